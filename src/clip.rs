@@ -1,0 +1,34 @@
+//! A run of frames that can be played again and again: what encoders and comparisons read.
+
+use crate::{Frame, Result};
+
+/// What is known of a clip before any frame is drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClipInfo {
+    /// Names the animation in a sprite sheet.
+    pub name: String,
+    pub width: u32,
+    pub height: u32,
+    pub fps: f64,
+    /// The numbers of the frames to write, rising. Not empty, except in a shard.
+    pub frames: Vec<u32>,
+    /// Frames in the whole clip, which sets the digits in file names.
+    pub length: u32,
+    /// The seed, for metadata, when a scene made the frames.
+    pub seed: Option<u64>,
+}
+
+/// Frames on demand. Playing twice gives the same frames, so an encoder may make several passes.
+pub trait Clip {
+    fn info(&self) -> &ClipInfo;
+
+    /// Hands `each` the wanted frames, whose numbers rise, and stops at the first error.
+    ///
+    /// `each` runs on the calling thread, which must not be one of rayon's, while later frames
+    /// are drawn. It may keep a frame with `std::mem::take`; one that it leaves is reused.
+    fn play(
+        &self,
+        frames: &[u32],
+        each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
+    ) -> Result<()>;
+}

@@ -1,0 +1,64 @@
+//! Colours as people write them, and the two spaces that they are blended in.
+
+/// A colour as CSS has it: sRGB-coded channels and straight alpha, each from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Srgba(pub [f32; 4]);
+
+impl Srgba {
+    pub const BLACK: Self = Self([0.0, 0.0, 0.0, 1.0]);
+    pub const WHITE: Self = Self([1.0; 4]);
+
+    /// Reads any CSS spelling of a colour.
+    ///
+    /// The parser uses the platform's maths for `lab()` and its kin. Rounding to 8 bits, as
+    /// browsers do, keeps its last digits out of the pixels.
+    pub fn parse(text: &str) -> Option<Self> {
+        let color = csscolorparser::parse(text).ok()?;
+        let [r, g, b, _] = color.to_rgba8().map(|level| f32::from(level) / 255.0);
+        color.a.is_finite().then(|| Self([r, g, b, color.a.clamp(0.0, 1.0)]))
+    }
+
+    pub fn from_bytes(bytes: [u8; 4]) -> Self {
+        Self(bytes.map(|level| f32::from(level) / 255.0))
+    }
+
+    pub fn to_bytes(self) -> [u8; 4] {
+        self.0.map(|value| (value * 255.0 + 0.5) as u8)
+    }
+}
+
+/// The numbers that blending works on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BlendSpace {
+    /// Proportional to light.
+    #[default]
+    Linear,
+    /// sRGB-coded values, as browsers and most 2D engines blend.
+    Srgb,
+}
+
+impl BlendSpace {
+    /// An sRGB-coded channel in this space.
+    pub fn channel(self, coded: f32) -> f32 {
+        match self {
+            Self::Linear => srgb_to_linear(coded),
+            Self::Srgb => coded,
+        }
+    }
+
+    /// The colour in this space, with its alpha still straight.
+    pub fn color(self, Srgba([r, g, b, a]): Srgba) -> [f32; 4] {
+        [self.channel(r), self.channel(g), self.channel(b), a]
+    }
+}
+
+pub fn srgb_to_linear(coded: f32) -> f32 {
+    let coded = f64::from(coded);
+    (if coded <= 0.04045 { coded / 12.92 } else { libm::pow((coded + 0.055) / 1.055, 2.4) }) as f32
+}
+
+pub fn linear_to_srgb(light: f32) -> f32 {
+    let light = f64::from(light);
+    (if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 })
+        as f32
+}

@@ -1,0 +1,122 @@
+//! Reading text and images as people save them, and writing files whole or not at all.
+
+use crate::{Error, Frame, Result, limits};
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Cursor, Read, Write},
+    path::{Path, PathBuf},
+};
+use tempfile::NamedTempFile;
+
+/// Reads all of `reader`, unless it holds more than a scene or recording may.
+pub fn read_bounded(reader: impl Read, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = reader.take(limits::TEXT_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|cause| Error::io("read", path, &cause))? as u64 > limits::TEXT_BYTES {
+        let limit = limits::TEXT_BYTES >> 20;
+        return Err(Error::input(format!(
+            "{}: larger than the limit of {limit} MB",
+            path.display()
+        )));
+    }
+    Ok(bytes)
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_bounded(File::open(path).map_err(|cause| Error::io("read", path, &cause))?, path)
+}
+
+/// Text from UTF-8, or from UTF-16 with a byte-order mark.
+pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let bad = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER));
+    match bad {
+        None => Ok(text.into_owned()),
+        Some(at) => Err(Error::input(format!(
+            "{}:{}: this is not UTF-8 text; save the file as UTF-8",
+            path.display(),
+            text[..at].matches('\n').count() + 1
+        ))),
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    decode_text(&read(path)?, path)
+}
+
+/// Decodes an image of any supported format, told by its content. Gamma and profiles are ignored.
+///
+/// The size is checked against `most_pixels` before any pixel is decoded.
+pub fn decode_image(bytes: &[u8], path: &Path, most_pixels: u64) -> Result<Frame> {
+    let fail = |why: String| Error::input(format!("{}: {why}", path.display()));
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(fail("this is a Git LFS pointer, not an image; run `git lfs pull`".into()));
+    }
+    let format = image::guess_format(bytes)
+        .map_err(|_| fail("this is not a PNG, JPEG, GIF, WebP or TIFF image".into()))?;
+    let damaged = |cause| fail(format!("the image is damaged: {cause}"));
+    let reader = || image::ImageReader::with_format(Cursor::new(bytes), format);
+    let (width, height) = reader().into_dimensions().map_err(damaged)?;
+    let pixels = u64::from(width) * u64::from(height);
+    if pixels == 0 || pixels > most_pixels || width.max(height) > limits::SIDE {
+        return Err(fail(format!(
+            "the image is {width}x{height}; the limit is {} a side and {most_pixels} pixels in all",
+            limits::SIDE
+        )));
+    }
+    let mut reader = reader();
+    let mut allowed = image::Limits::default();
+    allowed.max_alloc = Some(pixels * 32 + (64 << 20));
+    reader.limits(allowed);
+    Ok(Frame { width, height, rgba: reader.decode().map_err(damaged)?.into_rgba8().into_raw() })
+}
+
+/// A file that gets its name only once it is whole. Dropped unfinished, it leaves nothing.
+pub struct AtomicFile {
+    temporary: BufWriter<NamedTempFile>,
+    path: PathBuf,
+}
+
+impl AtomicFile {
+    /// Creates missing folders, and fails now if `path` could not be written later.
+    pub fn create(path: &Path) -> Result<Self> {
+        let fail = |cause| Error::io("write", path, &cause);
+        if path.is_dir() {
+            return Err(fail(io::ErrorKind::IsADirectory.into()));
+        }
+        let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        fs::create_dir_all(folder).map_err(fail)?;
+        // Opened by us, so that the file gets the usual permissions and not a temporary file's.
+        let temporary = tempfile::Builder::new()
+            .prefix(".sparkreel-")
+            .suffix(".tmp")
+            .make_in(folder, |name| File::create_new(name))
+            .map_err(fail)?;
+        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned() })
+    }
+
+    /// Gives the file its name, and returns its size in bytes.
+    pub fn finish(self) -> Result<u64> {
+        let fail = |cause| Error::io("write", &self.path, &cause);
+        let temporary = self.temporary.into_inner().map_err(|e| fail(e.into_error()))?;
+        let file = temporary.persist(&self.path).map_err(|e| fail(e.error))?;
+        Ok(file.metadata().map_err(fail)?.len())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.temporary.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.temporary.flush()
+    }
+}
+
+/// Writes `bytes` as one whole file.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<u64> {
+    let mut file = AtomicFile::create(path)?;
+    file.write_all(bytes).map_err(|cause| Error::io("write", path, &cause))?;
+    file.finish()
+}

@@ -1,0 +1,17 @@
+//! A headless particle-effects renderer.
+
+mod clip;
+mod color;
+mod encode;
+mod error;
+mod files;
+mod frame;
+mod limits;
+mod math;
+mod post;
+mod raster;
+mod simd;
+mod time;
+
+pub use error::{Error, ErrorKind, Result};
+pub use frame::Frame;

@@ -1,0 +1,3 @@
+//! The `sparkreel` program.
+
+fn main() {}

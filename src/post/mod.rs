@@ -1,0 +1,1 @@
+//! Light into a finished frame.

@@ -1,0 +1,1 @@
+//! End-to-end tests, through the real program and the public library.
