@@ -18,6 +18,13 @@ pub struct ClipInfo {
     pub seed: Option<u64>,
 }
 
+impl ClipInfo {
+    /// Pixels in one frame.
+    pub(crate) fn pixels(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+}
+
 /// Frames on demand. Playing twice gives the same frames, so an encoder may make several passes.
 pub trait Clip {
     fn info(&self) -> &ClipInfo;

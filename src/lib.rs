@@ -1,5 +1,7 @@
 //! A headless particle-effects renderer.
 
+#[cfg(feature = "cli")]
+mod cli;
 mod clip;
 mod color;
 mod encode;

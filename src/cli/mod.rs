@@ -1,0 +1,3 @@
+//! Arguments into library calls.
+
+mod output;

@@ -1,0 +1,162 @@
+//! A folder of PNG files as a clip, so that frames from anywhere can be encoded.
+
+use super::in_order;
+use crate::{
+    Error, Frame, Result,
+    clip::{Clip, ClipInfo},
+    files, limits,
+};
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+/// The PNG files of a folder in natural order, numbered from 0.
+pub struct FrameFolder {
+    info: ClipInfo,
+    files: Vec<PathBuf>,
+}
+
+impl FrameFolder {
+    /// Fails on a gap in the files' numbers, or a frame of another size. Skips hidden files.
+    pub fn open(dir: &Path, fps: f64) -> Result<Self> {
+        let fail = |why: &str| Error::input(format!("{}: {why}", dir.display()));
+        if !(fps.is_finite() && fps > 0.0) {
+            return Err(Error::input(format!("--fps must be above 0, not {fps}")));
+        }
+        if dir.is_file() {
+            return Err(fail("this is a file; name the folder that holds the PNG frames"));
+        }
+        let files = list(dir)?;
+        let first = files.first().ok_or_else(|| fail("there are no PNG files in this folder"))?;
+        if files.len() > limits::FRAMES as usize {
+            return Err(fail(&format!("more than the limit of {} frames", limits::FRAMES)));
+        }
+        files.windows(2).try_for_each(|pair| check_neighbours(&pair[0], &pair[1]))?;
+        let [width, height] = size_of(first)?;
+        let length = files.len() as u32;
+        let name = dir.canonicalize().ok().and_then(|dir| Some(dir.file_name()?.to_owned()));
+        let name = name.map_or("frames".into(), |name| name.to_string_lossy().into_owned());
+        let frames = (0..length).collect();
+        let info = ClipInfo { name, width, height, fps, frames, length, seed: None };
+        let folder = Self { info, files };
+        folder.files.iter().try_for_each(|file| folder.check_size(file, size_of(file)?))?;
+        Ok(folder)
+    }
+
+    /// The file of each frame.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    fn check_size(&self, file: &Path, [width, height]: [u32; 2]) -> Result<()> {
+        if [width, height] == [self.info.width, self.info.height] {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "{} is {width}x{height}, but {} is {}x{}; all frames must have one size",
+            file.display(),
+            self.files[0].display(),
+            self.info.width,
+            self.info.height
+        )))
+    }
+
+    fn load(&self, number: u32) -> Result<Frame> {
+        let missing = || Error::input(format!("{} has no frame {number}", self.info.name));
+        let file = self.files.get(number as usize).ok_or_else(missing)?;
+        let frame = read(file)?;
+        self.check_size(file, [frame.width, frame.height])?;
+        Ok(frame)
+    }
+}
+
+impl Clip for FrameFolder {
+    fn info(&self) -> &ClipInfo {
+        &self.info
+    }
+
+    fn play(
+        &self,
+        frames: &[u32],
+        each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
+    ) -> Result<()> {
+        in_order::run(
+            self.info.pixels(),
+            |jobs| frames.iter().try_for_each(|&n| jobs.start(move || Ok((n, self.load(n)?)))),
+            |(number, mut frame)| each(number, &mut frame),
+        )
+    }
+}
+
+fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+    let fail = |cause| Error::io("read", dir, &cause);
+    let mut files = Vec::new();
+    for entry in fs::read_dir(dir).map_err(fail)? {
+        let path = entry.map_err(fail)?.path();
+        let is_png = path.extension().is_some_and(|e| e.eq_ignore_ascii_case("png"));
+        if is_png && !stem(&path).starts_with('.') && !path.is_dir() {
+            files.push(path);
+        }
+    }
+    files.sort_by_cached_key(|path| (pieces(&stem(path)), path.clone()));
+    Ok(files)
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A run of digits or of other characters in a name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Piece {
+    Number(u128),
+    Text(String),
+}
+
+fn pieces(mut name: &str) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    while let Some(first) = name.chars().next() {
+        let end = name.find(|c: char| c.is_ascii_digit() != first.is_ascii_digit());
+        let (run, rest) = name.split_at(end.unwrap_or(name.len()));
+        pieces.push(run.parse().map_or_else(|_| Piece::Text(run.into()), Piece::Number));
+        name = rest;
+    }
+    pieces
+}
+
+/// Two names that differ in just one number must count up by one.
+fn check_neighbours(earlier: &Path, later: &Path) -> Result<()> {
+    let (a, b) = (pieces(&stem(earlier)), pieces(&stem(later)));
+    let differing: Vec<_> = a.iter().zip(&b).filter(|(a, b)| a != b).collect();
+    let (earlier, later) = (earlier.display(), later.display());
+    let why = match differing[..] {
+        _ if a.len() != b.len() => return Ok(()),
+        [] => format!("{earlier} and {later} are the same frame; remove one"),
+        [(Piece::Number(a), Piece::Number(b))] if b - a == 2 => {
+            format!("frame {} is missing, between {earlier} and {later}", a + 1)
+        }
+        [(Piece::Number(a), Piece::Number(b))] if b - a > 2 => {
+            format!("frames {} to {} are missing, between {earlier} and {later}", a + 1, b - 1)
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::input(why))
+}
+
+fn read(file: &Path) -> Result<Frame> {
+    let bytes = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
+    files::decode_image(&bytes, file, u64::from(limits::SIDE).pow(2))
+}
+
+/// From the header alone, where that is a usual one. The decoder explains any other.
+fn size_of(file: &Path) -> Result<[u32; 2]> {
+    let mut head = [0; 24];
+    let whole = File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok();
+    let size = [4, 5].map(|word| u32::from_be_bytes(head.as_chunks().0[word]));
+    if whole && &head[12..16] == b"IHDR" && size.iter().all(|n| (1..=limits::SIDE).contains(n)) {
+        return Ok(size);
+    }
+    read(file).map(|frame| [frame.width, frame.height])
+}

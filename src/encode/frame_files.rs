@@ -1,0 +1,172 @@
+//! One PNG file a frame: their names, and writing them.
+
+use super::{Written, in_order, png};
+use crate::{
+    Error, Result,
+    clip::{Clip, ClipInfo},
+    files::{self, AtomicFile},
+};
+use std::{
+    fs,
+    io::Write,
+    mem,
+    path::{Path, PathBuf},
+};
+
+/// How a frame's number becomes its file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Numbering {
+    folder: PathBuf,
+    before: String,
+    /// Absent when the clip's length decides.
+    digits: Option<usize>,
+    after: String,
+}
+
+impl Numbering {
+    pub fn folder(folder: &Path) -> Self {
+        let (before, after) = ("frame_".into(), ".png".into());
+        Self { folder: folder.to_owned(), before, digits: None, after }
+    }
+
+    /// Reads a file name that holds `%d` or `%04d`. Beside one, `%%` is a percent sign.
+    pub fn pattern(path: &Path) -> Result<Option<Self>> {
+        let Some(name) = path.file_name().and_then(|name| name.to_str()) else { return Ok(None) };
+        let Some(Field { before, digits, after }) = Field::first_in(name) else { return Ok(None) };
+        let fail = |why| Err(Error::input(format!("{}: {why}", path.display())));
+        if Field::first_in(after).is_some() {
+            return fail("a pattern takes one number; write %% for a percent sign");
+        }
+        let Ok(digits @ 0..=20) = format!("0{digits}").parse() else {
+            return fail("a frame number has at most 20 digits, as in %04d");
+        };
+        Ok(Some(Self {
+            folder: path.parent().unwrap_or("".as_ref()).to_owned(),
+            before: before.replace("%%", "%"),
+            digits: Some(digits),
+            after: after.replace("%%", "%"),
+        }))
+    }
+
+    pub fn file(&self, info: &ClipInfo, frame: u32) -> PathBuf {
+        let digits = self.digits.unwrap_or_else(|| digits_for(info.length));
+        self.folder.join(format!("{}{frame:0digits$}{}", self.before, self.after))
+    }
+
+    /// Files that are named like frames, but are not this clip's.
+    fn leftovers(&self, info: &ClipInfo) -> Vec<PathBuf> {
+        let entries = fs::read_dir(Path::new(".").join(&self.folder)).into_iter().flatten();
+        let leftover = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            let number = name.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+            let (number, file) = (number.parse().ok()?, self.folder.join(&name));
+            (number >= info.length || file != self.file(info, number)).then_some(file)
+        };
+        entries.flatten().filter_map(leftover).collect()
+    }
+}
+
+/// Digits that keep the names of `length` frames in order: four, or more if needed.
+pub fn digits_for(length: u32) -> usize {
+    length.saturating_sub(1).to_string().len().max(4)
+}
+
+/// A name, split at a `%04d`.
+struct Field<'a> {
+    before: &'a str,
+    digits: &'a str,
+    after: &'a str,
+}
+
+impl<'a> Field<'a> {
+    fn first_in(name: &'a str) -> Option<Self> {
+        let mut from = 0;
+        loop {
+            let at = from + name[from..].find('%')?;
+            let rest = &name[at + 1..];
+            let (digits, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+            if let Some(after) = tail.strip_prefix('d') {
+                return Some(Self { before: &name[..at], digits, after });
+            }
+            from = at + 1 + usize::from(rest.starts_with('%'));
+        }
+    }
+}
+
+pub fn write_all(clip: &dyn Clip, names: &Numbering) -> Result<Written> {
+    let info = clip.info();
+    drop(AtomicFile::create(&names.file(info, info.frames[0]))?);
+    let mut written = Written::default();
+    in_order::run(
+        info.pixels(),
+        |jobs| {
+            clip.play(&info.frames, &mut |number, frame| {
+                let (frame, path) = (mem::take(frame), names.file(info, number));
+                jobs.start(move || Ok((files::write(&path, &png::still(&frame))?, path)))
+            })
+        },
+        |(bytes, path)| {
+            written.bytes += bytes;
+            written.files.push(path);
+            Ok(())
+        },
+    )?;
+    let leftovers = names.leftovers(info);
+    if let Some(first) = leftovers.iter().min() {
+        let others = match leftovers.len() {
+            1 => " is".to_owned(),
+            count => format!(" and {} more are", count - 1),
+        };
+        written.notes.push(format!("{}{others} left from an earlier clip", first.display()));
+    }
+    Ok(written)
+}
+
+pub fn write_one(clip: &dyn Clip, path: &Path) -> Result<Written> {
+    let frames = &clip.info().frames;
+    if frames.len() > 1 {
+        return Err(Error::input(format!(
+            "{} holds one frame, and there are {}; pick one with --frame N, add --sheet, or write \
+             to a folder (frames/), a pattern (x_%04d.png) or an animation (x.apng)",
+            path.display(),
+            frames.len()
+        )));
+    }
+    let mut file = AtomicFile::create(path)?;
+    clip.play(frames, &mut |_, frame| {
+        file.write_all(&png::still(frame)).map_err(|cause| Error::io("write", path, &cause))
+    })?;
+    Ok(Written::file(path, file.finish()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn info(length: u32) -> ClipInfo {
+        let name = String::new();
+        ClipInfo { name, width: 1, height: 1, fps: 25.0, frames: vec![], length, seed: None }
+    }
+
+    fn seventh(pattern: &str) -> Option<PathBuf> {
+        Numbering::pattern(pattern.as_ref()).unwrap().map(|names| names.file(&info(10), 7))
+    }
+
+    #[test]
+    fn patterns_read_as_printf_does() {
+        assert_eq!(seventh("a/x_%04d.png"), Some("a/x_0007.png".into()));
+        assert_eq!(seventh("%d.png"), Some("7.png".into()));
+        assert_eq!(seventh("50%%_é%02d.png"), Some("50%_é07.png".into()));
+        assert_eq!(seventh("100%.png"), None);
+        assert_eq!(seventh("100%%d.png"), None);
+        assert!(Numbering::pattern("%d_%d.png".as_ref()).is_err());
+        assert!(Numbering::pattern("%099999999999999999999999d.png".as_ref()).is_err());
+    }
+
+    #[test]
+    fn a_folder_gets_more_digits_only_when_the_clip_needs_them() {
+        let names = Numbering::folder("d".as_ref());
+        assert_eq!(names.file(&info(10_000), 7), Path::new("d/frame_0007.png"));
+        assert_eq!(names.file(&info(10_001), 7), Path::new("d/frame_00007.png"));
+    }
+}
