@@ -7,6 +7,7 @@ mod color;
 mod encode;
 mod error;
 mod files;
+mod fluid;
 mod frame;
 mod limits;
 mod math;
