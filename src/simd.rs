@@ -1,6 +1,9 @@
-//! The choice of vector instructions, made once at run time.
+//! The choice of vector instructions, made once at run time, and the one vector type of the kernels.
+//!
+//! Kernels work on sixteen floats whatever the CPU has: one AVX-512 register, two of AVX2, four of
+//! SSE2 or NEON. Every level therefore does the same arithmetic on the same pixels.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, f32x16, prelude::*, u8x64};
 
 /// The widest level that this CPU has. Every level gives the same bits.
 pub fn level() -> Level {
@@ -13,4 +16,93 @@ pub fn level() -> Level {
 #[inline(always)]
 pub fn widest<R>(work: impl FnOnce() -> R) -> R {
     fearless_simd::dispatch!(level(), _simd => work())
+}
+
+/// Sixteen floats, seen as four groups of four.
+pub type Floats<S> = f32x16<S>;
+
+/// Four pixels side by side, each a group of red, green, blue and alpha.
+pub type Quad = [f32; 16];
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
+    Floats::splat(simd, value)
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, values: &Quad) -> Floats<S> {
+    Floats::load_array_ref(simd, values)
+}
+
+/// The same four values in every group.
+#[inline(always)]
+pub fn repeat<S: Simd>(simd: S, group: [f32; 4]) -> Floats<S> {
+    Floats::block_splat(group.simd_into(simd))
+}
+
+/// Fills each group with its member number `MEMBER`: one shuffle on every instruction set.
+#[inline(always)]
+pub fn spread<const MEMBER: usize, S: Simd>(values: Floats<S>) -> Floats<S> {
+    let bytes = const {
+        let mut bytes = [0; 64];
+        let mut index = 0;
+        while index < 64 {
+            bytes[index] = (MEMBER * 4 + index % 4) as u8;
+            index += 1;
+        }
+        bytes
+    };
+    values.swizzle_dyn_within_blocks(u8x64::load_array(values.simd, bytes))
+}
+
+/// [`spread`] of each member in turn.
+#[inline(always)]
+pub fn spread_all<S: Simd>(values: Floats<S>) -> [Floats<S>; 4] {
+    [spread::<0, S>(values), spread::<1, S>(values), spread::<2, S>(values), spread::<3, S>(values)]
+}
+
+/// The red, green and blue of `color` with the alpha of `alpha`.
+#[inline(always)]
+pub fn with_alpha<S: Simd>(color: Floats<S>, alpha: Floats<S>) -> Floats<S> {
+    repeat(color.simd, [0.0, 0.0, 0.0, 1.0]).simd_gt(0.0).select(alpha, color)
+}
+
+/// Each pixel's largest colour channel, in all four of its places.
+#[inline(always)]
+pub fn brightest<S: Simd>(pixels: Floats<S>) -> Floats<S> {
+    spread::<0, S>(pixels).max(spread::<1, S>(pixels)).max(spread::<2, S>(pixels))
+}
+
+/// Clamps to 0..=1. NaN must not reach this: instruction sets disagree about it.
+#[inline(always)]
+pub fn unit<S: Simd>(values: Floats<S>) -> Floats<S> {
+    values.max(0.0).min(1.0)
+}
+
+/// The sum of all sixteen, in an order that is the same at every level.
+#[inline(always)]
+pub fn total<S: Simd>(values: Floats<S>) -> f32 {
+    let (low, high) = values.split();
+    let (low, high) = (low + high).split();
+    let four = low + high;
+    let two = four + four.rotate_elements_left::<2>();
+    two[0] + two[1]
+}
+
+/// Every level that this CPU has, the narrowest first.
+#[cfg(any(test, feature = "internals"))]
+pub fn levels() -> Vec<Level> {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        let best = level();
+        let all = [
+            best.as_sse2().map(Level::Sse2),
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_avx2().map(Level::Avx2),
+            best.as_avx512().map(Level::Avx512),
+        ];
+        all.into_iter().flatten().collect()
+    }
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    vec![level()]
 }

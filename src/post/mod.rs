@@ -1,1 +1,46 @@
-//! Light into a finished frame.
+//! Light into a finished frame: motion-blur samples, bloom, exposure, tone and 8-bit coding.
+//! Knows nothing of primitives.
+
+mod bloom;
+mod film;
+mod finish;
+mod plane;
+
+pub use film::Film;
+
+/// What happens to the light after it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// A factor on all light.
+    pub exposure: f32,
+    pub tone: Tone,
+    pub bloom: Option<Bloom>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { exposure: 1.0, tone: Tone::Clamp, bloom: None }
+    }
+}
+
+/// How light of any strength is brought into the range of a screen, channel by channel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Clamp,
+    /// `x / (1 + x)`.
+    Reinhard,
+    /// Narkowicz's fit to the ACES film curve.
+    Aces,
+}
+
+/// Bright light bleeding into its surroundings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bloom {
+    /// Only what a pixel has above this blooms. White is 1, before exposure.
+    pub threshold: f32,
+    /// The share of that light that is added around it.
+    pub strength: f32,
+    /// In output pixels. Nine tenths of the bloom's light falls within about this distance.
+    pub radius: f32,
+}

@@ -1,8 +1,28 @@
 //! Primitives into light. Knows nothing of particles or scenes.
+//!
+//! [`Bins`] copies the primitives into the tiles that they touch, in draw order. A [`Tile`] is then
+//! drawn by one thread, in cache, from its own bin alone. Each pixel has one owner and meets its
+//! primitives in list order, so the thread count cannot change a bit.
 
+mod bins;
+mod blend;
+mod boxed;
+mod canvas;
+mod glow;
+mod painter;
+mod patch;
 mod primitive;
+mod record;
+mod ribbon;
+mod round;
+mod sprite;
+mod stage;
+mod texture;
+mod tile;
 
+pub use bins::Bins;
+pub use canvas::{Backdrop, Canvas};
+pub use patch::Patch;
 pub use primitive::*;
-
-/// An image that sprites are drawn with.
-pub struct Texture;
+pub use texture::Texture;
+pub use tile::Tile;

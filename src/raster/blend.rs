@@ -1,0 +1,162 @@
+//! How a colour meets the pixels of one block. Knows no shape.
+//!
+//! A pixel's fourth value is how much of the page behind the frame it hides. Light that is added,
+//! screened or multiplied hides nothing, and leaves that value alone.
+
+use super::tile::STRIDE;
+use super::{Blend, Factor};
+use crate::simd::{Floats, Quad, load, repeat, splat, spread, spread_all, unit, with_alpha};
+use fearless_simd::prelude::*;
+
+/// From a block's first pixel to its last.
+type Window = [[f32; 4]; 3 * STRIDE + 4];
+
+/// Four rows of four pixels.
+pub struct Block<'a, S: Simd> {
+    simd: S,
+    blend: Blend,
+    pixels: &'a mut Window,
+}
+
+/// One colour, made ready for a blend mode.
+pub struct Ink<S: Simd> {
+    /// Four pixels of it, premultiplied.
+    pub color: Floats<S>,
+    alpha: f32,
+}
+
+impl<S: Simd> Ink<S> {
+    #[inline(always)]
+    pub fn new(simd: S, blend: Blend, color: [f32; 4]) -> Self {
+        let straight = repeat(simd, color);
+        let hides = splat(simd, if matches!(blend, Blend::Add) { 0.0 } else { 1.0 });
+        Self { color: with_alpha(straight, hides) * color[3], alpha: color[3] }
+    }
+}
+
+impl<'a, S: Simd> Block<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, blend: Blend, pixels: &'a mut Window) -> Self {
+        Self { simd, blend, pixels }
+    }
+
+    #[inline(always)]
+    fn row(&mut self, row: usize) -> &mut Quad {
+        self.pixels[row * STRIDE..].as_flattened_mut().first_chunk_mut().expect("rows are whole")
+    }
+
+    #[inline(always)]
+    fn update(&mut self, change: impl Fn(usize, Floats<S>) -> Floats<S>) {
+        let simd = self.simd;
+        macro_rules! rows {
+            ($($row:literal)*) => {$(
+                let pixels = self.row($row);
+                change($row, load(simd, pixels)).store_array(pixels);
+            )*};
+        }
+        rows!(0 1 2 3);
+    }
+
+    /// Blends one colour, over the share `cover` of each pixel.
+    #[inline(always)]
+    pub fn fill(mut self, ink: &Ink<S>, cover: Floats<S>) {
+        let covers = spread_all(cover);
+        match self.blend {
+            Blend::Add => self.update(
+                #[inline(always)]
+                |row, old| old + ink.color * covers[row],
+            ),
+            Blend::Normal => {
+                let keeps = spread_all(splat(self.simd, 1.0) - cover * ink.alpha);
+                self.update(
+                    #[inline(always)]
+                    |row, old| old * keeps[row] + ink.color * covers[row],
+                );
+            }
+            _ => self.mix_rare([ink.color; 4], cover),
+        }
+    }
+
+    /// Blends a colour for each pixel, premultiplied, in rows. Each is a multiple of an [`Ink`].
+    #[inline(always)]
+    pub fn mix(mut self, colors: [Floats<S>; 4], cover: Floats<S>) {
+        let covers = spread_all(cover);
+        let one = splat(self.simd, 1.0);
+        match self.blend {
+            Blend::Add => self.update(
+                #[inline(always)]
+                |row, old| old + colors[row] * covers[row],
+            ),
+            Blend::Normal => self.update(
+                #[inline(always)]
+                |row, old| {
+                    let new = colors[row] * covers[row];
+                    old * (one - spread::<3, S>(new)) + new
+                },
+            ),
+            _ => self.mix_rare(colors, cover),
+        }
+    }
+
+    /// Whether a clear colour leaves the pixels as they are, so that it need not be drawn.
+    #[inline(always)]
+    pub fn ignores_clear(blend: Blend) -> bool {
+        !matches!(blend, Blend::Factors { .. })
+    }
+
+    /// The modes that few scenes use, compiled once and not into every shape.
+    #[cold]
+    #[inline(never)]
+    fn mix_rare(mut self, colors: [Floats<S>; 4], cover: Floats<S>) {
+        let (simd, blend) = (self.simd, self.blend);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (row, cover) in spread_all(cover).into_iter().enumerate() {
+                    let old = load(simd, self.row(row));
+                    let new = covered(blend, colors[row], old);
+                    (old * (splat(simd, 1.0) - cover) + new * cover).store_array(self.row(row));
+                }
+            },
+        );
+    }
+}
+
+/// What becomes of pixels that `color` covers fully.
+#[inline(always)]
+fn covered<S: Simd>(blend: Blend, color: Floats<S>, old: Floats<S>) -> Floats<S> {
+    let one = splat(old.simd, 1.0);
+    let alpha = spread::<3, S>(color);
+    match blend {
+        Blend::Add => old + color,
+        Blend::Normal => old * (one - alpha) + color,
+        Blend::Screen => with_alpha(old + color * (one - old.min(1.0)), old),
+        // The limit keeps repeated multiplication by a bright colour finite.
+        Blend::Multiply => with_alpha((old * (one - alpha + color)).min(1e12), old),
+        Blend::Factors { source, destination } => {
+            let (color, there) = (unit(color), unit(old));
+            let kept = weight(destination, color, there);
+            let new = unit(color * weight(source, color, there) + there * kept);
+            let hides = matches!(
+                destination,
+                Factor::Zero | Factor::SourceAlpha | Factor::OneMinusSourceAlpha
+            );
+            with_alpha(new, if hides { one - (one - there) * kept } else { old })
+        }
+    }
+}
+
+#[inline(always)]
+fn weight<S: Simd>(factor: Factor, color: Floats<S>, there: Floats<S>) -> Floats<S> {
+    let one = splat(color.simd, 1.0);
+    match factor {
+        Factor::Zero => splat(color.simd, 0.0),
+        Factor::One => one,
+        Factor::SourceColor => color,
+        Factor::OneMinusSourceColor => one - color,
+        Factor::SourceAlpha => spread::<3, S>(color),
+        Factor::OneMinusSourceAlpha => one - spread::<3, S>(color),
+        Factor::DestinationColor => there,
+        Factor::OneMinusDestinationColor => one - there,
+    }
+}

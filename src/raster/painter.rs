@@ -1,0 +1,239 @@
+//! Walks a shape's pixels in blocks of four by four. Knows no shape.
+//!
+//! A shape works out its coverage for a whole block in one vector, whose groups are the block's
+//! columns. Spreading member `r` of each group then gives row `r`'s coverage in the layout of four
+//! RGBA pixels, ready to blend. Blocks start at the shape's own corner, so a spark is one block.
+//!
+//! Where blocks fall depends on the shape and the tile, never on the strip of the tile that is
+//! being drawn, so splitting a tile between threads changes nothing.
+
+use super::blend::{Block, Ink};
+use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
+use super::record::{Pose, Record, larger, smaller};
+use super::tile::{GUARD, Pixels, STRIDE};
+use super::{Blend, Patch};
+use crate::simd::{Floats, load, repeat, splat};
+use fearless_simd::prelude::*;
+use std::ops::Range;
+
+/// The centres of a block's pixels, from its corner.
+const XS: [f32; 16] =
+    [0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5, 2.5, 2.5, 2.5, 2.5, 3.5, 3.5, 3.5, 3.5];
+const YS: [f32; 4] = [0.5, 1.5, 2.5, 3.5];
+
+pub struct Painter<'a, S: Simd> {
+    pub simd: S,
+    pub blend: Blend,
+    pixels: &'a mut Pixels,
+    /// The tile's corner in the frame.
+    origin: [f32; 2],
+    width: f32,
+    /// The rows of the tile that are wanted.
+    rows: Range<i32>,
+}
+
+/// Where a shape may have coverage: within `half` of `centre`, and within both `slabs`.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    centre: [f32; 2],
+    half: [f32; 2],
+    slabs: Option<[Slab; 2]>,
+}
+
+/// A slanted band: for a block whose middle is `dy` below the centre, `slope × dy ± half` in x.
+#[derive(Clone, Copy)]
+struct Slab {
+    slope: f32,
+    half: f32,
+}
+
+impl Slab {
+    /// All points within `half` of the centre, measured along the unit vector (`x`, `y`).
+    #[inline(always)]
+    fn new(x: f32, y: f32, half: f32) -> Self {
+        if x.abs() < 1e-3 {
+            return Self { slope: 0.0, half: f32::MAX };
+        }
+        let scale = 1.0 / x;
+        Self { slope: -y * scale, half: (half + 1.5 * y.abs()) * scale.abs() }
+    }
+}
+
+impl Bounds {
+    #[inline(always)]
+    pub fn round(record: &Record, reach: f32) -> Self {
+        // An octagon saves a sixth of the blocks, which pays once there are enough of them.
+        let half = reach * std::f32::consts::SQRT_2 + 1.5;
+        let slabs = [Slab { slope: 1.0, half }, Slab { slope: -1.0, half }];
+        Self {
+            centre: [record.x, record.y],
+            half: [reach; 2],
+            slabs: (reach > 16.0).then_some(slabs),
+        }
+    }
+
+    /// A box with these half sides, along and across the unit vector `direction`.
+    #[inline(always)]
+    pub fn turned(centre: [f32; 2], [cos, sin]: [f32; 2], [along, across]: [f32; 2]) -> Self {
+        let (c, s) = (cos.abs(), sin.abs());
+        let half = [along * c + across * s, along * s + across * c];
+        let slabs =
+            (half[0] > 4.0).then(|| [Slab::new(cos, sin, along), Slab::new(-sin, cos, across)]);
+        Self { centre, half, slabs }
+    }
+
+    #[inline(always)]
+    pub fn posed(record: &Record, pose: &Pose, half: [f32; 2]) -> Self {
+        Self::turned([record.x, record.y], [pose.cos, pose.sin], half)
+    }
+
+    /// Leaves out what is further than `reach` from the centre along either axis.
+    #[inline(always)]
+    pub fn within(self, reach: f32) -> Self {
+        Self { half: [smaller(self.half[0], reach), smaller(self.half[1], reach)], ..self }
+    }
+}
+
+/// Sixteen pixel centres, measured from a shape's centre.
+#[derive(Clone, Copy)]
+pub struct Offsets<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+}
+
+impl<S: Simd> Offsets<S> {
+    #[inline(always)]
+    pub fn squared(self) -> Floats<S> {
+        self.x * self.x + self.y * self.y
+    }
+
+    /// The same points in the shape's own axes.
+    #[inline(always)]
+    pub fn turned(self, pose: &Pose) -> Self {
+        Self { x: self.x * pose.cos + self.y * pose.sin, y: self.y * pose.cos - self.x * pose.sin }
+    }
+}
+
+/// The pixels from 0 to `count` whose centres lie between `low` and `high`.
+#[inline(always)]
+fn between(low: f32, high: f32, count: f32) -> Range<i32> {
+    let edge = |at: f32| whole(smaller(larger(at + 0.5, 0.0), count));
+    edge(low)..edge(high)
+}
+
+/// The floor of a small `value` that is not negative, without the checks of range that `as` makes.
+#[inline(always)]
+fn whole(value: f32) -> i32 {
+    // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
+    ((value - 0.499_99 + 12_582_912.0).to_bits() & 0xffff) as i32
+}
+
+impl<'a, S: Simd> Painter<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, pixels: &'a mut Pixels, patch: &Patch) -> Self {
+        debug_assert!(patch.xs.len() <= TILE_WIDTH);
+        let first_row = patch.ys.start % TILE_HEIGHT;
+        Self {
+            simd,
+            blend: Blend::Normal,
+            pixels,
+            origin: [patch.xs.start as f32, (patch.ys.start - first_row) as f32],
+            width: patch.xs.len() as f32,
+            rows: first_row as i32..(first_row + patch.ys.len()) as i32,
+        }
+    }
+
+    /// The block whose corner is at this column and row of the tile.
+    #[inline(always)]
+    pub fn block(&mut self, column: i32, row: i32) -> Block<'_, S> {
+        let index = (row + GUARD as i32) as usize * STRIDE + (column + GUARD as i32) as usize;
+        let pixels = self.pixels.0[index..].first_chunk_mut().expect("blocks end within the guard");
+        Block::new(self.simd, self.blend, pixels)
+    }
+
+    /// That block's pixel centres, from a point of the frame.
+    #[inline(always)]
+    pub fn offsets(&self, column: i32, row: i32, [x, y]: [f32; 2]) -> Offsets<S> {
+        Offsets {
+            x: load(self.simd, &XS) + (column as f32 - (x - self.origin[0])),
+            y: repeat(self.simd, YS) + (row as f32 - (y - self.origin[1])),
+        }
+    }
+
+    /// Visits the corner of each block that `bounds` touches, at multiples of `ALIGN` pixels.
+    #[inline(always)]
+    pub fn corners<const ALIGN: i32>(
+        &mut self,
+        bounds: Bounds,
+        mut visit: impl FnMut(&mut Self, i32, i32),
+    ) {
+        let (x, y) = (bounds.centre[0] - self.origin[0], bounds.centre[1] - self.origin[1]);
+        let [half_x, half_y] = bounds.half;
+        let rows = between(y - half_y, y + half_y, TILE_HEIGHT as f32);
+        let widest = between(x - half_x, x + half_x, self.width);
+        let mut row = rows.start & -ALIGN;
+        row += (self.rows.start - row).max(0) & -4;
+        while row < rows.end.min(self.rows.end) {
+            let mut columns = widest.clone();
+            if let Some([a, b]) = bounds.slabs {
+                let dy = (row + 2) as f32 - y;
+                let low = larger(a.slope * dy - a.half, b.slope * dy - b.half);
+                let high = smaller(a.slope * dy + a.half, b.slope * dy + b.half);
+                columns = between(x + larger(low, -half_x), x + smaller(high, half_x), self.width);
+            }
+            let mut column = columns.start & -ALIGN;
+            while column < columns.end {
+                visit(self, column, row);
+                column += 4;
+            }
+            row += 4;
+        }
+    }
+
+    /// Visits each block that `bounds` touches.
+    #[inline(always)]
+    pub fn blocks(&mut self, bounds: Bounds, mut visit: impl FnMut(Block<S>, Offsets<S>)) {
+        self.corners::<1>(
+            bounds,
+            #[inline(always)]
+            |painter, column, row| {
+                let offsets = painter.offsets(column, row, bounds.centre);
+                visit(painter.block(column, row), offsets);
+            },
+        );
+    }
+
+    /// Paints one colour, as strongly as `cover` says.
+    #[inline(always)]
+    pub fn fill(
+        &mut self,
+        bounds: Bounds,
+        color: [f32; 4],
+        cover: impl Fn(Offsets<S>) -> Floats<S>,
+    ) {
+        let ink = Ink::new(self.simd, self.blend, color);
+        self.blocks(
+            bounds,
+            #[inline(always)]
+            |block, at| block.fill(&ink, cover(at)),
+        );
+    }
+
+    /// [`Self::fill`] for a shape that reaches at most two pixels from its centre.
+    #[inline(always)]
+    pub fn fill_small(&mut self, record: &Record, cover: impl Fn(Offsets<S>) -> Floats<S>) {
+        // Counted from the guard's corner, the block starts two pixels before the nearest boundary.
+        let start = |at: f32| whole(larger(at + (GUARD as f32 - 1.5), 0.0)) - GUARD as i32;
+        let (column, row) = (start(record.x - self.origin[0]), start(record.y - self.origin[1]));
+        if row + 4 > self.rows.start && row < self.rows.end && column < TILE_WIDTH as i32 {
+            let cover = cover(self.offsets(column, row, [record.x, record.y]));
+            let ink = Ink::new(self.simd, self.blend, record.color);
+            self.block(column, row).fill(&ink, cover);
+        }
+    }
+
+    #[inline(always)]
+    pub fn splat(&self, value: f32) -> Floats<S> {
+        splat(self.simd, value)
+    }
+}

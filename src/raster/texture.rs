@@ -1,0 +1,173 @@
+//! Images made ready for sprites: premultiplied, in the blend space, with mipmaps.
+
+use super::record::{larger, smaller};
+use crate::color::BlendSpace;
+use crate::frame::Frame;
+use std::sync::Arc;
+
+/// An image that sprites are drawn with. Clones share their texels.
+#[derive(Clone)]
+pub struct Texture {
+    /// The image itself, then each at half the size of the last, down to one texel.
+    mips: Arc<[Mip]>,
+}
+
+pub(super) struct Mip {
+    pub width: usize,
+    pub height: usize,
+    /// Further than this from the centre, where the edges are at 1, it filters to clear.
+    pub reach: f32,
+    pub texels: Texels,
+}
+
+pub(super) enum Texels {
+    /// One colour at varying alpha, as most particle images are. Each word holds the alpha of a
+    /// texel and of those to its right, below, and below right, so filtering takes a single load.
+    Mask { color: [f32; 4], taps: Vec<u32> },
+    /// With the last column and the last row repeated, so that every texel has those neighbours.
+    Color(Vec<[f32; 4]>),
+}
+
+/// An image on its way to becoming a [`Mip`].
+struct Image<const CHANNELS: usize> {
+    width: usize,
+    height: usize,
+    texels: Vec<[f32; CHANNELS]>,
+}
+
+impl Texture {
+    pub fn from_frame(frame: &Frame, space: BlendSpace) -> Self {
+        let (width, height) = (frame.width() as usize, frame.height() as usize);
+        let levels: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
+        let straight = |&[r, g, b, _]: &[u8; 4]| [r, g, b].map(|level| levels[usize::from(level)]);
+        let alpha = |pixel: &[u8; 4]| f32::from(pixel[3]) / 255.0;
+        let pixels = frame.pixels();
+        let mut visible = pixels.iter().filter(|pixel| pixel[3] > 0);
+        let first = visible.next().unwrap_or(&[0; 4]);
+        if visible.all(|pixel| pixel[..3] == first[..3]) {
+            let [r, g, b] = straight(first);
+            let texels = pixels.iter().map(|pixel| [alpha(pixel)]).collect();
+            return Self::build(Image { width, height, texels }, |image| {
+                image.mask([r, g, b, 1.0])
+            });
+        }
+        let premultiplied = |pixel| {
+            let ([r, g, b], a) = (straight(pixel), alpha(pixel));
+            [r * a, g * a, b * a, a]
+        };
+        let texels = pixels.iter().map(premultiplied).collect();
+        Self::build(Image { width, height, texels }, Image::color)
+    }
+
+    /// From rows of premultiplied texels in the blend space. Red, green and blue may exceed 1.
+    pub fn from_premultiplied(width: u32, height: u32, texels: &[[f32; 4]]) -> Self {
+        let (width, height) = (width as usize, height as usize);
+        assert_eq!(texels.len(), width * height);
+        let tame = |value: f32, most| if value > 1e-9 { smaller(value, most) } else { 0.0 };
+        let tame =
+            |&[r, g, b, a]: &[f32; 4]| [tame(r, 1e6), tame(g, 1e6), tame(b, 1e6), tame(a, 1.0)];
+        Self::build(
+            Image { width, height, texels: texels.iter().map(tame).collect() },
+            Image::color,
+        )
+    }
+
+    pub fn width(&self) -> u32 {
+        self.mips[0].width as u32
+    }
+
+    pub fn height(&self) -> u32 {
+        self.mips[0].height as u32
+    }
+
+    fn build<const N: usize>(mut image: Image<N>, pack: impl Fn(&Image<N>) -> Texels) -> Self {
+        if image.texels.is_empty() {
+            image = Image { width: 1, height: 1, texels: vec![[0.0; N]] };
+        }
+        let mut mips = Vec::new();
+        loop {
+            let Image { width, height, .. } = image;
+            mips.push(Mip { width, height, reach: image.reach(), texels: pack(&image) });
+            if width * height == 1 {
+                return Self { mips: mips.into() };
+            }
+            image = image.halved_and_transposed().halved_and_transposed();
+        }
+    }
+
+    pub(super) fn full_size(&self) -> &Mip {
+        &self.mips[0]
+    }
+
+    /// The sharpest mipmap that has at most one and a half texels to a pixel at this size.
+    #[inline(always)]
+    pub(super) fn mip_for(&self, width: f32, height: f32) -> &Mip {
+        let fits =
+            |mip: &&Mip| mip.width as f32 <= 1.5 * width && mip.height as f32 <= 1.5 * height;
+        self.mips.iter().find(fits).unwrap_or(&self.mips[self.mips.len() - 1])
+    }
+}
+
+impl<const CHANNELS: usize> Image<CHANNELS> {
+    /// Halves the width. Each new texel is the mean of what it covers, so odd sizes keep their light.
+    fn halved_and_transposed(&self) -> Self {
+        let (old, new) = (self.width, self.width.div_ceil(2));
+        let mut texels = vec![[0.0; CHANNELS]; new * self.height];
+        for (x, column) in texels.chunks_mut(self.height).enumerate() {
+            // In units of which an old texel has `new` and a new one has `old`.
+            let (start, end) = (x * old, (x + 1) * old);
+            for source in start / new..end.div_ceil(new) {
+                let overlap = end.min((source + 1) * new) - start.max(source * new);
+                let weight = overlap as f32 / old as f32;
+                for (sum, row) in column.iter_mut().zip(self.texels.chunks(old)) {
+                    *sum = std::array::from_fn(|c| sum[c] + row[source][c] * weight);
+                }
+            }
+        }
+        Self { width: self.height, height: new, texels }
+    }
+
+    fn reach(&self) -> f32 {
+        // A texel colours everything up to its neighbours' centres.
+        let extent = |index: usize, count: usize| {
+            (((2 * index + 1) as f32 - count as f32).abs() + 2.0) / count as f32
+        };
+        let mut squared = 0.0;
+        for (y, row) in self.texels.chunks(self.width).enumerate() {
+            let visible = |texel: &[f32; CHANNELS]| *texel != [0.0; CHANNELS];
+            for x in
+                [row.iter().position(visible), row.iter().rposition(visible)].into_iter().flatten()
+            {
+                let (x, y) = (extent(x, self.width), extent(y, self.height));
+                squared = larger(x * x + y * y, squared);
+            }
+        }
+        squared.sqrt()
+    }
+
+    /// The texel there, or the nearest one within the right and bottom edges.
+    fn clamped(&self, x: usize, y: usize) -> [f32; CHANNELS] {
+        self.texels[y.min(self.height - 1) * self.width + x.min(self.width - 1)]
+    }
+}
+
+impl Image<1> {
+    fn mask(&self, color: [f32; 4]) -> Texels {
+        let level = |x, y| (self.clamped(x, y)[0] * 255.0 + 0.5) as u8;
+        let taps = |x, y| [level(x, y), level(x + 1, y), level(x, y + 1), level(x + 1, y + 1)];
+        let row = |y| (0..self.width).map(move |x| u32::from_le_bytes(taps(x, y)));
+        Texels::Mask { color, taps: (0..self.height).flat_map(row).collect() }
+    }
+}
+
+impl Image<4> {
+    fn color(&self) -> Texels {
+        let mut texels = Vec::with_capacity((self.width + 1) * (self.height + 1));
+        for row in self.texels.chunks(self.width) {
+            texels.extend_from_slice(row);
+            texels.push(row[self.width - 1]);
+        }
+        texels.extend_from_within(texels.len() - (self.width + 1)..);
+        Texels::Color(texels)
+    }
+}
