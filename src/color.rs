@@ -62,3 +62,15 @@ pub fn linear_to_srgb(light: f32) -> f32 {
     (if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 })
         as f32
 }
+
+/// [`srgb_to_linear`] within 0.03%, for coded values up to 1, in a form that vectorises.
+#[inline(always)]
+pub fn srgb_to_linear_quickly(coded: f32) -> f32 {
+    let base = (coded + 0.055) * (1.0 / 1.055);
+    // base^2.4 is base² × √base^0.8, and a quartic fits that last power.
+    let root = base.sqrt();
+    let fit = 0.043_610_04
+        + root * (1.264_582_2 + root * (-0.550_100_2 + root * (0.334_721_6 - root * 0.092_813_56)));
+    let curved = if coded < 1.0 { base * base * fit } else { 1.0 };
+    if coded <= 0.04045 { coded * (1.0 / 12.92) } else { curved }
+}

@@ -48,6 +48,11 @@ impl Error {
         Self::new(ErrorKind::Interrupted, "interrupted")
     }
 
+    /// The same, saying first which scene or file it is about.
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
     /// What sort of trouble this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -10,3 +10,37 @@ pub const PARTICLES: usize = 20_000_000;
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// Pixels in an image that a scene uses.
 pub const IMAGE_PIXELS: u64 = 8192 * 8192;
+/// The size of any ordinary number in a scene.
+pub const NUMBER: f64 = 1e7;
+/// Seconds of any time in a scene. Ages must stay below 2^51 units of time, which is 36 days.
+pub const SECONDS: f64 = 1e6;
+/// Seconds simulated before frame 0, by `prewarm` or to warm up a loop.
+pub const PREWARM: f64 = 3600.0;
+/// Ticks a second.
+pub const TICK_RATE: f64 = 10_000.0;
+/// Ticks in a clip.
+pub const TICKS: f64 = 2e8;
+/// Births a second from one emitter.
+pub const RATE: f64 = 1e8;
+/// The least life in a pool, in seconds.
+pub const POOL_LIFE: f64 = 0.001;
+/// Generations of a replicator.
+pub const GENERATIONS: u32 = 10_000;
+/// Layers in a scene.
+pub const LAYERS: usize = 1000;
+/// Keyframes of one value.
+pub const STOPS: usize = 100_000;
+/// Stops of one curve.
+pub const CURVE_STOPS: usize = 256;
+/// Times that a keyframed track is polled for moves.
+pub const POLLS: i64 = 4_000_000;
+/// Tiles in a map.
+pub const TILES: usize = 1 << 20;
+/// Cells along one side of a fluid.
+pub const FLUID_CELLS: u32 = 2048;
+/// Points in one bolt, branches included. No branch starts past it.
+pub const BOLT_POINTS: usize = 100_000;
+/// Seconds that a clip whose duration is "auto" may last.
+pub const AUTO_SECONDS: f64 = 3600.0;
+/// Threads that `--threads` may ask for.
+pub const THREADS: u16 = 1024;

@@ -1,3 +1,5 @@
 //! The `sparkreel` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sparkreel::cli_main()
+}

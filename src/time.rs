@@ -2,6 +2,10 @@
 
 use std::ops::{Add, Sub};
 
+/// Beside this, an `f64`'s low bits are a whole number. Converting that way vectorises on CPUs that
+/// have no vector conversion of 64-bit integers.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
 /// An instant or a span, in units of 1/705,600,000 s, which divides all usual frame rates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(pub i64);
@@ -33,10 +37,18 @@ impl Time {
         self.0 as f64 / Self::PER_SECOND as f64
     }
 
-    /// Seconds at the precision of particle state. Meant for spans, such as an age.
+    /// Seconds at the precision of particle state, for a span under 36 days, such as an age.
     #[inline(always)]
     pub fn seconds_f32(self) -> f32 {
-        (self.0 as f64 * (1.0 / Self::PER_SECOND as f64)) as f32
+        let units = f64::from_bits(ROUNDER.to_bits().wrapping_add_signed(self.0)) - ROUNDER;
+        (units * (1.0 / Self::PER_SECOND as f64)) as f32
+    }
+
+    /// The nearest unit to a span under 36 days.
+    #[inline(always)]
+    pub fn from_short_seconds(seconds: f64) -> Self {
+        let rounded = seconds * Self::PER_SECOND as f64 + ROUNDER;
+        Self(rounded.to_bits().wrapping_sub(ROUNDER.to_bits()) as i64)
     }
 }
 

@@ -1,3 +1,90 @@
-//! Arguments into library calls.
+//! Arguments into library calls, progress and exit codes. Knows nothing of algorithms.
+//!
+//! To add a command, write its module with an `Args` and a `run`, and list it in [`Command`].
 
+mod check;
+mod console;
 mod output;
+mod render;
+mod run_args;
+mod trace;
+
+use crate::{Error, ErrorKind, Result, interrupt};
+use clap::Parser;
+use std::{process::ExitCode, sync::atomic::Ordering};
+
+/// Renders particle effects to GIFs, PNG frames and sprite sheets, the same on every machine
+#[derive(Parser)]
+#[command(name = "sparkreel", version, after_help = "Try: sparkreel render fireworks")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Render a scene to a GIF, frames, a sprite sheet or a video
+    Render(Box<render::Args>),
+    /// Print the live particles of each frame as CSV
+    Trace(trace::Args),
+    /// Check scenes for mistakes, without rendering
+    Check(check::Args),
+    /// List the shipped scenes
+    List,
+}
+
+/// How a command ended, when it has said all that there is to say. The worst is the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    /// Frames differ, or a golden is missing.
+    Different = 1,
+    Trouble = 2,
+    Interrupted = 130,
+}
+
+impl Status {
+    /// Tells the user of an error, unless it is one that they caused on purpose.
+    fn of(error: &Error) -> Self {
+        // A signal also ends the programs that we started, which then fail in their own words.
+        if interrupt::check().is_err() {
+            return Self::Interrupted;
+        }
+        match error.kind() {
+            ErrorKind::ClosedPipe => Self::Success,
+            ErrorKind::Interrupted => Self::Interrupted,
+            ErrorKind::Input | ErrorKind::Io => {
+                console::tell(format_args!("error: {error}"));
+                Self::Trouble
+            }
+        }
+    }
+}
+
+/// The whole of the `sparkreel` program.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    // Without a handler a signal still ends the program, only with no cleaning up.
+    ctrlc::set_handler(on_signal).ok();
+    ExitCode::from(run(command).unwrap_or_else(|error| Status::of(&error)) as u8)
+}
+
+fn run(command: Command) -> Result<Status> {
+    match command {
+        Command::Render(args) => render::run(&args),
+        Command::Trace(args) => trace::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::List => check::list(),
+    }
+}
+
+/// Asks the work to stop and clean up. Work that is blocked, as on a pipe, is given a few seconds.
+fn on_signal() {
+    if interrupt::REQUESTED.swap(true, Ordering::Relaxed) {
+        std::process::exit(Status::Interrupted as i32);
+    }
+    std::thread::spawn(|| {
+        std::thread::sleep(std::time::Duration::from_secs(5));
+        std::process::exit(Status::Interrupted as i32);
+    });
+}

@@ -1,0 +1,47 @@
+//! `sparkreel check` and `sparkreel list`.
+
+use super::{Status, console, run_args::RunArgs};
+use crate::{Result, clip::Clip, scene::shipped};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scene files, or names of shipped scenes
+    #[arg(required = true, value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    args.run.common.start_threads()?;
+    let mut status = Status::Success;
+    for path in &args.scenes {
+        let outcome = summary(&args.run, path);
+        if let Err(error) = &outcome {
+            status = status.max(Status::of(error));
+        }
+        if args.run.common.json {
+            let error = outcome.err().map(|error| error.to_string());
+            console::print(
+                serde_json::json!({ "scene": path.to_string_lossy(), "ok": error.is_none(), "error": error }),
+            )?;
+        } else if let (Ok(summary), false) = (outcome, args.run.common.quiet) {
+            console::print(format_args!("{}: ok, {summary}", path.display()))?;
+        }
+    }
+    Ok(status)
+}
+
+fn summary(run: &RunArgs, path: &Path) -> Result<String> {
+    let scene = run.load(path)?;
+    let info = run.render(&scene)?.info().clone();
+    Ok(format!("{}x{}, {} frames at {} fps", info.width, info.height, info.length, info.fps))
+}
+
+pub fn list() -> Result<Status> {
+    for scene in shipped::SCENES {
+        console::print(format_args!("{:12}{}", scene.name, scene.description()))?;
+    }
+    Ok(Status::Success)
+}

@@ -1,0 +1,54 @@
+//! What the program says: data on standard output, and notes and progress on standard error.
+
+use crate::{
+    Error, Frame, Result,
+    clip::{Clip, ClipInfo},
+    interrupt,
+};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::{fmt::Display, io::Write, path::Path};
+
+/// Prints a line of data. Unlike `println!`, a closed pipe is an error and no panic.
+pub fn print(line: impl Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{line}")
+        .map_err(|cause| Error::io("write", Path::new("standard output"), &cause))
+}
+
+/// Prints a line for a person. If standard error is gone, there is nobody to tell.
+pub fn tell(line: impl Display) {
+    writeln!(std::io::stderr(), "{line}").ok();
+}
+
+/// A clip that shows a progress bar on a terminal while it plays, and stops at an interrupt.
+pub struct Watched<'a> {
+    pub clip: &'a dyn Clip,
+    pub quiet: bool,
+}
+
+impl Clip for Watched<'_> {
+    fn info(&self) -> &ClipInfo {
+        self.clip.info()
+    }
+
+    fn play(
+        &self,
+        frames: &[u32],
+        each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
+    ) -> Result<()> {
+        // indicatif draws only on a terminal.
+        let target =
+            if self.quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} frames, ETA {eta}");
+        let bar = ProgressBar::with_draw_target(Some(frames.len() as u64), target)
+            .with_style(style.expect("the template is fixed"))
+            .with_message(self.info().name.clone())
+            .with_finish(ProgressFinish::AndClear);
+        bar.tick();
+        self.clip.play(frames, &mut |number, frame| {
+            interrupt::check()?;
+            each(number, frame)?;
+            bar.inc(1);
+            Ok(())
+        })
+    }
+}

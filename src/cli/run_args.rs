@@ -1,0 +1,134 @@
+//! The flags of every command that runs a scene.
+
+use super::console;
+use crate::{
+    Error, Result, Scene, limits,
+    pipeline::Render,
+    scene::{Input, Override, Source},
+};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+/// Flags that every command which does real work has.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct CommonArgs {
+    /// Threads to work on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(limits::THREADS)))]
+    pub threads: Option<u16>,
+    /// Print no progress or notes
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl CommonArgs {
+    /// Call once, before any work.
+    pub fn start_threads(&self) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        pool.build_global().map_err(|cause| {
+            Error::input(format!("cannot start the threads: {cause}; lower --threads"))
+        })
+    }
+
+    pub fn note(&self, note: &str) {
+        if !self.quiet {
+            console::tell(format_args!("note: {note}"));
+        }
+    }
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Scene")]
+pub struct RunArgs {
+    /// The seed of all random draws
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Frames a second
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub fps: Option<f64>,
+    /// Seconds, or "auto" to end when the last particle dies
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    pub duration: Option<String>,
+    /// Only this frame, counting from 0
+    #[arg(long, value_name = "N", conflicts_with = "frames")]
+    pub frame: Option<u32>,
+    /// Only frames from A up to but not including B; either may be left out
+    #[arg(long, value_name = "A..B", value_parser = frame_range)]
+    pub frames: Option<Range<u32>>,
+    /// Draw at this many times the canvas's size [default: 1]
+    #[arg(long, value_name = "X", value_parser = scale, allow_negative_numbers = true)]
+    pub scale: Option<f64>,
+    /// Override a scene key, such as layer.spark.drag=2; the value is TOML, or else a string
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<Override>,
+    /// Play a pointer or key recording (CSV or JSON) in place of the scene's own
+    #[arg(long = "input", value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: CommonArgs,
+}
+
+/// The end of `A..`, which stands for the end of the clip.
+const OPEN_END: u32 = u32::MAX;
+
+fn frame_range(text: &str) -> Result<Range<u32>, String> {
+    let end = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
+    match text.split_once("..").map(|(from, to)| (end(from, 0), end(to, OPEN_END))) {
+        Some((Some(from), Some(to))) if from < to => Ok(from..to),
+        Some((Some(_), Some(_))) => {
+            Err("this range is empty, since its end is not included".into())
+        }
+        _ => Err("write it as A..B, such as 0..25".into()),
+    }
+}
+
+fn scale(text: &str) -> Result<f64, String> {
+    let scale = text.parse().ok().filter(|scale: &f64| *scale > 0.0 && scale.is_finite());
+    scale.ok_or("give a number above 0, such as 0.5 or 2".into())
+}
+
+impl RunArgs {
+    /// The scene at `path`, with these flags applied but nothing checked yet.
+    pub fn source(&self, path: &Path) -> Result<Source> {
+        let mut source = Source::load(path)?;
+        source.overrides.extend(self.overrides.iter().cloned());
+        source.overrides.extend(self.seed.map(|seed| Override::new("seed", seed)));
+        source.overrides.extend(self.fps.map(|fps| Override::new("fps", fps)));
+        source
+            .overrides
+            .extend(self.duration.iter().map(|duration| Override::new("duration", duration)));
+        source.inputs = self.inputs.iter().map(|path| Input::load(path)).collect::<Result<_>>()?;
+        Ok(source)
+    }
+
+    /// The checked scene, after printing its notes.
+    pub fn load(&self, path: &Path) -> Result<Scene> {
+        let scene = Scene::new(self.source(path)?)?;
+        scene
+            .notes()
+            .iter()
+            .for_each(|note| self.common.note(&format!("{}: {note}", scene.source().label)));
+        Ok(scene)
+    }
+
+    /// The numbers of the frames that were asked for.
+    pub fn frame_numbers(&self, scene: &Scene) -> Result<Vec<u32>> {
+        let range = match (self.frame, self.frames.clone()) {
+            (Some(frame), _) => frame..=frame,
+            (_, Some(Range { start, end: OPEN_END })) => start..=scene.frame_count() - 1,
+            (_, Some(Range { start, end })) => start..=end - 1,
+            _ => 0..=scene.frame_count() - 1,
+        };
+        scene.check_frames(&[*range.start(), *range.end()])?;
+        Ok(range.collect())
+    }
+
+    /// The frames that were asked for, at the scale that was asked for.
+    pub fn render<'a>(&self, scene: &'a Scene) -> Result<Render<'a>> {
+        Render::new(scene, self.scale.unwrap_or(1.0), self.frame_numbers(scene)?)
+    }
+}

@@ -1,0 +1,14 @@
+//! Joins the stages: a [`Scene`] into frames, into a trace, or into hashes of its motion.
+
+mod frames;
+mod render;
+mod scene;
+mod trace;
+
+pub use frames::Frames;
+pub use render::{Render, Stats};
+pub use scene::Scene;
+pub use trace::{LayerHash, motion_hashes, write_trace};
+
+/// Raised by each release that changes any scene's pixels. Golden folders record it.
+pub const RENDERER_REVISION: u32 = 1;

@@ -1,0 +1,268 @@
+//! A scene as a [`Clip`], with the stages overlapped.
+//!
+//! While the tiles of one frame are drawn, the simulation runs on to the next, and the caller
+//! encodes the one before. Those are all the frames in flight, whatever the clip's length.
+
+use super::{Scene, frames::receive};
+use crate::{
+    Error, Frame, Result,
+    clip::{Clip, ClipInfo},
+    interrupt, limits,
+    math::lerp,
+    post::{self, Film},
+    raster::Bins,
+    scene::spec::{Post, Tone},
+    sim::Sim,
+    time::Time,
+    view::View,
+};
+use std::{
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{channel, sync_channel},
+    },
+    time::{Duration, Instant},
+};
+
+/// The share of a loop with no periodic state that is spent fading from its end into its start.
+const CROSS_FADE: f64 = 1.0 / 3.0;
+
+pub struct Render<'a> {
+    scene: &'a Scene,
+    scale: f32,
+    view: View<'a>,
+    info: ClipInfo,
+    stats: Mutex<Stats>,
+}
+
+/// What playing a [`Render`] has cost so far. The stages overlap, so their times do not add up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stats {
+    /// The most particles alive in any frame that was drawn.
+    pub peak_particles: usize,
+    pub simulate: Duration,
+    pub draw: Duration,
+    /// Spent by the caller on the frames that it was handed.
+    pub encode: Duration,
+}
+
+impl<'a> Render<'a> {
+    /// Every frame, at scale 1.
+    pub fn whole(scene: &'a Scene) -> Result<Self> {
+        Self::new(scene, 1.0, (0..scene.frame_count()).collect())
+    }
+
+    pub fn new(scene: &'a Scene, scale: f64, frames: Vec<u32>) -> Result<Self> {
+        scene.check_frames(&frames)?;
+        let spec = scene.spec();
+        let [width, height] = [spec.canvas.width, spec.canvas.height]
+            .map(|side| (f64::from(side) * scale).round().max(1.0));
+        if width.max(height) > f64::from(limits::SIDE) {
+            let message = format!(
+                "--scale {scale} makes the canvas {width}x{height}; the limit is {} a side",
+                limits::SIDE
+            );
+            return Err(Error::input(message).about(&scene.source().label));
+        }
+        let info = ClipInfo {
+            name: scene.name().into(),
+            width: width as u32,
+            height: height as u32,
+            fps: spec.fps,
+            frames,
+            length: scene.frame_count(),
+            seed: Some(spec.seed),
+        };
+        Ok(Self {
+            scene,
+            scale: scale as f32,
+            view: View::new(spec, scale as f32),
+            info,
+            stats: Mutex::default(),
+        })
+    }
+
+    pub fn stats(&self) -> Stats {
+        *self.stats.lock().expect("no holder panics")
+    }
+
+    fn record(&self, change: impl FnOnce(&mut Stats)) {
+        change(&mut self.stats.lock().expect("no holder panics"));
+    }
+
+    /// Runs `work`, and adds its time to one of the stats.
+    fn timed<T>(&self, stage: fn(&mut Stats) -> &mut Duration, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let outcome = work();
+        self.record(|stats| *stage(stats) += start.elapsed());
+        outcome
+    }
+}
+
+impl Clip for Render<'_> {
+    fn info(&self) -> &ClipInfo {
+        &self.info
+    }
+
+    fn play(
+        &self,
+        frames: &[u32],
+        each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
+    ) -> Result<()> {
+        let abandoned = &AtomicBool::new(false);
+        let (hand_over, drawn) = sync_channel(0);
+        let (give_back, used) = channel();
+        std::thread::scope(|scope| {
+            let drawing = scope.spawn(move || {
+                let go_on = || {
+                    if abandoned.load(Ordering::Relaxed) {
+                        Err(Error::interrupted())
+                    } else {
+                        interrupt::check()
+                    }
+                };
+                let mut studio = Studio::new(self, &go_on);
+                for (place, &number) in frames.iter().enumerate() {
+                    let mut frame = used.try_recv().unwrap_or_default();
+                    // Entering the pool once a frame saves a wake-up for each parallel step.
+                    rayon::scope(|_| {
+                        studio.shoot(number, frames.get(place + 1).copied(), &mut frame)
+                    })?;
+                    hand_over.send((number, frame)).map_err(|_| Error::interrupted())?;
+                }
+                Ok(())
+            });
+            let used_all =
+                std::iter::from_fn(move || receive(&drawn)).try_for_each(|(number, mut frame)| {
+                    self.timed(|stats| &mut stats.encode, || each(number, &mut frame))?;
+                    give_back.send(frame).ok();
+                    Ok(())
+                });
+            abandoned.store(true, Ordering::Relaxed);
+            let drew_all: Result<()> =
+                drawing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            used_all.and(drew_all.map_err(|error| error.about(&self.scene.source().label)))
+        })
+    }
+}
+
+/// Everything that is kept from frame to frame.
+struct Studio<'a> {
+    camera: Camera<'a>,
+    sim: Sim<'a>,
+    /// For a cross-fade: the same scene, one loop later, and its frame.
+    later: Option<(Sim<'a>, Frame)>,
+}
+
+struct Camera<'a> {
+    render: &'a Render<'a>,
+    go_on: &'a (dyn Fn() -> Result<()> + Sync),
+    bins: Bins,
+    film: Film,
+    /// When each of a frame's samples is taken, from the frame's own time.
+    samples: Vec<Time>,
+}
+
+impl<'a> Studio<'a> {
+    fn new(render: &'a Render, go_on: &'a (dyn Fn() -> Result<()> + Sync)) -> Self {
+        let spec = render.scene.spec();
+        let (count, shutter) =
+            spec.post.motion_blur.as_ref().map_or((1, 0.0), |blur| (blur.samples, blur.shutter));
+        let samples = (0..count)
+            .map(|n| Time::from_seconds(f64::from(n) / f64::from(count) * shutter / spec.fps));
+        let canvas = render.view.canvas(render.info.width, render.info.height);
+        let film = Film::new(canvas, post_settings(&spec.post, render.scale), count);
+        Self {
+            camera: Camera {
+                render,
+                go_on,
+                bins: Bins::default(),
+                film,
+                samples: samples.collect(),
+            },
+            sim: Sim::new(spec),
+            later: (spec.seamless && spec.period().is_none())
+                .then(|| (Sim::new(spec), Frame::default())),
+        }
+    }
+
+    fn shoot(&mut self, number: u32, next: Option<u32>, frame: &mut Frame) -> Result<()> {
+        let scene = self.camera.render.scene;
+        self.camera.shoot(
+            &mut self.sim,
+            scene.time_of(number),
+            next.map(|next| scene.time_of(next)),
+            frame,
+        )?;
+        let faded = f64::from(number) / (f64::from(scene.frame_count()) * CROSS_FADE);
+        if let Some((sim, later)) = self.later.as_mut().filter(|_| faded < 1.0) {
+            self.camera.shoot(sim, scene.time_of(number + scene.frame_count()), None, later)?;
+            cross_fade(later, frame, faded as f32);
+        }
+        Ok(())
+    }
+}
+
+impl Camera<'_> {
+    fn shoot(
+        &mut self,
+        sim: &mut Sim,
+        time: Time,
+        next: Option<Time>,
+        frame: &mut Frame,
+    ) -> Result<()> {
+        let Self { render, go_on, bins, film, samples } = self;
+        let advance = |sim: &mut Sim, time| {
+            render.timed(|stats| &mut stats.simulate, || sim.advance(time, go_on))
+        };
+        for (index, &offset) in samples.iter().enumerate() {
+            go_on()?;
+            advance(sim, time + offset)?;
+            render.timed(
+                |stats| &mut stats.draw,
+                || {
+                    bins.fill(film.canvas(), &render.view.picture(sim, time + offset));
+                    if index + 1 < samples.len() {
+                        film.expose(bins);
+                    }
+                },
+            );
+        }
+        let last = time + samples[samples.len() - 1];
+        let develop = || render.timed(|stats| &mut stats.draw, || film.develop(bins, frame));
+        let run_on = || {
+            let alive = sim.alive(last);
+            render.record(|stats| stats.peak_particles = stats.peak_particles.max(alive));
+            next.map_or(Ok(()), |next| advance(sim, next))
+        };
+        rayon::join(run_on, develop).0
+    }
+}
+
+fn post_settings(post: &Post, scale: f32) -> post::Settings {
+    post::Settings {
+        exposure: post.exposure,
+        tone: match post.tone {
+            Tone::Clamp => post::Tone::Clamp,
+            Tone::Reinhard => post::Tone::Reinhard,
+            Tone::Aces => post::Tone::Aces,
+        },
+        bloom: post.bloom.as_ref().map(|bloom| post::Bloom {
+            threshold: bloom.threshold,
+            strength: bloom.strength,
+            radius: bloom.radius * scale,
+        }),
+    }
+}
+
+/// Makes `to` the picture that is `share` of the way to it from `from`.
+fn cross_fade(from: &Frame, to: &mut Frame, share: f32) {
+    for (to, from) in to.pixels_mut().iter_mut().zip(from.pixels()) {
+        let (before, after) = (f32::from(from[3]) * (1.0 - share), f32::from(to[3]) * share);
+        let share = if before + after > 0.0 { after / (before + after) } else { share };
+        let channel =
+            |index: usize| (lerp(from[index].into(), to[index].into(), share) + 0.5) as u8;
+        *to = [channel(0), channel(1), channel(2), (before + after + 0.5) as u8];
+    }
+}

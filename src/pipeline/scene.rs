@@ -1,0 +1,186 @@
+//! A scene that is ready to run: the library's main type.
+
+use super::{Frames, Render};
+use crate::{
+    Error, Frame, Result,
+    clip::Clip,
+    encode::{Options, Output},
+    interrupt, limits,
+    scene::{Duration, Loaded, Override, Source, Spec},
+    sim::Sim,
+    time::Time,
+};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+/// A checked scene. Cloning one is cheap.
+#[derive(Clone)]
+pub struct Scene {
+    source: Arc<Source>,
+    loaded: Arc<Loaded>,
+    frame_count: u32,
+}
+
+impl Scene {
+    /// Loads a scene file or, when there is no such file, the shipped scene of that name.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(Source::load(path.as_ref())?)
+    }
+
+    /// Reads a scene from TOML or JSON. Its paths are relative to the working folder.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        Self::new(Source::from_text(name, text.trim_start_matches('\u{feff}')))
+    }
+
+    pub(crate) fn new(source: Source) -> Result<Self> {
+        let loaded = source.check()?;
+        let frame_count = match loaded.spec.duration {
+            Duration::Seconds(seconds) => (seconds * loaded.spec.fps).round() as u32,
+            Duration::Auto => {
+                frames_until_empty(&loaded.spec).map_err(|error| error.about(&source.label))?
+            }
+        };
+        Ok(Self { source: Arc::new(source), loaded: Arc::new(loaded), frame_count })
+    }
+
+    /// Overrides one value, as `--set KEY=VALUE` does: `scene.set("layer.spark.drag", 2)`.
+    ///
+    /// The value is read as TOML, or else as a string. On an error the scene is left as it was.
+    pub fn set(&mut self, key: &str, value: impl fmt::Display) -> Result<()> {
+        let mut source = self.source().clone();
+        source.overrides.push(Override::new(key, value));
+        *self = Self::new(source)?;
+        Ok(())
+    }
+
+    /// The file's name without its extension, or the name that the scene was given.
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// Frames a second.
+    pub fn fps(&self) -> f64 {
+        self.spec().fps
+    }
+
+    /// How many frames the clip has.
+    pub fn frame_count(&self) -> u32 {
+        self.frame_count
+    }
+
+    /// Renders one frame, counting from 0.
+    pub fn frame(&self, index: u32) -> Result<Frame> {
+        self.frames_numbered(vec![index]).next().expect("one frame or an error")
+    }
+
+    /// Renders every frame in order, a little ahead of their use.
+    pub fn frames(&self) -> Frames {
+        self.frames_numbered((0..self.frame_count).collect())
+    }
+
+    pub(crate) fn frames_numbered(&self, numbers: Vec<u32>) -> Frames {
+        Frames::new(self.clone(), numbers)
+    }
+
+    /// Renders the clip to a file or a folder, whose name tells the format as `-o` does.
+    pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
+        let output = Output::new(out.as_ref(), &Options::default())?;
+        let render = Render::whole(self)?;
+        self.protect_inputs(&output.files(render.info()))?;
+        output.write(&render).map(drop)
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub(crate) fn spec(&self) -> &Spec {
+        &self.loaded.spec
+    }
+
+    /// The frames that the scene wants stored as goldens, if it says.
+    pub(crate) fn golden_frames(&self) -> Option<&[u32]> {
+        Some(&self.spec().golden_frames[..]).filter(|frames| !frames.is_empty())
+    }
+
+    /// The scene time that a frame shows.
+    pub(crate) fn time_of(&self, frame: u32) -> Time {
+        self.spec().prewarm + Time::of_event(frame.into(), self.fps())
+    }
+
+    /// Every file on disk that the scene was made from.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let inputs = self.source.inputs.iter().map(|input| &input.path);
+        self.source.path.iter().chain(&self.loaded.files).chain(inputs)
+    }
+
+    /// Refuses outputs that are among the scene's own files.
+    pub(crate) fn protect_inputs(&self, outputs: &[PathBuf]) -> Result<()> {
+        let inputs: Vec<PathBuf> =
+            self.files().filter_map(|file| file.canonicalize().ok()).collect();
+        match outputs
+            .iter()
+            .find(|output| output.canonicalize().is_ok_and(|real| inputs.contains(&real)))
+        {
+            Some(output) => Err(Error::input(format!(
+                "{} is an input of this scene, and writing would destroy it; choose another output",
+                output.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// What the user should be told about this scene.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let (spec, mut notes) = (self.spec(), self.source.notes.clone());
+        if let Some(cause) = spec.aperiodic().filter(|_| spec.seamless) {
+            notes.push(format!("{cause} never repeats exactly, so this loop is a cross-fade"));
+        }
+        let whole = f64::from(self.frame_count) / spec.fps;
+        if spec.period().is_some_and(|period| (period.seconds() - whole).abs() * spec.fps > 0.01) {
+            notes.push(format!(
+                "the loop is not a whole number of frames, so it will hitch; set duration = {whole}"
+            ));
+        }
+        if !spec.keys.unused.is_empty() {
+            notes.push(format!(
+                "the scene does not use these recorded keys: {}",
+                spec.keys.unused.join(", ")
+            ));
+        }
+        notes
+    }
+
+    /// Refuses a frame that the clip does not have.
+    pub(crate) fn check_frames(&self, frames: &[u32]) -> Result<()> {
+        match frames.iter().find(|&&frame| frame >= self.frame_count) {
+            Some(frame) => Err(Error::input(format!(
+                "{}: there is no frame {frame}; the clip has frames 0 to {}, and --duration makes it longer",
+                self.source.label,
+                self.frame_count - 1
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Scene({:?})", self.source.label)
+    }
+}
+
+/// The length of a clip whose duration is "auto".
+fn frames_until_empty(spec: &Spec) -> Result<u32> {
+    let longest = (f64::from(limits::FRAMES) / spec.fps).min(limits::AUTO_SECONDS);
+    match Sim::new(spec).run_out(spec.prewarm + Time::from_seconds(longest), &interrupt::check)? {
+        Some(end) => Ok((((end - spec.prewarm).seconds() * spec.fps - 1e-6).ceil() as u32).max(1)),
+        None => Err(Error::input(format!(
+            "with duration = \"auto\", particles are still alive at the limit of {longest} s; shorten \
+             their `life`, or give `duration` in seconds"
+        ))),
+    }
+}

@@ -1,0 +1,121 @@
+//! What reading one key may need to know of the others: the names that it can refer to, and files.
+
+use super::{
+    collider::Collider,
+    document::{Checked, Node},
+    kind::{Bounds, Kind},
+    read::{Named, Read},
+    recording::Recording,
+    source::Source,
+    track::{Presses, Track},
+};
+use crate::{Frame, files, limits, math::Vec3};
+use std::{path::PathBuf, sync::Arc};
+
+pub struct Context<'a> {
+    pub source: &'a Source,
+    /// The bounds of the value whose inner table is being read.
+    pub bounds: Bounds,
+    /// The canvas's far corner.
+    pub canvas: Vec3,
+    pub layers: Named<()>,
+    pub fluids: Named<()>,
+    pub tracks: Named<Track>,
+    pub keys: Named<Presses>,
+    pub colliders: Named<Arc<Collider>>,
+    /// Each image once, by its name in the scene.
+    pub images: Named<Image>,
+    /// Every file on disk that was read.
+    pub files: Vec<PathBuf>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        Self {
+            source,
+            bounds: Bounds::ANY,
+            canvas: Vec3::ZERO,
+            layers: Named::default(),
+            fluids: Named::default(),
+            tracks: Named::default(),
+            keys: Named::default(),
+            colliders: Named::default(),
+            images: Named::default(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Reads the file that `node` names, and makes something of its bytes and path.
+    fn load<T>(
+        &mut self,
+        node: &Node,
+        decode: impl FnOnce(&[u8], &std::path::Path) -> crate::Result<T>,
+    ) -> Checked<T> {
+        let Some(name) = node.text() else { return node.is_not("a file's path") };
+        let loaded = self.source.asset(name).and_then(|asset| {
+            self.files.extend(asset.on_disk.then(|| asset.path.clone()));
+            decode(&asset.bytes, &asset.path)
+        });
+        loaded.or_else(|error| node.at.mistake(error.to_string()))
+    }
+}
+
+/// A decoded image file.
+#[derive(Clone, Debug)]
+pub struct Image(pub Arc<Frame>);
+
+impl Read for Image {
+    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+        if let Ok(known) = context.images.get(node, "image") {
+            return Ok(known.clone());
+        }
+        let decode =
+            |bytes: &[u8], path: &_| files::decode_image(bytes, path, limits::IMAGE_PIXELS);
+        let image = Self(Arc::new(context.load(node, decode)?));
+        context.images.0.push((node.text().unwrap_or_default().into(), image.clone()));
+        Ok(image)
+    }
+
+    fn kind(_: Bounds) -> Kind {
+        Kind::Text.called("image file")
+    }
+}
+
+impl Read for Recording {
+    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+        context.load(node, Self::parse)
+    }
+
+    fn kind(_: Bounds) -> Kind {
+        Kind::Text.called("recording file")
+    }
+}
+
+/// Defines a reference by name, which reading resolves.
+macro_rules! references {
+    ($($(#[$doc:meta])* $name:ident($type:ty), $what:literal, |$node:ident, $context:ident| $find:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        pub struct $name(pub $type);
+
+        impl Read for $name {
+            fn read($node: &Node, _: Bounds, $context: &mut Context) -> Checked<Self> {
+                Ok(Self($find))
+            }
+
+            fn kind(_: Bounds) -> Kind {
+                Kind::Text.called(concat!("name of a ", $what))
+            }
+        }
+    )*};
+}
+
+references! {
+    /// An index into the scene's layers.
+    LayerRef(usize), "layer", |node, context| context.layers.find(node, "layer")?;
+    /// An index into the scene's fluids.
+    FluidRef(usize), "fluid", |node, context| context.fluids.find(node, "fluid")?;
+    ColliderRef(Arc<Collider>), "collider", |node, context| context.colliders.get(node, "collider")?.clone();
+    TrackRef(Track), "track", |node, context| context.tracks.get(node, "track")?.clone();
+    KeyRef(Presses), "key", |node, context| context.keys.get(node, "[keys] entry")?.clone();
+}

@@ -1,0 +1,201 @@
+//! Values that change: keyframes over scene time, and curves over a particle's life.
+
+use super::{
+    context::Context,
+    document::{Checked, Data, Node},
+    kind::{Bounds, Key, Kind},
+    read::{Keys, Read, Table},
+    value::{Mix, form_key},
+};
+use crate::limits;
+use std::sync::Arc;
+
+words! {
+    /// How a value travels from the stop before to this one.
+    pub enum Ease {
+        /// At an even pace.
+        Linear = "linear",
+        /// Starting slowly (quadratic).
+        In = "in",
+        /// Ending slowly (quadratic).
+        Out = "out",
+        /// Starting and ending slowly (smoothstep).
+        InOut = "in_out",
+        /// Starting very slowly.
+        InCubic = "in_cubic",
+        /// Ending very slowly.
+        OutCubic = "out_cubic",
+        /// Holding the value before, then jumping.
+        Step = "step",
+    }
+}
+
+impl Ease {
+    /// The factors of t, t² and t³. One form for all lets a single vector loop serve every curve.
+    #[inline(always)]
+    pub fn cubic(self) -> [f32; 3] {
+        match self {
+            Self::Linear => [1.0, 0.0, 0.0],
+            Self::In => [0.0, 1.0, 0.0],
+            Self::Out => [2.0, -1.0, 0.0],
+            Self::InOut => [0.0, 3.0, -2.0],
+            Self::InCubic => [0.0, 0.0, 1.0],
+            Self::OutCubic => [3.0, -3.0, 1.0],
+            Self::Step => [0.0; 3],
+        }
+    }
+
+    pub fn apply(self, t: f32) -> f32 {
+        let [a, b, c] = self.cubic();
+        t * (a + t * (b + t * c))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Stop<T> {
+    pub time: f64,
+    pub value: T,
+    pub ease: Ease,
+}
+
+/// A value over time, which holds before its first stop and after its last. Never empty.
+#[derive(Clone, Debug)]
+pub struct Animated<T> {
+    pub stops: Arc<[Stop<T>]>,
+}
+
+impl<T> Animated<T> {
+    pub fn constant(value: T) -> Self {
+        Self { stops: Arc::new([Stop { time: 0.0, value, ease: Ease::Linear }]) }
+    }
+
+    /// The one value, if it never changes.
+    pub fn steady(&self) -> Option<&T> {
+        if let [only] = &*self.stops { Some(&only.value) } else { None }
+    }
+
+    /// Mixes what `get` makes of the stops on each side of `time`.
+    pub fn blend<U: Mix>(&self, time: f64, get: impl Fn(&T) -> U) -> U {
+        let next = self.stops.partition_point(|stop| stop.time <= time);
+        let from = &self.stops[next.saturating_sub(1)];
+        match self.stops.get(next) {
+            Some(to) if next > 0 => {
+                let share = to.ease.apply(((time - from.time) / (to.time - from.time)) as f32);
+                get(&from.value).mix(get(&to.value), share)
+            }
+            _ => get(&from.value),
+        }
+    }
+}
+
+impl<T: Mix> Animated<T> {
+    pub fn at(&self, time: f64) -> T {
+        self.blend(time, |value| *value)
+    }
+}
+
+fn stop_keys<T: Read>(bounds: Bounds) -> Vec<Key> {
+    let time = "Seconds of scene time for a keyframe; from 0 to 1 for a curve.";
+    vec![
+        form_key("time", time, Kind::Number(Bounds(0.0, limits::SECONDS))),
+        form_key("value", "The value then.", T::kind(bounds)),
+        form_key("ease", "How the value travels here from the stop before.", Ease::kind(bounds)),
+    ]
+}
+
+impl<T: Read> Keys for Stop<T> {
+    fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
+        let bounds = context.bounds;
+        Ok(Self {
+            time: table.take("time", Bounds(0.0, limits::SECONDS), None, context)?,
+            value: table.take("value", bounds, None, context)?,
+            ease: table.take("ease", bounds, Some("\"linear\""), context)?,
+        })
+    }
+
+    fn keys() -> Vec<Key> {
+        stop_keys::<T>(Bounds::ANY)
+    }
+}
+
+/// A list of `{ time, value, ease }`, in order of time.
+#[derive(Clone, Debug)]
+pub struct Keyframes<T>(pub Animated<T>);
+
+impl<T: Read> Read for Keyframes<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        if !(1..=limits::STOPS).contains(&node.items().len()) {
+            let most = limits::STOPS;
+            return node
+                .is_not(&format!("a list of 1 to {most} stops like {{ time = 0, value = 1 }}"));
+        }
+        let mut stops: Vec<Stop<T>> = Vec::new();
+        for item in node.items() {
+            context.bounds = bounds;
+            let stop: Stop<T> = Table::read(item, context)?;
+            if stops.last().is_some_and(|last| last.time > stop.time) {
+                return item
+                    .nearest("time")
+                    .at
+                    .mistake("this time is before the one above; put the stops in order");
+            }
+            stops.push(stop);
+        }
+        Ok(Self(Animated { stops: stops.into() }))
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::list(Kind::Table(stop_keys::<T>(bounds))).called("keyframes")
+    }
+}
+
+impl<T: Read> Read for Animated<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let Some(keyframes) = node.get("keyframes") else {
+            return T::read(node, bounds, context).map(Self::constant);
+        };
+        if let Some(extra) = node.entries().iter().find(|entry| entry.key != "keyframes") {
+            return extra.at.mistake(format!("`{}` has no effect beside `keyframes`", extra.key));
+        }
+        Ok(Keyframes::read(keyframes, bounds, context)?.0)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        let plain = T::kind(bounds);
+        let label = format!("{}; keyframes", plain.label());
+        let key = form_key("keyframes", "The value over scene time.", Keyframes::<T>::kind(bounds));
+        Kind::Either(vec![plain, Kind::Table(vec![key])]).called(label)
+    }
+}
+
+/// A value over a span from 0 to 1, such as a life: evenly spaced stops, or stops with times.
+#[derive(Clone, Debug)]
+pub struct Curve<T>(pub Animated<T>);
+
+impl<T: Read> Read for Curve<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let items = node.items();
+        if !(1..=limits::CURVE_STOPS).contains(&items.len()) {
+            return node
+                .is_not(&format!("a list of 1 to {} stops, such as [1, 0]", limits::CURVE_STOPS));
+        }
+        if let Data::Table(_) = items[0].data {
+            let Keyframes(curve) = Keyframes::read(node, bounds, context)?;
+            return match curve.stops.iter().position(|stop| stop.time > 1.0) {
+                Some(late) => items[late].nearest("time").is_not("a curve's time, from 0 to 1"),
+                None => Ok(Self(curve)),
+            };
+        }
+        let last = (items.len() - 1).max(1) as f64;
+        let stops = items.iter().enumerate().map(|(index, item)| {
+            let value = T::read(item, bounds, context)?;
+            Ok(Stop { time: index as f64 / last, value, ease: Ease::Linear })
+        });
+        Ok(Self(Animated { stops: stops.collect::<Checked<_>>()? }))
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        let label = format!("curve of {}", T::kind(bounds).label());
+        Kind::Either(vec![Kind::list(T::kind(bounds)), Keyframes::<T>::kind(bounds)]).called(label)
+    }
+}

@@ -1,0 +1,322 @@
+//! How particles look.
+
+use super::{
+    context::{Context, Image},
+    curve::Curve,
+    document::{Checked, Data, Node},
+    kind::{BIG, Bounds, Kind},
+    read::Read,
+    value::Value,
+};
+use crate::color::Srgba;
+
+table! {
+    /// A layer's look.
+    pub struct Draw {
+        /// Full width in pixels: a disc's diameter, a square's side, a sprite's width. A glow
+        /// reaches zero there. For a streak or a ribbon, its thickness.
+        size: Value<f32> [0, BIG] = "4",
+        /// A CSS colour, or "inherit" for the parent's birth colour. It tints a sprite.
+        color: Paint = "\"white\"",
+        /// From 0, unseen, to 1.
+        opacity: Value<f32> [0, 1] = "1",
+        /// Multiplies the colour's light. Above 1 it feeds bloom and burns to white.
+        intensity: f32 [0, 1000] = "1",
+        /// How a particle meets what is behind it.
+        blend: Blend = "\"normal\"",
+        /// Multiplies the size.
+        size_over_life: Option<Curve<f32>> [0, 10_000],
+        /// Multiplies the opacity.
+        opacity_over_life: Option<Curve<f32>> [0, 1000],
+        /// Multiplies the colour; with the default white, it is the colour.
+        color_over_life: Option<Curve<Srgba>>,
+        /// Mixes the colour towards white, for a white-hot start.
+        white_over_life: Option<Curve<f32>> [0, 1],
+        /// Makes the opacity waver, each particle in its own time.
+        twinkle: Option<Twinkle>,
+        /// The point of the shape that sits on the position: [0, 0] is its top left, and [1, 1] its
+        /// bottom right.
+        anchor: [f32; 2] [-100, 100] = "[0.5, 0.5]",
+        /// Multiplies the height.
+        aspect: f32 [0, 10_000] = "1",
+        /// Turns the shape's x axis along its velocity, before `rotation` is added.
+        align: bool = "false",
+        /// Lengthens the shape by the distance that it covers in this many seconds, and aligns it.
+        /// A streak's default is 0.04.
+        stretch: f32 [0, 1000] = "0",
+        /// Degrees a second at which the shape flips about its x axis, as falling paper does.
+        tumble: Option<Value<f32>>,
+        ..shape: Shape,
+    }
+    check check
+}
+
+impl Draw {
+    fn check(mut self, node: &Node, _: &Context) -> Checked<Self> {
+        const OVAL: [&str; 4] = ["aspect", "align", "stretch", "tumble"];
+        match &self.shape {
+            Shape::Sphere | Shape::Ring(_) => {
+                node.forbid(&OVAL, "on this shape, which is always round")?
+            }
+            Shape::Ribbon(_) => node.forbid(&[&OVAL[..], &["anchor"]].concat(), "on a ribbon")?,
+            Shape::Square(square) if square.snap => {
+                node.forbid(&OVAL[1..3], "on a snapped square")?
+            }
+            Shape::Streak => {
+                node.forbid(&["align", "anchor"], "on a streak, whose head is on the position")?;
+                self.stretch = if node.has("stretch") { self.stretch } else { 0.04 };
+            }
+            Shape::Disc | Shape::Glow if !self.is_oval() => {
+                node.forbid(&["align"], "on a round shape; give it an `aspect`")?;
+            }
+            _ => {}
+        }
+        self.align |= self.stretch > 0.0;
+        Ok(self)
+    }
+
+    /// Whether a disc or a glow is drawn out of round.
+    pub fn is_oval(&self) -> bool {
+        self.aspect != 1.0 || self.stretch > 0.0 || self.tumble.is_some()
+    }
+}
+
+variants! {
+    /// The figure that is drawn.
+    pub enum Shape by "shape" = "disc" {
+        /// A filled circle.
+        Disc = "disc",
+        /// A square, filled or outlined.
+        Square(Square) = "square",
+        /// A soft light.
+        Glow = "glow",
+        /// A shaded ball.
+        Sphere = "sphere",
+        /// A line that fades behind the particle, longer the faster it goes.
+        Streak = "streak",
+        /// An image, or a flipbook of them.
+        Sprite(Sprite) = "sprite",
+        /// The outline of a circle.
+        Ring(Ring) = "ring",
+        /// A star.
+        Star(Star) = "star",
+        /// A regular polygon.
+        Polygon(Polygon) = "polygon",
+        /// A band along the particle's path. The default for a bolt.
+        Ribbon(Ribbon) = "ribbon",
+        /// Nothing, for particles that only give birth to others.
+        None = "none",
+    }
+}
+
+impl Shape {
+    /// Whether a rotation shows. `oval` is [`Draw::is_oval`].
+    pub fn turns(&self, oval: bool) -> bool {
+        match self {
+            Self::Disc | Self::Glow => oval,
+            Self::Square(square) => !square.snap,
+            Self::Streak | Self::Sprite(_) | Self::Star(_) | Self::Polygon(_) => true,
+            Self::Sphere | Self::Ring(_) | Self::Ribbon(_) | Self::None => false,
+        }
+    }
+}
+
+table! {
+    /// A square's own keys.
+    pub struct Square {
+        /// Draws only an outline, this many pixels wide.
+        stroke: Option<f32> [0.001, BIG],
+        /// Puts the outline outside the size, which is then the inner side.
+        stroke_outside: bool = "false",
+        /// Floors the corner and the size to whole pixels, with no smoothing.
+        snap: bool = "false",
+    }
+    check check
+}
+
+impl Square {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        if self.stroke.is_none() {
+            node.forbid(&["stroke_outside"], "without `stroke`")?;
+        }
+        Ok(self)
+    }
+}
+
+table! {
+    /// A sprite's own keys.
+    pub struct Sprite {
+        /// The picture. Given several, each particle takes one at random.
+        images as "image": Vec<Image>,
+        /// The columns and rows of a flipbook in the image, played row by row.
+        cells: [u32; 2] [1, 256] = "[1, 1]",
+        /// How many of those cells are frames. The default is all.
+        frames: Option<u32> [1, 65_536],
+        /// The flipbook's frames a second. The default plays it once over the particle's life.
+        frame_rate: Option<f32> [0, 10_000],
+        /// The frame that a particle starts on, from 0.
+        first_frame: Value<f32> [0, 65_536] = "0",
+        /// Starts again after the last frame, where it would hold.
+        looped as "loop": bool = "true",
+        /// Floors the corner and the size to whole pixels, with no smoothing.
+        snap: bool = "false",
+    }
+    check check
+}
+
+impl Sprite {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        let [columns, rows] = self.cells;
+        if self.images.is_empty() {
+            return node.at.mistake("a sprite needs `image`, the path of its picture");
+        }
+        if columns * rows == 1 {
+            node.forbid(&["frames", "frame_rate", "first_frame", "loop"], "without `cells`")?;
+        }
+        if self.frame_count() > columns * rows {
+            return node.nearest("frames").is_not(&format!("at most the {} cells", columns * rows));
+        }
+        match self.images.iter().find(|Image(image)| image.width < columns || image.height < rows) {
+            Some(Image(image)) => node.nearest("cells").at.mistake(format!(
+                "the image is {}x{}, too small for this many cells",
+                image.width, image.height
+            )),
+            None => Ok(self),
+        }
+    }
+
+    pub fn frame_count(&self) -> u32 {
+        self.frames.unwrap_or(self.cells[0] * self.cells[1])
+    }
+}
+
+table! {
+    /// A ring's own keys.
+    pub struct Ring {
+        /// The width of the line, inside the size.
+        stroke: f32 [0.001, BIG] = "1",
+    }
+}
+
+table! {
+    /// A star's own keys.
+    pub struct Star {
+        /// How many points it has.
+        points: u32 [2, 64] = "5",
+        /// How far out the notches are, as a share of the points' reach.
+        inner: f32 [0.01, 1] = "0.4",
+    }
+}
+
+table! {
+    /// A polygon's own keys.
+    pub struct Polygon {
+        /// How many sides it has.
+        sides: u32 [3, 64] = "6",
+    }
+}
+
+table! {
+    /// A ribbon's own keys.
+    pub struct Ribbon {
+        /// Seconds of the particle's path that the ribbon covers.
+        length: f32 [0.001, 1000] = "0.3",
+        /// How much of the width is lost by the far end.
+        taper: f32 [0, 1] = "1",
+        /// How much of the opacity is lost by the far end.
+        fade: f32 [0, 1] = "1",
+        /// Gives it a glow's profile in place of a hard edge.
+        soft: bool = "false",
+        /// The width of a line along the middle, as a share of the size.
+        core: f32 [0, 1] = "0",
+        /// The colour of that line.
+        core_color: Srgba = "\"white\"",
+    }
+}
+
+table! {
+    /// A wavering opacity.
+    pub struct Twinkle {
+        /// Cycles a second.
+        rate: Value<f32> [0, 10_000] = "{ min = 4, max = 9 }",
+        /// The share of the opacity that comes and goes.
+        depth: f32 [0, 1] = "0.7",
+    }
+}
+
+/// A particle's colour at birth.
+#[derive(Clone, Debug)]
+pub enum Paint {
+    Own(Value<Srgba>),
+    Inherit,
+}
+
+impl Read for Paint {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        match node.text() {
+            Some("inherit") => Ok(Self::Inherit),
+            _ => Read::read(node, bounds, context).map(Self::Own),
+        }
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Value::<Srgba>::kind(bounds)
+    }
+}
+
+words! {
+    /// The usual ways to blend.
+    pub enum BlendMode {
+        /// Covers what is behind.
+        Normal = "normal",
+        /// Adds its light.
+        Add = "add",
+        /// Lightens, without passing white.
+        Screen = "screen",
+        /// Darkens.
+        Multiply = "multiply",
+    }
+}
+
+table! {
+    /// A blend as a graphics card has it.
+    pub struct Factors {
+        /// Multiplies the particle's premultiplied colour.
+        source: Factor,
+        /// Multiplies what is behind; the two are then added.
+        destination: Factor,
+    }
+}
+
+words! {
+    /// An OpenGL blend factor.
+    pub enum Factor {
+        Zero = "zero",
+        One = "one",
+        SourceColor = "source_color",
+        OneMinusSourceColor = "one_minus_source_color",
+        SourceAlpha = "source_alpha",
+        OneMinusSourceAlpha = "one_minus_source_alpha",
+        DestinationColor = "destination_color",
+        OneMinusDestinationColor = "one_minus_destination_color",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Blend {
+    Mode(BlendMode),
+    Factors(Factors),
+}
+
+impl Read for Blend {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        match node.data {
+            Data::Table(_) => Read::read(node, bounds, context).map(Self::Factors),
+            _ => Read::read(node, bounds, context).map(Self::Mode),
+        }
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::Either(vec![BlendMode::kind(bounds), Factors::kind(bounds)])
+    }
+}

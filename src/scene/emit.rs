@@ -1,0 +1,160 @@
+//! When particles are born.
+
+use super::{
+    context::{Context, KeyRef, LayerRef},
+    curve::Animated,
+    document::{Checked, Data, Node},
+    kind::{BIG, Bounds, Kind},
+    read::{Named, Read},
+    track::Presses,
+};
+use crate::{limits, math::Vec3, time::Time};
+
+/// Births a second for a layer that names no source.
+const DEFAULT_RATE: f64 = 50.0;
+
+table! {
+    /// A layer's source of particles.
+    pub struct Emit {
+        /// Births a second, evenly spaced, the first at `start`. With `from`, a trail behind each
+        /// parent. A layer that names no source has a rate of 50.
+        rate: Option<Animated<f64>> [0, limits::RATE],
+        /// That many births at `start`.
+        burst: Option<u32> [0, limits::PARTICLES],
+        /// Seconds between repeats of a burst, or between the replicator's steps (by default, a
+        /// tick).
+        every: Option<f64> [0.0001, limits::SECONDS],
+        /// Bursts at these times after `start`, in place of one at `start`.
+        times: Vec<Time>,
+        /// One birth for each this many pixels that the emitter, or each parent, moves.
+        spacing: Option<f64> [0.001, BIG],
+        /// Keeps exactly that many alive: each death is a birth.
+        pool: Option<u32> [0, limits::PARTICLES],
+        /// The scene time at which the emitter begins.
+        start: Time = "0",
+        /// The scene time at which it ends. The default is never.
+        stop: Option<Time>,
+        /// Works only while this key is held, beginning afresh at each press. A table gives several
+        /// keys, each with an offset from the position.
+        key: Option<Triggers>,
+        /// Drops births while this many are alive.
+        max_alive: Option<u32> [0, limits::PARTICLES],
+        /// The layer whose particles give birth to these.
+        from: Option<LayerRef>,
+        /// The moment in a parent's life at which it gives birth.
+        on: Event = "\"death\"",
+        /// Births at each such moment.
+        count: u32 [0, limits::PARTICLES] = "1",
+        /// Where on a parent bolt they are born.
+        at: Spot = "\"start\"",
+        /// The replicator: one first particle, then at each step this many copies for every
+        /// generation that is alive.
+        copies: Option<u32> [0, limits::PARTICLES],
+        /// The replicator's last generation. The first particle is generation 0.
+        generations: u32 [0, limits::GENERATIONS] = "10",
+        /// Starts each copy where a live member of the generation before it is.
+        creep: bool = "false",
+    }
+    check check
+}
+
+impl Emit {
+    fn check(mut self, node: &Node, _: &Context) -> Checked<Self> {
+        if self.stop.is_some_and(|stop| stop < self.start) {
+            return node.nearest("stop").at.mistake("`stop` is before `start`");
+        }
+        if self.from.is_none() {
+            node.forbid(&["on", "count", "at"], "without `from`")?;
+        }
+        if self.copies.is_none() {
+            node.forbid(&["generations", "creep"], "without `copies`")?;
+        }
+        if self.from.is_some() {
+            self.check_child(node)?;
+        } else if self.pool.is_some() {
+            let others =
+                ["rate", "burst", "every", "times", "spacing", "key", "max_alive", "copies"];
+            node.forbid(&others, "beside `pool`, which alone decides the births")?;
+        } else if self.copies.is_some() {
+            node.forbid(&["rate", "burst", "times", "spacing", "key"], "in a replicator")?;
+        } else if self.burst.is_none() {
+            node.forbid(&["every", "times"], "without `burst`")?;
+            if self.rate.is_none() && self.spacing.is_none() {
+                self.rate = Some(Animated::constant(DEFAULT_RATE));
+            }
+        } else if node.has("times") {
+            node.forbid(&["every"], "beside `times`")?;
+        }
+        self.times.sort();
+        Ok(self)
+    }
+
+    fn check_child(&self, node: &Node) -> Checked<()> {
+        let others = ["burst", "every", "times", "pool", "key", "copies"];
+        node.forbid(&others, "beside `from`; use `on` with `count`, or `rate` for a trail")?;
+        if self.is_trail() {
+            node.forbid(&["on", "count"], "on a trail; remove it, or remove `rate` and `spacing`")?;
+        }
+        match &self.rate {
+            Some(rate) if rate.steady().is_none() => {
+                node.nearest("rate").is_not("a constant rate for a trail")
+            }
+            Some(_) => node.forbid(&["spacing"], "beside a trail's `rate`"),
+            None => Ok(()),
+        }
+    }
+
+    pub fn is_trail(&self) -> bool {
+        self.from.is_some() && (self.rate.is_some() || self.spacing.is_some())
+    }
+
+    /// The span of scene time in which the emitter works.
+    pub fn window(&self) -> std::ops::Range<Time> {
+        self.start..self.stop.unwrap_or(Time::NEVER)
+    }
+}
+
+words! {
+    /// A moment in a parent's life.
+    pub enum Event {
+        /// When it dies, of age or in a collision.
+        Death = "death",
+        /// When it is born.
+        Birth = "birth",
+        /// Each time that it hits a collider.
+        Collision = "collision",
+    }
+}
+
+words! {
+    /// A place on a bolt.
+    pub enum Spot {
+        /// Where it starts.
+        Start = "start",
+        /// Where its trunk ends.
+        Tip = "tip",
+        /// Anywhere on its trunk.
+        Along = "along",
+    }
+}
+
+/// Keys that work an emitter, each with its offset from the layer's position.
+#[derive(Clone, Debug)]
+pub struct Triggers(pub Vec<(Presses, Vec3)>);
+
+impl Read for Triggers {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let Data::Table(entries) = &node.data else {
+            return Ok(Self(vec![(KeyRef::read(node, bounds, context)?.0, Vec3::ZERO)]));
+        };
+        let triggers = entries.iter().map(|entry| {
+            let name = Node { data: Data::Text(entry.key.clone()), at: entry.at };
+            Ok((KeyRef::read(&name, bounds, context)?.0, Vec3::read(&entry.node, bounds, context)?))
+        });
+        triggers.collect::<Checked<_>>().map(Self)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::Either(vec![KeyRef::kind(bounds), Named::<Vec3>::kind(bounds)])
+    }
+}

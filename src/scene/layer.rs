@@ -1,0 +1,315 @@
+//! Layers: particles, bolts, dye and tile maps.
+
+use super::{
+    area::{Area, AreaShape},
+    bolt::BoltRules,
+    collider::{Collide, Collider},
+    context::{ColliderRef, Context, FluidRef, Image},
+    curve::Animated,
+    document::{Checked, Data, Node},
+    draw::{Blend, Draw, Paint, Shape},
+    emit::Emit,
+    force::Force,
+    kind::{BIG, Bounds, Kind},
+    read::{Named, Read},
+    track::Position,
+    value::{Random, Value},
+};
+use crate::{color::Srgba, limits, math::Vec3, time::Time};
+
+table! {
+    /// One thing that is drawn.
+    pub struct Layer {
+        /// Names the layer in `--set`, `from` and `trace`. Unique.
+        name: String,
+        ..content: Content,
+    }
+}
+
+variants! {
+    /// What the layer holds.
+    pub enum Content by "type" = "particles" {
+        /// Particles.
+        Particles(Box<Particles>) = "particles",
+        /// Branching bolts. Each is born, lives and fades as one particle.
+        Bolt(Box<Bolts>) = "bolt",
+        /// A fluid's dye.
+        Dye(Dye) = "dye",
+        /// A tile map.
+        Tiles(Tiles) = "tiles",
+    }
+}
+
+impl Layer {
+    pub fn particles(&self) -> Option<&Particles> {
+        match &self.content {
+            Content::Particles(particles) => Some(particles),
+            Content::Bolt(bolts) => Some(&bolts.particles),
+            Content::Dye(_) | Content::Tiles(_) => None,
+        }
+    }
+
+    pub fn bolt(&self) -> Option<&BoltRules> {
+        if let Content::Bolt(bolts) = &self.content { Some(&bolts.rules) } else { None }
+    }
+}
+
+table! {
+    /// How a layer's particles are born, move and look.
+    pub struct Particles {
+        /// Re-rolls this layer, or keeps its draws through a rename. The default is the name.
+        seed: Option<Seed>,
+        /// When particles are born.
+        emit: Emit = "{}",
+        /// Seconds that a particle lives.
+        life: Value<f64> [0, limits::SECONDS] = "1",
+        /// Where particles are born; the default is the canvas centre. For a `from` layer, an
+        /// offset from the parent.
+        position: Position,
+        /// Spreads births about the position.
+        area: Area = "{}",
+        /// Birth velocity, in pixels a second.
+        velocity: Value<Vec3> = "[0, 0]",
+        /// Added to the birth velocity, along `angle`.
+        speed: Value<f32> = "0",
+        /// Degrees from what `aim` names, clockwise: 0 is right and 90 is down. The default is any
+        /// angle, or 0 when `aim` is set.
+        angle: Value<f32> = "{ min = 0, max = 360 }",
+        /// What an angle of 0 points along.
+        aim: Aim = "\"right\"",
+        /// The share of its parent's velocity, or of its moving emitter's, that a particle gets.
+        inherit_velocity: f32 [-100, 100] = "0",
+        /// Adds the last move of the track that `position` follows, times this, to the birth
+        /// velocity. A track at rest keeps its last move.
+        push: f32 [-1000, 1000] = "0",
+        /// Pixels a second squared: dv/dt = gravity − drag × v.
+        gravity: Random<Vec3> = "[0, 0]",
+        /// The rate at which velocity decays, per second.
+        drag: Random<f32> [0, BIG] = "0",
+        /// Acceleration away from where the emitter was at the particle's birth.
+        radial_acceleration: Option<Value<f32>>,
+        /// Acceleration clockwise round that point.
+        tangential_acceleration: Option<Value<f32>>,
+        /// Fields that push or carry the particles.
+        forces as "force": Vec<Force>,
+        /// What the particles hit, and what they do then. Of rules that meet, the first applies.
+        collide: Vec<Collide>,
+        /// Brings particles that leave the canvas back in at the other side, so the picture tiles.
+        wrap: Option<Wrap>,
+        /// The drawn angle at birth, in degrees clockwise.
+        rotation: Value<f32> = "0",
+        /// Degrees a second added to the drawn angle.
+        spin: Value<f32> = "0",
+        /// Makes the size change at a steady rate, and the particle die when it is back to zero.
+        grow: Option<Grow>,
+        /// How particles look.
+        draw: Draw = "{}",
+    }
+    check check
+}
+
+impl Particles {
+    fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
+        let is_child = self.emit.from.is_some();
+        if !node.has("position") && !is_child {
+            self.position = Position::fixed(context.canvas * 0.5);
+        }
+        if !node.has("speed") {
+            node.forbid(&["angle", "aim"], "without `speed`")?;
+        }
+        if matches!(self.area.shape, AreaShape::Cone(_) | AreaShape::Sphere(_)) {
+            node.forbid(&["angle", "aim"], "with a cone or a sphere, which aims particles itself")?;
+        }
+        if self.aim != Aim::Right && !node.has("angle") {
+            self.angle = Animated::constant(Random::Constant(0.0));
+        }
+        if self.position.track.is_none() {
+            node.forbid(&["push"], "unless `position` follows a track")?;
+        }
+        if !is_child {
+            self.check_parentless(node)?;
+        }
+        if self.emit.pool.is_some() && self.life.span().0 < limits::POOL_LIFE {
+            let least = limits::POOL_LIFE;
+            let why = "or replacements would never end";
+            return node
+                .nearest("life")
+                .at
+                .mistake(format!("a pool's `life` must be at least {least} s, {why}"));
+        }
+        if node.get("type").and_then(Node::text) != Some("bolt")
+            && !self.draw.shape.turns(self.draw.is_oval())
+        {
+            node.forbid(
+                &["rotation", "spin"],
+                "on this shape, which does not turn; try a square or a sprite",
+            )?;
+        }
+        Ok(self)
+    }
+
+    fn check_parentless(&self, node: &Node) -> Checked<()> {
+        if self.position.path.steady().is_some() && self.position.track.is_none() {
+            let why = "unless `position` moves or the layer has `emit.from`";
+            node.forbid(&["inherit_velocity"], why)?;
+            node.nearest("emit").forbid(&["spacing"], why)?;
+        }
+        if self.aim == Aim::Parent {
+            return node
+                .nearest("aim")
+                .at
+                .mistake("there is no parent to aim along; set `emit.from`");
+        }
+        if let Paint::Inherit = self.draw.color {
+            return node
+                .nearest("draw.color")
+                .at
+                .mistake("there is no parent to inherit from; set `emit.from`");
+        }
+        Ok(())
+    }
+
+    /// Whether anything but gravity and drag acts, so that motion has no closed form.
+    pub fn is_stepped(&self) -> bool {
+        self.has_central_force() || !self.forces.is_empty() || !self.collide.is_empty()
+    }
+
+    pub fn has_central_force(&self) -> bool {
+        self.radial_acceleration.is_some() || self.tangential_acceleration.is_some()
+    }
+}
+
+/// A layer's seed, as text.
+#[derive(Clone, Debug)]
+pub struct Seed(pub String);
+
+impl Read for Seed {
+    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+        match &node.data {
+            Data::Text(text) => Ok(Self(text.clone())),
+            _ => {
+                u64::read(node, Bounds(0.0, u64::MAX as f64), context).map(|n| Self(n.to_string()))
+            }
+        }
+    }
+
+    fn kind(_: Bounds) -> Kind {
+        Kind::Either(vec![Kind::Text, Kind::Whole(Bounds(0.0, u64::MAX as f64))])
+    }
+}
+
+words! {
+    /// What an angle of 0 points along.
+    pub enum Aim {
+        /// The x axis.
+        Right = "right",
+        /// The way from the centre of the area to the particle.
+        Outward = "outward",
+        /// The parent's heading; after a collision, the surface's normal.
+        Parent = "parent",
+    }
+}
+
+words! {
+    /// Which edges of the canvas are joined.
+    pub enum Wrap {
+        /// Left and right.
+        X = "x",
+        /// Top and bottom.
+        Y = "y",
+        /// All four.
+        Both = "both",
+    }
+}
+
+table! {
+    /// A size that grows, turns at a limit, and kills at zero.
+    pub struct Grow {
+        /// Pixels a second. A negative rate shrinks from the start.
+        rate: Value<f32>,
+        /// The size above which growth turns into shrinking.
+        limit: Option<f32> [0, BIG],
+        /// Looks at the limit only at this interval of age, so that the size overshoots it.
+        every: Option<Time> [0.000001, BIG],
+    }
+    check check
+}
+
+impl Grow {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        if self.limit.is_none() {
+            node.forbid(&["every"], "without `limit`")?;
+        }
+        Ok(self)
+    }
+}
+
+table! {
+    /// A layer of bolts.
+    pub struct Bolts {
+        /// How a bolt grows.
+        rules as "bolt": BoltRules = "{}",
+        ..particles: Particles,
+    }
+    check check
+}
+
+impl Bolts {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        node.forbid(&["rotation", "spin", "wrap"], "on a bolt")?;
+        let draw = node.nearest("draw");
+        draw.forbid(&["length", "align", "stretch", "tumble", "anchor"], "on a bolt")?;
+        if let Shape::Ribbon(_) = self.particles.draw.shape {
+            node.nearest("bolt")
+                .forbid(&["segment_scale"], "on a ribbon, which has no segments")?;
+        }
+        Ok(self)
+    }
+}
+
+table! {
+    /// A fluid's dye, drawn over its box.
+    pub struct Dye {
+        /// The fluid whose dye is drawn.
+        fluid: FluidRef,
+        /// Multiplies the dye's density.
+        opacity: f32 [0, 1000] = "1",
+        /// How the dye meets what is behind it.
+        blend: Blend = "\"normal\"",
+    }
+}
+
+table! {
+    /// A tile map, drawn.
+    pub struct Tiles {
+        /// The collider of shape "tiles" that is drawn.
+        collider: ColliderRef,
+        /// The look of each character of the map. One that is left out is a grey square if it is
+        /// solid.
+        legend: Named<Tile>,
+    }
+    check check
+}
+
+impl Tiles {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        if !matches!(*self.collider.0, Collider::Tiles(_)) {
+            return node.nearest("collider").at.mistake("this collider is not of shape \"tiles\"");
+        }
+        let mut legend = node.get("legend").into_iter().flat_map(Node::entries);
+        match legend.find(|entry| entry.key.chars().count() != 1) {
+            Some(entry) => entry.at.mistake("a legend's key is one character of the map"),
+            None => Ok(self),
+        }
+    }
+}
+
+table! {
+    /// The look of one kind of tile.
+    pub struct Tile {
+        /// Its colour, or the tint of its image.
+        color: Srgba = "\"white\"",
+        /// Stretched over the tile, with no filtering.
+        image: Option<Image>,
+    }
+}

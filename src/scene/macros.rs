@@ -1,0 +1,156 @@
+//! The one definition of each key: these macros make its field, its reader and its description.
+
+/// Defines a table. Each field reads `name [as "key"]: Type [least, most] = "TOML default"`, and
+/// its doc comment is the user's help. `..name: Type` takes in another set of keys. `check` names
+/// a method that vets and completes the table once it is read.
+macro_rules! table {
+    (
+        $(#[doc = $doc:literal])*
+        pub struct $name:ident {
+            $(
+                $(#[doc = $help:literal])*
+                $field:ident $(as $key:literal)? : $type:ty $([$least:expr, $most:expr])? $(= $default:literal)?,
+            )*
+            $(..$part:ident : $part_type:ty,)*
+        }
+        $(check $check:ident)?
+    ) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Debug)]
+        pub struct $name {
+            $($(#[doc = $help])* pub $field: $type,)*
+            $(pub $part: $part_type,)*
+        }
+
+        const _: () = {
+            use $crate::scene::{context::Context, document::Checked, kind::*, read::*};
+
+            impl Keys for $name {
+                fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
+                    let value = Self {
+                        $($field: table.take(
+                            first!($($key,)? stringify!($field)),
+                            first!($(Bounds($least as f64, $most as f64),)? Bounds::ANY),
+                            first!($(Some($default),)? None),
+                            context,
+                        )?,)*
+                        $($part: Keys::take(table, context)?,)*
+                    };
+                    $(let value = value.$check(table.node, context)?;)?
+                    Ok(value)
+                }
+
+                fn keys() -> Vec<Key> {
+                    let own = vec![$({
+                        let default: Option<&str> = first!($(Some($default),)? None);
+                        Key {
+                            name: first!($($key,)? stringify!($field)),
+                            doc: concat!($($help),*),
+                            kind: <$type>::kind(first!($(Bounds($least as f64, $most as f64),)? Bounds::ANY)),
+                            default,
+                            required: default.is_none() && <$type>::absent().is_none(),
+                            only: None,
+                        }
+                    }),*];
+                    [own, $(<$part_type>::keys()),*].concat()
+                }
+            }
+        };
+        read_as_table!($name);
+    };
+}
+
+/// Defines a table whose key `tag` says which other keys it has.
+macro_rules! variants {
+    (
+        #[doc = $doc:literal]
+        pub enum $name:ident by $tag:literal $(= $default:literal)? {
+            $($(#[doc = $help:literal])* $variant:ident $(($keys:ty))? = $word:literal,)*
+        }
+    ) => {
+        #[doc = $doc]
+        #[derive(Clone, Debug)]
+        pub enum $name {
+            $($(#[doc = $help])* $variant $(($keys))?,)*
+        }
+
+        const _: () = {
+            use $crate::scene::{context::Context, document::Checked, kind::*, read::*};
+
+            words! { pub enum Tag { $($(#[doc = $help])* $variant = $word,)* } }
+            const DEFAULT: Option<&str> = first!($(Some(concat!('"', $default, '"')),)? None);
+
+            impl Keys for $name {
+                fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
+                    Ok(match table.take($tag, Bounds::ANY, DEFAULT, context)? {
+                        $(Tag::$variant => Self::$variant $((<$keys>::take(table, context)?))?,)*
+                    })
+                }
+
+                fn keys() -> Vec<Key> {
+                    let (kind, required) = (Tag::kind(Bounds::ANY), DEFAULT.is_none());
+                    let mut all = vec![Key { name: $tag, doc: $doc, kind, default: DEFAULT, required, only: None }];
+                    $($(Key::merge(&mut all, $tag, $word, <$keys>::keys());)?)*
+                    all
+                }
+            }
+        };
+        read_as_table!($name);
+    };
+}
+
+/// Defines a choice of words.
+macro_rules! words {
+    (
+        $(#[doc = $doc:literal])*
+        pub enum $name:ident { $($(#[doc = $help:literal])* $variant:ident = $word:literal,)* }
+    ) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $($(#[doc = $help])* $variant,)*
+        }
+
+        words!(impl $name { $($(#[doc = $help])* $variant = $word,)* });
+    };
+    (impl $name:ident { $($(#[doc = $help:literal])* $variant:ident = $word:literal,)* }) => {
+        const _: () = {
+            use $crate::scene::{context::Context, document::*, kind::*, read::*};
+
+            impl Read for $name {
+                fn read(node: &Node, _: Bounds, _: &mut Context) -> Checked<Self> {
+                    Ok([$(Self::$variant),*][word(node, &[$($word),*])?])
+                }
+
+                fn kind(_: Bounds) -> Kind {
+                    Kind::Word(vec![$(($word, concat!($($help),*))),*])
+                }
+            }
+        };
+    };
+}
+
+macro_rules! read_as_table {
+    ($name:ident) => {
+        const _: () = {
+            use $crate::scene::{context::Context, document::*, kind::*, read::*};
+
+            impl Read for $name {
+                fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+                    Table::read(node, context)
+                }
+
+                fn kind(_: Bounds) -> Kind {
+                    Kind::Table(Self::keys())
+                }
+            }
+        };
+    };
+}
+
+/// The first of its arguments, so that an optional part of a macro can have a fallback.
+macro_rules! first {
+    ($first:expr $(, $rest:expr)*) => {
+        $first
+    };
+}

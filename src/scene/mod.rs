@@ -1,0 +1,179 @@
+//! Text, overrides and images into a checked [`Spec`], with no defaults or references left.
+//! Knows nothing of behaviour.
+//!
+//! `document` parses the text into a tree, `overrides` edits it, and `read` turns it into the
+//! types that the other files define. Each key is defined once, with the macros of `macros`; its
+//! doc comment is the help that `schema` and `reference` show.
+
+#[macro_use]
+mod macros;
+
+pub mod area;
+pub mod bolt;
+mod check;
+pub mod collider;
+mod context;
+pub mod curve;
+pub mod document;
+pub mod draw;
+pub mod emit;
+pub mod fluid;
+pub mod force;
+pub mod kind;
+pub mod layer;
+mod overrides;
+mod read;
+mod recording;
+pub mod shipped;
+mod source;
+pub mod spec;
+pub mod track;
+pub mod value;
+
+pub use context::{Image, LayerRef};
+pub use overrides::Override;
+pub use source::{Input, Source};
+pub use spec::{Duration, Spec};
+
+use crate::{Result, limits, time::Time};
+use context::Context;
+use document::{Checked, Data, Entry, Node, Place};
+use layer::Particles;
+use read::{Named, Table};
+use std::path::PathBuf;
+
+/// A checked scene, and the files on disk that it names.
+pub struct Loaded {
+    pub spec: Spec,
+    pub files: Vec<PathBuf>,
+}
+
+impl Source {
+    pub fn check(&self) -> Result<Loaded> {
+        self.read().map_err(|mistake| self.explain(mistake))
+    }
+
+    fn read(&self) -> Checked<Loaded> {
+        let mut root = Node::parse(&self.text)?;
+        for (index, change) in self.overrides.iter().enumerate() {
+            change.apply(&mut root, Place::Override(index))?;
+        }
+        // Before any key is refused, since a newer format has keys that this one lacks.
+        if let Some(node) = root.get("version")
+            && let Some(version) = node.number().filter(|&version| version > spec::VERSION.into())
+        {
+            return node.at.mistake(format!(
+                "this scene has format version {version}, and this sparkreel reads up to version {}; upgrade sparkreel",
+                spec::VERSION
+            ));
+        }
+        give_bolts_their_look(&mut root);
+        let mut context = Context::new(self);
+        context.layers = layer_names(&root)?;
+        let fluids = root.get("fluid").into_iter().flat_map(Node::entries);
+        context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());
+        let spec = Table::read(&root, &mut context)?;
+        check::check(&spec, &root)?;
+        Ok(Loaded { spec, files: context.files })
+    }
+}
+
+fn layer_names(root: &Node) -> Checked<Named<()>> {
+    let layers = check::layer_nodes(root);
+    if let Some(extra) = layers.get(limits::LAYERS) {
+        return extra.at.mistake(format!("this passes the limit of {} layers", limits::LAYERS));
+    }
+    let mut names = Named::default();
+    for node in layers.iter().map(|layer| layer.nearest("name")) {
+        if node.text() == Some("") {
+            return node.at.mistake("a layer's name cannot be empty");
+        }
+        let name = node.text().unwrap_or_default();
+        if !name.is_empty() && names.0.iter().any(|(known, ())| known == name) {
+            return node.at.mistake(format!("two layers are named `{name}`; rename one"));
+        }
+        names.0.push((name.to_owned(), ()));
+    }
+    Ok(names)
+}
+
+/// A bolt's `draw` has other defaults than a particle's: a white core in a soft halo.
+fn give_bolts_their_look(root: &mut Node) {
+    const LOOK: &str = r##"{ shape = "ribbon", soft = true, core = 0.1, taper = 0.4, fade = 0, size = 24, color = "#7aa2ff", blend = "add" }"##;
+    let Data::Table(top) = &mut root.data else { return };
+    let layers = top.iter_mut().filter(|entry| entry.key == "layer").flat_map(|entry| {
+        match &mut entry.node {
+            Node { data: Data::List(layers), .. } => layers.iter_mut(),
+            layer => std::slice::from_mut(layer).iter_mut(),
+        }
+    });
+    for layer in layers.filter(|layer| layer.get("type").and_then(Node::text) == Some("bolt")) {
+        if layer.nearest("draw.shape").text().is_some_and(|shape| shape != "ribbon") {
+            continue;
+        }
+        let (look, at) = (Node::parse_value(LOOK, layer.at), layer.at);
+        let Data::Table(keys) = &mut layer.data else { continue };
+        match keys.iter_mut().find(|entry| entry.key == "draw").map(|entry| &mut entry.node.data) {
+            None => keys.push(Entry { key: "draw".into(), at, node: look }),
+            Some(Data::Table(draw)) => {
+                for default in look.entries() {
+                    if draw.iter().all(|entry| entry.key != default.key) {
+                        draw.push(default.clone());
+                    }
+                }
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+impl Spec {
+    /// The layers that hold particles or bolts, with their indices.
+    pub fn particle_layers(&self) -> impl Iterator<Item = (usize, &Particles)> {
+        self.layers
+            .iter()
+            .enumerate()
+            .filter_map(|(index, layer)| Some((index, layer.particles()?)))
+    }
+
+    /// A layer's parent, its parent's parent, and so on.
+    pub fn ancestors(&self, layer: usize) -> impl Iterator<Item = usize> {
+        let parent = |&index: &usize| Some(self.layers[index].particles()?.emit.from.as_ref()?.0);
+        std::iter::successors(parent(&layer), parent)
+    }
+
+    /// Why a seamless scene has no periodic state, and so must cross-fade.
+    pub fn aperiodic(&self) -> Option<&'static str> {
+        if !self.fluids.0.is_empty() {
+            return Some("a fluid");
+        }
+        self.particle_layers().find_map(|(_, Particles { emit, .. })| match emit {
+            emit if emit.max_alive.is_some() => Some("an emitter with `max_alive`"),
+            emit if emit.pool.is_some() && emit.stop.is_some() => Some("a pool that stops"),
+            _ => None,
+        })
+    }
+
+    /// The period, if the simulation is to repeat exactly.
+    pub fn period(&self) -> Option<Time> {
+        match self.duration {
+            Duration::Seconds(seconds) if self.seamless && self.aperiodic().is_none() => {
+                Some(Time::from_seconds(seconds))
+            }
+            _ => None,
+        }
+    }
+
+    /// The most seconds from a first ancestor's birth to the death of a particle of this layer.
+    pub fn chain(&self, layer: usize) -> f64 {
+        let line = std::iter::once(layer).chain(self.ancestors(layer));
+        let span = |layer: &Particles| match layer.emit.copies {
+            Some(_) => {
+                let step = layer.emit.every.unwrap_or(1.0 / self.tick_rate);
+                (layer.life.span().1 + step) * f64::from(layer.emit.generations + 1)
+            }
+            None => layer.life.span().1,
+        };
+        line.filter_map(|index| self.layers[index].particles()).map(span).sum()
+    }
+}

@@ -1,0 +1,96 @@
+//! `--set KEY=VALUE`: edits to the tree before it is read, so that they pass the same checks.
+
+use super::{
+    document::{Checked, Data, Entry, Node, Place},
+    read::suggest,
+};
+use std::{fmt, str::FromStr};
+
+/// A dotted key, and its new value as TOML or else as a string.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Override {
+    pub key: String,
+    pub value: String,
+}
+
+impl Override {
+    pub fn new(key: &str, value: impl ToString) -> Self {
+        Self { key: key.trim().into(), value: value.to_string() }
+    }
+
+    pub(super) fn apply(&self, root: &mut Node, at: Place) -> Checked<()> {
+        if self.key.split('.').count() > 16 {
+            return at.mistake("this key has more parts than any in a scene");
+        }
+        *find(root, &self.key, at)? = Node::parse_value(&self.value, at);
+        Ok(())
+    }
+}
+
+impl FromStr for Override {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split_once('=') {
+            Some((key, value)) if !key.trim().is_empty() => Ok(Self::new(key, value)),
+            _ => Err("write it as KEY=VALUE, such as layer.spark.drag=2".into()),
+        }
+    }
+}
+
+impl fmt::Display for Override {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.key, self.value)
+    }
+}
+
+/// The node at `path`, made if need be. An item of a list goes by its `name`, or its index from 0.
+fn find<'a>(node: &'a mut Node, path: &str, at: Place) -> Checked<&'a mut Node> {
+    if path.is_empty() {
+        return Ok(node);
+    }
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    let empty = || Node { data: Data::Table(Vec::new()), at };
+    match node.data {
+        Data::List(_) | Data::Table(_) => {}
+        _ => *node = empty(),
+    }
+    match &mut node.data {
+        Data::List(items) => {
+            let (index, rest) = find_item(items, path, at)?;
+            find(&mut items[index], rest, at)
+        }
+        Data::Table(entries) => {
+            let index = entries.iter().position(|entry| entry.key == first).unwrap_or_else(|| {
+                entries.push(Entry { key: first.into(), at, node: empty() });
+                entries.len() - 1
+            });
+            find(&mut entries[index].node, rest, at)
+        }
+        _ => unreachable!("it was made a table above"),
+    }
+}
+
+/// The index of the item that `path` begins with, and the rest of the path.
+fn find_item<'a>(items: &[Node], path: &'a str, at: Place) -> Checked<(usize, &'a str)> {
+    let names =
+        || items.iter().enumerate().filter_map(|(i, item)| Some((i, item.get("name")?.text()?)));
+    // A name may hold dots, so the longest one that fits wins.
+    let named = names().filter_map(|(index, name)| match path.strip_prefix(name)? {
+        "" => Some((index, "")),
+        rest => Some((index, rest.strip_prefix('.')?)),
+    });
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    let numbered = first.parse().ok().filter(|&index| index < items.len()).map(|i| (i, rest));
+    match named.min_by_key(|(_, rest)| rest.len()).or(numbered) {
+        Some(found) => Ok(found),
+        None if names().next().is_some() => at.mistake(format!(
+            "there is no layer `{first}`; {}",
+            suggest(first, names().map(|(_, name)| name))
+        )),
+        None => at.mistake(format!(
+            "`{first}` is not an item of this list of {}; give an index from 0, or set the whole list",
+            items.len()
+        )),
+    }
+}

@@ -1,0 +1,327 @@
+//! Reading the tree into types. `macros` writes the readers of tables and of words.
+
+use super::{
+    context::Context,
+    document::{Checked, Data, Node, Place},
+    kind::{Bounds, Key, Kind},
+};
+use crate::{
+    color::Srgba,
+    math::{Vec3, vec3},
+    time::Time,
+};
+
+/// A type that a key can take. `bounds` apply to every number inside it.
+pub trait Read: Sized {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self>;
+
+    fn kind(bounds: Bounds) -> Kind;
+
+    /// Its value when the key is left out and has no default. `None` makes the key required.
+    fn absent() -> Option<Self> {
+        None
+    }
+}
+
+/// A set of keys: a table, or a part of one.
+pub trait Keys: Sized {
+    fn take(table: &mut Table, context: &mut Context) -> Checked<Self>;
+
+    fn keys() -> Vec<Key>;
+}
+
+/// A table that is being read, with the keys that were asked of it so far.
+pub struct Table<'a> {
+    pub node: &'a Node,
+    asked: Vec<&'static str>,
+}
+
+impl<'a> Table<'a> {
+    /// Reads a whole table, refusing keys that nothing took.
+    pub fn read<T: Keys>(node: &'a Node, context: &mut Context) -> Checked<T> {
+        if !matches!(node.data, Data::Table(_)) {
+            return node.is_not("a table, such as { key = value }");
+        }
+        let mut table = Self { node, asked: Vec::new() };
+        let value = T::take(&mut table, context);
+        let mut left = node.entries().iter().filter(|e| !table.asked.contains(&e.key.as_str()));
+        if left.clone().next().is_none() {
+            return value;
+        }
+        // A misspelt key explains a missing one, so it is reported first.
+        let keys = T::keys();
+        if let Some(entry) = left.clone().find(|entry| keys.iter().all(|key| key.name != entry.key))
+        {
+            return entry.at.mistake(format!(
+                "unknown key `{}`; {}",
+                entry.key,
+                hint(&entry.key, &keys)
+            ));
+        }
+        value?;
+        let entry = left.next().expect("checked above");
+        let homes =
+            keys.iter().filter(|key| key.name == entry.key).filter_map(|key| key.only.as_ref());
+        let tag = homes.clone().next().map_or("type", |only| only.tag);
+        let words = homes.flat_map(|only| &only.words).map(|word| format!("\"{word}\""));
+        let words = words.collect::<Vec<_>>().join(" or ");
+        entry
+            .at
+            .mistake(format!("`{}` has no effect here; it goes with {tag} = {words}", entry.key))
+    }
+
+    pub fn take<T: Read>(
+        &mut self,
+        key: &'static str,
+        bounds: Bounds,
+        default: Option<&str>,
+        context: &mut Context,
+    ) -> Checked<T> {
+        self.asked.push(key);
+        match (self.node.get(key), default) {
+            (Some(node), _) => T::read(node, bounds, context).map_err(|mut mistake| {
+                if mistake.message.starts_with("expected") {
+                    mistake.message = format!("`{key}`: {}", mistake.message);
+                }
+                mistake
+            }),
+            (None, Some(text)) => {
+                T::read(&Node::parse_value(text, Place::Nowhere), bounds, context)
+            }
+            (None, None) => match T::absent() {
+                Some(value) => Ok(value),
+                None => {
+                    let wanted = T::kind(bounds).label();
+                    self.node.at.mistake(format!("this table needs `{key}` ({wanted})"))
+                }
+            },
+        }
+    }
+}
+
+/// Points to the table inside this one that has the key, or else to the nearest key.
+fn hint(wrong: &str, keys: &[Key]) -> String {
+    let holds = |key: &&Key| matches!(&key.kind, Kind::Table(inner) if inner.iter().any(|k| k.name == wrong));
+    match keys.iter().find(holds) {
+        Some(home) => format!("did you mean `{}.{wrong}`?", home.name),
+        None => suggest(wrong, keys.iter().map(|key| key.name)),
+    }
+}
+
+/// Names the nearest of `known`, and lists them all when none is near.
+pub fn suggest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let mut known: Vec<&str> = known.collect();
+    known.sort_unstable();
+    known.dedup();
+    let wrong: String = wrong.to_lowercase().chars().take(64).collect();
+    let likeness = |name: &str| {
+        strsim::normalized_damerau_levenshtein(&wrong, name) + strsim::jaro_winkler(&wrong, name)
+    };
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        None => "the scene has none".into(),
+        Some(best) if likeness(best) > 1.25 || known.len() > 40 => {
+            format!("did you mean `{best}`?")
+        }
+        Some(best) => format!("the nearest is `{best}`, of: {}", known.join(", ")),
+    }
+}
+
+/// The index of the word that `node` holds.
+pub fn word(node: &Node, words: &[&str]) -> Checked<usize> {
+    let Some(text) = node.text() else {
+        return node.is_not(&format!("one of {}", words.join(", ")));
+    };
+    match words.iter().position(|word| *word == text) {
+        Some(index) => Ok(index),
+        None => node
+            .at
+            .mistake(format!("unknown value `{text}`; {}", suggest(text, words.iter().copied()))),
+    }
+}
+
+fn number(node: &Node, Bounds(least, most): Bounds) -> Checked<f64> {
+    match node.number() {
+        // Adding zero turns −0 into 0.
+        Some(number) if (least..=most).contains(&number) => Ok(number + 0.0),
+        Some(_) => node.is_not(&format!("a number within the limits of {least} and {most}")),
+        None => node.is_not("a number"),
+    }
+}
+
+fn whole(node: &Node, Bounds(least, most): Bounds) -> Checked<u64> {
+    match node.data {
+        Data::Integer(number) if (least..=most).contains(&(number as f64)) => {
+            u64::try_from(number).ok()
+        }
+        Data::Float(number) if (least..=most).contains(&number) && number.fract() == 0.0 => {
+            Some(number as u64)
+        }
+        _ => None,
+    }
+    .map_or_else(
+        || node.is_not(&format!("a whole number within the limits of {least} and {}", most as u64)),
+        Ok,
+    )
+}
+
+macro_rules! leaves {
+    ($($type:ty: $kind:expr, $read:expr;)*) => {$(
+        impl Read for $type {
+            fn read(node: &Node, bounds: Bounds, _: &mut Context) -> Checked<Self> {
+                let read: fn(&Node, Bounds) -> Checked<Self> = $read;
+                read(node, bounds)
+            }
+
+            fn kind(bounds: Bounds) -> Kind {
+                let kind: fn(Bounds) -> Kind = $kind;
+                kind(bounds)
+            }
+        }
+    )*};
+}
+
+leaves! {
+    f64: Kind::Number, number;
+    // Too small to see, and a denormal would slow every loop that it reached.
+    f32: Kind::Number, |node, bounds| number(node, bounds).map(|n| if n.abs() < 1e-18 { 0.0 } else { n as f32 });
+    u64: Kind::Whole, whole;
+    u32: Kind::Whole, |node, bounds| whole(node, bounds).map(|number| number as u32);
+    Time: |_| Kind::Number(Bounds(0.0, crate::limits::SECONDS)).called("seconds"), |node, bounds| {
+        number(node, Bounds(bounds.0.max(0.0), bounds.1.min(crate::limits::SECONDS))).map(Time::from_seconds)
+    };
+    bool: |_| Kind::Bool, |node, _| match node.data {
+        Data::Bool(value) => Ok(value),
+        _ => node.is_not("true or false"),
+    };
+    String: |_| Kind::Text, |node, _| node.text().map_or_else(|| node.is_not("text in quotes"), |text| Ok(text.into()));
+    Srgba: |_| Kind::Text.called("colour"), |node, _| color(node);
+}
+
+fn color(node: &Node) -> Checked<Srgba> {
+    let Some(text) = node.text() else { return node.is_not("a CSS colour, such as \"#ff8800\"") };
+    Srgba::parse(text).map_or_else(
+        || {
+            let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
+            let hint = suggest(text, names.chain(["transparent"]));
+            node.at.mistake(format!("`{text}` is not a CSS colour such as \"#ff8800\"; {hint}"))
+        },
+        Ok,
+    )
+}
+
+impl Read for Vec3 {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let mut part = |node| f32::read(node, bounds, context);
+        match node.items() {
+            [x, y] => Ok(vec3(part(x)?, part(y)?, 0.0)),
+            [x, y, z] => Ok(vec3(part(x)?, part(y)?, part(z)?)),
+            _ => node.is_not("[x, y] or [x, y, z]"),
+        }
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::List { item: Box::new(Kind::Number(bounds)), least: 2, most: Some(3) }
+            .called("vector")
+    }
+}
+
+impl<T: Read> Read for [T; 2] {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        match node.items() {
+            [a, b] => Ok([T::read(a, bounds, context)?, T::read(b, bounds, context)?]),
+            _ => node.is_not("a list of two numbers"),
+        }
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::List { item: Box::new(T::kind(bounds)), least: 2, most: Some(2) }
+    }
+}
+
+impl<T: Read> Read for Option<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        T::read(node, bounds, context).map(Some)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        T::kind(bounds)
+    }
+
+    fn absent() -> Option<Self> {
+        Some(None)
+    }
+}
+
+/// A list. One item may stand for a list of one.
+impl<T: Read> Read for Vec<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        match &node.data {
+            Data::List(items) => items.iter().map(|item| T::read(item, bounds, context)).collect(),
+            _ => Ok(vec![T::read(node, bounds, context)?]),
+        }
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::list(T::kind(bounds))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Vec::new())
+    }
+}
+
+/// A table whose keys the user names, in the order written.
+#[derive(Clone, Debug)]
+pub struct Named<T>(pub Vec<(String, T)>);
+
+impl<T: Read> Read for Named<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let Data::Table(entries) = &node.data else { return node.is_not("a table of names") };
+        let named = entries
+            .iter()
+            .map(|entry| Ok((entry.key.clone(), T::read(&entry.node, bounds, context)?)));
+        named.collect::<Checked<_>>().map(Self)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Kind::Map(Box::new(T::kind(bounds)))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self(Vec::new()))
+    }
+}
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Named<T> {
+    /// The index of the entry that `node` names. `what` is the kind of thing, for the message.
+    pub fn find(&self, node: &Node, what: &str) -> Checked<usize> {
+        let Some(text) = node.text() else { return node.is_not(&format!("the name of a {what}")) };
+        let names = self.0.iter().map(|(name, _)| name.as_str());
+        match names.clone().position(|name| name == text) {
+            Some(index) => Ok(index),
+            None => {
+                node.at.mistake(format!("there is no {what} `{text}`; {}", suggest(text, names)))
+            }
+        }
+    }
+
+    pub fn get(&self, node: &Node, what: &str) -> Checked<&T> {
+        Ok(&self.0[self.find(node, what)?].1)
+    }
+}
+
+impl<T: Keys> Keys for Box<T> {
+    fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
+        T::take(table, context).map(Self::new)
+    }
+
+    fn keys() -> Vec<Key> {
+        T::keys()
+    }
+}

@@ -1,0 +1,156 @@
+//! Everything that a scene is made from, before it is checked: text, overrides and recordings.
+
+use super::{
+    document::{Mistake, Place},
+    overrides::Override,
+    read::suggest,
+    recording::Recording,
+    shipped,
+};
+use crate::{Error, Result, files};
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The file's stem, or the shipped scene's name.
+    pub name: String,
+    /// What messages call the scene.
+    pub label: String,
+    /// The scene's file, if it has one.
+    pub path: Option<PathBuf>,
+    pub text: String,
+    pub assets: Assets,
+    pub overrides: Vec<Override>,
+    pub inputs: Vec<Input>,
+    /// What the user should be told of how the text came about.
+    pub notes: Vec<String>,
+}
+
+/// Where the files that a scene names are found.
+#[derive(Clone, Debug, Default)]
+pub struct Assets {
+    /// Looked at first, by the name in the scene.
+    pub held: BTreeMap<String, Cow<'static, [u8]>>,
+    pub folder: PathBuf,
+}
+
+pub(super) struct Asset<'a> {
+    pub bytes: Cow<'a, [u8]>,
+    pub path: PathBuf,
+    pub on_disk: bool,
+}
+
+/// A recording that replaces the scene's own track or keys.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub path: PathBuf,
+    pub(super) recording: Recording,
+}
+
+impl Input {
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&files::read(path)?, path)
+    }
+
+    pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        Ok(Self { path: path.into(), recording: Recording::parse(bytes, path)? })
+    }
+}
+
+impl Source {
+    /// A scene with no file, whose paths are relative to the working folder.
+    pub fn from_text(name: &str, text: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            label: name.into(),
+            path: None,
+            text: text.into(),
+            assets: Assets::default(),
+            overrides: Vec::new(),
+            inputs: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// A file or, when there is no such file, the shipped scene of that name.
+    pub fn load(path: &Path) -> Result<Self> {
+        let name = path.to_string_lossy();
+        if !path.exists() || path.is_dir() {
+            if let Some(scene) = shipped::SCENES.iter().find(|scene| scene.name == name) {
+                return Ok(scene.source());
+            }
+            if path.extension().is_none() && path.components().count() == 1 && !path.is_dir() {
+                let hint = suggest(&name, shipped::SCENES.iter().map(|scene| scene.name));
+                return Err(Error::input(format!(
+                    "there is no file or shipped scene `{name}`; {hint}"
+                )));
+            }
+        }
+        Ok(Self {
+            label: name.into_owned(),
+            path: Some(path.into()),
+            assets: Assets { held: BTreeMap::new(), folder: path.parent().unwrap_or(path).into() },
+            ..Self::from_text(
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                files::read_text(path)?,
+            )
+        })
+    }
+
+    pub(super) fn asset(&self, name: &str) -> Result<Asset<'_>> {
+        // Scenes travel between systems, so a backslash is always a separator.
+        let name = name.replace('\\', "/");
+        if let Some(bytes) = self.assets.held.get(&name) {
+            return Ok(Asset { bytes: Cow::Borrowed(bytes), path: name.into(), on_disk: false });
+        }
+        let path = self.assets.folder.join(name);
+        if !path.is_file() {
+            let path = path.display();
+            return Err(Error::input(format!(
+                "there is no file {path}; paths are relative to the scene file"
+            )));
+        }
+        Ok(Asset { bytes: files::read(&path)?.into(), path, on_disk: true })
+    }
+
+    /// Puts a mistake into words, with its file, line, column and text.
+    pub(super) fn explain(&self, Mistake { at, message }: Mistake) -> Error {
+        let label = &self.label;
+        Error::input(match at {
+            Place::Nowhere => format!("{label}: {message}"),
+            Place::Override(index) => {
+                format!("{label}: --set {}: {message}", self.overrides[index])
+            }
+            Place::Text { start, end } => {
+                let (line, column) = line_and_column(&self.text, start);
+                // A minified file is one long line: show only the part around the place.
+                let skipped = column.saturating_sub(61);
+                let text =
+                    self.text.lines().nth(line - 1).unwrap_or_default().chars().skip(skipped);
+                let shown: String =
+                    text.take(120).map(|c| if c.is_control() { ' ' } else { c }).collect();
+                let indent = column - 1 - skipped;
+                let marked = self.text.get(start..end).map_or(1, |text| text.chars().count());
+                let marks =
+                    "^".repeat(marked.min(shown.chars().count().saturating_sub(indent)).max(1));
+                format!(
+                    "{label}:{line}:{column}: {message}\n  | {shown}\n  | {:indent$}{marks}",
+                    ""
+                )
+            }
+        })
+    }
+}
+
+/// Both from 1, the column in characters.
+pub(super) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = text.char_indices().take_while(|&(at, _)| at < offset);
+    before.fold(
+        (1, 1),
+        |(line, column), (_, c)| if c == '\n' { (line + 1, 1) } else { (line, column + 1) },
+    )
+}

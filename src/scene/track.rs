@@ -1,0 +1,274 @@
+//! Tracks: a point's path over time, and when keys are held. Recordings can stand in for both.
+
+use super::{
+    context::{Context, TrackRef},
+    curve::{Animated, Ease, Keyframes, Stop},
+    document::{Checked, Node},
+    kind::{Bounds, Kind},
+    read::{Named, Read},
+    recording::Recording,
+    value::{Random, Value},
+};
+use crate::{limits, math::Vec3, time::Time};
+use std::{ops::Range, sync::Arc};
+
+table! {
+    /// A track as it is written.
+    pub struct TrackKeys {
+        /// Where the point is over time.
+        keyframes: Option<Keyframes<Vec3>>,
+        /// A pointer recording, in place of keyframes.
+        file: Option<Recording>,
+        /// Where it is until a recording begins. The default is the first keyframe or row, or else
+        /// the canvas centre.
+        position: Option<Vec3>,
+        /// What counts as the last move until there is one. See `push`.
+        first_move: Vec3 = "[0, 0]",
+        /// How often a second keyframes are polled for moves. In a recording each row is a move.
+        poll_rate: f64 [0.001, 1000] = "60",
+    }
+}
+
+/// A path, and the moves that make it up.
+#[derive(Clone, Debug)]
+pub struct Track {
+    pub path: Value<Vec3>,
+    /// The displacement of each move that went anywhere, from its time on. The first is for ever.
+    moves: Arc<[(Time, Vec3)]>,
+    start: Vec3,
+}
+
+impl Track {
+    pub fn last_move(&self, time: Time) -> Vec3 {
+        self.moves[self.moves.partition_point(|&(at, _)| at <= time).saturating_sub(1)].1
+    }
+
+    /// This track with its path replaced by a recording's rows.
+    pub(super) fn replay(&self, rows: &[(f64, Vec3)]) -> Self {
+        let mut stops: Vec<_> =
+            rows.iter().map(|&(time, at)| Stop { time, value: at, ease: Ease::Linear }).collect();
+        // A row at time 0 says where the pointer begins; a later first row is a jump to there.
+        if stops.first().is_none_or(|first| first.time > 0.0) {
+            stops.iter_mut().take(1).for_each(|first| first.ease = Ease::Step);
+            stops.insert(0, Stop { time: 0.0, value: self.start, ease: Ease::Linear });
+        }
+        let polls = stops.iter().map(|stop| (Time::from_seconds(stop.time), stop.value));
+        Self::new(&stops, polls, self.moves[0].1, self.start)
+    }
+
+    fn new(
+        stops: &[Stop<Vec3>],
+        polls: impl Iterator<Item = (Time, Vec3)>,
+        first_move: Vec3,
+        start: Vec3,
+    ) -> Self {
+        let mut moves = vec![(Time(i64::MIN), first_move)];
+        let mut last = stops[0].value;
+        for (time, at) in polls {
+            if at != last {
+                moves.push((time, at - last));
+            }
+            last = at;
+        }
+        let stops = stops.iter().map(|&Stop { time, value, ease }| Stop {
+            time,
+            value: Random::Constant(value),
+            ease,
+        });
+        Self { path: Animated { stops: stops.collect() }, moves: moves.into(), start }
+    }
+}
+
+impl Read for Track {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let keys = TrackKeys::read(node, bounds, context)?;
+        let rows = match &keys.file {
+            None => None,
+            Some(Recording::Pointer(rows)) => Some(rows),
+            Some(_) => {
+                return node
+                    .nearest("file")
+                    .at
+                    .mistake("this is a recording of keys; a track needs the columns time,x,y");
+            }
+        };
+        if rows.is_some() {
+            node.forbid(&["keyframes", "poll_rate"], "beside `file`")?;
+        }
+        let first = keys
+            .keyframes
+            .as_ref()
+            .map(|path| path.0.stops[0].value)
+            .or(rows.and_then(|rows| Some(rows.first()?.1)));
+        let start = keys.position.or(first).unwrap_or(context.canvas * 0.5);
+        let path = keys.keyframes.map_or(Animated::constant(start), |keyframes| keyframes.0);
+        let polls = (path.stops[path.stops.len() - 1].time * keys.poll_rate).ceil() as i64;
+        if polls > limits::POLLS {
+            let most = limits::POLLS;
+            return node.at.mistake(format!(
+                "this track has more polls than the limit of {most}; lower `poll_rate`"
+            ));
+        }
+        let polls = (0..=polls)
+            .map(|n| (Time::of_event(n, keys.poll_rate), path.at(n as f64 / keys.poll_rate)));
+        let track = Self::new(&path.stops, polls, keys.first_move, start);
+        Ok(rows.map_or(track.clone(), |rows| track.replay(rows)))
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        TrackKeys::kind(bounds)
+    }
+}
+
+table! {
+    /// A position that follows a track.
+    pub struct Follow {
+        /// The track to follow.
+        track: TrackRef,
+    }
+}
+
+/// A place that may be random, keyframed, or `{ track = "name" }`.
+#[derive(Clone, Debug)]
+pub struct Position {
+    pub path: Value<Vec3>,
+    pub track: Option<Track>,
+}
+
+impl Position {
+    pub fn fixed(at: Vec3) -> Self {
+        Self { path: Animated::constant(Random::Constant(at)), track: None }
+    }
+
+    /// Its velocity over the millisecond up to `seconds`, or from then at the very start.
+    pub fn velocity(&self, seconds: f64) -> Vec3 {
+        const SPAN: f64 = 1e-3;
+        let from = (seconds - SPAN).max(0.0);
+        (self.path.middle(from + SPAN) - self.path.middle(from)) * (1.0 / SPAN) as f32
+    }
+}
+
+impl Read for Position {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        if !node.has("track") {
+            return Ok(Self { path: Read::read(node, bounds, context)?, track: None });
+        }
+        let TrackRef(track) = Follow::read(node, bounds, context)?.track;
+        Ok(Self { path: track.path.clone(), track: Some(track) })
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        let path = Value::<Vec3>::kind(bounds);
+        let label = format!("{}; track", path.label());
+        Kind::Either(vec![path, Follow::kind(bounds)]).called(label)
+    }
+
+    /// A key that is left out stands at the canvas centre, which its table fills in.
+    fn absent() -> Option<Self> {
+        Some(Self::fixed(Vec3::ZERO))
+    }
+}
+
+/// The spans of time for which a key is held, in order and apart.
+#[derive(Clone, Debug, Default)]
+pub struct Presses(pub Arc<[Range<Time>]>);
+
+impl Presses {
+    /// For how much of `span` the key is held.
+    pub fn held(&self, span: &Range<Time>) -> Time {
+        let first = self.0.partition_point(|press| press.end <= span.start);
+        let inside = self.0[first..].iter().take_while(|press| press.start < span.end);
+        inside.fold(Time::ZERO, |sum, press| {
+            sum + (press.end.min(span.end) - press.start.max(span.start))
+        })
+    }
+}
+
+impl Read for Presses {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        if node.items().first().is_some_and(|item| item.number().is_some()) {
+            return node.is_not("a list of [press, release] times, such as [[0.5, 1.5]]");
+        }
+        let pairs: Vec<[Time; 2]> = Read::read(node, bounds, context)?;
+        let mut released = Time::ZERO;
+        for (&[press, release], item) in pairs.iter().zip(node.items()) {
+            if press < released || release < press {
+                return item.at.mistake(
+                    "each press must come before its release, and after the release before it",
+                );
+            }
+            released = release;
+        }
+        Ok(Self(pairs.iter().map(|&[press, release]| press..release).collect()))
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Vec::<[Time; 2]>::kind(bounds).called("list of [press, release] seconds")
+    }
+}
+
+/// The name of the track that `--input` replaces when a scene has several.
+const POINTER: &str = "pointer";
+
+/// The scene's tracks. Reading them applies pointer recordings and makes the names known.
+#[derive(Clone, Debug)]
+pub struct Tracks;
+
+impl Read for Tracks {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let mut tracks: Named<Track> = Read::read(node, bounds, context)?;
+        let lone = tracks.0.len() == 1;
+        for input in &context.source.inputs {
+            let Recording::Pointer(rows) = &input.recording else { continue };
+            let Some((_, track)) = tracks.0.iter_mut().find(|(name, _)| lone || name == POINTER)
+            else {
+                return node.at.mistake(format!(
+                    "{} is a pointer recording, and the scene has no track for it to replace; add \
+                     [track.{POINTER}] and give a layer position = {{ track = \"{POINTER}\" }}",
+                    input.path.display()
+                ));
+            };
+            *track = track.replay(rows);
+        }
+        context.tracks = tracks;
+        Ok(Self)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Named::<Track>::kind(bounds)
+    }
+}
+
+/// The scene's keys. Reading them applies key recordings and makes the names known.
+#[derive(Clone, Debug)]
+pub struct KeyTracks {
+    /// Keys in a recording that the scene does not have.
+    pub unused: Vec<String>,
+}
+
+impl Read for KeyTracks {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let mut keys: Named<Presses> = Read::read(node, bounds, context)?;
+        let mut unused = Vec::new();
+        for input in &context.source.inputs {
+            let Recording::Keys(recorded) = &input.recording else { continue };
+            if keys.0.is_empty() {
+                return node.at.mistake(format!(
+                    "{} is a recording of keys, and the scene has no [keys] for it to replace",
+                    input.path.display()
+                ));
+            }
+            let mut recorded = recorded.clone();
+            for (name, presses) in &mut keys.0 {
+                *presses = recorded.remove(&Recording::key_name(name)).unwrap_or_default();
+            }
+            unused.extend(recorded.into_keys());
+        }
+        context.keys = keys;
+        Ok(Self { unused })
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Named::<Presses>::kind(bounds)
+    }
+}

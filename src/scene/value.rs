@@ -1,0 +1,192 @@
+//! Values drawn at birth: a constant, `{ min, max }` or `{ one_of }`.
+
+use super::{
+    context::Context,
+    curve::Animated,
+    document::{Checked, Data, Node},
+    kind::{Bounds, Key, Kind},
+    read::{Keys, Read, Table},
+};
+use crate::{
+    color::Srgba,
+    math::{Vec3, lerp, vec3},
+    random::pick,
+};
+
+/// A value that is drawn at birth, and may be keyframed over scene time.
+pub type Value<T> = Animated<Random<T>>;
+
+/// What ranges and curves can be made of.
+pub trait Mix: Copy + PartialEq + Read {
+    fn mix(self, other: Self, share: f32) -> Self;
+
+    /// A point of the range from here to `max`. Only a vector uses more than the first draw.
+    #[inline(always)]
+    fn draw(self, max: Self, draws: [f32; 3]) -> Self {
+        self.mix(max, draws[0])
+    }
+
+    /// Whether this cannot be the `min` of a range that ends at `max`.
+    fn is_above(self, _max: Self) -> bool {
+        false
+    }
+}
+
+impl Mix for f32 {
+    #[inline(always)]
+    fn mix(self, other: Self, share: f32) -> Self {
+        lerp(self, other, share)
+    }
+
+    fn is_above(self, max: Self) -> bool {
+        self > max
+    }
+}
+
+impl Mix for f64 {
+    #[inline(always)]
+    fn mix(self, other: Self, share: f32) -> Self {
+        self + (other - self) * f64::from(share)
+    }
+
+    fn is_above(self, max: Self) -> bool {
+        self > max
+    }
+}
+
+impl Mix for Vec3 {
+    #[inline(always)]
+    fn mix(self, other: Self, share: f32) -> Self {
+        self + (other - self) * share
+    }
+
+    #[inline(always)]
+    fn draw(self, max: Self, [x, y, z]: [f32; 3]) -> Self {
+        vec3(lerp(self.x, max.x, x), lerp(self.y, max.y, y), lerp(self.z, max.z, z))
+    }
+
+    fn is_above(self, max: Self) -> bool {
+        self.x > max.x || self.y > max.y || self.z > max.z
+    }
+}
+
+impl Mix for Srgba {
+    #[inline(always)]
+    fn mix(self, other: Self, share: f32) -> Self {
+        let (a, b) = (self.0, other.0);
+        let channel = |index: usize| lerp(a[index], b[index], share);
+        Self([channel(0), channel(1), channel(2), channel(3)])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Random<T> {
+    Constant(T),
+    Range(T, T),
+    OneOf(Vec<T>),
+}
+
+impl<T: Mix> Random<T> {
+    #[inline(always)]
+    pub fn draw(&self, draws: [f32; 3]) -> T {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Range(min, max) => min.draw(*max, draws),
+            Self::OneOf(choices) => choices[pick(draws[0], choices.len())],
+        }
+    }
+
+    /// The constant, the range's two ends, or the choices.
+    fn extremes(&self) -> Vec<T> {
+        match self {
+            Self::Constant(value) => vec![*value],
+            Self::Range(min, max) => vec![*min, *max],
+            Self::OneOf(choices) => choices.clone(),
+        }
+    }
+}
+
+impl<T: Mix> Value<T> {
+    pub fn draw(&self, seconds: f64, draws: [f32; 3]) -> T {
+        self.blend(seconds, |random| random.draw(draws))
+    }
+
+    /// The value that the middle draw gives.
+    pub fn middle(&self, seconds: f64) -> T {
+        self.draw(seconds, [0.5; 3])
+    }
+}
+
+impl Value<f64> {
+    /// The least and the greatest value that it can take.
+    pub fn span(&self) -> (f64, f64) {
+        let all = self.stops.iter().flat_map(|stop| stop.value.extremes());
+        all.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
+    }
+}
+
+/// A key of one of the small tables that values are written with.
+pub(super) fn form_key(name: &'static str, doc: &'static str, kind: Kind) -> Key {
+    Key { name, doc, kind, default: None, required: false, only: None }
+}
+
+impl<T: Mix> Keys for Random<T> {
+    fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
+        let (node, bounds) = (table.node, context.bounds);
+        if let Some(choices) = table.take::<Option<Vec<T>>>("one_of", bounds, None, context)? {
+            node.forbid(&["min", "max"], "beside `one_of`")?;
+            if choices.is_empty() {
+                return node.nearest("one_of").is_not("at least one choice");
+            }
+            return Ok(Self::OneOf(choices));
+        }
+        let min: T = table.take("min", bounds, None, context)?;
+        let max = table.take("max", bounds, None, context)?;
+        if min.is_above(max) {
+            return node.nearest("min").at.mistake("`min` is above `max`; swap them");
+        }
+        Ok(if min == max { Self::Constant(min) } else { Self::Range(min, max) })
+    }
+
+    fn keys() -> Vec<Key> {
+        random_keys::<T>(Bounds::ANY)
+    }
+}
+
+fn random_keys<T: Mix>(bounds: Bounds) -> Vec<Key> {
+    vec![
+        form_key("min", "One end of a uniform draw.", T::kind(bounds)),
+        form_key("max", "The other end of a uniform draw.", T::kind(bounds)),
+        form_key("one_of", "Equally likely choices.", Kind::list(T::kind(bounds))),
+    ]
+}
+
+impl<T: Mix> Read for Random<T> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        if let Data::Table(_) = node.data {
+            context.bounds = bounds;
+            return Table::read(node, context);
+        }
+        T::read(node, bounds, context).map(Self::Constant).map_err(|mut mistake| {
+            let written = |node: &Node| {
+                node.number().map(|n| n.to_string()).or(node.text().map(|text| format!("{text:?}")))
+            };
+            let items: Option<Vec<String>> = node.items().iter().map(written).collect();
+            if let (Some(items @ [_, ..]), true) = (items.as_deref(), mistake.at == node.at) {
+                if let [min, max] = items {
+                    mistake.message +=
+                        &format!("; write a range as {{ min = {min}, max = {max} }}");
+                }
+                mistake.message +=
+                    &format!("; write a choice as {{ one_of = [{}] }}", items.join(", "));
+            }
+            mistake
+        })
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        let plain = T::kind(bounds);
+        let label = format!("{}; random", plain.label());
+        Kind::Either(vec![plain, Kind::Table(random_keys::<T>(bounds))]).called(label)
+    }
+}

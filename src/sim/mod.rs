@@ -1,0 +1,179 @@
+//! A scene and its seed into the state at any time. Knows nothing of pixels.
+//!
+//! The simulation is always inside one tick, all of whose births, impacts and deaths are known.
+//! Any moment of that tick can be looked at without changing anything. Sources (`source`) list the
+//! tick's births, `birth` draws their values into the `store`, `motion` says where each particle is,
+//! and `sample` gives whole columns of a moment.
+
+mod area;
+mod ballistic;
+mod batch;
+mod birth;
+pub mod bolt;
+mod clock;
+mod column;
+mod field;
+mod motion;
+mod noise;
+pub mod sample;
+mod solid;
+mod source;
+pub mod store;
+mod system;
+mod tank;
+
+pub use clock::Clock;
+pub use system::System;
+
+use crate::{Error, Result, limits, scene::Spec, time::Time};
+use std::ops::Range;
+use tank::Tank;
+
+/// The tick that the simulation is in, and what all layers share during it.
+pub struct Tick<'a> {
+    pub index: i64,
+    pub span: Range<Time>,
+    pub clock: Clock,
+    tanks: Vec<Tank<'a>>,
+}
+
+pub struct Sim<'a> {
+    spec: &'a Spec,
+    pub tick: Tick<'a>,
+    /// By layer; `None` for one that has no particles.
+    systems: Vec<Option<Box<System<'a>>>>,
+    /// The layers that have particles, parents before their children.
+    order: Vec<usize>,
+}
+
+impl<'a> Sim<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        let clock = Clock::new(spec);
+        let layers = spec.layers.iter().enumerate();
+        let systems: Vec<_> = layers
+            .map(|(index, layer)| {
+                Some(Box::new(System::new(spec, index, layer.particles()?, &clock)))
+            })
+            .collect();
+        let mut order: Vec<usize> = spec.particle_layers().map(|(index, _)| index).collect();
+        order.sort_by_cached_key(|&index| spec.ancestors(index).count());
+        let begin = systems.iter().flatten().map(|system| system.begin).fold(Time::ZERO, Time::min);
+        // It starts in an empty tick just before the first.
+        let index = clock.tick_of(begin) - 1;
+        let tanks =
+            spec.fluids.0.iter().map(|(_, fluid)| Tank::new(fluid, spec.blend_space)).collect();
+        Self {
+            spec,
+            tick: Tick { index, span: clock.span_of(index), clock, tanks },
+            systems,
+            order,
+        }
+    }
+
+    /// The particles of a layer, if it has any.
+    pub fn system(&self, layer: usize) -> Option<&System<'a>> {
+        self.systems[layer].as_deref()
+    }
+
+    /// Runs on to the tick that holds `time`, which must not be an earlier one. Between ticks it
+    /// asks `go_on`, whose error ends the run.
+    pub fn advance(&mut self, time: Time, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+        while self.tick.span.end <= time {
+            go_on()?;
+            self.step(time)?;
+        }
+        Ok(())
+    }
+
+    /// Moves into the next tick, on the way to `time`.
+    fn step(&mut self, time: Time) -> Result<()> {
+        self.systems.iter_mut().flatten().for_each(|system| system.end_tick(&self.tick));
+        self.tick.index += 1;
+        self.tick.span = self.tick.clock.span_of(self.tick.index);
+        for tank in &mut self.tick.tanks {
+            if self.tick.span.contains(&time) {
+                tank.remember_dye();
+            }
+            tank.step(&self.tick.span);
+        }
+        for place in 0..self.order.len() {
+            let layer = self.order[place];
+            let mut system = self.systems[layer].take().expect("the order lists only systems");
+            let outcome = self.run_tick(layer, &mut system);
+            self.systems[layer] = Some(system);
+            outcome?;
+        }
+        Ok(())
+    }
+
+    fn run_tick(&mut self, layer: usize, system: &mut System<'a>) -> Result<()> {
+        let parent = system.layer.emit.from.as_ref().map(|from| from.0);
+        system.begin_tick(&self.tick);
+        loop {
+            let again = system
+                .plan(parent.and_then(|parent| self.systems[parent].as_deref_mut()), &self.tick);
+            if system.planned_births() > 0 {
+                self.check_room(layer, system)?;
+                system.give_birth(parent.and_then(|parent| self.system(parent)), &self.tick);
+            }
+            if !again {
+                return Ok(());
+            }
+        }
+    }
+
+    fn check_room(&self, layer: usize, system: &System) -> Result<()> {
+        let stores =
+            || self.systems.iter().flatten().map(|other| &other.store).chain([&system.store]);
+        let fits = |held: usize| held + system.planned_births() <= limits::PARTICLES;
+        let last = self.tick.span.end - Time(1);
+        if fits(stores().map(store::Store::rows).sum())
+            || fits(stores().map(|store| store.alive(last)).sum())
+        {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "at {:.3} s, `emit` of layer `{}` passes the limit of {} live particles; lower its rate, count or life",
+            self.tick.span.start.seconds(),
+            self.spec.layers[layer].name,
+            limits::PARTICLES
+        )))
+    }
+
+    /// How many particles are alive at a moment of the current tick.
+    pub fn alive(&self, time: Time) -> usize {
+        self.systems.iter().flatten().map(|system| system.store.alive(time)).sum()
+    }
+
+    /// A fluid's dye at a moment of the current tick, row by row, premultiplied in the blend space.
+    pub fn dye(&self, fluid: usize, time: Time) -> Vec<[f32; 4]> {
+        let span = &self.tick.span;
+        self.tick.tanks[fluid]
+            .dye((time - span.start).seconds_f32() / (span.end - span.start).seconds_f32())
+    }
+
+    /// Runs until the last particle has died, and gives that time, unless it is after `latest`.
+    pub fn run_out(
+        &mut self,
+        latest: Time,
+        go_on: &dyn Fn() -> Result<()>,
+    ) -> Result<Option<Time>> {
+        let mut last_death = Time::ZERO;
+        while self.tick.span.end <= latest {
+            self.advance(self.tick.span.end, go_on)?;
+            let (span, mut is_over) = (&self.tick.span, true);
+            for system in self.systems.iter_mut().flatten() {
+                system.store.deaths(store::Row::default(), span, |at| {
+                    let (block, row) = system.store.at(at);
+                    last_death = last_death.max(block.death.get(row));
+                });
+                is_over =
+                    is_over && system.is_spent() && system.store.alive(span.end - Time(1)) == 0;
+            }
+            if is_over {
+                return Ok(Some(last_death));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,288 @@
+//! Particles as columns, in blocks of a fixed size that are reused.
+//!
+//! Rows stay in birth order. The dead stay in place until enough of a block is dead to be worth
+//! moving, so every reader checks the times, and no result depends on when a sweep happens.
+
+use super::column::Column;
+use crate::{math::Vec3, time::Time};
+use rayon::prelude::*;
+use std::ops::{Index, IndexMut, Range};
+
+/// Rows in a block: the unit of parallel work.
+pub const BLOCK: usize = 4096;
+
+/// Past positions that a ribbon keeps for a particle whose path has no closed form.
+pub const HISTORY: usize = 24;
+
+/// The columns of plain numbers. Position and velocity are as at birth, or in a stepped layer as
+/// at the start of the tick.
+#[derive(Clone, Copy)]
+pub enum Attr {
+    X,
+    Y,
+    Z,
+    VelocityX,
+    VelocityY,
+    VelocityZ,
+    GravityX,
+    GravityY,
+    GravityZ,
+    /// Where the emitter was at birth.
+    CentreX,
+    CentreY,
+    CentreZ,
+    Drag,
+    Radial,
+    Tangential,
+    /// Seconds that curves are spread over, even if a collision cuts the life short.
+    Life,
+    Size,
+    Opacity,
+    Rotation,
+    Spin,
+    Tumble,
+    Twinkle,
+    /// From 0 to 1: where in their cycles tumble and twinkle begin.
+    Phase,
+    /// From 0 to 1: which of a sprite's images it has.
+    Variant,
+    FirstFrame,
+    GrowRate,
+    /// The age at which growth turns.
+    GrowTurn,
+}
+
+const ATTRS: usize = Attr::GrowTurn as usize + 1;
+
+/// A vector's three columns.
+pub type Axes = [Attr; 3];
+pub const POSITION: Axes = [Attr::X, Attr::Y, Attr::Z];
+pub const VELOCITY: Axes = [Attr::VelocityX, Attr::VelocityY, Attr::VelocityZ];
+pub const GRAVITY: Axes = [Attr::GravityX, Attr::GravityY, Attr::GravityZ];
+pub const CENTRE: Axes = [Attr::CentreX, Attr::CentreY, Attr::CentreZ];
+
+/// Where a particle stands in a pool or a replicator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Lineage {
+    /// The pool's slot, or the replicator's run.
+    pub line: u32,
+    /// How many came before it in that line.
+    pub generation: u32,
+}
+
+#[derive(Default)]
+pub struct Block {
+    pub len: usize,
+    /// No death that is yet to come is before this.
+    pub next_death: Time,
+    pub birth: Column<Time>,
+    pub death: Column<Time>,
+    pub id: Column<u64>,
+    pub parent: Column<u64>,
+    /// The family of its children and its later draws, in a layer that has any.
+    pub key: Column<u64>,
+    pub lineage: Column<Lineage>,
+    /// sRGB at birth.
+    pub color: Column<[u8; 4]>,
+    /// Collisions so far, or [`STUCK`].
+    pub hits: Column<u32>,
+    pub history: Column<[Vec3; HISTORY]>,
+    /// For each layer that trails this one, how far that trail has got.
+    pub trails: Vec<Column<i64>>,
+    attrs: [Column<f32>; ATTRS],
+}
+
+/// In [`Block::hits`], a particle that will never move again.
+pub const STUCK: u32 = u32::MAX;
+
+impl Index<Attr> for Block {
+    type Output = Column<f32>;
+    #[inline(always)]
+    fn index(&self, attr: Attr) -> &Column<f32> {
+        &self.attrs[attr as usize]
+    }
+}
+
+impl IndexMut<Attr> for Block {
+    #[inline(always)]
+    fn index_mut(&mut self, attr: Attr) -> &mut Column<f32> {
+        &mut self.attrs[attr as usize]
+    }
+}
+
+/// Runs `$body` for each column of `$block`, with `$twin` the same column of `$other`.
+macro_rules! each_column {
+    ($block:ident $(, $other:ident)?, |$column:ident $(, $twin:ident)?| $body:expr) => {
+        each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id parent key lineage color hits history);
+        each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; trails);
+        each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; attrs);
+    };
+    (@one $block:ident, |$column:ident| $body:expr; $($field:ident)*) => {
+        $({ let $column = &mut $block.$field; $body; })*
+    };
+    (@one $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $($field:ident)*) => {
+        $({ let ($column, $twin) = (&mut $block.$field, &$other.$field); $body; })*
+    };
+    (@many $block:ident, |$column:ident| $body:expr; $field:ident) => {
+        $block.$field.iter_mut().for_each(|$column| $body)
+    };
+    (@many $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $field:ident) => {
+        $block.$field.iter_mut().zip(&$other.$field).for_each(|($column, $twin)| $body)
+    };
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn vector(&self, [x, y, z]: Axes, row: usize) -> Vec3 {
+        Vec3 { x: self[x].get(row), y: self[y].get(row), z: self[z].get(row) }
+    }
+
+    #[inline(always)]
+    pub fn set_vector(&mut self, axes: Axes, row: usize, value: Vec3) {
+        let len = self.len;
+        for (attr, part) in axes.into_iter().zip(value.to_array()) {
+            self[attr].set(len, row, part);
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_alive(&self, row: usize, time: Time) -> bool {
+        self.birth.get(row) <= time && time < self.death.get(row)
+    }
+
+    fn keep(&mut self, rows: &[u16]) {
+        each_column!(self, |column| column.keep(rows));
+        self.len = rows.len();
+    }
+
+    fn join(&mut self, other: &Self) {
+        let len = self.len;
+        each_column!(self, other, |column, twin| column.join(len, twin, other.len));
+        self.len += other.len;
+        self.next_death = self.next_death.min(other.next_death);
+    }
+
+    /// Drops the rows that died before `now`, if they are a fifth of the block.
+    fn sweep(&mut self, now: Time) {
+        if self.next_death >= now {
+            return;
+        }
+        let (mut rows, mut count) = ([0; BLOCK], 0);
+        self.next_death = Time::NEVER;
+        for row in 0..self.len {
+            let death = self.death.get(row);
+            rows[count] = row as u16;
+            count += usize::from(death >= now);
+            self.next_death = self.next_death.min(if death >= now { death } else { Time::NEVER });
+        }
+        if count * 5 <= self.len * 4 {
+            self.keep(&rows[..count]);
+        }
+    }
+}
+
+/// A particle's place in its store, until the next sweep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Row {
+    pub block: u32,
+    pub row: u32,
+}
+
+impl Row {
+    pub fn new(block: usize, row: usize) -> Self {
+        Self { block: block as u32, row: row as u32 }
+    }
+}
+
+#[derive(Default)]
+pub struct Store {
+    pub blocks: Vec<Block>,
+    spare: Vec<Block>,
+}
+
+impl Store {
+    pub fn at(&self, Row { block, row }: Row) -> (&Block, usize) {
+        (&self.blocks[block as usize], row as usize)
+    }
+
+    /// Rows held, the dead among them.
+    pub fn rows(&self) -> usize {
+        self.blocks.iter().map(|block| block.len).sum()
+    }
+
+    /// The row after the last.
+    pub fn end(&self) -> Row {
+        self.blocks.last().map_or(Row::default(), |last| Row::new(self.blocks.len() - 1, last.len))
+    }
+
+    /// Each block's index, itself, and its rows from `first` on.
+    pub fn from(&self, first: Row) -> impl Iterator<Item = (usize, &Block, Range<usize>)> {
+        self.blocks.iter().enumerate().skip(first.block as usize).map(move |(index, block)| {
+            (
+                index,
+                block,
+                if index == first.block as usize { first.row as usize } else { 0 }..block.len,
+            )
+        })
+    }
+
+    /// Calls `visit` with each row from `first` on that dies within `span`.
+    pub fn deaths(&self, first: Row, span: &Range<Time>, mut visit: impl FnMut(Row)) {
+        for (index, block, rows) in
+            self.from(first).filter(|(_, block, _)| block.next_death < span.end)
+        {
+            block.death.find(
+                rows,
+                |death| span.contains(&death),
+                |row| visit(Row::new(index, row)),
+            );
+        }
+    }
+
+    /// How many are alive at `time`.
+    pub fn alive(&self, time: Time) -> usize {
+        let count = |block: &Block| match (block.birth.uniform(), block.death.uniform()) {
+            (Some(_), Some(_)) => block.len * usize::from(block.is_alive(0, time)),
+            _ => (0..block.len).filter(|&row| block.is_alive(row, time)).count(),
+        };
+        self.blocks.iter().map(count).sum()
+    }
+
+    /// Adds an empty block for a layer with this many trails.
+    pub fn grow(&mut self, trails: usize) {
+        let mut block = self.spare.pop().unwrap_or_default();
+        block.trails.resize_with(trails, Column::default);
+        block.next_death = Time::NEVER;
+        self.blocks.push(block);
+    }
+
+    /// Makes room by dropping those that died before `now`, and joining blocks that fit in one.
+    pub fn sweep(&mut self, now: Time) {
+        for_each_block(&mut self.blocks, |_, block| block.sweep(now));
+        let mut kept = 0;
+        for index in 0..self.blocks.len() {
+            let (before, rest) = self.blocks.split_at_mut(index);
+            match before[..kept].last_mut() {
+                _ if rest[0].len == 0 => {}
+                Some(last) if last.len + rest[0].len <= BLOCK => {
+                    last.join(&rest[0]);
+                    rest[0].keep(&[]);
+                }
+                _ => {
+                    self.blocks.swap(kept, index);
+                    kept += 1;
+                }
+            }
+        }
+        self.spare.extend(self.blocks.drain(kept..));
+    }
+}
+
+/// Runs `work` on each block with its index, in parallel when there are several.
+pub fn for_each_block(blocks: &mut [Block], work: impl Fn(usize, &mut Block) + Sync) {
+    match blocks {
+        [] => {}
+        [only] => work(0, only),
+        _ => blocks.par_iter_mut().enumerate().for_each(|(index, block)| work(index, block)),
+    }
+}

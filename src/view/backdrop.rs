@@ -1,0 +1,73 @@
+//! The background as pixels.
+
+use crate::{
+    Frame,
+    color::{BlendSpace, Srgba},
+    math::{Vec3, turns, vec3},
+    raster::Backdrop,
+    scene::spec::{self, Background},
+};
+use image::{Rgba32FImage, imageops};
+use rayon::prelude::*;
+
+pub fn backdrop(background: &Background, space: BlendSpace, width: u32, height: u32) -> Backdrop {
+    let picture = match background {
+        Background::Color(color) => return Backdrop::Color(premultiplied(space.color(*color))),
+        Background::Picture(picture) => picture,
+    };
+    let mut pixels = gradient(picture, space, width, height);
+    if let Some(image) = &picture.image {
+        for (below, above) in pixels.iter_mut().zip(cover(&image.0, space, width, height).pixels())
+        {
+            *below = [0, 1, 2, 3].map(|channel| above[channel] + below[channel] * (1.0 - above[3]));
+        }
+    }
+    Backdrop::Picture(pixels)
+}
+
+fn premultiplied([r, g, b, a]: [f32; 4]) -> [f32; 4] {
+    [r * a, g * a, b * a, a]
+}
+
+fn gradient(picture: &spec::Backdrop, space: BlendSpace, width: u32, height: u32) -> Vec<[f32; 4]> {
+    /// Far more than 8 bits can tell apart.
+    const STEPS: usize = 4096;
+    let mut pixels = vec![[0.0; 4]; width as usize * height as usize];
+    let Some(curve) = &picture.gradient else { return pixels };
+    let ramp: Vec<_> = (0..=STEPS)
+        .map(|step| premultiplied(space.color(curve.0.at(step as f64 / STEPS as f64))))
+        .collect();
+    let (half, heading) =
+        (vec3(width as f32, height as f32, 0.0) * 0.5, Vec3::heading(turns(picture.angle)));
+    // As in CSS, the ends of the gradient are at the farthest corners.
+    let reach = half.x * heading.x.abs() + half.y * heading.y.abs();
+    pixels.par_chunks_mut(width as usize).enumerate().for_each(|(y, row)| {
+        for (x, pixel) in row.iter_mut().enumerate() {
+            let offset = vec3(x as f32 + 0.5, y as f32 + 0.5, 0.0) - half;
+            let share = if picture.radial {
+                offset.length() / half.length()
+            } else {
+                0.5 + 0.5 * offset.dot(heading) / reach
+            };
+            *pixel = ramp[((share * STEPS as f32 + 0.5) as usize).min(STEPS)];
+        }
+    });
+    pixels
+}
+
+/// The middle of the image that has the canvas's shape, resized to it.
+fn cover(image: &Frame, space: BlendSpace, width: u32, height: u32) -> Rgba32FImage {
+    let scale = (f64::from(image.width) / f64::from(width))
+        .min(f64::from(image.height) / f64::from(height));
+    let [kept_width, kept_height] =
+        [width, height].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
+    let (left, top) = ((image.width - kept_width) / 2, (image.height - kept_height) / 2);
+    let levels: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
+    let kept = Rgba32FImage::from_fn(kept_width, kept_height, |x, y| {
+        let pixel = image.pixels()[((top + y) * image.width + left + x) as usize];
+        let [r, g, b, _] = pixel.map(|level| levels[usize::from(level)]);
+        premultiplied([r, g, b, Srgba::from_bytes(pixel).0[3]]).into()
+    });
+    // The triangle filter is the one that needs none of the platform's maths.
+    imageops::resize(&kept, width, height, imageops::FilterType::Triangle)
+}

@@ -1,0 +1,231 @@
+//! Samples of particles into billboards.
+
+use super::{
+    Moment, ribbons,
+    sheet::{Quad, Sheet, Turns, wrap_shifts},
+};
+use crate::{
+    color::{BlendSpace, srgb_to_linear_quickly},
+    math::{Vec3, sin_cos, turns, vec3},
+    random::pick,
+    raster::{self, Texture},
+    scene::draw::{Shape, Sprite},
+    sim::{
+        System,
+        sample::{Lane, SAMPLE, Sample, sample_ranges},
+        store::{Attr, Block},
+    },
+};
+
+/// One layer's particles at one moment.
+pub struct Subject<'a> {
+    pub moment: &'a Moment<'a>,
+    pub system: &'a System<'a>,
+    /// The index of the layer's first style.
+    pub style: u32,
+}
+
+impl Subject<'_> {
+    #[inline(always)]
+    pub fn draw(&self, blocks: &[Block], sheet: &mut Sheet) {
+        let (draw, moment) = (&self.system.layer.draw, self.moment);
+        let mut sample = Sample::default();
+        let mut turns = Turns {
+            height: [0.0; SAMPLE],
+            cos: [1.0; SAMPLE],
+            sin: [0.0; SAMPLE],
+            cell: [0; SAMPLE],
+        };
+        let is_round = !draw.shape.turns(draw.is_oval()) && !matches!(draw.shape, Shape::Square(_));
+        for block in blocks {
+            for rows in sample_ranges(block) {
+                sample.take(self.system, block, rows, moment.time, &moment.sim.tick);
+                self.light(&mut sample);
+                if self.system.bolt.is_some() || matches!(draw.shape, Shape::Ribbon(_)) {
+                    ribbons::draw(self, block, &sample, sheet);
+                    continue;
+                }
+                self.project(&mut sample);
+                if is_round {
+                    turns.height = sample.size;
+                } else {
+                    self.shape_boxes(block, &mut sample, &mut turns);
+                }
+                self.place(&mut sample, &mut turns);
+                self.write(&sample, (!is_round).then_some(&turns), sheet);
+            }
+        }
+    }
+
+    /// Brings the colours into the blend space.
+    #[inline(always)]
+    fn light(&self, sample: &mut Sample) {
+        let (len, intensity) = (sample.rows.len(), self.system.layer.draw.intensity);
+        for lane in &mut sample.color[..3] {
+            match self.moment.view.spec.blend_space {
+                BlendSpace::Linear => lane[..len]
+                    .iter_mut()
+                    .for_each(|value| *value = srgb_to_linear_quickly(*value) * intensity),
+                BlendSpace::Srgb => lane[..len].iter_mut().for_each(|value| *value *= intensity),
+            }
+        }
+    }
+
+    /// Turns positions, velocities and sizes into those on the canvas.
+    #[inline(always)]
+    fn project(&self, sample: &mut Sample) {
+        let Some(lens) = &self.moment.lens else { return };
+        let ([x, y, z], [vx, vy, vz]) = (&mut sample.position, &mut sample.velocity);
+        for i in 0..sample.rows.len().min(SAMPLE) {
+            let seen = lens.see(vec3(x[i], y[i], z[i]));
+            [vx[i], vy[i], vz[i]] = lens.velocity(seen, vec3(vx[i], vy[i], vz[i])).to_array();
+            [x[i], y[i], z[i]] = seen.point.to_array();
+            sample.size[i] *= seen.scale;
+            sample.alive[i] = if seen.scale > 0.0 { sample.alive[i] } else { 0.0 };
+        }
+    }
+
+    /// Sets each box's height, angle and texture, and makes the sample's size its width.
+    #[inline(always)]
+    fn shape_boxes(&self, block: &Block, sample: &mut Sample, out: &mut Turns) {
+        let (draw, len) = (&self.system.layer.draw, sample.rows.len().min(SAMPLE));
+        let (mut a, mut b): (Lane, Lane) = ([0.0; SAMPLE], [0.0; SAMPLE]);
+        sample.read(block, Attr::Rotation, &mut a);
+        sample.read(block, Attr::Spin, &mut b);
+        for i in 0..len {
+            (out.sin[i], out.cos[i]) = sin_cos(turns(a[i] + b[i] * sample.age[i]));
+            out.height[i] = sample.size[i] * draw.aspect;
+        }
+        if let Shape::Sprite(sprite) = &draw.shape {
+            let textures = self.textures();
+            if let [only] = textures {
+                out.height.iter_mut().for_each(|height| *height *= aspect(only));
+            } else {
+                for (i, row) in sample.living() {
+                    out.cell[i] = cell(sprite, block, row, sample, i);
+                    out.height[i] *= aspect(&textures[out.cell[i] as usize]);
+                }
+            }
+        }
+        if draw.tumble.is_some() {
+            sample.read(block, Attr::Tumble, &mut a);
+            sample.read(block, Attr::Phase, &mut b);
+            for i in 0..len {
+                out.height[i] *= sin_cos(b[i] + turns(a[i] * sample.age[i])).1.abs();
+            }
+        }
+        if draw.align {
+            // A streak's head is on the position; anything else stretches both ways.
+            let lag = if let Shape::Streak = draw.shape { 0.5 } else { 0.0 };
+            for i in 0..len {
+                let velocity = vec3(sample.velocity[0][i], sample.velocity[1][i], 0.0);
+                let axis = vec3(out.cos[i], out.sin[i], 0.0).turned(velocity.unit_or(Vec3::RIGHT));
+                let extra =
+                    if sample.size[i] > 0.0 { velocity.length() * draw.stretch } else { 0.0 };
+                (out.cos[i], out.sin[i]) = (axis.x, axis.y);
+                sample.size[i] += extra;
+                sample.position[0][i] -= axis.x * extra * lag;
+                sample.position[1][i] -= axis.y * extra * lag;
+            }
+        }
+    }
+
+    /// Turns positions into centres by the anchor, snaps them, and gives the dead no width.
+    #[inline(always)]
+    fn place(&self, sample: &mut Sample, turns: &mut Turns) {
+        let (draw, len) = (&self.system.layer.draw, sample.rows.len().min(SAMPLE));
+        let (snap, border) = match &draw.shape {
+            Shape::Square(square) => {
+                (square.snap, square.stroke.filter(|_| square.stroke_outside).unwrap_or(0.0))
+            }
+            Shape::Sprite(sprite) => (sprite.snap, 0.0),
+            _ => (false, 0.0),
+        };
+        let [x, y, _] = &mut sample.position;
+        if snap || border > 0.0 || draw.anchor != [0.5; 2] {
+            let whole = |value: f32| if snap { value.floor() } else { value };
+            for i in 0..len {
+                let size = vec3(
+                    whole(sample.size[i]) + 2.0 * border,
+                    whole(turns.height[i]) + 2.0 * border,
+                    0.0,
+                );
+                let axis = vec3(turns.cos[i], turns.sin[i], 0.0);
+                let to_centre =
+                    vec3((0.5 - draw.anchor[0]) * size.x, (0.5 - draw.anchor[1]) * size.y, 0.0)
+                        .turned(axis);
+                let to_corner = to_centre - size * 0.5;
+                x[i] = whole(x[i] + to_corner.x) + size.x * 0.5;
+                y[i] = whole(y[i] + to_corner.y) + size.y * 0.5;
+                (sample.size[i], turns.height[i]) = (size.x, size.y);
+            }
+        }
+        for i in 0..len {
+            sample.size[i] = if sample.alive[i] > 0.0 { sample.size[i] } else { 0.0 };
+        }
+    }
+
+    #[inline(always)]
+    fn write(&self, sample: &Sample, turns: Option<&Turns>, sheet: &mut Sheet) {
+        let wrap = self.wrap();
+        if wrap == [0.0; 2] {
+            return sheet.rows(
+                self.style,
+                sample.rows.len(),
+                &sample.position,
+                &sample.size,
+                &sample.color,
+                turns,
+            );
+        }
+        for (i, _) in sample.living() {
+            let (centre, width) = (sample.point(i), sample.size[i]);
+            let (height, axis, cell) = turns.map_or((width, Vec3::RIGHT, 0), |turns| {
+                (turns.height[i], vec3(turns.cos[i], turns.sin[i], 0.0), turns.cell[i])
+            });
+            for shift in wrap_shifts(wrap, centre, (width + height) / 2.0 + 2.0) {
+                sheet.quad(
+                    self.style,
+                    Quad {
+                        centre: centre + shift,
+                        width,
+                        height,
+                        axis,
+                        color: sample.color_of(i),
+                        cell,
+                    },
+                );
+            }
+        }
+    }
+
+    /// The lengths at which the picture repeats. Through a lens it does not.
+    pub fn wrap(&self) -> [f32; 2] {
+        if self.moment.lens.is_some() { [0.0; 2] } else { self.system.motion.wrap }
+    }
+
+    /// A sprite's textures.
+    pub fn textures(&self) -> &[Texture] {
+        match &self.moment.view.styles[self.style as usize].shape {
+            raster::Shape::Sprite { cells, .. } => cells,
+            _ => &[],
+        }
+    }
+}
+
+fn aspect(texture: &Texture) -> f32 {
+    texture.height() as f32 / texture.width() as f32
+}
+
+/// Which texture the particle in `row`, at `index` of the sample, shows.
+pub fn cell(sprite: &Sprite, block: &Block, row: usize, sample: &Sample, index: usize) -> u32 {
+    let frames = sprite.frame_count();
+    let played = match sprite.frame_rate {
+        // The nudge keeps an age that is a whole number of frames from rounding into the one before.
+        Some(rate) => (sample.age[index] * rate + 1e-4) as u32,
+        None => ((sample.progress[index] * frames as f32 + 1e-4) as u32).min(frames - 1),
+    };
+    let frame = played.saturating_add(block[Attr::FirstFrame].get(row) as u32);
+    let image = pick(block[Attr::Variant].get(row), sprite.images.len()) as u32;
+    image * frames + if sprite.looped { frame % frames } else { frame.min(frames - 1) }
+}

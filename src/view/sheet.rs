@@ -1,0 +1,136 @@
+//! A chunk of primitives that is being written, in canvas pixels at scale 1.
+
+use crate::{
+    math::Vec3,
+    raster::{Chunk, RibbonPoint, Run},
+    sim::sample::{Lane, SAMPLE},
+};
+
+/// One turned box.
+#[derive(Clone, Copy)]
+pub struct Quad {
+    /// Its z is the depth.
+    pub centre: Vec3,
+    pub width: f32,
+    pub height: f32,
+    /// The unit vector along the width.
+    pub axis: Vec3,
+    pub color: [f32; 4],
+    pub cell: u32,
+}
+
+/// The columns that a sample's boxes have and round shapes lack.
+pub struct Turns {
+    pub height: Lane,
+    pub cos: Lane,
+    pub sin: Lane,
+    pub cell: [u32; SAMPLE],
+}
+
+pub struct Sheet<'a> {
+    pub chunk: &'a mut Chunk,
+    /// Output pixels for each canvas pixel.
+    pub scale: f32,
+    /// When the primitives are to be sorted: the depth of each row, or of each ribbon.
+    pub depths: Option<&'a mut Vec<f32>>,
+}
+
+pub fn clear(chunk: &mut Chunk) {
+    let Chunk { runs, x, y, width, color, height, cos, sin, cell, points } = chunk;
+    [x, y, width, height, cos, sin].into_iter().chain(color).for_each(Vec::clear);
+    runs.clear();
+    cell.clear();
+    points.clear();
+}
+
+/// Counts the last `count` rows of a chunk as being of `style`.
+pub fn close_rows(chunk: &mut Chunk, style: u32, count: usize) {
+    let end = chunk.x.len() as u32;
+    match chunk.runs.last_mut() {
+        Some(run) if run.style == style => run.end = end,
+        _ => chunk.runs.push(Run { style, start: end - count as u32, end }),
+    }
+}
+
+impl Sheet<'_> {
+    pub fn quad(&mut self, style: u32, quad: Quad) {
+        let chunk = &mut *self.chunk;
+        chunk.x.push(quad.centre.x * self.scale);
+        chunk.y.push(quad.centre.y * self.scale);
+        chunk.width.push(quad.width * self.scale);
+        chunk.height.push(quad.height * self.scale);
+        chunk.cos.push(quad.axis.x);
+        chunk.sin.push(quad.axis.y);
+        chunk.cell.push(quad.cell);
+        chunk.color.iter_mut().zip(quad.color).for_each(|(column, value)| column.push(value));
+        self.depths.iter_mut().for_each(|depths| depths.push(quad.centre.z));
+        close_rows(chunk, style, 1);
+    }
+
+    /// Adds `len` rows from columns.
+    #[inline(always)]
+    pub fn rows(
+        &mut self,
+        style: u32,
+        len: usize,
+        centre: &[Lane; 3],
+        width: &Lane,
+        color: &[Lane; 4],
+        turns: Option<&Turns>,
+    ) {
+        let (chunk, scale) = (&mut *self.chunk, self.scale);
+        let height = turns.map(|turns| (&mut chunk.height, &turns.height));
+        for (column, lane) in
+            [(&mut chunk.x, &centre[0]), (&mut chunk.y, &centre[1]), (&mut chunk.width, width)]
+                .into_iter()
+                .chain(height)
+        {
+            let start = column.len();
+            column.extend_from_slice(&lane[..len]);
+            if scale != 1.0 {
+                column[start..].iter_mut().for_each(|length| *length *= scale);
+            }
+        }
+        chunk
+            .color
+            .iter_mut()
+            .zip(color)
+            .for_each(|(column, lane)| column.extend_from_slice(&lane[..len]));
+        if let Some(turns) = turns {
+            chunk.cos.extend_from_slice(&turns.cos[..len]);
+            chunk.sin.extend_from_slice(&turns.sin[..len]);
+            chunk.cell.extend_from_slice(&turns.cell[..len]);
+        }
+        self.depths.iter_mut().for_each(|depths| depths.extend_from_slice(&centre[2][..len]));
+        close_rows(chunk, style, len);
+    }
+
+    pub fn ribbon(&mut self, style: u32, depth: f32, points: impl Iterator<Item = RibbonPoint>) {
+        let (start, scale) = (self.chunk.points.len() as u32, self.scale);
+        let scaled = |point: RibbonPoint| RibbonPoint {
+            x: point.x * scale,
+            y: point.y * scale,
+            width: point.width * scale,
+            ..point
+        };
+        self.chunk.points.extend(points.map(scaled));
+        let end = self.chunk.points.len() as u32;
+        if end - start < 2 {
+            return self.chunk.points.truncate(start as usize);
+        }
+        self.chunk.runs.push(Run { style, start, end });
+        self.depths.iter_mut().for_each(|depths| depths.push(depth));
+    }
+}
+
+/// The shifts at which something within `reach` of `centre` shows on a canvas whose edges wrap.
+pub fn wrap_shifts(wrap: [f32; 2], centre: Vec3, reach: f32) -> impl Iterator<Item = Vec3> {
+    let along = move |length: f32, at: f32| {
+        let crosses = |is_over: bool, shift: f32| (length > 0.0 && is_over).then_some(shift);
+        [Some(0.0), crosses(at < reach, length), crosses(at + reach > length, -length)]
+            .into_iter()
+            .flatten()
+    };
+    along(wrap[1], centre.y)
+        .flat_map(move |y| along(wrap[0], centre.x).map(move |x| Vec3 { x, y, z: 0.0 }))
+}
