@@ -95,6 +95,11 @@ impl AtomicFile {
         Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned() })
     }
 
+    /// Where the file is until then, for another program to write it.
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.get_ref().path()
+    }
+
     /// Gives the file its name, and returns its size in bytes.
     pub fn finish(self) -> Result<u64> {
         let fail = |cause| Error::io("write", &self.path, &cause);

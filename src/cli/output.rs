@@ -2,21 +2,170 @@
 
 use crate::{
     Result,
-    encode::{Options, StreamFormat},
+    color::Srgba,
+    encode::{self, Options, SheetOptions, StreamFormat},
+    post::pixel_art::PixelArt,
 };
+use std::path::PathBuf;
+
+const OUTPUT: &str = "Output";
+const SHEET: &str = "Sprite sheets";
+const PIXEL_ART: &str = "Pixel art";
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct OutputArgs {
+    /// From 1 to 100, for GIF, MP4 and WebM [default: 80]
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
+    quality: Option<u32>,
+    /// Give a GIF one palette of at most N colours, from 2 to 256
+    #[arg(long, value_name = "N", alias = "colours", help_heading = OUTPUT)]
+    colors: Option<u32>,
+    /// Encode a GIF or a video sooner, into a larger file
+    #[arg(long, help_heading = OUTPUT)]
+    fast: bool,
+    /// Give a GIF the best quality that fits in SIZE, such as 5MB or 800kB
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = OUTPUT)]
+    max_size: Option<u64>,
+    /// Play a GIF or an APNG N times in all, or 0 for ever [default: 0]
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
+    plays: Option<u32>,
+    /// Lay soft edges over this colour. A GIF keeps its clear pixels; other outputs become opaque
+    #[arg(long, value_name = "COLOR", value_parser = matte, help_heading = OUTPUT)]
+    matte: Option<[u8; 3]>,
+    /// Crop to the effect's bounds over the whole clip
+    #[arg(long, help_heading = OUTPUT)]
+    trim: bool,
+    /// Multiply colours by their alpha, in sheets, PNG frames and raw frames
+    #[arg(long, help_heading = OUTPUT)]
+    premultiplied: bool,
     /// The layout of frames on standard output [default: rgba]
-    #[arg(long, value_parser = ["rgba"])]
-    format: Option<String>,
-    /// Play N times, or 0 for ever [default: 0]
-    #[arg(long, value_name = "N")]
-    plays: Option<u16>,
+    #[arg(long, value_enum, ignore_case = true, help_heading = OUTPUT)]
+    format: Option<Format>,
+
+    /// Write all frames to one NAME.png, described by NAME.sheet.json
+    #[arg(long, help_heading = SHEET)]
+    sheet: bool,
+    /// Frames in a row [default: what makes the sheet most square]
+    #[arg(long, value_name = "N", requires = "sheet", help_heading = SHEET)]
+    columns: Option<u32>,
+    /// Clear pixels between frames [default: 0]
+    #[arg(long, value_name = "PX", requires = "sheet", help_heading = SHEET)]
+    padding: Option<u32>,
+    /// Repeat each frame's edge pixels this far outward [default: 0]
+    #[arg(long, value_name = "PX", requires = "sheet", help_heading = SHEET)]
+    extrude: Option<u32>,
+    /// Round each side of the sheet up to a power of two
+    #[arg(long, requires = "sheet", help_heading = SHEET)]
+    power_of_two: bool,
+    /// Fail if a side of the sheet would be longer than this
+    #[arg(long, value_name = "PX", requires = "sheet", help_heading = SHEET)]
+    max_side: Option<u32>,
+    /// The point that sprites turn about, in pixels of the untrimmed frame [default: its centre]
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    #[arg(requires = "sheet", help_heading = SHEET)]
+    pivot: Option<[f64; 2]>,
+
+    /// Use only these colours: a list such as "#000,#f80,white", or a .hex, .gpl or .png file
+    #[arg(long, value_name = "COLORS", help_heading = PIXEL_ART)]
+    palette: Option<PathBuf>,
+    /// Show what lies between palette colours, or between clear and opaque, as a 4x4 pattern
+    #[arg(long, help_heading = PIXEL_ART)]
+    dither: bool,
+    /// Make each pixel either clear or opaque
+    #[arg(long, help_heading = PIXEL_ART)]
+    hard_alpha: bool,
+    /// Repeat each pixel N times each way
+    #[arg(long, value_name = "N", help_heading = PIXEL_ART)]
+    upscale: Option<u32>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Format {
+    Rgba,
+    Y4m,
 }
 
 impl OutputArgs {
     pub fn options(&self) -> Result<Options> {
-        Ok(Options { format: self.format.as_ref().map(|_| StreamFormat::Rgba), plays: self.plays })
+        let palette = self.palette.as_deref().map(encode::read_palette).transpose()?;
+        Ok(Options {
+            format: self.format.map(|format| match format {
+                Format::Rgba => StreamFormat::Rgba,
+                Format::Y4m => StreamFormat::Y4m,
+            }),
+            quality: self.quality,
+            colors: self.colors,
+            fast: self.fast,
+            plays: self.plays,
+            max_size: self.max_size,
+            matte: self.matte,
+            sheet: self.sheet.then(|| SheetOptions {
+                columns: self.columns,
+                padding: self.padding.unwrap_or(0),
+                extrude: self.extrude.unwrap_or(0),
+                power_of_two: self.power_of_two,
+                max_side: self.max_side,
+                pivot: self.pivot,
+            }),
+            trim: self.trim,
+            premultiplied: self.premultiplied,
+            pixel_art: PixelArt {
+                palette: palette.unwrap_or_default(),
+                dither: self.dither,
+                hard_alpha: self.hard_alpha,
+            },
+            upscale: self.upscale,
+        })
+    }
+
+    /// The file that the flags read, which no output may replace.
+    pub fn input_file(&self) -> Option<PathBuf> {
+        self.palette.clone().filter(|path| path.is_file())
+    }
+}
+
+/// A megabyte is a million bytes, the smaller reading, so the file fits a limit meant either way.
+fn size(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit.trim_end_matches('b') {
+        "" => Some(1),
+        "k" => Some(1000),
+        "m" => Some(1_000_000),
+        "g" => Some(1_000_000_000),
+        "ki" => Some(1 << 10),
+        "mi" => Some(1 << 20),
+        "gi" => Some(1 << 30),
+        _ => None,
+    };
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(unit)
+        .map(|(n, unit)| (n * f64::from(unit)).round() as u64);
+    bytes.filter(|&bytes| bytes > 0).ok_or("give a size above 0, such as 5MB, 800kB or 2MiB")
+}
+
+fn matte(text: &str) -> Result<[u8; 3], &'static str> {
+    match Srgba::parse(text).map(Srgba::to_bytes) {
+        Some([r, g, b, 255]) => Ok([r, g, b]),
+        _ => Err("give an opaque CSS colour, such as white or \"#202030\""),
+    }
+}
+
+fn point(text: &str) -> Result<[f64; 2], &'static str> {
+    let read = |(x, y): (&str, &str)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]);
+    text.split_once(',').and_then(read).ok_or("give two numbers, such as 64,120")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_read_in_decimal_and_binary_units() {
+        let read = ["5MB", "1.5 mb", "800k", "2MiB", "123", "0", "-1MB", "5 parsecs", "MB"]
+            .map(|text| super::size(text).ok());
+        let sizes = [5_000_000, 1_500_000, 800_000, 2_097_152, 123].map(Some);
+        assert_eq!((&read[..5], &read[5..]), (&sizes[..], &[None; 4][..]));
     }
 }

@@ -95,7 +95,6 @@ impl<'a> Field<'a> {
 
 pub fn write_all(clip: &dyn Clip, names: &Numbering) -> Result<Written> {
     let info = clip.info();
-    drop(AtomicFile::create(&names.file(info, info.frames[0]))?);
     let mut written = Written::default();
     in_order::run(
         info.pixels(),
@@ -123,17 +122,8 @@ pub fn write_all(clip: &dyn Clip, names: &Numbering) -> Result<Written> {
 }
 
 pub fn write_one(clip: &dyn Clip, path: &Path) -> Result<Written> {
-    let frames = &clip.info().frames;
-    if frames.len() > 1 {
-        return Err(Error::input(format!(
-            "{} holds one frame, and there are {}; pick one with --frame N, add --sheet, or write \
-             to a folder (frames/), a pattern (x_%04d.png) or an animation (x.apng)",
-            path.display(),
-            frames.len()
-        )));
-    }
     let mut file = AtomicFile::create(path)?;
-    clip.play(frames, &mut |_, frame| {
+    clip.play(&clip.info().frames, &mut |_, frame| {
         file.write_all(&png::still(frame)).map_err(|cause| Error::io("write", path, &cause))
     })?;
     Ok(Written::file(path, file.finish()?))

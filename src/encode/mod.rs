@@ -3,23 +3,37 @@
 //! Takes a [`Clip`], a path and [`Options`], and writes files that appear whole or not at all.
 //! Knows nothing of scenes. To add a format, write its module and give it a [`Kind`].
 
+mod alpha;
+mod apng;
 mod folder;
 mod frame_files;
 mod gif;
 mod in_order;
 mod options;
+mod palette_file;
 mod png;
+mod prepare;
+mod rect;
+mod sheet;
 mod stream;
+mod video;
 
 pub use folder::FrameFolder;
-pub use options::{Options, StreamFormat};
+pub use options::{Options, SheetOptions, StreamFormat};
+pub use palette_file::read_palette;
 
 use crate::{
     Error, Frame, Result,
     clip::{Clip, ClipInfo},
+    files::AtomicFile,
 };
 use frame_files::Numbering;
-use std::path::{Path, PathBuf};
+use prepare::Prepared;
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+use video::Container;
 
 /// Where frames go, and in what form.
 #[derive(Clone, Debug)]
@@ -32,9 +46,12 @@ pub struct Output {
 #[derive(Clone, Debug, PartialEq)]
 enum Kind {
     Gif,
+    Apng,
     Frames(Numbering),
     Still,
+    Sheet(SheetOptions),
     Stream(StreamFormat),
+    Video(Container),
 }
 
 /// What [`Output::write`] did.
@@ -66,6 +83,7 @@ impl Output {
     pub fn files(&self, info: &ClipInfo) -> Vec<PathBuf> {
         match &self.kind {
             Kind::Frames(names) => info.frames.iter().map(|&n| names.file(info, n)).collect(),
+            Kind::Sheet(_) => vec![self.path.clone(), sheet::json_path(&self.path)],
             Kind::Stream(_) => Vec::new(),
             _ => vec![self.path.clone()],
         }
@@ -86,18 +104,44 @@ impl Output {
 
     /// Encodes the clip. An output that cannot be written is found before any frame is drawn.
     pub fn write(&self, clip: &dyn Clip) -> Result<Written> {
+        let (path, options) = (&self.path, &self.options);
         if clip.info().frames.is_empty() {
             return match self.kind {
                 Kind::Frames(_) | Kind::Stream(_) => Ok(Written::default()),
-                _ => Err(Error::input(format!("{}: there are no frames", self.path.display()))),
+                _ => Err(Error::input(format!("{}: there are no frames", path.display()))),
             };
         }
-        match &self.kind {
-            Kind::Gif => gif::write(clip, &self.path, &self.options),
+        self.check_destination(clip.info())?;
+        let clip = &Prepared::new(clip, options, &self.kind)?;
+        let mut written = match &self.kind {
+            Kind::Gif => gif::write(clip, path, options),
+            Kind::Apng => apng::write(clip, path, options),
             Kind::Frames(names) => frame_files::write_all(clip, names),
-            Kind::Still => frame_files::write_one(clip, &self.path),
+            Kind::Still => frame_files::write_one(clip, path),
+            Kind::Sheet(sheet) => sheet::write(clip, path, sheet, options),
             Kind::Stream(format) => stream::write(clip, *format),
-        }
+            Kind::Video(container) => video::write(clip, path, *container, options),
+        }?;
+        written.notes.splice(0..0, clip.notes());
+        Ok(written)
+    }
+
+    /// Finds now what would stop the writing later, since `--trim` draws the clip once beforehand.
+    fn check_destination(&self, info: &ClipInfo) -> Result<()> {
+        let files = match &self.kind {
+            Kind::Frames(names) => vec![names.file(info, info.frames[0])],
+            Kind::Stream(_) => return stream::check_destination(),
+            Kind::Still if info.frames.len() > 1 => {
+                return Err(Error::input(format!(
+                    "{} holds one frame, and there are {}; pick one with --frame N, add --sheet, \
+                     or write to a folder (frames/), a pattern (x_%04d.png) or an animation (x.apng)",
+                    self.path.display(),
+                    info.frames.len()
+                )));
+            }
+            _ => self.files(info),
+        };
+        files.iter().try_for_each(|file| AtomicFile::create(file).map(drop))
     }
 }
 
@@ -112,7 +156,13 @@ impl Kind {
         let extension = out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match extension.as_str() {
             "gif" => Ok(Self::Gif),
-            "png" => Ok(Numbering::pattern(out)?.map_or(Self::Still, Self::Frames)),
+            "apng" => Ok(Self::Apng),
+            "mp4" => Ok(Self::Video(Container::Mp4)),
+            "webm" => Ok(Self::Video(Container::WebM)),
+            "png" => Ok(match Numbering::pattern(out)? {
+                Some(names) => Self::Frames(names),
+                None => options.sheet.map_or(Self::Still, Self::Sheet),
+            }),
             _ if out.is_dir() => Ok(Self::Frames(Numbering::folder(out))),
             _ => Err(Error::input(format!(
                 "cannot tell the format of `{}`; end the name with .gif, .apng, .png, .mp4 or \
@@ -121,9 +171,67 @@ impl Kind {
             ))),
         }
     }
+
+    /// As it is called in messages.
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Gif => "a GIF",
+            Self::Apng => "an APNG",
+            Self::Frames(_) => "PNG frames",
+            Self::Still => "a single PNG",
+            Self::Sheet(_) => "a sprite sheet",
+            Self::Stream(StreamFormat::Rgba) => "raw frames",
+            Self::Stream(StreamFormat::Y4m) => "y4m",
+            Self::Video(Container::Mp4) => "an MP4",
+            Self::Video(Container::WebM) => "a WebM",
+        }
+    }
 }
 
 /// One frame as a small PNG file.
 pub fn png_bytes(frame: &Frame) -> Vec<u8> {
     png::still(frame)
+}
+
+/// A file with no name, beside `output`, which is a place known to be writable.
+fn scratch_file(output: &Path) -> Result<File> {
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+    tempfile::tempfile_in(folder.unwrap_or(".".as_ref()))
+        .map_err(|cause| Error::io("write", output, &cause))
+}
+
+/// `value` as the simplest fraction that equals it, or else the closest with terms up to `most`.
+fn fraction(value: f64, most: u32) -> [u32; 2] {
+    let (mut before, mut best, mut rest) = ([0.0, 1.0], [1.0, 0.0], value);
+    loop {
+        let next = [0, 1].map(|i| rest.floor() * best[i] + before[i]);
+        if next.iter().any(|&term| term > f64::from(most)) {
+            break;
+        }
+        (before, best, rest) = (best, next, 1.0 / rest.fract());
+        if (best[0] / best[1] - value).abs() <= value * 1e-12 {
+            break;
+        }
+    }
+    match best.map(|term| term as u32) {
+        [_, 0] => [most, 1],
+        [0, _] => [1, most],
+        terms => terms,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fraction;
+
+    #[test]
+    fn usual_rates_become_exact_fractions_and_wild_ones_stay_in_range() {
+        assert_eq!(fraction(1.0 / 60.0, 65_535), [1, 60]);
+        assert_eq!(fraction(1.0 / 29.97, 65_535), [100, 2997]);
+        assert_eq!(fraction(30_000.0 / 1001.0, 65_535), [30_000, 1001]);
+        assert_eq!(fraction(12.5, 65_535), [25, 2]);
+        assert_eq!(fraction(std::f64::consts::PI, 1000), [355, 113]);
+        assert_eq!(fraction(1e300, 100), [100, 1]);
+        assert_eq!(fraction(1e-300, 100), [1, 100]);
+    }
 }

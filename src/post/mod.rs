@@ -4,6 +4,7 @@
 mod bloom;
 mod film;
 mod finish;
+pub mod pixel_art;
 mod plane;
 
 pub use film::Film;

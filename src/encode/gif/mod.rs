@@ -16,7 +16,7 @@ pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written>
         gif::Encoder::new(AtomicFile::create(path)?, width, height, &[]).map_err(fail)?;
     let repeat = match options.plays {
         None | Some(0) => gif::Repeat::Infinite,
-        Some(plays) => gif::Repeat::Finite(plays - 1),
+        Some(plays) => gif::Repeat::Finite(plays as u16 - 1),
     };
     encoder.set_repeat(repeat).map_err(fail)?;
     let mut delays = timeline.delays.iter();

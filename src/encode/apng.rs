@@ -1,0 +1,65 @@
+//! A clip into an animated PNG: every pixel exact, with full alpha and exact delays.
+//!
+//! Each frame replaces the rectangle in which it differs from the one before.
+
+use super::{Options, Written, fraction, in_order, png, rect::Rect};
+use crate::{Error, Frame, Result, clip::Clip, files::AtomicFile};
+use std::{io::Write, mem, path::Path, sync::Arc};
+
+/// Browsers play a frame of 10 ms or less for 100 ms.
+const SHORTEST_DELAY: f64 = 0.011;
+
+pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written> {
+    let info = clip.info();
+    let mut file = AtomicFile::create(path)?;
+    let mut put =
+        |bytes: &[u8]| file.write_all(bytes).map_err(|cause| Error::io("write", path, &cause));
+    let whole = Rect::whole(info.width, info.height);
+    let delay = fraction(1.0 / info.fps, u16::MAX.into()).map(|term| (term as u16).to_be_bytes());
+
+    put(&png::header(info.width, info.height, png::Channels::Rgba))?;
+    let control = [info.frames.len() as u32, options.plays.unwrap_or(0)].map(u32::to_be_bytes);
+    put(&png::chunk(b"acTL", &[control.as_flattened()]))?;
+    let mut previous: Option<Arc<Frame>> = None;
+    let mut sequence = 0;
+    in_order::run(
+        info.pixels(),
+        |jobs| {
+            clip.play(&info.frames, &mut |_, frame| {
+                let frame = Arc::new(mem::take(frame));
+                let before = previous.replace(frame.clone());
+                jobs.start(move || {
+                    let rect = before.map_or(whole, |before| changed(&before, &frame));
+                    let pixels = rect.cut(frame.pixels(), whole.width);
+                    Ok((rect, png::compress(&pixels, rect.width, png::Channels::Rgba)))
+                })
+            })
+        },
+        |(rect, data)| {
+            let place = [sequence, rect.width, rect.height, rect.x, rect.y];
+            let place = place.map(|number| (number as u32).to_be_bytes());
+            // The last two bytes say: leave the frame in place, and replace what is under it.
+            put(&png::chunk(b"fcTL", &[place.as_flattened(), delay.as_flattened(), &[0, 0]]))?;
+            if sequence == 0 {
+                sequence = 1;
+                return put(&png::chunk(b"IDAT", &[&data]));
+            }
+            sequence += 2;
+            put(&png::chunk(b"fdAT", &[&(sequence as u32 - 1).to_be_bytes(), &data]))
+        },
+    )?;
+    put(&png::chunk(b"IEND", &[]))?;
+    let mut written = Written::file(path, file.finish()?);
+    if 1.0 / info.fps < SHORTEST_DELAY {
+        written.notes.push(
+            "browsers play an APNG of more than 90 fps at 10 fps; lower --fps for the web".into(),
+        );
+    }
+    Ok(written)
+}
+
+fn changed(before: &Frame, after: &Frame) -> Rect {
+    let whole = Rect::whole(after.width, after.height);
+    let (before, after) = (before.pixels(), after.pixels());
+    whole.bounds(whole.width, |at| before[at] != after[at]).unwrap_or(Rect::CORNER)
+}

@@ -1,0 +1,55 @@
+//! The JSON beside a sheet, in TexturePacker's hash layout, which most 2D engines read.
+
+use super::layout::Layout;
+use crate::{
+    clip::Clip,
+    encode::{Options, frame_files::digits_for, prepare::Prepared, rect::Rect},
+};
+use serde_json::{Map, Value, json};
+use std::path::Path;
+
+pub fn describe(clip: &Prepared, image: &Path, layout: &Layout, options: &Options) -> Value {
+    let (info, placement) = (clip.info(), clip.placement());
+    let (canvas, crop) = (placement.canvas, placement.crop);
+    let rect = |r: Rect| json!({ "x": r.x, "y": r.y, "w": r.width, "h": r.height });
+    // Engines take the pivot as a share of the untrimmed frame, so trimming cannot move it.
+    let upscale = f64::from(options.upscale.unwrap_or(1));
+    let [x, y] = options.sheet.and_then(|sheet| sheet.pivot).map_or([0.5; 2], |[x, y]| {
+        [x * upscale / canvas.width as f64, y * upscale / canvas.height as f64]
+    });
+    // Rounding each frame's end, and not its length, keeps the total right.
+    let milliseconds = |index: usize| (index as f64 * 1000.0 / info.fps + 0.5) as u64;
+    let digits = digits_for(info.length);
+    let entry = |(index, number): (usize, &u32)| {
+        let frame = json!({
+            "frame": rect(layout.frame(index)),
+            "rotated": false,
+            "trimmed": crop != canvas,
+            "spriteSourceSize": rect(crop),
+            "sourceSize": { "w": canvas.width, "h": canvas.height },
+            "duration": milliseconds(index + 1) - milliseconds(index),
+            // Phaser reads the first, and PixiJS the second.
+            "pivot": { "x": x, "y": y },
+            "anchor": { "x": x, "y": y },
+        });
+        (format!("{}_{number:0digits$}", info.name), frame)
+    };
+    let frames: Map<_, _> = info.frames.iter().enumerate().map(entry).collect();
+    let names: Vec<_> = frames.keys().collect();
+    let mut meta = json!({
+        "app": "sparkreel",
+        "version": env!("CARGO_PKG_VERSION"),
+        "image": image.file_name().unwrap_or_default().to_string_lossy(),
+        "format": "RGBA8888",
+        "size": { "w": layout.width, "h": layout.height },
+        "scale": "1",
+        "fps": info.fps,
+        "columns": layout.columns,
+        "rows": layout.rows,
+        "premultipliedAlpha": options.premultiplied,
+    });
+    if let Some(seed) = info.seed {
+        meta["seed"] = seed.into();
+    }
+    json!({ "frames": frames, "animations": { &info.name: names }, "meta": meta })
+}

@@ -1,0 +1,128 @@
+//! A clip into a sprite sheet and its JSON.
+//!
+//! The sheet is compressed a row of cells at a time, so it is never whole in memory.
+
+mod atlas;
+mod layout;
+
+use super::{Options, SheetOptions, Written, alpha, png, prepare::Prepared, rect::Rect};
+use crate::{Error, Frame, Result, clip::Clip, files::AtomicFile};
+use layout::Layout;
+use rayon::prelude::*;
+use std::{
+    io::Write,
+    mem,
+    path::{Path, PathBuf},
+};
+
+/// The longest side of a texture that every phone loads.
+const SAFE_SIDE: usize = 4096;
+/// Rows of the sheet that are put together at once.
+const ROWS_AT_ONCE: usize = 512;
+
+pub fn json_path(image: &Path) -> PathBuf {
+    image.with_extension("sheet.json")
+}
+
+pub fn write(
+    clip: &Prepared,
+    path: &Path,
+    sheet: &SheetOptions,
+    options: &Options,
+) -> Result<Written> {
+    let info = clip.info();
+    let count = info.frames.len();
+    let layout = Layout::new(count, [info.width as usize, info.height as usize], sheet)?;
+    let mut image = AtomicFile::create(path)?;
+    let mut put =
+        |bytes: &[u8]| image.write_all(bytes).map_err(|cause| Error::io("write", path, &cause));
+    put(&png::header(layout.width as u32, layout.height as u32, png::Channels::Rgba))?;
+
+    let mut stream = png::Stream::new(layout.width, png::Channels::Rgba);
+    let mut shelf =
+        Shelf { layout, first: 0, frames: Vec::new(), premultiplied: options.premultiplied };
+    let mut top = 0;
+    clip.play(&info.frames, &mut |_, frame| {
+        shelf.frames.push(mem::take(frame));
+        let next = shelf.first + shelf.frames.len();
+        if next < count && shelf.frames.len() < layout.columns {
+            return Ok(());
+        }
+        if !options.premultiplied {
+            shelf.frames.par_iter_mut().for_each(alpha::bleed);
+        }
+        let bottom = if next < count { shelf.reach(next).y } else { layout.height };
+        for from in (top..bottom).step_by(ROWS_AT_ONCE) {
+            let mut pixels = vec![[0; 4]; layout.width * ROWS_AT_ONCE.min(bottom - from)];
+            pixels
+                .par_chunks_mut(layout.width)
+                .enumerate()
+                .for_each(|(y, row)| shelf.draw(from + y, row));
+            put(&png::chunk(b"IDAT", &[&stream.rows(&pixels)]))?;
+        }
+        (top, shelf.first) = (bottom, next);
+        shelf.frames.clear();
+        Ok(())
+    })?;
+    put(&png::chunk(b"IDAT", &[&stream.finish()]))?;
+    put(&png::chunk(b"IEND", &[]))?;
+
+    // Both are written out before either is named, so that a full disk leaves the old pair.
+    let json_path = json_path(path);
+    let mut json = AtomicFile::create(&json_path)?;
+    writeln!(json, "{:#}", atlas::describe(clip, path, &layout, options))
+        .and_then(|()| json.flush())
+        .map_err(|cause| Error::io("write", &json_path, &cause))?;
+    let bytes = image.finish()? + json.finish()?;
+    let mut notes = Vec::new();
+    if sheet.max_side.is_none() && layout.width.max(layout.height) > SAFE_SIDE {
+        notes.push(format!(
+            "the sheet is {}x{}, and some phones load no more than {SAFE_SIDE} a side; see --trim, \
+             --scale and --fps",
+            layout.width, layout.height
+        ));
+    }
+    Ok(Written { files: vec![path.to_owned(), json_path], bytes, notes })
+}
+
+/// One row of cells.
+struct Shelf {
+    layout: Layout,
+    /// The index in the clip of the first of `frames`.
+    first: usize,
+    frames: Vec<Frame>,
+    premultiplied: bool,
+}
+
+impl Shelf {
+    /// Starts halfway across the padding above and to the left of a frame, where its pixels start.
+    fn reach(&self, index: usize) -> Rect {
+        let frame = self.layout.frame(index);
+        let margin = self.layout.extrude + self.layout.padding / 2;
+        Rect { x: frame.x.saturating_sub(margin), y: frame.y.saturating_sub(margin), ..frame }
+    }
+
+    /// Draws row `y` of the sheet. Pixels outside every cell are clear, but have the colour of the
+    /// nearest frame's edge, since filtering reads them too.
+    fn draw(&self, y: usize, row: &mut [[u8; 4]]) {
+        let extrude = self.layout.extrude;
+        for (index, frame) in (self.first..).zip(&self.frames) {
+            let place = self.layout.frame(index);
+            let is_last = index + 1 == self.first + self.frames.len();
+            let end = if is_last { row.len() } else { self.reach(index + 1).x };
+            let near_y = y.clamp(place.y, place.bottom() - 1);
+            let source = &frame.pixels()[(near_y - place.y) * place.width..][..place.width];
+            for (x, out) in row[..end].iter_mut().enumerate().skip(self.reach(index).x) {
+                let near_x = x.clamp(place.x, place.right() - 1);
+                let pixel = source[near_x - place.x];
+                *out = if x.abs_diff(near_x).max(y.abs_diff(near_y)) <= extrude {
+                    pixel
+                } else if self.premultiplied {
+                    [0; 4]
+                } else {
+                    [pixel[0], pixel[1], pixel[2], 0]
+                };
+            }
+        }
+    }
+}
