@@ -12,9 +12,13 @@ pub fn level() -> Level {
 
 /// Runs `work` compiled for [`level`], so that its plain loops use the widest vectors.
 ///
-/// Mark the closure, and what it calls, `#[inline(always)]`.
+/// Mark the closure, and what it calls, `#[inline(always)]`. A debug build compiles it once, which
+/// saves much build time and makes it the baseline that release builds are compared with.
 #[inline(always)]
 pub fn widest<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(debug_assertions)]
+    return work();
+    #[cfg(not(debug_assertions))]
     fearless_simd::dispatch!(level(), _simd => work())
 }
 
