@@ -18,8 +18,12 @@ macro_rules! embed {
 }
 
 embed! {
-    scenes: "drizzle", "fireworks", "fountain";
+    scenes:
+        "beam", "confetti", "drizzle", "explosion", "fire", "fireworks", "fluid", "fountain", "galaxy",
+        "lightning", "logo", "magic", "platformer", "pointer", "rain", "replicator", "smoke", "snow";
     images:
+        "sprites/brick.png", "sprites/ember.png", "sprites/logo.png", "sprites/puff.png",
+        "sprites/star.png",
 }
 
 impl Shipped {

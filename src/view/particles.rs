@@ -130,7 +130,7 @@ impl Subject<'_> {
         }
     }
 
-    /// Turns positions into centres by the anchor, snaps them, and gives the dead no width.
+    /// Turns positions into centres by the anchor, snaps them, and gives the dead no size.
     #[inline(always)]
     fn place(&self, sample: &mut Sample, turns: &mut Turns) {
         let (draw, len) = (&self.system.layer.draw, sample.rows.len().min(SAMPLE));
@@ -162,6 +162,7 @@ impl Subject<'_> {
         }
         for i in 0..len {
             sample.size[i] = if sample.alive[i] > 0.0 { sample.size[i] } else { 0.0 };
+            turns.height[i] = if sample.alive[i] > 0.0 { turns.height[i] } else { 0.0 };
         }
     }
 
