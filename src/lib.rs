@@ -10,6 +10,9 @@ mod files;
 mod fluid;
 mod frame;
 mod interrupt;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod limits;
 mod math;
 mod pipeline;

@@ -3,12 +3,39 @@
 //! Kernels work on sixteen floats whatever the CPU has: one AVX-512 register, two of AVX2, four of
 //! SSE2 or NEON. Every level therefore does the same arithmetic on the same pixels.
 
-use fearless_simd::{Level, f32x16, prelude::*, u8x64};
+use fearless_simd::{Level, f32x4, f32x16, prelude::*, u8x64};
 
 /// The widest level that this CPU has. Every level gives the same bits.
 pub fn level() -> Level {
     Level::new()
 }
+
+/// Evaluates `$work` compiled for `$level`, with `$simd` as its token.
+///
+/// Unlike the macro of fearless_simd, this runs SSE4.2 as SSE2. The kernels gain little from it,
+/// and each level adds much to the time of a build.
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $work:expr) => {{
+        let level: fearless_simd::Level = $level;
+        #[cfg(target_arch = "x86_64")]
+        let result = if let Some(token) = level.as_avx512() {
+            $crate::simd::dispatch!(@with token, $simd => $work)
+        } else if let Some(token) = level.as_avx2() {
+            $crate::simd::dispatch!(@with token, $simd => $work)
+        } else {
+            $crate::simd::dispatch!(@with level.as_sse2().expect("part of x86-64"), $simd => $work)
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!(level, $simd => $work);
+        result
+    }};
+    (@with $token:expr, $simd:pat => $work:expr) => {{
+        let token = $token;
+        let $simd = token;
+        fearless_simd::Simd::vectorize(token, #[inline(always)] || $work)
+    }};
+}
+pub(crate) use dispatch;
 
 /// Runs `work` compiled for [`level`], so that its plain loops use the widest vectors.
 ///
@@ -19,7 +46,7 @@ pub fn widest<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(debug_assertions)]
     return work();
     #[cfg(not(debug_assertions))]
-    fearless_simd::dispatch!(level(), _simd => work())
+    dispatch!(level(), _simd => work())
 }
 
 /// Sixteen floats, seen as four groups of four.
@@ -44,9 +71,28 @@ pub fn repeat<S: Simd>(simd: S, group: [f32; 4]) -> Floats<S> {
     Floats::block_splat(group.simd_into(simd))
 }
 
+#[inline(always)]
+pub fn groups<S: Simd>(values: Floats<S>) -> [f32x4<S>; 4] {
+    let (low, high) = values.split();
+    let ((a, b), (c, d)) = (low.split(), high.split());
+    [a, b, c, d]
+}
+
+#[inline(always)]
+pub fn join<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> Floats<S> {
+    a.combine(b).combine(c.combine(d))
+}
+
 /// Fills each group with its member number `MEMBER`: one shuffle on every instruction set.
 #[inline(always)]
 pub fn spread<const MEMBER: usize, S: Simd>(values: Floats<S>) -> Floats<S> {
+    if const { S::f32s::LEN == 4 } {
+        // SSE2 has no shuffle of bytes, and its stand-in is slow to compile.
+        let [a, b, c, d] = groups(values);
+        let simd = values.simd;
+        let (a, b) = (f32x4::splat(simd, a[MEMBER]), f32x4::splat(simd, b[MEMBER]));
+        return join([a, b, f32x4::splat(simd, c[MEMBER]), f32x4::splat(simd, d[MEMBER])]);
+    }
     let bytes = const {
         let mut bytes = [0; 64];
         let mut index = 0;
@@ -93,7 +139,7 @@ pub fn total<S: Simd>(values: Floats<S>) -> f32 {
     two[0] + two[1]
 }
 
-/// Every level that this CPU has, the narrowest first.
+/// Every level with code of its own that this CPU has, the narrowest first.
 #[cfg(any(test, feature = "internals"))]
 pub fn levels() -> Vec<Level> {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -101,7 +147,6 @@ pub fn levels() -> Vec<Level> {
         let best = level();
         let all = [
             best.as_sse2().map(Level::Sse2),
-            best.as_sse4_2().map(Level::Sse4_2),
             best.as_avx2().map(Level::Avx2),
             best.as_avx512().map(Level::Avx512),
         ];

@@ -5,19 +5,23 @@
 //! radius smoothly, at any scale, and a wide bloom costs no more than a narrow one.
 
 use super::Bloom;
-use super::plane::{Pixel, Plane, halve_row, merge_rows, mirrored};
-use fearless_simd::{Level, dispatch};
+use super::plane::{MOST_TAPS, Pixel, Plane, QUAD, ReadRow, get, put};
+use crate::simd::{Floats, brightest, dispatch, groups, repeat, splat, with_alpha};
+use fearless_simd::{Level, prelude::*};
 
 /// Each Gaussian's standard deviation as a share of the radius, and its share of the light.
-const LOBES: [(f32, f32); 3] = [(0.16, 0.35), (0.32, 0.35), (0.64, 0.3)];
+pub const LOBES: [(f32, f32); 3] = [(0.16, 0.35), (0.32, 0.35), (0.64, 0.3)];
+
+/// In the pixels that a Gaussian is computed on. At 1, its peak wavers by 6% as a point moves.
+const LEAST_DEVIATION: f32 = 1.2;
 
 /// The pictures at one size.
 struct Storey {
     bright: Plane,
     /// The lobes of this size and of all smaller ones.
     glow: Plane,
-    /// Those of this size, from the middle tap outwards, each with its weight along one axis.
-    lobes: Vec<Vec<f32>>,
+    /// Along each axis, the blur that makes this size's lobe, from the middle tap outwards.
+    taps: Vec<f32>,
 }
 
 pub struct Pyramid {
@@ -28,83 +32,56 @@ pub struct Pyramid {
 
 impl Pyramid {
     pub fn new(bloom: Bloom, width: usize, height: usize) -> Self {
-        let radius = bloom.radius.max(0.0).min(4.0 * width.max(height) as f32);
-        let strength = bloom.strength.max(0.0).min(1e6);
-        let mut storeys: Vec<Storey> = Vec::new();
-        for (share, weight) in LOBES {
-            let deviation = radius * share;
-            let halvings = (deviation as u32).max(2).ilog2() as usize;
-            while storeys.len() < halvings {
-                let size = |side: usize| side.div_ceil(2 << storeys.len());
-                let plane = || Plane::new(size(width), size(height));
-                storeys.push(Storey { bright: plane(), glow: plane(), lobes: Vec::new() });
+        let radius =
+            if bloom.radius > 0.0 { bloom.radius.min(4.0 * width.max(height) as f32) } else { 0.0 };
+        let halvings = |share: f32| ((radius * share / LEAST_DEVIATION) as u32).max(2).ilog2();
+        let storey = |level: u32| {
+            // Lobes share a storey only when they are a pixel or two wide, and one stands in for all.
+            let lobes = || LOBES.iter().filter(|(share, _)| halvings(*share) == level);
+            let weight: f32 = lobes().map(|(_, weight)| weight).sum();
+            let moment: f32 = lobes().map(|(share, weight)| share * share * weight).sum();
+            let mut taps = Vec::new();
+            if weight > 0.0 {
+                // Each halving or doubling adds a variance of 3/4 of the finer pixel squared.
+                let pixel_area = (1u64 << (2 * level)) as f32;
+                let variance = radius * radius * moment / weight - 0.5 * (pixel_area - 1.0);
+                taps = gaussian(variance / pixel_area, (weight * bloom.strength.min(1e6)).sqrt());
             }
-            // Each halving or doubling adds a variance of 3/4 of the finer pixel squared.
-            let pixel_area = (1u64 << (2 * halvings)) as f32;
-            let variance = (deviation * deviation - 0.5 * (pixel_area - 1.0)) / pixel_area;
-            storeys[halvings - 1].lobes.push(gaussian(variance, (weight * strength).sqrt()));
-        }
-        for storey in &mut storeys {
-            storey.merge_lobes();
-        }
-        Self { threshold: bloom.threshold.max(0.0).min(1e12), storeys }
+            let plane = || Plane::new(width.div_ceil(1 << level), height.div_ceil(1 << level));
+            Storey { bright: plane(), glow: plane(), taps }
+        };
+        let storeys = (1..=halvings(LOBES[LOBES.len() - 1].0)).map(storey).collect();
+        Self { threshold: if bloom.threshold > 0.0 { bloom.threshold } else { 0.0 }, storeys }
     }
 
-    /// Works out the bloom of a picture `width` by `height`, whose rows `read` writes out.
-    pub fn build(
-        &mut self,
-        level: Level,
-        [width, height]: [usize; 2],
-        read: impl Fn(usize, &mut [Pixel]) + Sync,
-    ) {
+    pub fn blooms(&self, [r, g, b, _]: Pixel) -> bool {
+        r.max(g).max(b) > self.threshold
+    }
+
+    /// Works out the bloom of a picture of this width and height.
+    pub fn build(&mut self, level: Level, size: [usize; 2], read: &ReadRow) {
         let threshold = self.threshold;
-        let first = &mut self.storeys[0].bright;
-        let half_width = first.width;
-        first.bands(|top, pixels| {
-            let mut row = vec![[0.0; 4]; width];
-            let mut halved = [(); 4].map(|()| vec![[0.0; 4]; half_width]);
-            let rows = pixels.len() / half_width;
-            dispatch!(level, _simd => for step in 0..2 * rows + 2 {
-                read(mirrored(2 * top - 1 + step as isize, height), &mut row);
-                keep_bright(threshold, &mut row);
-                halved.rotate_left(1);
-                halve_row(&row, &mut halved[3]);
-                if step >= 3 && step % 2 == 1 {
-                    let out = &mut pixels[(step - 3) / 2 * half_width..][..half_width];
-                    merge_rows(halved.each_ref().map(Vec::as_slice), out);
-                }
-            });
+        self.storeys[0].bright.halve(level, size, &|y, row| {
+            read(y, row);
+            dispatch!(level, simd => keep_bright(simd, threshold, row));
         });
         for index in 1..self.storeys.len() {
-            let (larger, rest) = self.storeys.split_at_mut(index);
-            rest[0].bright.halve(level, &larger[index - 1].bright);
+            let (done, rest) = self.storeys.split_at_mut(index);
+            let larger = &done[index - 1].bright;
+            rest[0].bright.halve(level, [larger.width, larger.height], &|y, row| {
+                row.copy_from_slice(&larger.row(y as isize)[..larger.width]);
+            });
         }
         let mut smaller = None;
-        for Storey { bright, glow, lobes } in self.storeys.iter_mut().rev() {
-            glow.blur_and_add(level, lobes.first().map(|taps| (&*bright, &taps[..])), smaller);
+        for Storey { bright, glow, taps } in self.storeys.iter_mut().rev() {
+            glow.blur_and_add(level, bright, taps, smaller);
             smaller = Some(&*glow);
         }
     }
 
-    /// Adds the bloom of the frame's row `y`. `scratch` is only there for reuse.
-    #[inline(always)]
-    pub fn add_to_row(&self, y: usize, scratch: &mut Vec<Pixel>, row: &mut [Pixel]) {
-        self.storeys[0].glow.add_doubled_row(y as isize, scratch, row);
-    }
-}
-
-impl Storey {
-    /// Lobes share a storey only when they are a pixel or two wide, where one stands in for all.
-    fn merge_lobes(&mut self) {
-        let sum = |taps: &[f32]| 2.0 * taps.iter().sum::<f32>() - taps[0];
-        let light: f32 = self.lobes.iter().map(|taps| sum(taps) * sum(taps)).sum();
-        let mut merged = vec![0.0; self.lobes.iter().map(Vec::len).max().unwrap_or(0)];
-        for taps in &self.lobes {
-            for (merged, tap) in merged.iter_mut().zip(taps) {
-                *merged += tap * sum(taps) / light.sqrt().max(1e-20);
-            }
-        }
-        self.lobes = if merged.is_empty() { Vec::new() } else { vec![merged] };
+    /// What [`Self::build`] made, at half the frame's size.
+    pub fn glow(&self) -> &Plane {
+        &self.storeys[0].glow
     }
 }
 
@@ -112,20 +89,26 @@ impl Storey {
 fn gaussian(variance: f32, total: f32) -> Vec<f32> {
     let variance = variance.max(0.05);
     // Far enough out that the cut does not show around a very bright point.
-    let reach = (4.0 * variance.sqrt()).ceil() as usize;
-    let taps: Vec<f32> =
-        (0..=reach).map(|x| libm::expf(-0.5 * (x * x) as f32 / variance)).collect();
+    let count = MOST_TAPS.min((4.0 * variance.sqrt()).ceil() as usize + 1);
+    let taps: Vec<f32> = (0..count).map(|x| libm::expf(-0.5 * (x * x) as f32 / variance)).collect();
     let sum = 2.0 * taps.iter().sum::<f32>() - taps[0];
     taps.iter().map(|tap| tap * total / sum).collect()
 }
 
 /// Leaves each pixel's light above `threshold`, in its own hue. Bloom hides nothing: it has no alpha.
 #[inline(always)]
-fn keep_bright(threshold: f32, row: &mut [Pixel]) {
-    for pixel in row {
-        let [r, g, b, _] = *pixel;
-        let peak = r.max(g).max(b);
-        let share = if peak > threshold.max(1e-9) { (peak - threshold) / peak } else { 0.0 };
-        *pixel = [r * share, g * share, b * share, 0.0];
+fn keep_bright<S: Simd>(simd: S, threshold: f32, row: &mut [Pixel]) {
+    #[inline(always)]
+    fn bright<S: Simd>(threshold: f32, pixels: Floats<S>) -> Floats<S> {
+        let peak = brightest(pixels).max(1e-9);
+        with_alpha(pixels * ((peak - threshold).max(0.0) / peak), splat(pixels.simd, 0.0))
+    }
+    let (quads, rest) = row.as_chunks_mut::<QUAD>();
+    for quad in quads {
+        let pixels = get(simd, quad, 0);
+        put(quad, 0, bright(threshold, pixels));
+    }
+    for pixel in rest {
+        *pixel = groups(bright(threshold, repeat(simd, *pixel)))[0].to_array();
     }
 }

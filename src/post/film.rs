@@ -3,10 +3,11 @@
 use super::Settings;
 use super::bloom::Pyramid;
 use super::finish::Finish;
-use super::plane::{BAND, Pixel};
+use super::plane::{BAND, Pixel, Pixels, stride};
 use crate::frame::Frame;
 use crate::raster::{Backdrop, Bins, Canvas, Patch, Tile};
-use fearless_simd::{Level, dispatch};
+use crate::simd::dispatch;
+use fearless_simd::Level;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 
@@ -20,9 +21,10 @@ pub struct Film {
     /// How many of this frame's samples are in `light`.
     exposed: u32,
     /// Their weighted sum, in the tiles marked `lit`. Empty if there is one sample and no bloom.
-    light: Vec<Pixel>,
+    light: Pixels,
     lit: Vec<bool>,
     bloom: Option<Pyramid>,
+    backdrop_blooms: bool,
 }
 
 impl Film {
@@ -38,8 +40,10 @@ impl Film {
         code(level, &finish, backdrop, &mut blank);
         let bloom = settings.bloom.filter(|bloom| bloom.strength > 0.0 && grid.tiles() > 0);
         let bloom = bloom.map(|bloom| Pyramid::new(bloom, grid.width, grid.height));
+        let backdrop_blooms =
+            bloom.as_ref().is_some_and(|bloom| backdrop.iter().any(|&pixel| bloom.blooms(pixel)));
         let kept = if samples > 1 || bloom.is_some() { grid.width * grid.height } else { 0 };
-        let (light, lit) = (vec![[0.0; 4]; kept], vec![false; grid.tiles()]);
+        let (light, lit) = (Pixels::new(kept), vec![false; grid.tiles()]);
         Self {
             canvas,
             level,
@@ -50,6 +54,7 @@ impl Film {
             light,
             lit,
             bloom,
+            backdrop_blooms,
         }
     }
 
@@ -68,7 +73,7 @@ impl Film {
         let (level, weight, earlier) = (self.level, 1.0 / self.samples as f32, self.exposed as f32);
         let patches = bins.patches(rayon::current_num_threads());
         let (canvas, lit) = (&self.canvas, &self.lit);
-        for_each_patch(canvas, &patches, &mut self.light, |patch, rows| {
+        for_each_patch(canvas, &patches, self.light.get_mut(), |patch, rows| {
             if patch.load == 0 && !lit[patch.tile] {
                 return;
             }
@@ -102,27 +107,33 @@ impl Film {
         let grid = self.canvas.grid();
         (frame.width, frame.height) = (self.canvas.width(), self.canvas.height());
         frame.rgba.resize(grid.width * grid.height * 4, 0);
-        if self.light.is_empty() {
+        if self.samples == 1 && !self.may_bloom(bins) {
             return self.draw_directly(bins, frame);
         }
         self.expose(bins);
         if let Some(mut bloom) = self.bloom.take() {
-            bloom.build(self.level, [grid.width, grid.height], |y, row| self.read_row(y, row));
+            bloom.build(self.level, [grid.width, grid.height], &|y, row| self.read_row(y, row));
             self.bloom = Some(bloom);
         }
         let bands = frame.pixels_mut().par_chunks_mut(grid.width * BAND).enumerate();
         bands.for_each(|(band, pixels)| {
-            let (mut row, mut scratch) = (vec![[0.0; 4]; grid.width], Vec::new());
+            let mut row = Pixels::new(stride(grid.width));
+            let glow = self.bloom.as_ref().map(Pyramid::glow);
+            let mut glow = glow.map(|glow| (glow, glow.scratch_for_doubling()));
             for (out, y) in pixels.chunks_mut(grid.width).zip(band * BAND..) {
-                self.read_row(y, &mut row);
-                if let Some(bloom) = &self.bloom {
-                    dispatch!(self.level, _simd => bloom.add_to_row(y, &mut scratch, &mut row));
+                self.read_row(y, row.get_mut());
+                if let Some((glow, scratch)) = &mut glow {
+                    glow.add_doubled_row(self.level, y as isize, scratch, row.get_mut());
                 }
-                code(self.level, &self.finish, &row, out);
+                code(self.level, &self.finish, row.get(), out);
             }
         });
         self.exposed = 0;
         self.lit.fill(false);
+    }
+
+    fn may_bloom(&self, bins: &Bins) -> bool {
+        self.bloom.is_some() && (self.backdrop_blooms || !bins.is_empty())
     }
 
     /// Takes each tile from the cache straight to 8 bits.
@@ -151,7 +162,7 @@ impl Film {
         for tile in grid.tiles_of_row(y) {
             let xs = grid.xs(tile);
             if self.lit[tile] {
-                row[xs.clone()].copy_from_slice(&self.light[y * grid.width..][xs]);
+                row[xs.clone()].copy_from_slice(&self.light.get()[y * grid.width..][xs]);
             } else {
                 self.canvas.clear(xs.start, y, &mut row[xs]);
             }

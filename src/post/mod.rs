@@ -6,6 +6,8 @@ mod film;
 mod finish;
 pub mod pixel_art;
 mod plane;
+#[cfg(test)]
+mod tests;
 
 pub use film::Film;
 

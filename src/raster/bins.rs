@@ -68,6 +68,11 @@ impl Bins {
         });
     }
 
+    /// Whether nothing touches the canvas.
+    pub fn is_empty(&self) -> bool {
+        self.batches.iter().all(|batch| batch.records.is_empty())
+    }
+
     /// How many records each tile has.
     pub(super) fn loads(&self) -> Vec<usize> {
         let mut loads = vec![0; self.grid.tiles()];

@@ -9,7 +9,7 @@ use crate::simd::{Floats, splat, unit};
 use fearless_simd::prelude::*;
 
 /// A smaller glow is drawn this large, and fainter.
-pub const LEAST_RADIUS: f32 = 1.6;
+pub const LEAST_RADIUS: f32 = 1.75;
 
 /// The heights of the skirt, the body and the core, which add up to one.
 const HEIGHTS: [f32; 3] = [0.2, 0.35, 0.45];
@@ -36,7 +36,7 @@ impl<S: Simd> Profile<S> {
         let whole_core = splat(radius.simd, core);
         let core = unit((radius - 2.5) * (1.0 / 1.5)) * core;
         let whole_body = (whole_core - core) * (light[2] / light[1]) + body;
-        let body = unit((radius - 1.7) * (1.0 / 0.9)) * whole_body;
+        let body = unit((radius - 1.8) * (1.0 / 0.8)) * whole_body;
         let skirt = (whole_body - body) * (light[1] / light[0]) + skirt;
         Self([skirt * gain, body * gain, core * gain])
     }

@@ -17,6 +17,8 @@ mod ribbon;
 mod round;
 mod sprite;
 mod stage;
+#[cfg(test)]
+pub(crate) mod tests;
 mod texture;
 mod tile;
 

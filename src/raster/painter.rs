@@ -102,6 +102,11 @@ pub struct Offsets<S: Simd> {
 }
 
 impl<S: Simd> Offsets<S> {
+    /// For a centre at this place within the block.
+    #[inline(always)]
+    pub fn from(simd: S, [x, y]: [f32; 2]) -> Self {
+        Self { x: load(simd, &XS) - x, y: repeat(simd, YS) - y }
+    }
     #[inline(always)]
     pub fn squared(self) -> Floats<S> {
         self.x * self.x + self.y * self.y
@@ -143,6 +148,12 @@ impl<'a, S: Simd> Painter<'a, S> {
         }
     }
 
+    /// The same painter as a local value, whose fields can stay in registers.
+    #[inline(always)]
+    pub fn copy(&mut self) -> Painter<'_, S> {
+        Painter { pixels: self.pixels, rows: self.rows.clone(), ..*self }
+    }
+
     /// The block whose corner is at this column and row of the tile.
     #[inline(always)]
     pub fn block(&mut self, column: i32, row: i32) -> Block<'_, S> {
@@ -154,10 +165,10 @@ impl<'a, S: Simd> Painter<'a, S> {
     /// That block's pixel centres, from a point of the frame.
     #[inline(always)]
     pub fn offsets(&self, column: i32, row: i32, [x, y]: [f32; 2]) -> Offsets<S> {
-        Offsets {
-            x: load(self.simd, &XS) + (column as f32 - (x - self.origin[0])),
-            y: repeat(self.simd, YS) + (row as f32 - (y - self.origin[1])),
-        }
+        Offsets::from(
+            self.simd,
+            [x - self.origin[0] - column as f32, y - self.origin[1] - row as f32],
+        )
     }
 
     /// Visits the corner of each block that `bounds` touches, at multiples of `ALIGN` pixels.

@@ -2,7 +2,7 @@
 
 use super::blend::Ink;
 use super::glow::{LEAST_RADIUS, Light, Profile};
-use super::painter::{Bounds, Painter};
+use super::painter::{Bounds, Offsets, Painter};
 use super::record::{LEAST_REACH, Record, larger, smaller};
 use crate::simd::{Floats, splat, spread_all, total, unit, with_alpha};
 use fearless_simd::prelude::*;
@@ -10,6 +10,11 @@ use std::f32::consts::PI;
 
 /// Up to this radius a disc fits one block.
 pub const SPECK_RADIUS: f32 = 1.5;
+
+/// A smaller disc is drawn this large and fainter. Its centre of light then strays least.
+const LEAST_SPECK_RADIUS: f32 = 0.6;
+/// Below this radius, the samples of a rim miss its area by over 2% at some offsets.
+const LEAST_PLAIN_RADIUS: f32 = 2.2;
 
 /// A disc's coverage as a ramp in the squared distance. The ramp is a pixel wide, needs no root,
 /// and holds exactly the disc's area, where a ramp in the distance holds too much.
@@ -29,13 +34,28 @@ impl Rim {
     fn cover<S: Simd>(self, squared: Floats<S>) -> Floats<S> {
         unit(splat(squared.simd, self.height) - squared * self.slope)
     }
+
+    /// How many times `cover × (1 − cover)` to add for a small disc's samples to sum to its area.
+    /// That leaves its inside solid and its outside clear.
+    #[inline(always)]
+    fn correction<S: Simd>(self, painter: &Painter<S>, record: &Record) -> f32 {
+        let near = [record.x - record.x.floor() + 3.0, record.y - record.y.floor() + 3.0];
+        let (mut sum, mut squares) = (painter.splat(0.0), painter.splat(0.0));
+        for corner in [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0], [4.0, 4.0]] {
+            let at = Offsets::from(painter.simd, [near[0] - corner[0], near[1] - corner[1]]);
+            let cover = self.cover(at.squared());
+            (sum, squares) = (sum + cover, squares + cover * cover);
+        }
+        let sum = total(sum);
+        (PI * record.radius * record.radius - sum) / (sum - total(squares))
+    }
 }
 
 /// Spreads exactly `area` pixels' worth of colour over a disc that fits one block. So few samples
 /// would make it twinkle as it moved, were they not scaled to their sum.
 #[inline(always)]
-pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
-    let edge = painter.splat(larger(radius, 0.5) + 0.5);
+fn speck_inline<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
+    let edge = painter.splat(larger(radius, LEAST_SPECK_RADIUS) + 0.5);
     painter.fill_small(
         record,
         #[inline(always)]
@@ -46,13 +66,38 @@ pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, ar
     );
 }
 
+/// [`speck_inline`] compiled once, for the shapes that are seldom so small.
+#[inline(always)]
+pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
+    #[inline(never)]
+    fn once<S: Simd>(mut painter: Painter<S>, record: &Record, radius: f32, area: f32) {
+        painter.simd.vectorize(
+            #[inline(always)]
+            || speck_inline(&mut painter, record, radius, area),
+        );
+    }
+    once(painter.copy(), record, radius, area);
+}
+
 #[inline(always)]
 pub fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
     let radius = record.radius;
     if radius <= SPECK_RADIUS {
-        return speck(painter, record, radius, PI * radius * radius);
+        return speck_inline(painter, record, radius, PI * radius * radius);
     }
     let rim = Rim::new(radius);
+    if radius < LEAST_PLAIN_RADIUS {
+        let correction = rim.correction(painter, record);
+        return painter.fill(
+            Bounds::round(record, radius + 0.5),
+            record.color,
+            #[inline(always)]
+            |at| {
+                let cover = rim.cover(at.squared());
+                cover + (cover - cover * cover) * correction
+            },
+        );
+    }
     painter.fill(
         Bounds::round(record, radius + 0.5),
         record.color,
@@ -89,6 +134,11 @@ pub fn ring<S: Simd>(painter: &mut Painter<S>, record: &Record, stroke: f32) {
     if radius <= SPECK_RADIUS {
         return speck(painter, record, radius, PI * (radius * radius - hole * hole));
     }
+    // A band under a pixel wide is drawn wider and fainter.
+    let drawn_hole = smaller(hole, radius - 1.0);
+    let gain = (radius - hole) * (radius + hole)
+        / larger((radius - drawn_hole) * (radius + drawn_hole), 1.0);
+    let hole = drawn_hole;
     // A hole too small for a ramp of its own is a shallower one of radius 1.
     let (outer, inner) = (Rim::new(radius), Rim::new(larger(hole, 1.0)));
     let depth = smaller(hole * hole, 1.0);
@@ -96,7 +146,7 @@ pub fn ring<S: Simd>(painter: &mut Painter<S>, record: &Record, stroke: f32) {
         Bounds::round(record, radius + 0.5),
         record.color,
         #[inline(always)]
-        |at| (outer.cover(at.squared()) - inner.cover(at.squared()) * depth).max(0.0),
+        |at| (outer.cover(at.squared()) - inner.cover(at.squared()) * depth).max(0.0) * gain,
     );
 }
 

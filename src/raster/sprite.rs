@@ -5,7 +5,7 @@ use super::boxed::{Sides, upright_if_tiny};
 use super::painter::{Offsets, Painter};
 use super::record::{Pose, Record, larger};
 use super::texture::{Mip, Texels, Texture};
-use crate::simd::{Floats, repeat, splat, spread_all};
+use crate::simd::{Floats, join, repeat, splat, spread_all};
 use fearless_simd::{f32x4, i32x16, prelude::*, u32x16};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -174,5 +174,5 @@ fn gather<S: Simd>(simd: S, texels: &[[f32; 4]], at: [u32; 4], offset: usize) ->
     let b = f32x4::load_array_ref(simd, &texels[at[1] as usize + offset]);
     let c = f32x4::load_array_ref(simd, &texels[at[2] as usize + offset]);
     let d = f32x4::load_array_ref(simd, &texels[at[3] as usize + offset]);
-    a.combine(b).combine(c.combine(d))
+    join([a, b, c, d])
 }

@@ -4,8 +4,8 @@ use super::bins::Batch;
 use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::painter::Painter;
 use super::{Bins, Canvas, Patch, Shape, boxed, ribbon, round, sprite};
-use crate::simd::Quad;
-use fearless_simd::{Level, Simd, dispatch};
+use crate::simd::dispatch;
+use fearless_simd::{Level, Simd};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -53,12 +53,6 @@ impl Tile {
         &mut self.pixels.0[(y % TILE_HEIGHT + GUARD) * STRIDE + GUARD..][..TILE_WIDTH]
     }
 
-    /// The same, four pixels at a time.
-    #[inline(always)]
-    pub fn quads(&mut self, y: usize) -> &mut [Quad] {
-        self.row(y).as_flattened_mut().as_chunks_mut().0
-    }
-
     fn paint(&mut self, level: Level, canvas: &Canvas, bins: &Bins, patch: &Patch) {
         dispatch!(level, simd => {
             for y in patch.ys.clone() {
@@ -95,10 +89,11 @@ fn draw_run<S: Simd>(
     let poses = batch.poses.get(run).unwrap_or_default();
     // Each kernel is a function of its own, so that it has the registers to itself.
     macro_rules! each {
-        ($item:pat in $items:expr => $draw:expr) => {
+        ($painter:ident, $item:pat in $items:expr => $draw:expr) => {
             painter.simd.vectorize(
                 #[inline(always)]
                 || {
+                    let $painter = &mut painter.copy();
                     for $item in $items {
                         $draw
                     }
@@ -108,33 +103,41 @@ fn draw_run<S: Simd>(
     }
     let boxes = records.iter().zip(poses);
     match *shape {
-        Shape::Disc => each!(record in records => round::disc(painter, record)),
-        Shape::Glow => each!(record in records => round::glow(painter, record)),
-        Shape::Sphere => each!(record in records => round::sphere(painter, record)),
-        Shape::Ring { stroke } => each!(record in records => round::ring(painter, record, stroke)),
-        Shape::Ellipse => each!((record, pose) in boxes => boxed::ellipse(painter, record, pose)),
-        Shape::OvalGlow => each!((record, pose) in boxes => boxed::glow(painter, record, pose)),
-        Shape::Streak => each!((record, pose) in boxes => boxed::streak(painter, record, pose)),
+        Shape::Disc => each!(painter, record in records => round::disc(painter, record)),
+        Shape::Glow => each!(painter, record in records => round::glow(painter, record)),
+        Shape::Sphere => each!(painter, record in records => round::sphere(painter, record)),
+        Shape::Ring { stroke } => {
+            each!(painter, record in records => round::ring(painter, record, stroke))
+        }
+        Shape::Ellipse => {
+            each!(painter, (record, pose) in boxes => boxed::ellipse(painter, record, pose))
+        }
+        Shape::OvalGlow => {
+            each!(painter, (record, pose) in boxes => boxed::glow(painter, record, pose))
+        }
+        Shape::Streak => {
+            each!(painter, (record, pose) in boxes => boxed::streak(painter, record, pose))
+        }
         Shape::Square { stroke, snap } => {
             let stroke = stroke.map(|stroke| if snap { stroke.round().max(1.0) } else { stroke });
-            each!((record, pose) in boxes => boxed::square(painter, record, pose, stroke));
+            each!(painter, (record, pose) in boxes => boxed::square(painter, record, pose, stroke));
         }
         Shape::Polygon { sides: points } | Shape::Star { points, .. } => {
             let star = match *shape {
                 Shape::Star { inner, .. } => boxed::Star::new(points, inner),
                 _ => boxed::Star::polygon(points),
             };
-            each!((record, pose) in boxes => star.draw(painter, record, pose));
+            each!(painter, (record, pose) in boxes => star.draw(painter, record, pose));
         }
         Shape::Sprite { ref cells, snap } => {
             let filter = if snap { sprite::Filter::Nearest } else { sprite::Filter::Smooth };
-            each!((record, pose) in boxes => {
+            each!(painter, (record, pose) in boxes => {
                 sprite::draw(painter, record, pose, &cells[pose.item as usize], filter);
             });
         }
         Shape::Ribbon { soft } => {
             let edge = if soft { ribbon::Edge::Soft } else { ribbon::Edge::Hard };
-            each!(pose in poses => {
+            each!(painter, pose in poses => {
                 ribbons.draw(painter, &batch.joints, batch.stretches[pose.item as usize], edge);
             });
         }

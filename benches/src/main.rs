@@ -1,0 +1,38 @@
+//! sparkreel beside its peers, in one run. docs/performance.md has the method.
+//!
+//! `cargo run --release --manifest-path benches/Cargo.toml [-- SECTION…]`
+
+mod measure;
+mod peers;
+mod post;
+mod raster;
+mod workload;
+
+use std::process::ExitCode;
+
+/// A section's name and what runs it.
+const SECTIONS: &[(&str, fn())] = &[
+    ("raster", raster::beside_peers),
+    ("cluster", raster::clustered),
+    ("levels", raster::levels),
+    ("stages", raster::stages),
+    ("bloom", post::bloom),
+];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let names: Vec<&str> = SECTIONS.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("There is no section `{unknown}`. The sections are: {}.", names.join(", "));
+        return ExitCode::from(2);
+    }
+    let (threads, level) = (rayon::current_num_threads(), sparkreel::internals::levels().pop());
+    println!("{threads} threads (set RAYON_NUM_THREADS to change), {}", measure::name(level));
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n## {name}\n");
+            run();
+        }
+    }
+    ExitCode::SUCCESS
+}
