@@ -9,6 +9,7 @@ mod error;
 mod files;
 mod fluid;
 mod frame;
+mod golden;
 mod interrupt;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
@@ -27,7 +28,7 @@ mod view;
 
 pub use error::{Error, ErrorKind, Result};
 pub use frame::Frame;
-pub use pipeline::{Frames, Scene};
+pub use pipeline::{Frames, Scene, assert_golden};
 
 /// The `sparkreel` program's `main`. Not for other programs.
 #[cfg(feature = "cli")]

@@ -3,10 +3,13 @@
 //! To add a command, write its module with an `Args` and a `run`, and list it in [`Command`].
 
 mod check;
+mod comparison;
 mod console;
+mod diff;
 mod output;
 mod render;
 mod run_args;
+mod test;
 mod trace;
 
 use crate::{Error, ErrorKind, Result, interrupt};
@@ -27,6 +30,10 @@ enum Command {
     Render(Box<render::Args>),
     /// Print the live particles of each frame as CSV
     Trace(trace::Args),
+    /// Compare scenes with their golden frames, or record them
+    Test(Box<test::Args>),
+    /// Compare two PNGs, GIFs or folders of frames
+    Diff(diff::Args),
     /// Check scenes for mistakes, without rendering
     Check(check::Args),
     /// List the shipped scenes
@@ -73,6 +80,8 @@ fn run(command: Command) -> Result<Status> {
     match command {
         Command::Render(args) => render::run(&args),
         Command::Trace(args) => trace::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List => check::list(),
     }

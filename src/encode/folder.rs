@@ -90,7 +90,7 @@ impl Clip for FrameFolder {
     }
 }
 
-fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
     let fail = |cause| Error::io("read", dir, &cause);
     let mut files = Vec::new();
     for entry in fs::read_dir(dir).map_err(fail)? {

@@ -18,7 +18,7 @@ mod sheet;
 mod stream;
 mod video;
 
-pub use folder::FrameFolder;
+pub use folder::{FrameFolder, list as png_files};
 pub use options::{Options, SheetOptions, StreamFormat};
 pub use palette_file::read_palette;
 

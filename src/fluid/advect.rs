@@ -2,7 +2,7 @@
 //!
 //! Stam's step looks back along the velocity and interpolates, which is stable at any step but
 //! blurs. MacCormack's correction (Selle et al. 2008) carries the result back again, and removes
-//! half of the round trip's error. Clamping to the values that were interpolated keeps Stam's
+//! nearly half of the round trip's error. Clamping to the values that were interpolated keeps Stam's
 //! bound.
 
 use super::grid::{Grid, Row, tidy};
@@ -10,6 +10,10 @@ use std::array::from_fn;
 
 /// Places worked out at once, in vectors, before their values are looked up one by one.
 const BLOCK: usize = 64;
+
+/// The share of the round trip's error that is removed. The full half leaves nothing to damp
+/// ripples a cell wide, which then comb the edges of slow dye.
+const CORRECTION: f32 = 0.44;
 
 /// Where in its cell a field's value lies.
 #[derive(Clone, Copy)]
@@ -100,7 +104,7 @@ impl Advection<'_> {
                         *out = from_fn(|k| {
                             let least = lesser(lesser(a[k], b[k]), lesser(c[k], d[k]));
                             let most = greater(greater(a[k], b[k]), greater(c[k], d[k]));
-                            let sharp = new[k] + 0.5 * (old[k] - returned[k]);
+                            let sharp = new[k] + CORRECTION * (old[k] - returned[k]);
                             lesser(greater(sharp, least), most) * (open * self.keep)
                         });
                     }

@@ -1,11 +1,13 @@
 //! Joins the stages: a [`Scene`] into frames, into a trace, or into hashes of its motion.
 
 mod frames;
+mod goldens;
 mod render;
 mod scene;
 mod trace;
 
 pub use frames::Frames;
+pub use goldens::assert_golden;
 pub use render::{Render, Stats};
 pub use scene::Scene;
 pub use trace::{LayerHash, motion_hashes, write_trace};

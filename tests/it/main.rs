@@ -1,3 +1,6 @@
 //! End-to-end tests, through the real program and the public library.
 
+mod diff;
+mod golden;
+mod golden_store;
 mod support;

@@ -1,0 +1,62 @@
+//! `sparkreel diff`.
+
+use super::{
+    Status,
+    comparison::{ComparisonArgs, announce, require_extension},
+    run_args::CommonArgs,
+};
+use crate::{
+    Error, Result, files,
+    golden::{Run, compare_files, resolved},
+    interrupt,
+};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What is expected: a PNG, a GIF, an animated PNG or a folder of PNG frames
+    #[arg(value_name = "A")]
+    expected: PathBuf,
+    /// What to compare with it
+    #[arg(value_name = "B")]
+    actual: PathBuf,
+    /// Write a diff picture of the first frame that differs
+    #[arg(long, short, value_name = "FILE.png")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    common: CommonArgs,
+    #[command(flatten)]
+    comparison: ComparisonArgs,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let Args { expected, actual, output, common, comparison } = args;
+    common.start_threads()?;
+    if let Some(output) = output {
+        require_extension("-o", output, &["png"])?;
+        refuse_among_inputs(args, output)?;
+    }
+    comparison.check_reports(|_| Ok(()))?;
+    let mut verdict = compare_files(expected, actual, &comparison.tolerance(), &interrupt::check)?;
+    if let Some(output) = output
+        && let Some(png) = verdict.exhibits.iter().find_map(|exhibit| exhibit.diff.as_ref())
+    {
+        files::write(output, png)?;
+        verdict.messages.push(format!("the diff picture is {}", output.display()));
+    }
+    announce(&verdict, common)?;
+    comparison.finish(&Run { verdicts: vec![verdict], orphans: Vec::new() }, common)
+}
+
+fn refuse_among_inputs(args: &Args, output: &Path) -> Result<()> {
+    let real = resolved(output);
+    let clashes = |input: &Path| real.ancestors().take(2).any(|place| place == resolved(input));
+    match [&args.expected, &args.actual].into_iter().find(|input| clashes(input)) {
+        Some(input) => Err(Error::input(format!(
+            "writing {} would change the input {}; choose another output",
+            output.display(),
+            input.display()
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,177 @@
+//! `sparkreel test`.
+
+use super::{
+    Status,
+    comparison::{ComparisonArgs, announce, print},
+    console::{self, Watched},
+    run_args::RunArgs,
+};
+use crate::{
+    Error, Result,
+    clip::Clip,
+    golden::{Run, Store, Verdict, resolved},
+    interrupt,
+    scene::shipped,
+};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+const SCENES: &str = "scenes";
+const GOLDEN: &str = "golden";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scene files, names of shipped scenes, or folders of .toml files [default: scenes/]
+    #[arg(value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    /// The folder that holds a folder of goldens for each scene
+    #[arg(long, value_name = "DIR", default_value = GOLDEN)]
+    golden: PathBuf,
+    /// Record the goldens, in place of comparing; --frames chooses those stored as pictures
+    #[arg(long, conflicts_with_all = ["tolerance", "max_delta_e", "max_pixels"])]
+    update: bool,
+    /// Where the pictures of failures go [default: the golden folder's name plus -failures]
+    #[arg(long, value_name = "DIR")]
+    failures: Option<PathBuf>,
+    #[command(flatten)]
+    comparison: ComparisonArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let common = &args.run.common;
+    common.start_threads()?;
+    let default = [PathBuf::from(SCENES)];
+    if args.scenes.is_empty() && !default[0].is_dir() {
+        return Err(Error::input(
+            "found no scenes: there is no folder scenes/ here; name the scenes to test, or their folder",
+        ));
+    }
+    let given = if args.scenes.is_empty() { &default[..] } else { &args.scenes };
+    let scenes = find_scenes(given)?;
+    let store = Store::new(&args.golden, args.failures.as_deref())?;
+    args.comparison.check_reports(|path| store.refuse_inside(path))?;
+
+    let mut run = Run::default();
+    for path in &scenes {
+        let outcome = judge(args, &store, path);
+        interrupt::check()?;
+        let verdict = outcome.unwrap_or_else(|error| Verdict::error(&name(path), &error));
+        announce(&verdict, common)?;
+        run.verdicts.push(verdict);
+    }
+    // Only a folder claims to be all the scenes that there are.
+    if given.iter().any(|path| path.is_dir()) {
+        run.orphans = store.orphans(&scenes.iter().map(|path| name(path)).collect::<Vec<_>>());
+    }
+    for folder in &run.orphans {
+        console::tell(format_args!(
+            "warning: {folder} has no scene; delete it if the scene was removed or renamed"
+        ));
+    }
+    if scenes.len() > 1 && !common.quiet && !common.json {
+        print(run.summary())?;
+    }
+    args.comparison.finish(&run, common)
+}
+
+fn judge(args: &Args, store: &Store, path: &Path) -> Result<Verdict> {
+    let scene = args.run.load(path)?;
+    let render = args.run.render(&scene)?;
+    let clip = Watched { clip: &render, quiet: args.run.common.quiet };
+    let mut subject = scene.subject(&clip, update_command(args, path));
+    subject.overrides.extend(
+        args.run.scale.filter(|&scale| scale != 1.0).map(|scale| format!("--scale {scale}")),
+    );
+    if args.run.frame.is_some() || args.run.frames.is_some() {
+        subject.only = Some(render.info().frames.clone());
+    }
+    if args.update {
+        store.update(&subject)
+    } else {
+        store.check(&subject, &args.comparison.tolerance())
+    }
+}
+
+fn name(scene: &Path) -> String {
+    scene.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Each scene once, in order. Names that differ only in case clash, as their folders would on
+/// macOS and Windows.
+fn find_scenes(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let (mut scenes, mut known) = (Vec::new(), BTreeMap::new());
+    for path in given {
+        for scene in expand(path)? {
+            match known.insert(name(&scene).to_lowercase(), scene.clone()) {
+                None => scenes.push(scene),
+                Some(other) if resolved(&other) == resolved(&scene) => {}
+                Some(other) => {
+                    return Err(Error::input(format!(
+                        "{} and {} have the same name, `{}`, and would share goldens; rename one",
+                        other.display(),
+                        scene.display(),
+                        name(&scene)
+                    )));
+                }
+            }
+        }
+    }
+    Ok(scenes)
+}
+
+fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let fail = |cause| Error::io("read", path, &cause);
+    let mut scenes = Vec::new();
+    for entry in fs::read_dir(path).map_err(fail)? {
+        let file = entry.map_err(fail)?.path();
+        let is_toml =
+            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        if is_toml && !name(&file).starts_with('.') && !file.is_dir() {
+            scenes.push(file);
+        }
+    }
+    scenes.sort();
+    if !scenes.is_empty() {
+        Ok(scenes)
+    } else if shipped::SCENES.iter().any(|scene| path.as_os_str() == scene.name) {
+        Ok(vec![path.into()])
+    } else {
+        Err(Error::input(format!("found no scenes: {} has no .toml files", path.display())))
+    }
+}
+
+/// The command that records this scene as this run shows it.
+fn update_command(args: &Args, scene: &Path) -> String {
+    let run = &args.run;
+    let scene = scene.display().to_string();
+    let scene = if scene.starts_with('-') { format!("./{scene}") } else { scene };
+    let mut command = format!("sparkreel test {} --update", quoted(&scene));
+    let mut flag = |name: &str, value: Option<String>| {
+        command.extend(value.map(|value| format!(" --{name} {}", quoted(&value))));
+    };
+    flag("golden", (args.golden != Path::new(GOLDEN)).then(|| args.golden.display().to_string()));
+    flag("seed", run.seed.map(|seed| seed.to_string()));
+    flag("fps", run.fps.map(|fps| fps.to_string()));
+    flag("duration", run.duration.clone());
+    flag("scale", run.scale.map(|scale| scale.to_string()));
+    run.overrides.iter().for_each(|change| flag("set", Some(change.to_string())));
+    run.inputs.iter().for_each(|input| flag("input", Some(input.display().to_string())));
+    command
+}
+
+/// One word for a POSIX shell.
+fn quoted(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./=,:+".contains(c)) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

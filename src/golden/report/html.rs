@@ -1,0 +1,70 @@
+//! One self-contained page. It shows every picture without its script, which adds the viewer.
+
+use super::escape;
+use crate::golden::verdict::{Exhibit, Run, Verdict};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use std::cmp::Reverse;
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub fn html(run: &Run) -> String {
+    let mut verdicts: Vec<_> = run.verdicts.iter().collect();
+    verdicts.sort_by_key(|verdict| Reverse(verdict.status.exit_code()));
+    let sections: String = verdicts.into_iter().map(section).collect();
+    let orphans = run
+        .orphans
+        .iter()
+        .map(|folder| format!("<p class=\"orphan\">{} has no scene.</p>\n", escape(folder)));
+    let (summary, orphans) = (run.summary(), orphans.collect::<String>());
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>sparkreel: {summary}</title>
+<style>{STYLE}</style>
+<h1>sparkreel <span>{summary}</span></h1>
+{orphans}{sections}<script>{SCRIPT}</script>
+</html>
+"#
+    )
+}
+
+fn section(verdict: &Verdict) -> String {
+    let messages: String =
+        verdict.messages.iter().map(|text| format!("<li>{}</li>", escape(text))).collect();
+    let exhibits: String = verdict.exhibits.iter().map(exhibit).collect();
+    format!(
+        "<section class=\"exit-{}\">\n<h2><b>{}</b> {} <span>{}</span></h2>\n<ul>{messages}</ul>\n{exhibits}</section>\n",
+        verdict.status.exit_code(),
+        verdict.status.word(),
+        escape(&verdict.name),
+        escape(&verdict.summary()),
+    )
+}
+
+fn exhibit(exhibit: &Exhibit) -> String {
+    let figure = |(role, png): (&str, &[u8])| {
+        let png = BASE64_STANDARD.encode(png);
+        format!(
+            "<figure class=\"{role}\"><figcaption>{role}</figcaption><div class=\"pane\">\
+             <div class=\"stage\"><img alt=\"{role}\" src=\"data:image/png;base64,{png}\"></div></div></figure>\n"
+        )
+    };
+    let figures: String = exhibit.pictures().map(figure).collect();
+    let (worst, text) = match (&exhibit.difference, &exhibit.expected) {
+        (Some(found), _) => {
+            (format!(" data-x=\"{}\" data-y=\"{}\"", found.at[0], found.at[1]), found.to_string())
+        }
+        (None, Some(_)) => (String::new(), "the sizes differ".into()),
+        (None, None) => (String::new(), "only a hash of the expected frame is stored".into()),
+    };
+    let frame = exhibit.frame;
+    format!(
+        "<article data-frame=\"{frame}\"{worst}>\n<p>Frame {frame}: {text}</p>\n<div class=\"views\">\n{figures}</div>\n</article>\n"
+    )
+}

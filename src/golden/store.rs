@@ -1,0 +1,267 @@
+//! The folder of goldens, and the folder where failures are shown: what lies where, and which
+//! files are ours to replace or remove.
+
+use super::{
+    Subject,
+    compare::pixel_hash,
+    count,
+    manifest::{FORMAT, Found, Hashes, Manifest, VERSION},
+    verdict::{Status, Verdict},
+};
+use crate::{Error, Frame, Result, encode::png_bytes, files, limits};
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+const MANIFEST: &str = "manifest.json";
+/// Pictures that are stored when nothing chooses them.
+const HANDFUL: u32 = 4;
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+    failures: PathBuf,
+}
+
+/// The folder of one scene's goldens.
+pub struct Shelf(pub PathBuf);
+
+impl Shelf {
+    pub fn manifest(&self) -> PathBuf {
+        self.0.join(MANIFEST)
+    }
+
+    pub fn picture(&self, frame: u32) -> PathBuf {
+        self.0.join(format!("frame_{frame:04}.png"))
+    }
+
+    pub fn load(&self, frame: u32) -> Result<Frame> {
+        let path = self.picture(frame);
+        let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
+        files::decode_image(&bytes, &path, u64::from(limits::SIDE).pow(2))
+    }
+}
+
+impl Store {
+    /// Failures are shown in `failures`, or else beside `root`: `golden-failures` for `golden`.
+    pub fn new(root: &Path, failures: Option<&Path>) -> Result<Self> {
+        if root.is_file() {
+            return Err(Error::input(format!(
+                "{}: goldens need a folder, and this is a file",
+                root.display()
+            )));
+        }
+        let beside = || {
+            let root = if root.file_name().is_some() { root.into() } else { resolved(root) };
+            let mut name = root.file_name().unwrap_or_default().to_owned();
+            name.push("-failures");
+            root.with_file_name(name)
+        };
+        let store =
+            Self { root: root.into(), failures: failures.map_or_else(beside, Path::to_owned) };
+        store.refuse_inside(&store.failures)?;
+        Ok(store)
+    }
+
+    /// Only goldens are written among the goldens.
+    pub fn refuse_inside(&self, path: &Path) -> Result<()> {
+        if !resolved(path).starts_with(resolved(&self.root)) {
+            return Ok(());
+        }
+        let (path, root) = (path.display(), self.root.display());
+        Err(Error::input(format!(
+            "{path} is inside the golden folder {root}; choose a place outside it"
+        )))
+    }
+
+    pub(super) fn shelf(&self, name: &str) -> Result<Shelf> {
+        let mut parts = Path::new(name).components();
+        match (parts.next(), parts.next()) {
+            (Some(Component::Normal(part)), None) if part == name => {
+                Ok(Shelf(self.root.join(name)))
+            }
+            _ => Err(Error::input(format!(
+                "`{name}` cannot name a folder of goldens; rename the scene"
+            ))),
+        }
+    }
+
+    /// The folders of goldens that belong to none of `names`.
+    pub fn orphans(&self, names: &[String]) -> Vec<String> {
+        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
+        let mut orphans: Vec<_> = entries
+            .filter(|entry| !names.iter().any(|name| entry.file_name() == name.as_str()))
+            .map(|entry| entry.path())
+            .filter(|folder| folder.join(MANIFEST).is_file())
+            .map(|folder| folder.display().to_string())
+            .collect();
+        orphans.sort();
+        orphans
+    }
+
+    /// Records `subject`. Every frame is drawn before any file changes.
+    pub fn update(&self, subject: &Subject) -> Result<Verdict> {
+        let info = subject.clip.info();
+        let shelf = self.shelf(subject.name)?;
+        let found = Manifest::find(&shelf.manifest())?;
+        let pictures = chosen_pictures(subject)?;
+        let all: Vec<u32> = (0..info.length).collect();
+        let motion = (subject.motion)(&all)?;
+        let (mut hashes, mut changed) = (Vec::new(), Vec::new());
+        subject.clip.play(&all, &mut |frame, actual| {
+            let pixels = pixel_hash(actual);
+            hashes.push(Hashes { frame, pixels, motion: motion.short_hashes(frame as usize) });
+            // Pixels are compared, not bytes, so that a golden that was optimised stays so.
+            let same = |old: Frame| old.width == actual.width && pixel_hash(&old) == pixels;
+            if pictures.binary_search(&frame).is_ok() && !shelf.load(frame).is_ok_and(same) {
+                changed.push((frame, png_bytes(actual)));
+            }
+            Ok(())
+        })?;
+        let manifest = Manifest {
+            format: FORMAT.into(),
+            version: VERSION,
+            renderer_revision: subject.revision,
+            seed: info.seed.unwrap_or_default(),
+            overrides: subject.overrides.clone(),
+            width: info.width,
+            height: info.height,
+            fps: info.fps,
+            frames: info.length,
+            pictures,
+            layers: motion.layers,
+            hashes,
+        };
+        let mut verdict = Verdict { frames: info.length, ..Verdict::new(subject.name) };
+        commit(&shelf, &found, &manifest, &changed, &mut verdict)?;
+        self.show_failures(&mut verdict);
+        Ok(verdict)
+    }
+
+    /// Replaces the pictures of an earlier failure with this verdict's, if it has any.
+    pub(super) fn show_failures(&self, verdict: &mut Verdict) {
+        let folder = self.failures.join(&verdict.name);
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(is_failure_picture) {
+                // One that stays is only clutter.
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+        if verdict.exhibits.is_empty() {
+            fs::remove_dir(&folder).ok();
+            return;
+        }
+        let written = verdict.exhibits.iter().try_for_each(|exhibit| {
+            exhibit.pictures().try_for_each(|(role, png)| {
+                let path = folder.join(format!("frame_{:04}.{role}.png", exhibit.frame));
+                self.refuse_inside(&path)?;
+                files::write(&path, png).map(drop)
+            })
+        });
+        verdict.messages.push(match written {
+            Ok(()) => format!("the pictures are in {}", folder.display()),
+            Err(error) => error.to_string(),
+        });
+    }
+}
+
+/// Brings the files into line with `manifest`, and says in `verdict` what that took.
+fn commit(
+    shelf: &Shelf,
+    found: &Found,
+    manifest: &Manifest,
+    changed: &[(u32, Vec<u8>)],
+    verdict: &mut Verdict,
+) -> Result<()> {
+    let old = if let Found::Whole(old) = found { Some(old) } else { None };
+    let is_ours =
+        |frame| matches!(found, Found::Damaged(_)) || old.is_some_and(|old| old.has_picture(frame));
+    if let Some((frame, _)) =
+        changed.iter().find(|(n, _)| !is_ours(*n) && shelf.picture(*n).exists())
+    {
+        return Err(Error::input(format!(
+            "{} is in the way, and no manifest lists it as a golden; move or delete it",
+            shelf.picture(*frame).display()
+        )));
+    }
+    for (frame, png) in changed {
+        files::write(&shelf.picture(*frame), png)?;
+    }
+    // Before the manifest, which is the only proof that they are ours.
+    let stale = old.iter().flat_map(|old| &old.pictures).filter(|&&n| !manifest.has_picture(n));
+    let stale: Vec<_> = stale.map(|&n| shelf.picture(n)).filter(|path| path.is_file()).collect();
+    for path in &stale {
+        fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause))?;
+    }
+    if old != Some(manifest) {
+        files::write(&shelf.manifest(), manifest.text().as_bytes())?;
+    } else if changed.is_empty() {
+        verdict.status = Status::Unchanged;
+        return Ok(());
+    }
+    verdict.status = Status::Updated;
+    let written = count(changed.len() as u64, "picture");
+    let removed =
+        if stale.is_empty() { String::new() } else { format!(", {} removed", stale.len()) };
+    verdict.messages.push(format!("{}: {written} written{removed}", shelf.0.display()));
+    Ok(())
+}
+
+fn chosen_pictures(subject: &Subject) -> Result<Vec<u32>> {
+    let length = subject.clip.info().length;
+    let mut pictures = match subject.only.as_ref().unwrap_or(&subject.pictures) {
+        // The first and last frames of an effect are often empty, so these are the middles of
+        // equal parts.
+        none if none.is_empty() => {
+            (0..HANDFUL).map(|n| (2 * n + 1) * length / (2 * HANDFUL)).collect()
+        }
+        chosen => chosen.clone(),
+    };
+    pictures.sort_unstable();
+    pictures.dedup();
+    match pictures.last() {
+        Some(last) if *last >= length => Err(Error::input(format!(
+            "`golden_frames` names frame {last}, but the clip has {}, numbered from 0",
+            count(length, "frame")
+        ))),
+        _ => Ok(pictures),
+    }
+}
+
+fn is_failure_picture(name: &str) -> bool {
+    name.strip_prefix("frame_").and_then(|rest| rest.split_once('.')).is_some_and(
+        |(frame, role)| {
+            frame.parse::<u32>().is_ok()
+                && ["expected.png", "actual.png", "diff.png"].contains(&role)
+        },
+    )
+}
+
+/// Where `path` leads, through links, whether or not it exists yet.
+pub fn resolved(path: &Path) -> PathBuf {
+    let mut out = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
+        if part == Component::ParentDir {
+            out.pop();
+        } else {
+            out.push(part);
+            out = out.canonicalize().unwrap_or(out);
+        }
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_lead_out_of_the_golden_folder() {
+        let store = Store::new("golden".as_ref(), None).unwrap();
+        for name in ["", ".", "..", "../x", "a/b", "/x", "a/", "./a"] {
+            assert!(store.shelf(name).is_err(), "{name}");
+        }
+        assert_eq!(store.shelf("é <b>.1").unwrap().0, Path::new("golden/é <b>.1"));
+    }
+}
