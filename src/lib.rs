@@ -1,4 +1,33 @@
-//! A headless particle-effects renderer.
+//! A headless particle-effects renderer. A [`Scene`] and a seed give the same pixels on every
+//! machine and any number of threads.
+//!
+//! Load a scene, override a value, then iterate over its frames or write them:
+//!
+//! ```
+//! use sparkreel::Scene;
+//!
+//! // A scene file or, as here, the name of a shipped scene.
+//! let mut scene = Scene::load("drizzle")?;
+//! scene.set("layer.drop.draw.color", "crimson")?;
+//! scene.set("duration", 0.5)?;
+//!
+//! for frame in scene.frames() {
+//!     let frame = frame?;
+//!     assert_eq!((frame.width(), frame.height()), (320, 240));
+//!     assert_eq!(frame.rgba().len(), 320 * 240 * 4);
+//! }
+//!
+//! # let temporary = tempfile::tempdir().unwrap();
+//! # let folder = temporary.path();
+//! // The name tells the format: GIF, APNG, video, or with a final `/` a folder of PNG frames.
+//! scene.write(folder.join("drizzle.gif"))?;
+//! # Ok::<(), sparkreel::Error>(())
+//! ```
+//!
+//! Frames are drawn on [rayon](https://docs.rs/rayon)'s global pool.
+//!
+//! The default feature `cli` builds the `sparkreel` program. With `default-features = false` the
+//! library builds without that program's dependencies.
 
 #[cfg(feature = "cli")]
 mod cli;
@@ -20,7 +49,11 @@ mod pipeline;
 mod post;
 mod random;
 mod raster;
+#[cfg(feature = "cli")]
+mod resume;
 mod scene;
+#[cfg(feature = "cli")]
+mod shard;
 mod sim;
 mod simd;
 mod time;

@@ -44,3 +44,7 @@ pub const BOLT_POINTS: usize = 100_000;
 pub const AUTO_SECONDS: f64 = 3600.0;
 /// Threads that `--threads` may ask for.
 pub const THREADS: u16 = 1024;
+/// Seeds in one `--seed A..B`.
+pub const SEEDS: u64 = 1_000_000;
+/// Variants in one sweep.
+pub const VARIANTS: usize = 400;

@@ -8,6 +8,8 @@ mod console;
 mod diff;
 mod output;
 mod render;
+mod render_plan;
+mod render_summary;
 mod run_args;
 mod test;
 mod trace;
@@ -26,7 +28,7 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Render a scene to a GIF, frames, a sprite sheet or a video
+    /// Render scenes to a GIF, frames, a sprite sheet or a video
     Render(Box<render::Args>),
     /// Print the live particles of each frame as CSV
     Trace(trace::Args),

@@ -1,21 +1,41 @@
-//! `sparkreel render`.
+//! `sparkreel render`: each scene with each seed, one after another.
 
 use super::{
     Status,
-    console::{self, Watched},
+    console::Watched,
     output::OutputArgs,
+    render_plan::{Plan, Planned, Template},
+    render_summary::{Reporter, Summary},
     run_args::RunArgs,
 };
-use crate::{Result, clip::Clip, encode::Output};
-use std::path::PathBuf;
+use crate::{
+    Error, ErrorKind, Result, Scene,
+    clip::Clip,
+    encode::{Options, Output},
+    pipeline::Render,
+    resume::{Existing, Fingerprint, Ledger},
+    scene::Override,
+    shard::Shard,
+};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scene file, or the name of a shipped scene
-    scene: PathBuf,
-    /// x.gif, x.apng, x.png, x_%04d.png, dir/, x.mp4, x.webm, or - [default: NAME.gif]
-    #[arg(short, long = "output", value_name = "OUT")]
-    out: Option<PathBuf>,
+    /// Scene files, names of shipped scenes, or - for standard input
+    #[arg(required = true, value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    /// x.gif, x.apng, x.png, x_%04d.png, dir/, x.mp4, x.webm, or -; {name} and {seed} are filled in
+    #[arg(short, long = "output", value_name = "OUT", default_value = "{name}.gif")]
+    out: PathBuf,
+    /// Render only every Nth frame, starting with the Ith: one of N machines' shares
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Keep the frames that this same job has already finished
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     run: RunArgs,
     #[command(flatten)]
@@ -23,22 +43,107 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let common = &args.run.common;
-    common.start_threads()?;
-    let scene = args.run.load(&args.scene)?;
-    let out = args.out.clone().unwrap_or_else(|| format!("{}.gif", scene.name()).into());
-    let output = Output::new(&out, &args.output.options()?)?;
-    let render = args.run.render(&scene)?;
-    scene.protect_inputs(&output.files(render.info()))?;
-    let written = output.write(&Watched { clip: &render, quiet: common.quiet })?;
-    written.notes.iter().for_each(|note| common.note(note));
-    if !common.quiet && !output.is_stdout() && std::io::IsTerminal::is_terminal(&std::io::stderr())
-    {
-        console::tell(format_args!(
-            "wrote {} ({})",
-            out.display(),
-            indicatif::DecimalBytes(written.bytes)
-        ));
+    args.run.common.start_threads()?;
+    let options = args.output.options()?;
+    let template = Template::new(&args.out);
+    let reporter = Reporter::new(&args.run.common, &args.out);
+    let mut plan = Plan::new(&args.run, &template, &options);
+    plan.protect(args.scenes.iter().chain(&args.output.input_file()));
+    let mut status = Status::Success;
+    let mut work = || {
+        for path in &args.scenes {
+            if let Err(error) = plan.add(path) {
+                reporter.failure(&mut status, &path.to_string_lossy(), None, error)?;
+            }
+        }
+        plan.check()?;
+        for planned in plan.scenes() {
+            for seed in planned.seeds.clone() {
+                let job = Job { args, options: &options, planned, seed };
+                match template.fill(&planned.source.name, seed).and_then(|out| job.run(&out)) {
+                    Ok(summary) => reporter.success(&summary)?,
+                    Err(error) => {
+                        reporter.failure(&mut status, &planned.source.label, Some(seed), error)?;
+                    }
+                }
+            }
+        }
+        Ok::<(), Error>(())
+    };
+    match work() {
+        // What failed before the reader left has still failed.
+        Err(error) if error.kind() == ErrorKind::ClosedPipe => Ok(status.max(Status::of(&error))),
+        outcome => outcome.map(|()| status),
     }
-    Ok(Status::Success)
+}
+
+/// One scene with one seed.
+struct Job<'a> {
+    args: &'a Args,
+    options: &'a Options,
+    planned: &'a Planned,
+    seed: u64,
+}
+
+impl Job<'_> {
+    fn scene(&self) -> Result<Scene> {
+        if let Some(scene) = self.planned.kept.as_ref().filter(|s| s.spec().seed == self.seed) {
+            return Ok(scene.clone());
+        }
+        let mut source = self.planned.source.clone();
+        source.overrides.push(Override::new("seed", self.seed));
+        Scene::new(source)
+    }
+
+    fn run(&self, out: &Path) -> Result<Summary> {
+        let Args { run, shard, resume, .. } = self.args;
+        let (start, scene) = (Instant::now(), self.scene()?);
+        let output = Output::new(out, self.options)?;
+        let asked = run.render(&scene)?;
+        let info = asked.info().clone();
+        let share = shard.map_or_else(|| info.frames.clone(), |shard| shard.take(&info.frames));
+        let ledger = match output.frame_file(&info, 0) {
+            Some(_) => {
+                Ledger::new(&output, &info, Fingerprint::of(&scene, run.scale(), self.options)?)
+            }
+            None if shard.is_some() || *resume => return Err(needs_frame_files(out)),
+            None => None,
+        };
+        let existing = if *resume { Existing::Resume } else { Existing::Replace };
+        let left = match &ledger {
+            Some(ledger) => ledger.begin(&share, existing)?,
+            None => share.clone(),
+        };
+        let render =
+            if left == info.frames { asked } else { Render::new(&scene, run.scale(), left)? };
+        let drawn = &render.info().frames;
+        let mut written = output.write(&Watched { clip: &render, quiet: run.common.quiet })?;
+        let foreign = ledger.map_or(Ok(Vec::new()), |ledger| ledger.finish(drawn))?;
+        // A shard sees the frames that the other shards have yet to replace.
+        if let (Some(first), None) = (foreign.first(), shard) {
+            written.notes.push(format!(
+                "{} frames, from {} on, are left from another scene, seed or override",
+                foreign.len(),
+                first.display()
+            ));
+        }
+        Ok(Summary {
+            scene: scene.source().label.clone(),
+            seed: Some(self.seed),
+            out: out.into(),
+            frames: drawn.len(),
+            skipped: share.len() - drawn.len(),
+            written,
+            stats: render.stats(),
+            total: start.elapsed(),
+        })
+    }
+}
+
+fn needs_frame_files(out: &Path) -> Error {
+    Error::input(format!(
+        "--shard and --resume need a file for each frame, and `{0}` is not that; render with \
+         -o frames/, and then run `sparkreel encode frames/ -o {0}`",
+        out.display()
+    ))
 }

@@ -2,13 +2,14 @@
 
 use super::console;
 use crate::{
-    Error, Result, Scene, limits,
+    Error, Result, Scene, files, limits,
     pipeline::Render,
     scene::{Input, Override, Source},
 };
 use std::{
-    ops::Range,
+    ops::{Range, RangeInclusive},
     path::{Path, PathBuf},
+    str::FromStr,
 };
 
 /// Flags that every command which does real work has.
@@ -44,9 +45,9 @@ impl CommonArgs {
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct RunArgs {
-    /// The seed of all random draws
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
+    /// The seed of all random draws; `render` also takes A..B, with B not included
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<Seeds>,
     /// Frames a second
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub fps: Option<f64>,
@@ -72,6 +73,31 @@ pub struct RunArgs {
     pub common: CommonArgs,
 }
 
+/// One seed, or a run of them. Never empty.
+#[derive(Clone, Debug)]
+pub struct Seeds(pub RangeInclusive<u64>);
+
+impl FromStr for Seeds {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = |text: &str| {
+            text.parse::<u64>().map_err(|_| "give a whole number from 0, or a range such as 1..100")
+        };
+        let Some((from, to)) = text.split_once("..") else {
+            return Ok(Self(number(text)?..=number(text)?));
+        };
+        let (from, to) = (number(from)?, number(to)?);
+        match to.saturating_sub(from) {
+            0 => Err(EMPTY_RANGE.into()),
+            1..=limits::SEEDS => Ok(Self(from..=to - 1)),
+            _ => Err(format!("the limit is {} seeds in one run", limits::SEEDS)),
+        }
+    }
+}
+
+const EMPTY_RANGE: &str = "this range is empty, since its end is not included";
+
 /// The end of `A..`, which stands for the end of the clip.
 const OPEN_END: u32 = u32::MAX;
 
@@ -79,9 +105,7 @@ fn frame_range(text: &str) -> Result<Range<u32>, String> {
     let end = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
     match text.split_once("..").map(|(from, to)| (end(from, 0), end(to, OPEN_END))) {
         Some((Some(from), Some(to))) if from < to => Ok(from..to),
-        Some((Some(_), Some(_))) => {
-            Err("this range is empty, since its end is not included".into())
-        }
+        Some((Some(_), Some(_))) => Err(EMPTY_RANGE.into()),
         _ => Err("write it as A..B, such as 0..25".into()),
     }
 }
@@ -94,9 +118,22 @@ fn scale(text: &str) -> Result<f64, String> {
 impl RunArgs {
     /// The scene at `path`, with these flags applied but nothing checked yet.
     pub fn source(&self, path: &Path) -> Result<Source> {
-        let mut source = Source::load(path)?;
+        let mut source = self.unseeded_source(path)?;
+        if let Some(Seeds(seeds)) = &self.seed {
+            if seeds.start() != seeds.end() {
+                return Err(Error::input(
+                    "only `render` takes a range of seeds; give one, or use `sweep --vary seed=A..B`",
+                ));
+            }
+            source.overrides.push(Override::new("seed", seeds.start()));
+        }
+        Ok(source)
+    }
+
+    /// The same without `--seed`, for a caller that goes through the seeds itself.
+    pub fn unseeded_source(&self, path: &Path) -> Result<Source> {
+        let mut source = if is_stdin(path) { read_stdin()? } else { Source::load(path)? };
         source.overrides.extend(self.overrides.iter().cloned());
-        source.overrides.extend(self.seed.map(|seed| Override::new("seed", seed)));
         source.overrides.extend(self.fps.map(|fps| Override::new("fps", fps)));
         source
             .overrides
@@ -107,7 +144,12 @@ impl RunArgs {
 
     /// The checked scene, after printing its notes.
     pub fn load(&self, path: &Path) -> Result<Scene> {
-        let scene = Scene::new(self.source(path)?)?;
+        self.check(self.source(path)?)
+    }
+
+    /// Checks a scene, and prints its notes.
+    pub fn check(&self, source: Source) -> Result<Scene> {
+        let scene = Scene::new(source)?;
         scene
             .notes()
             .iter()
@@ -129,6 +171,24 @@ impl RunArgs {
 
     /// The frames that were asked for, at the scale that was asked for.
     pub fn render<'a>(&self, scene: &'a Scene) -> Result<Render<'a>> {
-        Render::new(scene, self.scale.unwrap_or(1.0), self.frame_numbers(scene)?)
+        Render::new(scene, self.scale(), self.frame_numbers(scene)?)
     }
+
+    pub fn scale(&self) -> f64 {
+        self.scale.unwrap_or(1.0)
+    }
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn read_stdin() -> Result<Source> {
+    let label = Path::new("standard input");
+    let text = files::decode_text(&files::read_bounded(std::io::stdin(), label)?, label)?;
+    // The program before us in the pipe has failed, and a black clip would hide that.
+    if text.trim().is_empty() {
+        return Err(Error::input("there is no scene on standard input"));
+    }
+    Ok(Source::from_text("stdin", text))
 }

@@ -10,7 +10,7 @@ pub use frames::Frames;
 pub use goldens::assert_golden;
 pub use render::{Render, Stats};
 pub use scene::Scene;
-pub use trace::{LayerHash, motion_hashes, write_trace};
+pub use trace::{LayerHash, TraceFormat, motion_hashes, write_trace};
 
 /// Raised by each release that changes any scene's pixels. Golden folders record it.
 pub const RENDERER_REVISION: u32 = 1;

@@ -34,6 +34,8 @@ pub struct Render<'a> {
     view: View<'a>,
     info: ClipInfo,
     stats: Mutex<Stats>,
+    /// Another thread sets this to end the render in the middle of a frame.
+    pub cancel: Option<&'a AtomicBool>,
 }
 
 /// What playing a [`Render`] has cost so far. The stages overlap, so their times do not add up.
@@ -80,6 +82,7 @@ impl<'a> Render<'a> {
             view: View::new(spec, scale as f32),
             info,
             stats: Mutex::default(),
+            cancel: None,
         })
     }
 
@@ -116,7 +119,8 @@ impl Clip for Render<'_> {
         std::thread::scope(|scope| {
             let drawing = scope.spawn(move || {
                 let go_on = || {
-                    if abandoned.load(Ordering::Relaxed) {
+                    let mut flags = self.cancel.into_iter().chain([abandoned]);
+                    if flags.any(|flag| flag.load(Ordering::Relaxed)) {
                         Err(Error::interrupted())
                     } else {
                         interrupt::check()

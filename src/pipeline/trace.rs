@@ -1,4 +1,4 @@
-//! A scene's state without pictures: every live particle as CSV, or a hash of each layer's motion.
+//! A scene's state without pictures: every live particle as text, or a hash of each layer's motion.
 
 use super::Scene;
 use crate::{
@@ -15,6 +15,46 @@ use std::{fmt::Write as _, io::Write, path::Path};
 use xxhash_rust::xxh3::Xxh3;
 
 const HEADER: &str = "frame,time,layer,id,parent,generation,age,x,y,z,vx,vy,vz,size,r,g,b,a\n";
+
+/// How rows are written. Both have the columns of [`HEADER`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TraceFormat {
+    Csv,
+    JsonLines,
+}
+
+/// What stands round the cells of one layer's rows in one frame.
+struct RowLayout {
+    /// The row up to the layer's name.
+    prefix: String,
+    /// What comes before each later cell, from `id` on.
+    leads: Vec<String>,
+    no_parent: &'static str,
+    end: &'static str,
+}
+
+impl RowLayout {
+    fn new(format: TraceFormat, frame: u32, time: f64, layer: &str) -> Self {
+        let columns = HEADER.trim_end().split(',').skip(3);
+        match format {
+            TraceFormat::Csv => Self {
+                prefix: format!("{frame},{time:?},{}", csv_text(layer)),
+                leads: columns.map(|_| ",".into()).collect(),
+                no_parent: "",
+                end: "\n",
+            },
+            TraceFormat::JsonLines => Self {
+                prefix: format!(
+                    r#"{{"frame":{frame},"time":{time:?},"layer":{}"#,
+                    serde_json::Value::from(layer)
+                ),
+                leads: columns.map(|column| format!(r#","{column}":"#)).collect(),
+                no_parent: "null",
+                end: "}\n",
+            },
+        }
+    }
+}
 
 /// Calls `visit` with the simulation at each frame's time.
 fn each_frame(
@@ -37,6 +77,7 @@ pub fn write_trace(
     scene: &Scene,
     frames: &[u32],
     layers: &[usize],
+    format: TraceFormat,
     out: &mut dyn Write,
 ) -> Result<()> {
     scene.check_frames(frames)?;
@@ -44,19 +85,18 @@ pub fn write_trace(
         out.write_all(text.as_bytes())
             .map_err(|cause| Error::io("write", Path::new("the trace"), &cause))
     };
-    write(HEADER)?;
+    if format == TraceFormat::Csv {
+        write(HEADER)?;
+    }
     each_frame(scene, frames, |frame, time, sim| {
         for (&layer, system) in layers.iter().filter_map(|layer| Some((layer, sim.system(*layer)?)))
         {
-            let prefix = format!(
-                "{frame},{:?},{}",
-                time.seconds(),
-                csv_text(&scene.spec().layers[layer].name)
-            );
+            let name = &scene.spec().layers[layer].name;
+            let layout = RowLayout::new(format, frame, time.seconds(), name);
             for blocks in system.store.blocks.chunks(4 * rayon::current_num_threads()) {
                 let texts: Vec<String> = blocks
                     .par_iter()
-                    .map(|block| rows(&prefix, sim, system, block, time))
+                    .map(|block| rows(&layout, sim, system, block, time))
                     .collect();
                 texts.iter().try_for_each(|text| write(text))?;
             }
@@ -65,26 +105,31 @@ pub fn write_trace(
     })
 }
 
-fn rows(prefix: &str, sim: &Sim, system: &System, block: &Block, time: Time) -> String {
+fn rows(layout: &RowLayout, sim: &Sim, system: &System, block: &Block, time: Time) -> String {
     let (mut text, mut sample) = (String::new(), Sample::default());
     let emit = &system.layer.emit;
+    let RowLayout { prefix, leads, no_parent, end } = layout;
     for rows in sample_ranges(block) {
         sample.take(system, block, rows, time, &sim.tick);
         for (index, row) in sample.living() {
-            let parent =
-                emit.from.as_ref().map_or(String::new(), |_| block.parent.get(row).to_string());
+            let parent = emit
+                .from
+                .as_ref()
+                .map_or_else(|| (*no_parent).into(), |_| block.parent.get(row).to_string());
             let generation = emit.copies.map_or(0, |_| block.lineage.get(row).generation);
-            write!(text, "{prefix},{},{parent},{generation}", block.id.get(row)).ok();
+            let id = block.id.get(row);
+            write!(text, "{prefix}{}{id}{}{parent}{}{generation}", leads[0], leads[1], leads[2])
+                .ok();
             let lanes = [&sample.age]
                 .into_iter()
                 .chain(&sample.position)
                 .chain(&sample.velocity)
                 .chain([&sample.size]);
-            for lane in lanes.chain(&sample.color) {
+            for (lead, lane) in leads[3..].iter().zip(lanes.chain(&sample.color)) {
                 // Adding zero turns −0 into 0.
-                write!(text, ",{:?}", lane[index] + 0.0).ok();
+                write!(text, "{lead}{:?}", lane[index] + 0.0).ok();
             }
-            text.push('\n');
+            text.push_str(end);
         }
     }
     text

@@ -32,6 +32,7 @@ pub mod value;
 
 pub use context::{Image, LayerRef};
 pub use overrides::Override;
+pub use read::suggest;
 pub use source::{Input, Source};
 pub use spec::{Duration, Spec};
 

@@ -1,0 +1,167 @@
+//! What a batch will write, worked out before any frame is drawn, so that no output replaces
+//! another output or any scene's input.
+
+use super::run_args::RunArgs;
+use crate::{
+    Error, Result, Scene,
+    clip::{Clip, ClipInfo},
+    encode::{Options, Output},
+    interrupt,
+    scene::{Override, Source},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
+    path::{Component, Path, PathBuf},
+};
+use xxhash_rust::xxh3::xxh3_128;
+
+/// `OUT`, in which `{name}` and `{seed}` are still to be filled in.
+pub struct Template<'a>(&'a Path);
+
+impl<'a> Template<'a> {
+    pub fn new(out: &'a Path) -> Self {
+        Self(out)
+    }
+
+    pub fn fill(&self, name: &str, seed: u64) -> Result<PathBuf> {
+        let Some(text) = self.0.to_str() else { return Ok(self.0.into()) };
+        if text.contains("{name}") {
+            let counts = |rest: &str| rest.trim_start_matches(char::is_numeric).starts_with('d');
+            let is_pattern =
+                text.to_lowercase().ends_with(".png") && name.split('%').skip(1).any(counts);
+            let is_path =
+                name.trim_matches('.').is_empty() || name.contains(std::path::is_separator);
+            if is_pattern || is_path {
+                return Err(Error::input(format!(
+                    "the name `{name}` would change the meaning of `{text}`; rename the scene, or \
+                     leave out {{name}}"
+                )));
+            }
+        }
+        // The name goes in last, so that braces in it stay as they are.
+        Ok(text.replace("{seed}", &seed.to_string()).replace("{name}", name).into())
+    }
+}
+
+/// A scene that loaded, and the seeds to render it with.
+pub struct Planned {
+    pub source: Source,
+    /// Only the first scene stays loaded, so that a long batch does not hold every image.
+    pub kept: Option<Scene>,
+    pub seeds: RangeInclusive<u64>,
+    info: ClipInfo,
+}
+
+pub struct Plan<'a> {
+    run: &'a RunArgs,
+    template: &'a Template<'a>,
+    options: &'a Options,
+    scenes: Vec<Planned>,
+    inputs: BTreeSet<PathBuf>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(run: &'a RunArgs, template: &'a Template, options: &'a Options) -> Self {
+        Self { run, template, options, scenes: Vec::new(), inputs: BTreeSet::new() }
+    }
+
+    /// Names files that no output may replace.
+    pub fn protect<'p>(&mut self, files: impl Iterator<Item = &'p PathBuf>) {
+        self.inputs.extend(files.filter_map(|file| file.canonicalize().ok()));
+    }
+
+    /// Loads a scene. An error is that scene's alone.
+    pub fn add(&mut self, path: &Path) -> Result<()> {
+        interrupt::check()?;
+        let source = self.run.unseeded_source(path)?;
+        let asked = self.run.seed.as_ref().map(|seeds| seeds.0.clone());
+        let mut first = source.clone();
+        first.overrides.extend(asked.iter().map(|seeds| Override::new("seed", seeds.start())));
+        let scene = self.run.check(first)?;
+        self.protect(scene.files());
+        let seed = scene.spec().seed;
+        self.template.fill(&source.name, seed)?;
+        let info = self.run.render(&scene)?.info().clone();
+        let kept = self.scenes.is_empty().then_some(scene);
+        self.scenes.push(Planned { source, kept, seeds: asked.unwrap_or(seed..=seed), info });
+        Ok(())
+    }
+
+    pub fn scenes(&self) -> &[Planned] {
+        &self.scenes
+    }
+
+    /// Refuses the whole batch if a file would be written twice, or is an input.
+    pub fn check(&self) -> Result<()> {
+        let jobs =
+            self.scenes.iter().flat_map(|scene| scene.seeds.clone().map(move |n| (scene, n)));
+        let several = jobs.clone().nth(1).is_some();
+        let mut writers = BTreeMap::new();
+        for (scene, seed) in jobs {
+            interrupt::check()?;
+            let out = self.template.fill(&scene.source.name, seed)?;
+            let output = Output::new(&out, self.options)?;
+            if several && output.is_stdout() {
+                return Err(Error::input(
+                    "standard output takes one clip; name files, with {name} or {seed} in OUT",
+                ));
+            }
+            let files = output.files(&scene.info);
+            // All the files of one output share a folder.
+            let folder = files.first().and_then(|file| file.parent()).map(real_folder);
+            for file in &files {
+                let real =
+                    folder.clone().unwrap_or_default().join(file.file_name().unwrap_or_default());
+                if self.inputs.contains(&real.canonicalize().unwrap_or_else(|_| real.clone())) {
+                    return Err(Error::input(format!(
+                        "{} is an input, and writing would destroy it; choose another output",
+                        file.display()
+                    )));
+                }
+                if several && let Some(earlier) = writers.insert(identity(&real), (scene, seed)) {
+                    return Err(collision(file, earlier, (scene, seed)));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn collision(file: &Path, (a, a_seed): (&Planned, u64), (b, b_seed): (&Planned, u64)) -> Error {
+    let (a, b) = (&a.source, &b.source);
+    let (who, fix) = if a.label == b.label && a_seed != b_seed {
+        let who = format!("seeds {a_seed} and {b_seed} of {}", a.label);
+        (who, "put {seed} in OUT, as in -o '{name}_{seed}.gif'")
+    } else if a.name == b.name {
+        (format!("{} and {}", a.label, b.label), "they have one name, so render them apart")
+    } else {
+        (format!("{} and {}", a.label, b.label), "put {name} in OUT, as in -o 'out/{name}.gif'")
+    };
+    Error::input(format!("{who} would both write {}; {fix}", file.display()))
+}
+
+/// A folder with links and `..` resolved, whether or not it exists yet.
+fn real_folder(folder: &Path) -> PathBuf {
+    let mut real = Path::new(".").canonicalize().unwrap_or_default();
+    for part in folder.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(real.pop()),
+            part => real.push(part),
+        }
+        if !matches!(part, Component::Prefix(_)) {
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
+}
+
+/// Stands for a path in a set of millions. Case counts only where file systems usually mind it.
+fn identity(path: &Path) -> u128 {
+    if cfg!(any(windows, target_os = "macos")) {
+        xxh3_128(path.to_string_lossy().to_lowercase().as_bytes())
+    } else {
+        xxh3_128(path.as_os_str().as_encoded_bytes())
+    }
+}
