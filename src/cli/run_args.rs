@@ -96,6 +96,16 @@ impl FromStr for Seeds {
     }
 }
 
+/// As it was written.
+impl std::fmt::Display for Seeds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.0.start(), self.0.end()) {
+            (first, last) if first == last => write!(f, "{first}"),
+            (first, last) => write!(f, "{first}..{}", last + 1),
+        }
+    }
+}
+
 const EMPTY_RANGE: &str = "this range is empty, since its end is not included";
 
 /// The end of `A..`, which stands for the end of the clip.

@@ -158,7 +158,7 @@ fn update_command(args: &Args, scene: &Path) -> String {
         command.extend(value.map(|value| format!(" --{name} {}", quoted(&value))));
     };
     flag("golden", (args.golden != Path::new(GOLDEN)).then(|| args.golden.display().to_string()));
-    flag("seed", run.seed.map(|seed| seed.to_string()));
+    flag("seed", run.seed.as_ref().map(ToString::to_string));
     flag("fps", run.fps.map(|fps| fps.to_string()));
     flag("duration", run.duration.clone());
     flag("scale", run.scale.map(|scale| scale.to_string()));
