@@ -2,6 +2,7 @@
 #![allow(missing_docs)]
 
 pub use crate::color::BlendSpace;
+pub use crate::fluid::{Config as FluidConfig, Fluid, Splat, Wall};
 pub use crate::post::{Bloom, Film, Settings, Tone};
 pub use crate::raster::{
     Backdrop, Bins, Blend, Canvas, Chunk, Primitives, RibbonPoint, Run, Shape, Style, Texture,

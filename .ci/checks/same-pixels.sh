@@ -31,6 +31,8 @@ if [ ! -d "$(rustc --print target-libdir --target $arm)" ]; then
     fi
     PATH=$rust/bin:$PATH
 fi
+# Optimising the image decoders takes long, and these scenes hardly use them.
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
-    cargo build --quiet --locked --release --target $arm --target-dir target/aarch64
+    cargo build --quiet --locked --release --target $arm --target-dir target/aarch64 \
+    --config profile.release.package.image.opt-level=0
 pieces aarch64 2 qemu-aarch64 -L /usr/aarch64-linux-gnu target/aarch64/$arm/release/sparkreel

@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release --manifest-path benches/Cargo.toml [-- SECTION…]`
 
+mod fluid;
 mod measure;
 mod peers;
 mod post;
@@ -17,6 +18,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("levels", raster::levels),
     ("stages", raster::stages),
     ("bloom", post::bloom),
+    ("fluid", fluid::step),
 ];
 
 fn main() -> ExitCode {

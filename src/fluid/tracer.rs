@@ -60,7 +60,7 @@ impl Fluid {
     }
 
     fn boxed(&self, p: [f32; 2]) -> [f32; 2] {
-        [0, 1].map(|k| lesser(greater(p[k], 0.0), self.config.cells[k] as f32))
+        [0, 1].map(|k| lesser(greater(p[k], 0.0), self.cells()[k] as f32))
     }
 
     /// `p`, or a free place close to it.
