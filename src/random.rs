@@ -43,6 +43,12 @@ pub enum Page {
     Vectors = 1,
     Rare = 2,
     Forces = 3,
+    /// Red, green, blue and alpha at birth, then the same at death.
+    Channels = 4,
+    /// Size and rotation at death, then an orbit's radius, radius at death, angle and speed.
+    Course = 5,
+    /// Whether a birth takes place.
+    Chance = 6,
     Collision = 8,
     Bolt = 9,
     Noise = 10,

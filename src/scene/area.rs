@@ -3,7 +3,8 @@
 use super::{
     context::{Context, Image},
     document::{Checked, Node},
-    kind::BIG,
+    kind::{BIG, Bounds, Kind},
+    read::Read,
 };
 use crate::{limits, math::Vec3};
 
@@ -13,17 +14,23 @@ table! {
         /// Degrees by which the area and its births' directions lean back about the x axis. At 90
         /// a disc lies on the ground.
         tilt: f32 = "0",
+        /// Moves the area away from the position.
+        offset: Vec3 = "[0, 0]",
         ..shape: AreaShape,
     }
 }
 
 variants! {
-    /// The area's shape. All but a line are centred on the position.
+    /// The area's shape. Those that have a size are centred on the position.
     pub enum AreaShape by "shape" = "point" {
         /// The position itself.
         Point = "point",
         /// A straight line.
         Line(Line) = "line",
+        /// Joined straight lines, covered evenly.
+        Polyline(Polyline) = "polyline",
+        /// Single points, taken in turn.
+        Points(Points) = "points",
         /// A rectangle, or with a depth a box.
         Rect(Rect) = "rect",
         /// A filled circle.
@@ -52,6 +59,54 @@ table! {
 }
 
 table! {
+    /// Joined lines of births.
+    pub struct Polyline {
+        /// The corners, as offsets from the position; or several such lists, which are not joined.
+        points: Chains,
+    }
+}
+
+/// Lists of at least two points each.
+#[derive(Clone, Debug)]
+pub struct Chains(pub Vec<Vec<Vec3>>);
+
+impl Read for Chains {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let first = node.items().first().and_then(|item| item.items().first());
+        let is_nested = first.is_some_and(|first| first.number().is_none());
+        let chains = if is_nested { node.items() } else { std::slice::from_ref(node) };
+        let chains = chains.iter().map(|chain| match chain.items() {
+            [_, _, ..] => Read::read(chain, bounds, context),
+            _ => chain.is_not("at least two points, such as [[0, 0], [100, 0]]"),
+        });
+        chains.collect::<Checked<_>>().map(Self)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        let chain = Kind::list(Vec3::kind(bounds));
+        Kind::Either(vec![chain.clone(), Kind::list(chain)])
+    }
+}
+
+table! {
+    /// Points of birth.
+    pub struct Points {
+        /// The places, as offsets from the position.
+        points: Vec<Vec3>,
+    }
+    check check
+}
+
+impl Points {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        if self.points.is_empty() {
+            return node.at.mistake("this area needs `points`, such as [[0, 0], [100, 0]]");
+        }
+        Ok(self)
+    }
+}
+
+table! {
     /// A rectangle of births.
     pub struct Rect {
         /// Width and height, and a depth for a box.
@@ -74,6 +129,8 @@ table! {
         size: f32 [0, BIG],
         /// How far inward from the rim births reach. A ring's default is 0; a sphere is filled.
         thickness: Option<f32> [0, BIG],
+        /// Makes every radius equally likely, so that births are denser towards the middle.
+        even_radius: bool = "false",
     }
 }
 

@@ -164,6 +164,9 @@ struct Cohort {
 /// The births of a layer, counting streams for up to `window` seconds.
 fn cohort(spec: &Spec, layer: &Particles, window: f64, end: f64) -> Cohort {
     let emit = &layer.emit;
+    if emit.chance < 1.0 {
+        return Cohort::default();
+    }
     let rate = emit
         .rate
         .as_ref()

@@ -5,6 +5,7 @@ use super::{
     curve::Curve,
     document::{Checked, Data, Node},
     kind::{BIG, Bounds, Kind},
+    paint::{Paint, Pigment},
     read::Read,
     value::Value,
 };
@@ -24,6 +25,10 @@ table! {
         intensity: f32 [0, 1000] = "1",
         /// How a particle meets what is behind it.
         blend: Blend = "\"normal\"",
+        /// The size goes evenly from `size` to this, which is drawn separately.
+        size_at_death: Option<Value<f32>> [0, BIG],
+        /// The colour and its alpha go evenly from `color` to this, which is drawn separately.
+        color_at_death: Option<Pigment>,
         /// Multiplies the size.
         size_over_life: Option<Curve<f32>> [0, 10_000],
         /// Multiplies the opacity.
@@ -46,6 +51,8 @@ table! {
         stretch: f32 [0, 1000] = "0",
         /// Degrees a second at which the shape flips about its x axis, as falling paper does.
         tumble: Option<Value<f32>>,
+        /// Draws newer particles behind older ones.
+        newest_behind: bool = "false",
         ..shape: Shape,
     }
     check check
@@ -58,7 +65,9 @@ impl Draw {
             Shape::Sphere | Shape::Ring(_) => {
                 node.forbid(&OVAL, "on this shape, which is always round")?
             }
-            Shape::Ribbon(_) => node.forbid(&[&OVAL[..], &["anchor"]].concat(), "on a ribbon")?,
+            Shape::Ribbon(_) => {
+                node.forbid(&[&OVAL[..], &["anchor", "newest_behind"]].concat(), "on a ribbon")?
+            }
             Shape::Square(square) if square.snap => {
                 node.forbid(&OVAL[1..3], "on a snapped square")?
             }
@@ -148,6 +157,10 @@ table! {
     pub struct Sprite {
         /// The picture. Given several, each particle takes one at random.
         images as "image": Vec<Image>,
+        /// Gives out the images in turn, and not at random.
+        in_turn: bool = "false",
+        /// Draws all the images at one scale: `size` is then the width of the first.
+        same_scale: bool = "false",
         /// The columns and rows of a flipbook in the image, played row by row.
         cells: [u32; 2] [1, 256] = "[1, 1]",
         /// How many of those cells are frames. The default is all.
@@ -169,6 +182,9 @@ impl Sprite {
         let [columns, rows] = self.cells;
         if self.images.is_empty() {
             return node.at.mistake("a sprite needs `image`, the path of its picture");
+        }
+        if self.images.len() == 1 {
+            node.forbid(&["in_turn", "same_scale"], "with only one image")?;
         }
         if columns * rows == 1 {
             node.forbid(&["frames", "frame_rate", "first_frame", "loop"], "without `cells`")?;
@@ -241,26 +257,6 @@ table! {
         rate: Value<f32> [0, 10_000] = "{ min = 4, max = 9 }",
         /// The share of the opacity that comes and goes.
         depth: f32 [0, 1] = "0.7",
-    }
-}
-
-/// A particle's colour at birth.
-#[derive(Clone, Debug)]
-pub enum Paint {
-    Own(Value<Srgba>),
-    Inherit,
-}
-
-impl Read for Paint {
-    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        match node.text() {
-            Some("inherit") => Ok(Self::Inherit),
-            _ => Read::read(node, bounds, context).map(Self::Own),
-        }
-    }
-
-    fn kind(bounds: Bounds) -> Kind {
-        Value::<Srgba>::kind(bounds)
     }
 }
 

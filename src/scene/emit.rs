@@ -39,6 +39,8 @@ table! {
         key: Option<Triggers>,
         /// Drops births while this many are alive.
         max_alive: Option<u32> [0, limits::PARTICLES],
+        /// The chance that each birth takes place.
+        chance: f32 [0, 1] = "1",
         /// The layer whose particles give birth to these.
         from: Option<LayerRef>,
         /// The moment in a parent's life at which it gives birth.
@@ -72,11 +74,23 @@ impl Emit {
         if self.from.is_some() {
             self.check_child(node)?;
         } else if self.pool.is_some() {
-            let others =
-                ["rate", "burst", "every", "times", "spacing", "key", "max_alive", "copies"];
+            let others = [
+                "rate",
+                "burst",
+                "every",
+                "times",
+                "spacing",
+                "key",
+                "max_alive",
+                "chance",
+                "copies",
+            ];
             node.forbid(&others, "beside `pool`, which alone decides the births")?;
         } else if self.copies.is_some() {
-            node.forbid(&["rate", "burst", "times", "spacing", "key"], "in a replicator")?;
+            node.forbid(
+                &["rate", "burst", "times", "spacing", "key", "chance"],
+                "in a replicator",
+            )?;
         } else if self.burst.is_none() {
             node.forbid(&["every", "times"], "without `burst`")?;
             if self.rate.is_none() && self.spacing.is_none() {

@@ -5,12 +5,14 @@ use super::{
     bolt::BoltRules,
     collider::{Collide, Collider},
     context::{ColliderRef, Context, FluidRef, Image},
-    curve::Animated,
+    curve::{Animated, Curve},
     document::{Checked, Data, Node},
-    draw::{Blend, Draw, Paint, Shape},
+    draw::{Blend, Draw, Shape},
     emit::Emit,
     force::Force,
+    formula::Formula,
     kind::{BIG, Bounds, Kind},
+    paint::Paint,
     read::{Named, Read},
     track::Position,
     value::{Random, Value},
@@ -75,6 +77,9 @@ table! {
         /// Degrees from what `aim` names, clockwise: 0 is right and 90 is down. The default is any
         /// angle, or 0 when `aim` is set.
         angle: Value<f32> = "{ min = 0, max = 360 }",
+        /// Degrees added to `angle` from each birth to the next, for a fan or a spiral. Each burst
+        /// starts again.
+        angle_step: f32 = "0",
         /// What an angle of 0 points along.
         aim: Aim = "\"right\"",
         /// The share of its parent's velocity, or of its moving emitter's, that a particle gets.
@@ -90,6 +95,15 @@ table! {
         radial_acceleration: Option<Value<f32>>,
         /// Acceleration clockwise round that point.
         tangential_acceleration: Option<Value<f32>>,
+        /// The speed that no acceleration takes a particle beyond.
+        max_speed: Option<f32> [0, BIG],
+        /// Multiplies the pace at which a particle follows its path.
+        speed_over_life: Option<Curve<f32>> [-10_000, 10_000],
+        /// Bends the path: the offset to the right of the line of launch, as a formula of `x`, the
+        /// distance along it. For example "20 * sin(x / 10)", in radians.
+        path: Option<Formula>,
+        /// Makes each particle circle the place where it would otherwise be.
+        orbit: Option<Orbit>,
         /// Fields that push or carry the particles.
         forces as "force": Vec<Force>,
         /// What the particles hit, and what they do then. Of rules that meet, the first applies.
@@ -100,6 +114,12 @@ table! {
         rotation: Value<f32> = "0",
         /// Degrees a second added to the drawn angle.
         spin: Value<f32> = "0",
+        /// Degrees a second added to `spin` each second.
+        spin_acceleration: f32 = "0",
+        /// In place of `spin`: the drawn angle goes evenly to this, which is drawn separately.
+        rotation_at_death: Option<Value<f32>>,
+        /// Adds the direction of launch to the drawn angle.
+        aim_rotation: bool = "false",
         /// Makes the size change at a steady rate, and the particle die when it is back to zero.
         grow: Option<Grow>,
         /// How particles look.
@@ -108,6 +128,10 @@ table! {
     check check
 }
 
+/// The keys that set the drawn angle.
+const TURNING: [&str; 5] =
+    ["rotation", "spin", "spin_acceleration", "rotation_at_death", "aim_rotation"];
+
 impl Particles {
     fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
         let is_child = self.emit.from.is_some();
@@ -115,10 +139,20 @@ impl Particles {
             self.position = Position::fixed(context.canvas * 0.5);
         }
         if !node.has("speed") {
-            node.forbid(&["angle", "aim"], "without `speed`")?;
+            node.forbid(&["angle", "angle_step", "aim", "aim_rotation"], "without `speed`")?;
+        }
+        self.check_steering(node)?;
+        if self.rotation_at_death.is_some() {
+            node.forbid(&["spin", "spin_acceleration"], "beside `rotation_at_death`")?;
+        }
+        if self.grow.is_some() {
+            node.nearest("draw").forbid(&["size_at_death"], "beside `grow`")?;
         }
         if matches!(self.area.shape, AreaShape::Cone(_) | AreaShape::Sphere(_)) {
-            node.forbid(&["angle", "aim"], "with a cone or a sphere, which aims particles itself")?;
+            node.forbid(
+                &["angle", "angle_step", "aim"],
+                "with a cone or a sphere, which aims particles itself",
+            )?;
         }
         if self.aim != Aim::Right && !node.has("angle") {
             self.angle = Animated::constant(Random::Constant(0.0));
@@ -140,12 +174,25 @@ impl Particles {
         if node.get("type").and_then(Node::text) != Some("bolt")
             && !self.draw.shape.turns(self.draw.is_oval())
         {
-            node.forbid(
-                &["rotation", "spin"],
-                "on this shape, which does not turn; try a square or a sprite",
-            )?;
+            node.forbid(&TURNING, "on this shape, which does not turn; try a square or a sprite")?;
         }
         Ok(self)
+    }
+
+    fn check_steering(&self, node: &Node) -> Checked<()> {
+        if self.is_stepped() {
+            node.forbid(
+                &["speed_over_life", "path", "orbit"],
+                "beside `force`, `collide`, `max_speed` or a radial or tangential acceleration",
+            )?;
+        }
+        if !["speed", "velocity", "inherit_velocity", "push"].iter().any(|key| node.has(key)) {
+            node.forbid(&["path"], "without `speed` or `velocity`")?;
+            if !node.has("gravity") {
+                node.forbid(&["speed_over_life"], "without `speed`, `velocity` or `gravity`")?;
+            }
+        }
+        Ok(())
     }
 
     fn check_parentless(&self, node: &Node) -> Checked<()> {
@@ -171,7 +218,15 @@ impl Particles {
 
     /// Whether anything but gravity and drag acts, so that motion has no closed form.
     pub fn is_stepped(&self) -> bool {
-        self.has_central_force() || !self.forces.is_empty() || !self.collide.is_empty()
+        self.has_central_force()
+            || !self.forces.is_empty()
+            || !self.collide.is_empty()
+            || self.max_speed.is_some()
+    }
+
+    /// Whether the closed form of its motion has more to it than gravity and drag.
+    pub fn is_steered(&self) -> bool {
+        self.speed_over_life.is_some() || self.path.is_some() || self.orbit.is_some()
     }
 
     pub fn has_central_force(&self) -> bool {
@@ -223,6 +278,20 @@ words! {
 }
 
 table! {
+    /// A circle or a spiral that a particle follows.
+    pub struct Orbit {
+        /// The distance from the centre at birth.
+        radius: Value<f32>,
+        /// The distance goes evenly from `radius` to this, which is drawn separately.
+        radius_at_death: Option<Value<f32>>,
+        /// Where on the circle the particle is born: 0 is right and 90 is down.
+        angle: Value<f32> = "{ min = 0, max = 360 }",
+        /// Degrees a second, clockwise.
+        speed: Value<f32> = "0",
+    }
+}
+
+table! {
     /// A size that grows, turns at a limit, and kills at zero.
     pub struct Grow {
         /// Pixels a second. A negative rate shrinks from the start.
@@ -256,9 +325,12 @@ table! {
 
 impl Bolts {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        node.forbid(&["rotation", "spin", "wrap"], "on a bolt")?;
+        node.forbid(&[&TURNING[..], &["wrap"]].concat(), "on a bolt")?;
         let draw = node.nearest("draw");
-        draw.forbid(&["length", "align", "stretch", "tumble", "anchor"], "on a bolt")?;
+        draw.forbid(
+            &["length", "align", "stretch", "tumble", "anchor", "newest_behind"],
+            "on a bolt",
+        )?;
         if let Shape::Ribbon(_) = self.particles.draw.shape {
             node.nearest("bolt")
                 .forbid(&["segment_scale"], "on a ribbon, which has no segments")?;

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     color::Srgba,
-    math::{Vec3, lerp, vec3},
+    math::{Vec3, clamp, lerp, vec3},
     random::pick,
 };
 
@@ -30,6 +30,9 @@ pub trait Mix: Copy + PartialEq + Read {
     fn is_above(self, _max: Self) -> bool {
         false
     }
+
+    /// Brought between `least` and `most`, part by part.
+    fn within(self, least: Self, most: Self) -> Self;
 }
 
 impl Mix for f32 {
@@ -41,6 +44,10 @@ impl Mix for f32 {
     fn is_above(self, max: Self) -> bool {
         self > max
     }
+
+    fn within(self, least: Self, most: Self) -> Self {
+        clamp(self, least, most)
+    }
 }
 
 impl Mix for f64 {
@@ -51,6 +58,10 @@ impl Mix for f64 {
 
     fn is_above(self, max: Self) -> bool {
         self > max
+    }
+
+    fn within(self, least: Self, most: Self) -> Self {
+        self.max(least).min(most)
     }
 }
 
@@ -68,6 +79,14 @@ impl Mix for Vec3 {
     fn is_above(self, max: Self) -> bool {
         self.x > max.x || self.y > max.y || self.z > max.z
     }
+
+    fn within(self, least: Self, most: Self) -> Self {
+        vec3(
+            clamp(self.x, least.x, most.x),
+            clamp(self.y, least.y, most.y),
+            clamp(self.z, least.z, most.z),
+        )
+    }
 }
 
 impl Mix for Srgba {
@@ -77,6 +96,10 @@ impl Mix for Srgba {
         let channel = |index: usize| lerp(a[index], b[index], share);
         Self([channel(0), channel(1), channel(2), channel(3)])
     }
+
+    fn within(self, least: Self, most: Self) -> Self {
+        Self(std::array::from_fn(|i| clamp(self.0[i], least.0[i], most.0[i])))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +107,24 @@ pub enum Random<T> {
     Constant(T),
     Range(T, T),
     OneOf(Vec<T>),
+    Cut(Box<Cut<T>>),
+}
+
+/// A range whose draws are moved up to `at_least` and down to `at_most`.
+#[derive(Clone, Debug)]
+pub struct Cut<T> {
+    min: T,
+    max: T,
+    at_least: Option<T>,
+    at_most: Option<T>,
+}
+
+impl<T: Mix> Cut<T> {
+    #[inline(never)]
+    fn draw(&self, draws: [f32; 3]) -> T {
+        let drawn = self.min.draw(self.max, draws);
+        drawn.within(self.at_least.unwrap_or(self.min), self.at_most.unwrap_or(self.max))
+    }
 }
 
 impl<T: Mix> Random<T> {
@@ -93,6 +134,7 @@ impl<T: Mix> Random<T> {
             Self::Constant(value) => *value,
             Self::Range(min, max) => min.draw(*max, draws),
             Self::OneOf(choices) => choices[pick(draws[0], choices.len())],
+            Self::Cut(cut) => cut.draw(draws),
         }
     }
 
@@ -102,6 +144,7 @@ impl<T: Mix> Random<T> {
             Self::Constant(value) => vec![*value],
             Self::Range(min, max) => vec![*min, *max],
             Self::OneOf(choices) => choices.clone(),
+            Self::Cut(cut) => vec![cut.at_least.unwrap_or(cut.min), cut.at_most.unwrap_or(cut.max)],
         }
     }
 }
@@ -134,16 +177,29 @@ impl<T: Mix> Keys for Random<T> {
     fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
         let (node, bounds) = (table.node, context.bounds);
         if let Some(choices) = table.take::<Option<Vec<T>>>("one_of", bounds, None, context)? {
-            node.forbid(&["min", "max"], "beside `one_of`")?;
+            node.forbid(&["min", "max", "at_least", "at_most"], "beside `one_of`")?;
             if choices.is_empty() {
                 return node.nearest("one_of").is_not("at least one choice");
             }
             return Ok(Self::OneOf(choices));
         }
-        let min: T = table.take("min", bounds, None, context)?;
-        let max = table.take("max", bounds, None, context)?;
+        let at_least: Option<T> = table.take("at_least", bounds, None, context)?;
+        let at_most: Option<T> = table.take("at_most", bounds, None, context)?;
+        // An end that is cut off may lie beyond what the key takes.
+        let reach = |cut: Option<T>| if cut.is_some() { Bounds::ANY } else { bounds };
+        let min: T = table.take("min", reach(at_least), None, context)?;
+        let max = table.take("max", reach(at_most), None, context)?;
         if min.is_above(max) {
             return node.nearest("min").at.mistake("`min` is above `max`; swap them");
+        }
+        if at_least.is_some() || at_most.is_some() {
+            let order = [Some(min), at_least, at_most, Some(max)].into_iter().flatten();
+            if !order.is_sorted_by(|a, b| !a.is_above(*b)) {
+                return node
+                    .at
+                    .mistake("`at_least` and then `at_most` must lie between `min` and `max`");
+            }
+            return Ok(Self::Cut(Box::new(Cut { min, max, at_least, at_most })));
         }
         Ok(if min == max { Self::Constant(min) } else { Self::Range(min, max) })
     }
@@ -155,8 +211,18 @@ impl<T: Mix> Keys for Random<T> {
 
 fn random_keys<T: Mix>(bounds: Bounds) -> Vec<Key> {
     vec![
-        form_key("min", "One end of a uniform draw.", T::kind(bounds)),
-        form_key("max", "The other end of a uniform draw.", T::kind(bounds)),
+        form_key("min", "One end of a uniform draw.", T::kind(Bounds::ANY)),
+        form_key("max", "The other end of a uniform draw.", T::kind(Bounds::ANY)),
+        form_key(
+            "at_least",
+            "Lower draws become this, so `min` may be below the key's limit.",
+            T::kind(bounds),
+        ),
+        form_key(
+            "at_most",
+            "Higher draws become this, so `max` may be above the key's limit.",
+            T::kind(bounds),
+        ),
         form_key("one_of", "Equally likely choices.", Kind::list(T::kind(bounds))),
     ]
 }

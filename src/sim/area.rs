@@ -29,8 +29,19 @@ pub struct Spread<'a> {
     pub area: &'a Area,
     /// An image's opaque pixels.
     pixels: Vec<u32>,
+    /// A polyline's pieces.
+    legs: Vec<Leg>,
     /// The sine and cosine of the tilt.
     tilt: (f32, f32),
+}
+
+/// One straight piece of a polyline.
+struct Leg {
+    from: Vec3,
+    to: Vec3,
+    /// The length of all the pieces before it.
+    before: f32,
+    length: f32,
 }
 
 impl<'a> Spread<'a> {
@@ -40,7 +51,24 @@ impl<'a> Spread<'a> {
         } else {
             Vec::new()
         };
-        Self { area, pixels, tilt: sin_cos(turns(area.tilt)) }
+        let mut legs: Vec<Leg> = Vec::new();
+        if let AreaShape::Polyline(polyline) = &area.shape {
+            for pair in polyline.points.0.iter().flat_map(|chain| chain.windows(2)) {
+                let before = legs.last().map_or(0.0, |last| last.before + last.length);
+                let (from, to) = (pair[0], pair[1]);
+                legs.push(Leg { from, to, before, length: (to - from).length() });
+            }
+        }
+        Self { area, pixels, legs, tilt: sin_cos(turns(area.tilt)) }
+    }
+
+    /// The point at this share of a polyline's length.
+    #[inline(never)]
+    fn along_legs(&self, share: f32) -> Vec3 {
+        let last = &self.legs[self.legs.len() - 1];
+        let distance = share * (last.before + last.length);
+        let leg = &self.legs[self.legs.partition_point(|leg| leg.before <= distance) - 1];
+        leg.from + (leg.to - leg.from) * ((distance - leg.before) / leg.length.max(1e-9))
     }
 
     /// Whether it needs more than two draws.
@@ -65,11 +93,18 @@ impl<'a> Spread<'a> {
         match &self.area.shape {
             AreaShape::Point => at(Vec3::ZERO),
             AreaShape::Line(line) => at(line.from + (line.to - line.from) * u),
+            AreaShape::Polyline(_) => at(self.along_legs(u)),
+            AreaShape::Points(list) => {
+                at(list.points[(ordinal % list.points.len() as u64) as usize])
+            }
             AreaShape::Rect(rect) => at(in_box(rect.size, u, v, w)),
             AreaShape::Disc(disc) => at(in_disc(disc.size, u, v)),
             AreaShape::Ring(ring) => {
                 let inner = ring.inner_share(0.0);
-                at(in_disc(ring.size, u, lerp(inner * inner, 1.0, v)))
+                let even = lerp(inner, 1.0, v);
+                let squared =
+                    if ring.even_radius { even * even } else { lerp(inner * inner, 1.0, v) };
+                at(in_disc(ring.size, u, squared))
             }
             AreaShape::Grid(grid) => {
                 let [columns, rows] = grid.cells.map(u64::from);
@@ -92,7 +127,11 @@ impl<'a> Spread<'a> {
             }
             AreaShape::Sphere(ball) => {
                 let (heading, inner) = (Vec3::on_cap(-1.0, u, v), ball.inner_share(ball.size));
-                let radius = ball.size / 2.0 * libm::cbrtf(lerp(inner * inner * inner, 1.0, w));
+                let share = match ball.even_radius {
+                    true => lerp(inner, 1.0, w),
+                    false => libm::cbrtf(lerp(inner * inner * inner, 1.0, w)),
+                };
+                let radius = ball.size / 2.0 * share;
                 Landing { heading: Some(heading), ..at(heading * radius) }
             }
             AreaShape::Image(stencil) => {

@@ -141,7 +141,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Draws a page for every birth, seeking once for each unbroken run of siblings.
-    fn draw_page(&mut self, page: Page) {
+    fn draw_page(&mut self, page: Page, shelf: usize) {
         let mut index = 0;
         while index < self.piece_count {
             let (first, start) = (self.address(self.pieces[index]), self.pieces[index].start);
@@ -154,9 +154,20 @@ impl<'a> Batch<'a> {
                 .take_while(|&&piece| follows(piece))
                 .count();
             let rows = usize::from(start)..usize::from(self.pieces[index - 1].end);
-            self.dice.fill(page, first, &mut self.pages[page as usize][rows]);
+            self.dice.fill(page, first, &mut self.pages[shelf][rows]);
         }
-        self.drawn[page as usize] = true;
+    }
+
+    /// Every birth's draws from a page that few layers use, and that has no shelf of its own.
+    pub fn roll(&mut self, page: Page) -> [[f32; 8]; BATCH] {
+        let shelf = Page::Forces as usize;
+        self.draw_page(page, shelf);
+        self.drawn[shelf] = false;
+        let mut draws = [[0.0; 8]; BATCH];
+        for (draws, words) in draws.iter_mut().zip(&self.pages[shelf][..self.len]) {
+            *draws = words.map(uniform);
+        }
+        draws
     }
 
     /// Sets each of `out` to what `make` gives for its birth's seconds and three uniform draws.
@@ -168,7 +179,8 @@ impl<'a> Batch<'a> {
         make: impl Fn(f64, [f32; 3]) -> T,
     ) {
         if !self.drawn[page as usize] {
-            self.draw_page(page);
+            self.draw_page(page, page as usize);
+            self.drawn[page as usize] = true;
         }
         let births = self.pages[page as usize][..self.len].iter().zip(&self.seconds);
         for (out, (words, &seconds)) in out.iter_mut().zip(births) {

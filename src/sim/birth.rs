@@ -4,6 +4,7 @@ use super::{
     Tick,
     area::{Spread, Throw, in_box, in_disc},
     batch::{BATCH, Batch, Slot},
+    extras,
     source::{Brood, Origin, Source},
     store::{Attr, Axes, Block, CENTRE, GRAVITY, HISTORY, Lineage, POSITION, VELOCITY},
     system::System,
@@ -14,9 +15,10 @@ use crate::{
     random::Dice,
     scene::{
         area::AreaShape,
-        draw::{Paint, Shape},
+        draw::Shape,
         emit::Spot,
         layer::{Aim, Grow, Particles},
+        paint::{Paint, Pigment},
         value::{Random, Value},
     },
     time::Time,
@@ -70,12 +72,13 @@ impl Nursery<'_> {
         while job.count > 0 {
             batch.load(&mut job.cursor, job.count.min(BATCH), |time| self.tick.clock.phase(time));
             self.name(block, &batch, job.first_id);
-            self.paint(&mut batch, &mut born);
+            self.paint(block, &mut batch, &mut born);
             self.start_from_origin(block, &mut batch, &mut born);
             self.spread_over_area(&mut batch, &mut born);
             self.launch(block, &mut batch, &mut born);
             self.draw_numbers(block, &mut batch, &mut born.numbers);
             self.give_life(block, &mut batch);
+            extras::finish(self.layer, block, &mut batch, &born.heading);
             block.len += batch.len;
             job.count -= batch.len;
             job.first_id += batch.len as u64;
@@ -111,9 +114,12 @@ impl Nursery<'_> {
     }
 
     #[inline(always)]
-    fn paint(&self, batch: &mut Batch, born: &mut Newborns) {
-        let Paint::Own(color) = &self.layer.draw.color else { return };
-        let out = &mut born.color[..batch.len];
+    fn paint(&self, block: &mut Block, batch: &mut Batch, born: &mut Newborns) {
+        let (draw, out) = (&self.layer.draw, &mut born.color[..batch.len]);
+        if draw.color_at_death.is_some() || matches!(draw.color, Paint::Own(Pigment::Channels(_))) {
+            extras::paint(draw, block, batch, out);
+        }
+        let Paint::Own(Pigment::Whole(color)) = &draw.color else { return };
         if let Some(Random::Constant(color)) = color.steady() {
             return out.fill(color.to_bytes());
         }
@@ -236,6 +242,9 @@ impl Nursery<'_> {
         if spread.area.tilt != 0.0 {
             offsets.iter_mut().for_each(|offset| *offset = spread.tilted(*offset));
         }
+        if spread.area.offset != Vec3::ZERO {
+            offsets.iter_mut().for_each(|offset| *offset += spread.area.offset);
+        }
         born.position.iter_mut().zip(&*offsets).for_each(|(position, &offset)| *position += offset);
     }
 
@@ -244,9 +253,12 @@ impl Nursery<'_> {
     fn launch(&self, block: &mut Block, batch: &mut Batch, born: &mut Newborns) {
         let (layer, len, count) = (self.layer, block.len, batch.len);
         let (numbers, headings) = (&mut born.numbers[..count], &mut born.heading[..count]);
-        if !matches!(layer.speed.steady(), Some(Random::Constant(0.0))) {
+        if layer.aim_rotation || !matches!(layer.speed.steady(), Some(Random::Constant(0.0))) {
             if !matches!(layer.area.shape, AreaShape::Cone(_) | AreaShape::Sphere(_)) {
                 batch.draw(&layer.angle, Slot::ANGLE, numbers);
+                if layer.angle_step != 0.0 {
+                    extras::fan(layer, batch, numbers);
+                }
                 if layer.aim == Aim::Right {
                     headings.fill(Vec3::RIGHT);
                 }

@@ -11,6 +11,7 @@ use super::{
     clock::Clock,
     field::{Field, Push},
     solid::{Contact, Solid, Sweep},
+    steer,
     store::{Attr, Block, CENTRE, GRAVITY, HISTORY, POSITION, STUCK, VELOCITY},
 };
 use crate::{
@@ -53,6 +54,7 @@ pub struct Motion<'a> {
     layer: &'a Particles,
     pub dice: Dice,
     pub is_stepped: bool,
+    pub is_steered: bool,
     fields: Vec<Field<'a>>,
     /// Each collider, with the index of the rule that names it.
     solids: Vec<(usize, Solid<'a>)>,
@@ -73,6 +75,7 @@ impl<'a> Motion<'a> {
             layer,
             dice,
             is_stepped: layer.is_stepped(),
+            is_steered: layer.is_steered(),
             fields: layer.forces.iter().map(|force| Field::new(force, spec.seed, clock)).collect(),
             solids: solids.collect(),
             wrap: match layer.wrap {
@@ -109,6 +112,9 @@ impl<'a> Motion<'a> {
             return self.travel(block, row, time, tick, |_| {}).state;
         }
         let age = (time - block.birth.get(row)).seconds_f32();
+        if self.is_steered {
+            return steer::state(self.layer, block, row, age);
+        }
         fly(stored(block, row), block.vector(GRAVITY, row), block[Attr::Drag].get(row), age)
     }
 
@@ -186,6 +192,9 @@ impl<'a> Motion<'a> {
         }
         for field in &self.fields {
             field.add_to(&mut push, from, seconds, tick);
+        }
+        if let Some(most) = self.layer.max_speed {
+            push.acceleration += steer::braking(from, &push, seconds, most);
         }
         push
     }

@@ -3,6 +3,7 @@
 use super::{
     Tick,
     ballistic::{Flight, State},
+    extras,
     motion::wrap,
     store::{Attr, Block, GRAVITY, HISTORY, POSITION, VELOCITY},
     system::System,
@@ -121,7 +122,7 @@ impl Sample {
             self.alive[i] = if self.age[i] < 0.0 { 0.0 } else { self.alive[i] };
             self.age[i] = if self.age[i] < 0.0 { 0.0 } else { self.age[i] };
         }
-        if system.motion.is_stepped {
+        if system.motion.is_stepped || system.motion.is_steered {
             for i in (0..len).filter(|&i| self.alive[i] > 0.0) {
                 let State { position, velocity } =
                     system.motion.state_at(block, first + i, time, tick);
@@ -193,6 +194,9 @@ impl Sample {
                 size[i] = clamp(size[i] + a[i] * grown, 0.0, f32::MAX);
             }
         }
+        if draw.size_at_death.is_some() {
+            extras::resize(block, first, progress, size);
+        }
         if let Some(curve) = &draw.size_over_life {
             follow(curve, |value| *value, progress, a);
             multiply(size, a);
@@ -208,6 +212,9 @@ impl Sample {
                 #[inline(always)]
                 |color| level(color) * (1.0 / 255.0),
             );
+            if draw.color_at_death.is_some() {
+                extras::recolor(block, channel, first, progress, lane);
+            }
             if let Some(curve) = &draw.color_over_life {
                 follow(curve, |color| color.0[channel], progress, a);
                 multiply(lane, a);

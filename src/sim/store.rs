@@ -47,6 +47,20 @@ pub enum Attr {
     /// From 0 to 1: which of a sprite's images it has.
     Variant,
     FirstFrame,
+    SizeAtDeath,
+    /// How far each channel of the birth colour was drawn beyond 0 or 1.
+    ExcessRed,
+    ExcessGreen,
+    ExcessBlue,
+    ExcessAlpha,
+    RedAtDeath,
+    GreenAtDeath,
+    BlueAtDeath,
+    AlphaAtDeath,
+    OrbitRadius,
+    OrbitRadiusAtDeath,
+    OrbitAngle,
+    OrbitSpeed,
     GrowRate,
     /// The age at which growth turns.
     GrowTurn,
@@ -60,6 +74,11 @@ pub const POSITION: Axes = [Attr::X, Attr::Y, Attr::Z];
 pub const VELOCITY: Axes = [Attr::VelocityX, Attr::VelocityY, Attr::VelocityZ];
 pub const GRAVITY: Axes = [Attr::GravityX, Attr::GravityY, Attr::GravityZ];
 pub const CENTRE: Axes = [Attr::CentreX, Attr::CentreY, Attr::CentreZ];
+
+pub const EXCESS: [Attr; 4] =
+    [Attr::ExcessRed, Attr::ExcessGreen, Attr::ExcessBlue, Attr::ExcessAlpha];
+pub const COLOR_AT_DEATH: [Attr; 4] =
+    [Attr::RedAtDeath, Attr::GreenAtDeath, Attr::BlueAtDeath, Attr::AlphaAtDeath];
 
 /// Where a particle stands in a pool or a replicator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,7 +108,16 @@ pub struct Block {
     pub history: Column<[Vec3; HISTORY]>,
     /// For each layer that trails this one, how far that trail has got.
     pub trails: Vec<Column<i64>>,
-    attrs: [Column<f32>; ATTRS],
+    attrs: Attrs,
+}
+
+/// A column for each [`Attr`]. It has a name because so long an array has no default.
+struct Attrs([Column<f32>; ATTRS]);
+
+impl Default for Attrs {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Column::default()))
+    }
 }
 
 /// In [`Block::hits`], a particle that will never move again.
@@ -99,14 +127,14 @@ impl Index<Attr> for Block {
     type Output = Column<f32>;
     #[inline(always)]
     fn index(&self, attr: Attr) -> &Column<f32> {
-        &self.attrs[attr as usize]
+        &self.attrs.0[attr as usize]
     }
 }
 
 impl IndexMut<Attr> for Block {
     #[inline(always)]
     fn index_mut(&mut self, attr: Attr) -> &mut Column<f32> {
-        &mut self.attrs[attr as usize]
+        &mut self.attrs.0[attr as usize]
     }
 }
 
@@ -115,7 +143,7 @@ macro_rules! each_column {
     ($block:ident $(, $other:ident)?, |$column:ident $(, $twin:ident)?| $body:expr) => {
         each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id parent key lineage color hits history);
         each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; trails);
-        each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; attrs);
+        each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; attrs.0);
     };
     (@one $block:ident, |$column:ident| $body:expr; $($field:ident)*) => {
         $({ let $column = &mut $block.$field; $body; })*
@@ -123,11 +151,11 @@ macro_rules! each_column {
     (@one $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $($field:ident)*) => {
         $({ let ($column, $twin) = (&mut $block.$field, &$other.$field); $body; })*
     };
-    (@many $block:ident, |$column:ident| $body:expr; $field:ident) => {
-        $block.$field.iter_mut().for_each(|$column| $body)
+    (@many $block:ident, |$column:ident| $body:expr; $($field:tt)*) => {
+        $block.$($field)*.iter_mut().for_each(|$column| $body)
     };
-    (@many $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $field:ident) => {
-        $block.$field.iter_mut().zip(&$other.$field).for_each(|($column, $twin)| $body)
+    (@many $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $($field:tt)*) => {
+        $block.$($field)*.iter_mut().zip(&$other.$($field)*).for_each(|($column, $twin)| $body)
     };
 }
 

@@ -168,6 +168,9 @@ impl<'a> System<'a> {
                 replicator.plan(&self.store, &self.motion, tick, broods)
             }
         };
+        if self.layer.emit.chance < 1.0 && !broods.is_over_limit() {
+            broods.thin(self.layer.emit.chance, &self.motion.dice);
+        }
         broods.sort();
         if let Some(most) = self.layer.emit.max_alive.filter(|_| broods.births > 0) {
             broods.cap(most as usize, &self.store, &tick.span);

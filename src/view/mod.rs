@@ -89,7 +89,7 @@ impl<'a> View<'a> {
             match (content, sim.system(layer)) {
                 (_, Some(system)) if matches!(system.layer.draw.shape, Shape::None) => {}
                 (_, Some(system)) => {
-                    let (mut start, mut rows) = (0, 0);
+                    let (mut start, mut rows, first) = (0, 0, parts.len());
                     for (index, block) in system.store.blocks.iter().enumerate() {
                         if rows + block.len > Chunk::ROWS {
                             parts.push(Part { layer, style, blocks: start..index });
@@ -102,6 +102,9 @@ impl<'a> View<'a> {
                         style,
                         blocks: start..system.store.blocks.len(),
                     }));
+                    if system.layer.draw.newest_behind {
+                        parts[first..].reverse();
+                    }
                 }
                 (Content::Dye(dye), _) => {
                     parts.push(Part { layer, style: styles.len() as u32, blocks: 0..0 });
@@ -137,10 +140,14 @@ impl Moment<'_> {
         let sheet = &mut Sheet { chunk, scale: self.view.scale, depths };
         if let Some(system) = self.sim.system(part.layer) {
             let subject = Subject { moment: self, system, style: part.style };
-            return simd::widest(
+            simd::widest(
                 #[inline(always)]
                 || subject.draw(&system.store.blocks[part.blocks.clone()], sheet),
             );
+            if system.layer.draw.newest_behind {
+                sheet.reverse();
+            }
+            return;
         }
         match &spec.layers[part.layer].content {
             Content::Dye(dye) => {

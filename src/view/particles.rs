@@ -92,8 +92,10 @@ impl Subject<'_> {
         let (mut a, mut b): (Lane, Lane) = ([0.0; SAMPLE], [0.0; SAMPLE]);
         sample.read(block, Attr::Rotation, &mut a);
         sample.read(block, Attr::Spin, &mut b);
+        let gain = 0.5 * self.system.layer.spin_acceleration;
         for i in 0..len {
-            (out.sin[i], out.cos[i]) = sin_cos(turns(a[i] + b[i] * sample.age[i]));
+            let age = sample.age[i];
+            (out.sin[i], out.cos[i]) = sin_cos(turns(a[i] + (b[i] + gain * age) * age));
             out.height[i] = sample.size[i] * draw.aspect;
         }
         if let Shape::Sprite(sprite) = &draw.shape {

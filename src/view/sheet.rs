@@ -105,6 +105,14 @@ impl Sheet<'_> {
         close_rows(chunk, style, len);
     }
 
+    /// Turns round the order of rows that are all of one style.
+    pub fn reverse(&mut self) {
+        let Chunk { x, y, width, color, height, cos, sin, cell, .. } = self.chunk;
+        let columns = [x, y, width, height, cos, sin].into_iter().chain(color);
+        columns.chain(self.depths.as_deref_mut()).for_each(|column| column.reverse());
+        cell.reverse();
+    }
+
     pub fn ribbon(&mut self, style: u32, depth: f32, points: impl Iterator<Item = RibbonPoint>) {
         let (start, scale) = (self.chunk.points.len() as u32, self.scale);
         let scaled = |point: RibbonPoint| RibbonPoint {

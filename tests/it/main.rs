@@ -3,4 +3,5 @@
 mod diff;
 mod golden;
 mod golden_store;
+mod import_pieces;
 mod support;

@@ -11,7 +11,12 @@ pub use replicator::Replicator;
 pub use schedule::Schedule;
 
 use super::store::{Row, Store};
-use crate::{limits, math::Vec3, random::Address, time::Time};
+use crate::{
+    limits,
+    math::Vec3,
+    random::{Address, Dice, Page, Words, uniform},
+    time::Time,
+};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -84,6 +89,28 @@ impl Broods {
         if !self.list.is_sorted_by_key(|brood| brood.time) {
             self.list.par_sort_unstable_by_key(|brood| (brood.time, brood.order));
         }
+    }
+
+    /// Keeps each birth with this chance. Those that stay keep their addresses.
+    pub fn thin(&mut self, chance: f32, dice: &Dice) {
+        const PAGES: usize = 64;
+        let (planned, mut pages) = (self.list.len(), [Words::default(); PAGES]);
+        self.births = 0;
+        for index in 0..planned {
+            let brood = self.list[index];
+            for skipped in (0..brood.count).step_by(PAGES) {
+                let address = |row: usize| Address {
+                    ordinal: brood.first.ordinal + u64::from(skipped) + row as u64,
+                    ..brood.first
+                };
+                let pages = &mut pages[..PAGES.min((brood.count - skipped) as usize)];
+                dice.fill(Page::Chance, address(0), pages);
+                for row in (0..pages.len()).filter(|&row| uniform(pages[row][0]) < chance) {
+                    self.push(Brood { first: address(row), count: 1, ..brood });
+                }
+            }
+        }
+        self.list.drain(..planned);
     }
 
     /// Drops the births that would find `most` alive. One born in this tick counts until its end.
