@@ -23,7 +23,7 @@ impl Fluid {
         let (Splat { center, acceleration, dye, .. }, radius) = (*splat, splat.radius.max(1.0));
         let span = |axis: usize| {
             let end = (center[axis] + radius + 1.0) as usize;
-            (center[axis] - radius) as usize..end.min(self.cells()[axis])
+            (center[axis] - radius) as usize..end.min(self.config.cells[axis])
         };
         let dose = |x: f32, y: f32| {
             let (x, y) = ((x - center[0]) / radius, (y - center[1]) / radius);
