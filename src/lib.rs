@@ -39,6 +39,7 @@ mod files;
 mod fluid;
 mod frame;
 mod golden;
+mod import;
 mod interrupt;
 #[cfg(feature = "internals")]
 #[doc(hidden)]

@@ -6,6 +6,7 @@ mod check;
 mod comparison;
 mod console;
 mod diff;
+mod import;
 mod output;
 mod render;
 mod render_plan;
@@ -36,6 +37,8 @@ enum Command {
     Test(Box<test::Args>),
     /// Compare two PNGs, GIFs or folders of frames
     Diff(diff::Args),
+    /// Convert Particle Designer, cocos2d or PixiJS effects into scenes
+    Import(import::Args),
     /// Check scenes for mistakes, without rendering
     Check(check::Args),
     /// List the shipped scenes
@@ -84,6 +87,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Trace(args) => trace::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List => check::list(),
     }

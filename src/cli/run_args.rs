@@ -70,6 +70,8 @@ pub struct RunArgs {
     #[arg(long = "input", value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
+    pub effect: super::import::EffectArgs,
+    #[command(flatten)]
     pub common: CommonArgs,
 }
 
@@ -142,8 +144,10 @@ impl RunArgs {
 
     /// The same without `--seed`, for a caller that goes through the seeds itself.
     pub fn unseeded_source(&self, path: &Path) -> Result<Source> {
-        let mut source = if is_stdin(path) { read_stdin()? } else { Source::load(path)? };
-        source.overrides.extend(self.overrides.iter().cloned());
+        let mut source = match is_stdin(path) {
+            true => Source { overrides: self.overrides.clone(), ..read_stdin()? },
+            false => self.effect.open(path, &self.overrides, &self.common)?,
+        };
         source.overrides.extend(self.fps.map(|fps| Override::new("fps", fps)));
         source
             .overrides

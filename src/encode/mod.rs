@@ -11,7 +11,7 @@ mod gif;
 mod in_order;
 mod options;
 mod palette_file;
-mod png;
+pub mod png;
 mod prepare;
 mod rect;
 mod sheet;

@@ -1,6 +1,8 @@
 //! Joins the stages: a [`Scene`] into frames, into a trace, or into hashes of its motion.
 
 mod frames;
+mod framing;
+mod open;
 mod goldens;
 mod render;
 mod scene;
@@ -8,6 +10,7 @@ mod trace;
 
 pub use frames::Frames;
 pub use goldens::assert_golden;
+pub use open::{Opened, Staged, open};
 pub use render::{Render, Stats};
 pub use scene::Scene;
 pub use trace::{LayerHash, TraceFormat, motion_hashes, write_trace};

@@ -1,12 +1,12 @@
 //! A scene that is ready to run: the library's main type.
 
-use super::{Frames, Render};
+use super::{Frames, Opened, Render, open};
 use crate::{
     Error, Frame, Result,
     clip::Clip,
     encode::{Options, Output},
     interrupt, limits,
-    scene::{Duration, Loaded, Override, Source, Spec},
+    scene::{Duration, Loaded, Override, Source, Spec, spec::Background},
     sim::Sim,
     time::Time,
 };
@@ -26,8 +26,12 @@ pub struct Scene {
 
 impl Scene {
     /// Loads a scene file or, when there is no such file, the shipped scene of that name.
+    ///
+    /// It also takes a Particle Designer, cocos2d or PixiJS effect file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::new(Source::load(path.as_ref())?)
+        let Opened { mut source, warnings } = open(path.as_ref(), &Default::default(), &[])?;
+        source.notes.extend(warnings);
+        Self::new(source)
     }
 
     /// Reads a scene from TOML or JSON. Its paths are relative to the working folder.
@@ -114,7 +118,12 @@ impl Scene {
     /// Every file on disk that the scene was made from.
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let inputs = self.source.inputs.iter().map(|input| &input.path);
-        self.source.path.iter().chain(&self.loaded.files).chain(inputs)
+        self.source
+            .path
+            .iter()
+            .chain(&self.loaded.files)
+            .chain(&self.source.assets.origins)
+            .chain(inputs)
     }
 
     /// Refuses outputs that are among the scene's own files.
@@ -144,6 +153,12 @@ impl Scene {
             notes.push(format!(
                 "the loop is not a whole number of frames, so it will hitch; set duration = {whole}"
             ));
+        }
+        if matches!(spec.background, Background::Color(color) if color.0[3] < 1.0)
+            && spec.particle_layers().any(|(_, layer)| layer.draw.blend.needs_backdrop())
+        {
+            notes
+                .push("a `blend` uses the colour behind it, which a clear background lacks".into());
         }
         if !spec.keys.unused.is_empty() {
             notes.push(format!(

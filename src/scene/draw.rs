@@ -304,6 +304,18 @@ pub enum Blend {
     Factors(Factors),
 }
 
+impl Blend {
+    /// Whether it multiplies by the colour that is behind.
+    pub fn needs_backdrop(&self) -> bool {
+        match self {
+            Self::Mode(mode) => *mode == BlendMode::Multiply,
+            Self::Factors(pair) => [pair.source, pair.destination].iter().any(|factor| {
+                matches!(factor, Factor::DestinationColor | Factor::OneMinusDestinationColor)
+            }),
+        }
+    }
+}
+
 impl Read for Blend {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         match node.data {

@@ -35,6 +35,8 @@ pub struct Source {
 pub struct Assets {
     /// Looked at first, by the name in the scene.
     pub held: BTreeMap<String, Cow<'static, [u8]>>,
+    /// The files on disk that those were made from.
+    pub origins: Vec<PathBuf>,
     pub folder: PathBuf,
 }
 
@@ -76,12 +78,12 @@ impl Source {
         }
     }
 
-    /// A file or, when there is no such file, the shipped scene of that name.
-    pub fn load(path: &Path) -> Result<Self> {
+    /// The shipped scene that `path` names, unless there is such a file.
+    pub fn shipped(path: &Path) -> Result<Option<Self>> {
         let name = path.to_string_lossy();
         if !path.exists() || path.is_dir() {
             if let Some(scene) = shipped::SCENES.iter().find(|scene| scene.name == name) {
-                return Ok(scene.source());
+                return Ok(Some(scene.source()));
             }
             if path.extension().is_none() && path.components().count() == 1 && !path.is_dir() {
                 let hint = suggest(&name, shipped::SCENES.iter().map(|scene| scene.name));
@@ -90,15 +92,17 @@ impl Source {
                 )));
             }
         }
-        Ok(Self {
-            label: name.into_owned(),
+        Ok(None)
+    }
+
+    /// The scene that `text` is, as the file at `path`.
+    pub fn of_file(path: &Path, text: String) -> Self {
+        Self {
+            label: path.to_string_lossy().into_owned(),
             path: Some(path.into()),
-            assets: Assets { held: BTreeMap::new(), folder: path.parent().unwrap_or(path).into() },
-            ..Self::from_text(
-                &path.file_stem().unwrap_or_default().to_string_lossy(),
-                files::read_text(path)?,
-            )
-        })
+            assets: Assets { folder: path.parent().unwrap_or(path).into(), ..Assets::default() },
+            ..Self::from_text(&path.file_stem().unwrap_or_default().to_string_lossy(), text)
+        }
     }
 
     pub(super) fn asset(&self, name: &str) -> Result<Asset<'_>> {

@@ -1,0 +1,237 @@
+//! `sparkreel import`, and the flags with which other commands take an effect file.
+
+use super::{Status, console, run_args::CommonArgs};
+use crate::{
+    Error, Result, Scene, files,
+    import::{self, Effect, Options},
+    interrupt,
+    pipeline::{Opened, Staged, open},
+    scene::{Override, Source},
+};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+use toml_edit::{DocumentMut, Item};
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct EffectArgs {
+    /// For a .pex, .plist or PixiJS file: an image or a PixiJS atlas to draw it with; may repeat
+    #[arg(long = "texture", value_name = "FILE")]
+    textures: Vec<PathBuf>,
+    /// For such a file: mirror its motion top to bottom
+    #[arg(long)]
+    flip_y: bool,
+    /// For such a file: fail if anything in it cannot be carried over
+    #[arg(long)]
+    strict: bool,
+}
+
+impl EffectArgs {
+    fn options(&self) -> Options {
+        Options { textures: self.textures.clone(), flip_y: self.flip_y, strict: self.strict }
+    }
+
+    /// The scene or effect at `path`, after printing any warnings.
+    pub fn open(&self, path: &Path, overrides: &[Override], common: &CommonArgs) -> Result<Source> {
+        let Opened { source, warnings } = open(path, &self.options(), overrides)?;
+        warn(path, &warnings, common);
+        Ok(source)
+    }
+}
+
+fn warn(path: &Path, warnings: &[String], common: &CommonArgs) {
+    for warning in warnings.iter().filter(|_| !common.quiet) {
+        console::tell(format_args!("warning: {}: {warning}", path.display()));
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Particle Designer .pex, cocos2d .plist or PixiJS emitter JSON files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// SCENE.toml, or a folder for the scenes; textures are put beside them [default: NAME.toml]
+    #[arg(short, long = "output", value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// Write a scene key in place of the one chosen, such as canvas=[256,256]
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<Override>,
+    /// Replace a scene that was edited, or that `import` did not write
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    effect: EffectArgs,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+/// Where the scenes go.
+enum Target {
+    File(PathBuf),
+    /// With the names, in lower case, that this run has used.
+    Folder(PathBuf, BTreeSet<String>),
+}
+
+impl Target {
+    fn new(args: &Args) -> Result<Self> {
+        let out = args.out.clone().unwrap_or_default();
+        let text = out.to_string_lossy();
+        let is_folder = out.is_dir() || text.ends_with(['/', '\\']) || out.extension().is_none();
+        if is_folder && text != "-" {
+            return Ok(Self::Folder(out, BTreeSet::new()));
+        }
+        if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            return Err(Error::input(format!(
+                "-o {text}: give a name that ends in .toml, or a folder"
+            )));
+        }
+        if args.files.len() > 1 {
+            return Err(Error::input(format!(
+                "-o {text} is one scene; for several files give a folder, such as scenes/"
+            )));
+        }
+        Ok(Self::File(out))
+    }
+
+    fn scene_for(&mut self, input: &Path) -> PathBuf {
+        match self {
+            Self::File(path) => path.clone(),
+            Self::Folder(folder, used) => {
+                let name =
+                    format!("{}.toml", input.file_stem().unwrap_or_default().to_string_lossy());
+                let free = Effect::names_like(&name).find(|name| used.insert(name.to_lowercase()));
+                folder.join(free.unwrap_or_default())
+            }
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    args.common.start_threads()?;
+    let (mut target, mut status) = (Target::new(args)?, Status::Success);
+    for path in &args.files {
+        interrupt::check()?;
+        let scene = target.scene_for(path);
+        let outcome = import_one(args, path, &scene);
+        match &outcome {
+            Err(error) => status = status.max(Status::of(error)),
+            Ok(effect) => {
+                warn(path, &effect.warnings, &args.common);
+                for note in &effect.notes {
+                    args.common.note(&format!("{}: {note}", path.display()));
+                }
+            }
+        }
+        if args.common.json {
+            let effect = outcome.as_ref().ok();
+            let textures = effect.iter().flat_map(|effect| &effect.images);
+            console::print(serde_json::json!({
+                "file": path.to_string_lossy(),
+                "ok": outcome.is_ok(),
+                "scene": effect.map(|_| scene.to_string_lossy()),
+                "textures": textures.map(|image| scene.with_file_name(&image.name).display().to_string()).collect::<Vec<_>>(),
+                "warnings": effect.map_or(&[][..], |effect| &effect.warnings),
+                "error": outcome.as_ref().err().map(Error::to_string),
+            }))?;
+        } else if outcome.is_ok() && !args.common.quiet {
+            console::tell(format_args!("{}: wrote {}", path.display(), scene.display()));
+        }
+    }
+    Ok(status)
+}
+
+fn import_one(args: &Args, path: &Path, scene: &Path) -> Result<Effect> {
+    let options = args.effect.options();
+    let effect = import::read(&files::read(path)?, path, &options)?;
+    let effect = effect.ok_or_else(|| what_else(path))?;
+    let mut staged = Staged::new(effect, &options, &args.overrides)?;
+    guard(args, scene, &staged.effect)?;
+    name_images(&mut staged.effect, scene);
+
+    let mut source = staged.source();
+    source.assets.folder = scene.parent().unwrap_or(scene).into();
+    Scene::new(Source { overrides: args.overrides.clone(), ..source.clone() })?;
+    let text =
+        overridden(&source.text, &args.overrides).map_err(|error| error.about(&source.label))?;
+    for image in &staged.effect.images {
+        let path = scene.with_file_name(&image.name);
+        if !path.exists() {
+            files::write(&path, &image.bytes)?;
+        }
+    }
+    files::write(scene, staged.effect.with_heading(&text).as_bytes())?;
+    Ok(staged.effect)
+}
+
+/// The error for a text file that is no effect.
+fn what_else(path: &Path) -> Error {
+    let text = files::read_text(path).unwrap_or_default();
+    let source = Source::of_file(path, text);
+    match source.check() {
+        _ if source.text.trim().is_empty() => import::stranger(path, "an empty file"),
+        Ok(_) => import::stranger(path, "already a sparkreel scene"),
+        Err(_) if !source.text.trim_start().starts_with(['{', '/']) => {
+            import::stranger(path, "plain text")
+        }
+        Err(error) if crate::scene::document::Node::parse_json(&source.text).is_err() => error,
+        Err(_) => import::stranger(path, "JSON with no `lifetime` or `behaviors`"),
+    }
+}
+
+/// Refuses to write the scene over an input, or over anything that could not be made again.
+fn guard(args: &Args, scene: &Path, effect: &Effect) -> Result<()> {
+    let Ok(real) = scene.canonicalize() else { return Ok(()) };
+    let mut inputs = args.files.iter().chain(&effect.files);
+    let why = if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        "is an input; choose another output"
+    } else if !scene.is_file() {
+        "is not a plain file; choose another output"
+    } else if args.force
+        || files::read(scene).is_ok_and(|old| old.is_empty() || import::is_untouched_import(&old))
+    {
+        return Ok(());
+    } else {
+        "exists, and is not as `import` left it; choose another output, or replace it with --force"
+    };
+    Err(Error::input(format!("{}: {} {why}", effect.path.display(), scene.display())))
+}
+
+/// Gives each image a name beside the scene that is free, or that already holds the same bytes.
+fn name_images(effect: &mut Effect, scene: &Path) {
+    let mut used = BTreeSet::new();
+    for image in &mut effect.images {
+        let suits = |name: &String| {
+            let path = scene.with_file_name(name);
+            let is_same =
+                || path.is_file() && files::read(&path).is_ok_and(|old| old == image.bytes);
+            (path.symlink_metadata().is_err() || is_same()) && used.insert(name.to_lowercase())
+        };
+        let name = Effect::names_like(&image.name).find(suits);
+        image.name = name.unwrap_or_default();
+    }
+}
+
+/// The scene's text with the overrides written into it. They have been checked already.
+fn overridden(text: &str, overrides: &[Override]) -> Result<String> {
+    let mut document: DocumentMut =
+        text.parse().map_err(|cause| Error::input(format!("{cause}")))?;
+    for change in overrides {
+        let mut item = document.as_item_mut();
+        for part in change.key.split('.') {
+            let is_list = item.is_array() || item.is_array_of_tables();
+            if !is_list && !item.is_table_like() {
+                *item = toml_edit::value(toml_edit::InlineTable::new());
+            }
+            // The only list with names in it is that of the one layer.
+            let next =
+                if is_list { item.get_mut(part.parse().unwrap_or(0)) } else { item.get_mut(part) };
+            item =
+                next.ok_or_else(|| Error::input(format!("--set {change}: there is no `{part}`")))?;
+        }
+        *item = Item::Value(
+            change.value.trim().parse().unwrap_or_else(|_| change.value.as_str().into()),
+        );
+    }
+    Ok(document.to_string())
+}

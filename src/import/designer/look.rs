@@ -1,0 +1,200 @@
+//! The texture, size, colour and blend of a Particle Designer effect.
+
+use super::settings::{Runtime, Settings};
+use crate::{
+    Result,
+    import::{
+        Effect, Options,
+        effect::Keys,
+        numbers::{Span, color, number},
+        texture::{self, Picture},
+    },
+};
+
+pub fn dress(file: &Settings, options: &Options, effect: &mut Effect) -> Result<()> {
+    let (name, data) = (file.text("textureFileName"), file.text("textureImageData"));
+    let given = options.textures.iter().map(|path| Picture::load(path, effect));
+    let mut pictures = given.collect::<Result<Vec<_>>>()?;
+    if pictures.is_empty() {
+        pictures.push(own_texture(file, name, data, effect));
+    }
+    effect.show(&pictures);
+    let frame = &pictures[0].frame;
+    if file.runtime == Runtime::Cocos && frame.width != frame.height {
+        // cocos2d stretches any texture over a square.
+        effect
+            .draw
+            .set("aspect", number((f64::from(frame.width) / f64::from(frame.height)).min(1e4)));
+    }
+
+    let least = if file.runtime == Runtime::Starling { 0.1 } else { 0.0 };
+    let base = file.expected("startParticleSize", 32.0)?;
+    let start = Span::around(base, file.number("startParticleSizeVariance")?).at_least(least);
+    let end = file.span("finishParticleSize", "finishParticleSizeVariance")?.at_least(least);
+    effect.draw.set("size", start);
+    if !file.means_unchanged("finishParticleSize")? && (start != end || start.constant().is_none())
+    {
+        effect.draw.set("size_at_death", end);
+    }
+
+    let blend = Blend::read(file, effect)?;
+    let (mut start, mut end) = (tint(file, "startColor")?, tint(file, "finishColor")?);
+    if !blend.heeds_alpha() {
+        (start[3], end[3]) = (Span::exactly(1.0), Span::exactly(1.0));
+    }
+    effect.draw.set("color", written(start));
+    if start != end || start.iter().any(|channel| channel.constant().is_none()) {
+        effect.draw.set("color_at_death", written(end));
+    }
+    blend.written().inspect(|blend| effect.draw.set("blend", blend));
+    Ok(())
+}
+
+fn own_texture(
+    file: &Settings,
+    name: Option<&str>,
+    data: Option<&str>,
+    effect: &mut Effect,
+) -> Picture {
+    let (name_key, data_key) = (file.called("textureFileName"), file.called("textureImageData"));
+    // Particle Designer goes by the data when there is any; cocos2d tries the name first.
+    let by_name = name.filter(|_| file.runtime == Runtime::Cocos || data.is_none());
+    let beside = |name: Option<&str>| texture::find(texture::folder_of(file.path), name?);
+    let mut faults = Vec::new();
+    let mut vet = |outcome: Result<Picture>| outcome.map_err(|e| faults.push(e.to_string())).ok();
+    let fallback = file.path.file_name().unwrap_or_default().to_string_lossy();
+    let unpack = |data| Picture::unpack(name.unwrap_or(&fallback), data, &format!("`{data_key}`"));
+    let picture = (beside(by_name).and_then(|path| vet(Picture::load(&path, effect))))
+        .or_else(|| vet(unpack(data?)))
+        .or_else(|| vet(Picture::load(&beside(name.filter(|_| by_name.is_none()))?, effect)));
+    let damage = format!("the texture is damaged ({})", faults.join("; "));
+    match (picture, name) {
+        (Some(picture), _) if faults.is_empty() => picture,
+        (Some(picture), _) => {
+            effect.warn(format!("{damage}; the effect's other copy of it is used"));
+            picture
+        }
+        (None, _) if !faults.is_empty() => Picture::stand_in(&damage, effect),
+        (None, Some(name)) => Picture::stand_in(&texture::missing(name_key, name), effect),
+        (None, None) => Picture::stand_in("the effect names no texture", effect),
+    }
+}
+
+fn tint(file: &Settings, key: &str) -> Result<[Span; 4]> {
+    let mut channels = [Span::default(); 4];
+    for (span, channel) in channels.iter_mut().zip(["Red", "Green", "Blue", "Alpha"]) {
+        let base = match key {
+            "startColor" => file.expected(&format!("{key}{channel}"), 1.0)?,
+            _ => file.number(&format!("{key}{channel}"))?,
+        };
+        let variance = file.number(&format!("{key}Variance{channel}"))?;
+        *span = Span::around(base.clamp(-500.0, 500.0), variance.clamp(-500.0, 500.0));
+        // Starling leaves the ends as drawn, and cuts off only what it shows.
+        if file.runtime == Runtime::Cocos {
+            *span = span.at_least(0.0).at_most(1.0);
+        }
+    }
+    Ok(channels)
+}
+
+fn written(channels: [Span; 4]) -> String {
+    let plain = |span: &Span| span.constant().is_some_and(|level| (0.0..=1.0).contains(&level));
+    if channels.iter().all(plain) {
+        return color(channels.map(|span| span.min));
+    }
+    let mut keys = Keys::default();
+    for (key, span) in ["red", "green", "blue", "alpha"].into_iter().zip(channels) {
+        keys.set(key, span);
+    }
+    keys.inline()
+}
+
+/// An OpenGL blend factor, as it acts on an opaque screen.
+#[derive(Clone, Copy, PartialEq)]
+enum Factor {
+    Zero,
+    One,
+    SourceColor,
+    OneMinusSourceColor,
+    SourceAlpha,
+    OneMinusSourceAlpha,
+    DestinationColor,
+    OneMinusDestinationColor,
+}
+
+impl Factor {
+    fn from_code(code: f64) -> Option<Self> {
+        Some(match code {
+            // 772 and 773 are the destination's alpha, which was 1 where the effect was designed.
+            0.0 | 773.0 => Self::Zero,
+            1.0 | 772.0 => Self::One,
+            768.0 => Self::SourceColor,
+            769.0 => Self::OneMinusSourceColor,
+            770.0 => Self::SourceAlpha,
+            771.0 => Self::OneMinusSourceAlpha,
+            774.0 => Self::DestinationColor,
+            775.0 => Self::OneMinusDestinationColor,
+            _ => return None,
+        })
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Zero => "zero",
+            Self::One => "one",
+            Self::SourceColor => "source_color",
+            Self::OneMinusSourceColor => "one_minus_source_color",
+            Self::SourceAlpha => "source_alpha",
+            Self::OneMinusSourceAlpha => "one_minus_source_alpha",
+            Self::DestinationColor => "destination_color",
+            Self::OneMinusDestinationColor => "one_minus_destination_color",
+        }
+    }
+}
+
+struct Blend {
+    source: Factor,
+    destination: Factor,
+}
+
+impl Blend {
+    fn read(file: &Settings, effect: &mut Effect) -> Result<Self> {
+        let mut factor = |key: &str, usual: f64| -> Result<Factor> {
+            let code = file.expected(key, usual)?;
+            if Factor::from_code(code).is_none() {
+                effect
+                    .warn(format!("`{key}` is {code}, which is no blend factor; {usual} is used"));
+            }
+            Ok(Factor::from_code(code).or(Factor::from_code(usual)).unwrap_or(Factor::One))
+        };
+        Ok(Self {
+            source: factor("blendFuncSource", 770.0)?,
+            destination: factor("blendFuncDestination", 771.0)?,
+        })
+    }
+
+    /// The runtimes do not multiply the tint by its alpha, so only a factor can make it fade.
+    fn heeds_alpha(&self) -> bool {
+        [self.source, self.destination]
+            .iter()
+            .any(|factor| matches!(factor, Factor::SourceAlpha | Factor::OneMinusSourceAlpha))
+    }
+
+    /// `None` for the default.
+    fn written(&self) -> Option<String> {
+        // Our colours are already multiplied by their alpha.
+        let source = if self.source == Factor::SourceAlpha { Factor::One } else { self.source };
+        Some(match (source, self.destination) {
+            (Factor::One, Factor::OneMinusSourceAlpha) => return None,
+            (Factor::One, Factor::One) => "\"add\"".into(),
+            (Factor::One, Factor::OneMinusSourceColor)
+            | (Factor::OneMinusDestinationColor, Factor::One) => "\"screen\"".into(),
+            (Factor::DestinationColor, Factor::OneMinusSourceAlpha) => "\"multiply\"".into(),
+            (source, destination) => format!(
+                "{{ source = \"{}\", destination = \"{}\" }}",
+                source.word(),
+                destination.word()
+            ),
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! Particle Designer's model, as Starling plays a `.pex` and cocos2d-x plays a `.plist`.
+//!
+//! `settings` reads either file into one flat list, under the plist's names. Every variance is a
+//! uniform draw on both sides of its base, and start and finish values are drawn apart.
+
+mod look;
+mod settings;
+
+use super::{
+    Effect, Options,
+    effect::Keys,
+    numbers::{Span, number, point},
+};
+use crate::{Error, Result};
+use settings::{Runtime, Settings};
+use std::path::Path;
+
+/// The frames a second at which effects were designed, and at which cocos2d refills its pool.
+const FRAME_RATE: f64 = 60.0;
+
+/// Known keys that do not change how an effect looks when it is played alone and at rest.
+const IDLE: [&str; 6] = [
+    "sourcePositionx",
+    "sourcePositiony",
+    "positionType",
+    "absolutePosition",
+    "configName",
+    "yCoordFlipped",
+];
+
+pub fn from_xml(text: &str, path: &Path, options: &Options) -> Result<Effect> {
+    convert(&Settings::from_xml(text, path)?, options)
+}
+
+pub fn from_binary(bytes: &[u8], path: &Path, options: &Options) -> Result<Effect> {
+    convert(&Settings::from_binary(bytes, path)?, options)
+}
+
+fn convert(file: &Settings, options: &Options) -> Result<Effect> {
+    let format = match file.runtime {
+        Runtime::Starling => "Particle Designer",
+        Runtime::Cocos => "cocos2d",
+    };
+    let mut effect = Effect::new(file.path, format);
+    let down = y_sign(file, options, &mut effect)?;
+    emit(file, &mut effect)?;
+    // Both modes are read, since a file keeps the numbers of the one that it does not use.
+    let (gravity_keys, radius_keys) = (gravity_mode(file, down)?, radius_mode(file, down)?);
+    let mode = file.number("emitterType")?;
+    if mode != 0.0 && mode != 1.0 {
+        effect.warn(format!("`emitterType` is {mode}, not 0 or 1; gravity mode is used"));
+    }
+    let launches = mode != 1.0 && !file.span("speed", "speedVariance")?.is_zero();
+    effect.layer.extend(if mode == 1.0 { radius_keys } else { gravity_keys });
+    let follows_launch = file.number("rotationIsDir")? != 0.0 && launches;
+    turn(file, follows_launch, &mut effect.layer)?;
+    look::dress(file, options, &mut effect)?;
+    IDLE.iter().for_each(|key| file.ignore(key));
+    file.warnings().into_iter().for_each(|warning| effect.warn(warning));
+    Ok(effect)
+}
+
+/// 1 if the file's y grows downward as ours does, or else −1.
+fn y_sign(file: &Settings, options: &Options, effect: &mut Effect) -> Result<f64> {
+    let flag = file.number("yCoordFlipped")?;
+    let is_up = match file.runtime {
+        Runtime::Starling => flag == 1.0,
+        Runtime::Cocos => flag != -1.0,
+    };
+    if file.runtime == Runtime::Cocos && !is_up {
+        effect.warn(
+            "`yCoordFlipped` is -1, on which runtimes disagree; y is taken to point down, and \
+             --flip-y turns that round"
+                .into(),
+        );
+    } else if file.runtime == Runtime::Starling && is_up && !options.flip_y {
+        let note = "`yCoordFlipped` is 1, so y is taken to point up; --flip-y turns that round";
+        effect.notes.push(note.into());
+    }
+    Ok(if is_up == options.flip_y { 1.0 } else { -1.0 })
+}
+
+fn emit(file: &Settings, effect: &mut Effect) -> Result<()> {
+    let most = file.number("maxParticles")?.trunc();
+    if most < 1.0 {
+        let path = file.path.display();
+        return Err(Error::input(format!("{path}: `maxParticles` must be 1 or more")));
+    }
+    let base = file.expected("particleLifespan", 1.0)?;
+    let variance = file.number("particleLifespanVariance")?;
+    let stated_rate = Some(file.number("emissionRate")?).filter(|&rate| rate > 0.0);
+    let (mut emit, mut chance) = (Keys::default(), 1.0);
+    let (rate, life) = match file.runtime {
+        Runtime::Starling => {
+            // A birth whose life comes out below zero is skipped, and takes no place in the pool.
+            let life = Span::around(base.max(0.01), variance);
+            chance = life.max / (life.max - life.min.min(0.0));
+            (
+                Some((most - 1.0).max(1.0) / base.max(0.01)),
+                Span::between(life.min.max(0.0), life.max),
+            )
+        }
+        Runtime::Cocos => {
+            let rate = (base > 0.0).then(|| most / base).filter(|&rate| rate < most * 1000.0);
+            (rate, Span::around(base, variance).at_least(0.0))
+        }
+    };
+    let rate = stated_rate.or(rate);
+    match rate {
+        Some(rate) => emit.set("rate", number(rate)),
+        None => {
+            // With no life to divide by, every free place is filled at every frame.
+            emit.set("burst", most);
+            emit.set("every", number(1.0 / FRAME_RATE));
+            effect.top.set("tick_rate", FRAME_RATE);
+        }
+    }
+    if chance < 1.0 {
+        emit.set("chance", number(chance));
+    }
+    let duration = file.expected("duration", -1.0)?;
+    // cocos2d emits for a whole frame before it first looks at the clock.
+    let whole_frame = duration == 0.0 || (file.runtime == Runtime::Cocos && rate.is_some());
+    let least = if whole_frame { 1.0 / FRAME_RATE } else { 0.0 };
+    effect.emits_for = (duration >= 0.0).then(|| duration.max(least));
+    effect.emits_for.inspect(|&stop| emit.set("stop", number(stop)));
+    let crowded_for = life.max.min(effect.emits_for.unwrap_or(f64::MAX));
+    if rate.is_none_or(|rate| rate * crowded_for > most + 0.01) {
+        emit.set("max_alive", most);
+    }
+    effect.layer.set("emit", emit.inline());
+    effect.layer.set("life", life);
+    effect.longest_life = life.max;
+    Ok(())
+}
+
+fn gravity_mode(file: &Settings, down: f64) -> Result<Keys> {
+    let mut keys = Keys::default();
+    let reach = [file.number("sourcePositionVariancex")?, file.number("sourcePositionVariancey")?];
+    if reach != [0.0; 2] {
+        let size = point(reach.map(|reach| 2.0 * reach.abs()));
+        keys.set("area", format!("{{ shape = \"rect\", size = {size} }}"));
+    }
+    let (speed, angle) =
+        (file.span("speed", "speedVariance")?, file.span("angle", "angleVariance")?);
+    if !speed.is_zero() {
+        keys.set("speed", speed);
+        keys.set("angle", angle.times(down));
+    }
+    let gravity = [file.number("gravityx")?, file.number("gravityy")? * down];
+    if gravity != [0.0; 2] {
+        keys.set("gravity", point(gravity));
+    }
+    keys.set_span("radial_acceleration", file.span("radialAcceleration", "radialAccelVariance")?);
+    let tangential = file.span("tangentialAcceleration", "tangentialAccelVariance")?;
+    keys.set_span("tangential_acceleration", tangential.times(down));
+    Ok(keys)
+}
+
+fn radius_mode(file: &Settings, down: f64) -> Result<Keys> {
+    // cocos2d-x reads these three as whole numbers in a file from Particle Designer 2.
+    let truncates = file.runtime == Runtime::Cocos && file.text("configName").is_some();
+    let span = |key, variance| -> Result<Span> {
+        let base = file.number(key)?;
+        Ok(Span::around(if truncates { base.trunc() } else { base }, file.number(variance)?))
+    };
+    let (mut orbit, mut keys) = (Keys::default(), Keys::default());
+    orbit.set("radius", span("maxRadius", "maxRadiusVariance")?);
+    let end = span("minRadius", "minRadiusVariance")?;
+    if !file.means_unchanged("minRadius")? {
+        orbit.set("radius_at_death", end);
+    }
+    // The runtimes subtract the radius, so an angle of 0 starts on the left.
+    orbit.set("angle", file.span("angle", "angleVariance")?.times(down).plus(180.0));
+    orbit.set_span("speed", span("rotatePerSecond", "rotatePerSecondVariance")?.times(down));
+    keys.set("orbit", orbit.inline());
+    Ok(keys)
+}
+
+/// A sprite's own angle is clockwise on the screen in both runtimes, whichever way y points.
+fn turn(file: &Settings, follows_launch: bool, keys: &mut Keys) -> Result<()> {
+    let mut start = file.span("rotationStart", "rotationStartVariance")?;
+    let mut end = file.span("rotationEnd", "rotationEndVariance")?;
+    if follows_launch {
+        // The direction replaces the start, and the particle still turns by the difference.
+        (start, end) = (Span::default(), Span::between(end.min - start.max, end.max - start.min));
+        keys.set("aim_rotation", true);
+    }
+    keys.set_span("rotation", start);
+    if start != end || start.constant().is_none() {
+        keys.set("rotation_at_death", end);
+    }
+    Ok(())
+}

@@ -1,0 +1,176 @@
+//! A converted effect, and the scene text that it becomes once it has a canvas.
+
+use super::{
+    excerpt,
+    numbers::{Span, list, number, quoted},
+    texture::Picture,
+};
+use std::{
+    fmt::{Display, Write},
+    path::{Path, PathBuf},
+};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Scene keys in the order that they are written, each with its value as TOML.
+#[derive(Clone, Debug, Default)]
+pub struct Keys(Vec<(&'static str, String)>);
+
+impl Keys {
+    pub fn set(&mut self, key: &'static str, value: impl Display) {
+        self.0.push((key, value.to_string()));
+    }
+
+    pub fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Sets a key whose default is zero.
+    pub fn set_span(&mut self, key: &'static str, span: Span) {
+        if !span.is_zero() {
+            self.set(key, span);
+        }
+    }
+
+    /// Sets a key whose default is false.
+    pub fn set_flag(&mut self, key: &'static str, value: bool) {
+        if value {
+            self.set(key, true);
+        }
+    }
+
+    pub fn inline(&self) -> String {
+        let pairs: Vec<_> = self.0.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+        format!("{{ {} }}", pairs.join(", "))
+    }
+
+    fn lines(&self) -> String {
+        self.0.iter().map(|(key, value)| format!("{key} = {value}\n")).collect()
+    }
+}
+
+/// An image file that the scene names.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// A plain file name, with no folder in it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Effect {
+    pub path: PathBuf,
+    /// The tool that the file is of.
+    pub format: &'static str,
+    /// Keys of the scene, of its one layer, and of that layer's `draw`.
+    pub top: Keys,
+    pub layer: Keys,
+    pub draw: Keys,
+    pub images: Vec<Image>,
+    /// Which of those each of the sprite's choices is.
+    choices: Vec<usize>,
+    /// Seconds for which particles are born, unless that never ends.
+    pub emits_for: Option<f64>,
+    pub longest_life: f64,
+    /// The other files that were read.
+    pub files: Vec<PathBuf>,
+    /// What could not be carried over.
+    pub warnings: Vec<String>,
+    /// Choices that were made, and that the user may want otherwise.
+    pub notes: Vec<String>,
+}
+
+/// Where and for how long an effect is shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Stage {
+    pub canvas: [u32; 2],
+    /// Where the emitter stands.
+    pub origin: [f64; 2],
+    pub seconds: f64,
+    /// For an effect that would not show on black.
+    pub is_grey: bool,
+}
+
+impl Effect {
+    pub(super) fn new(path: &Path, format: &'static str) -> Self {
+        Self { path: path.into(), format, ..Self::default() }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Makes these the images that particles choose from.
+    pub(super) fn show(&mut self, pictures: &[Picture]) {
+        for (index, picture) in pictures.iter().enumerate() {
+            if let Some(earlier) = pictures[..index].iter().position(|other| other.is(picture)) {
+                self.choices.push(self.choices[earlier]);
+                continue;
+            }
+            let mut image = picture.file();
+            let is_free = |name: &String| {
+                self.images.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
+            };
+            let name = Self::names_like(&image.name).find(is_free);
+            image.name = name.unwrap_or_default();
+            self.choices.push(self.images.len());
+            self.images.push(image);
+        }
+    }
+
+    /// `a.png`, `a-2.png`, `a-3.png` and so on.
+    pub fn names_like(name: &str) -> impl Iterator<Item = String> {
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let others = (2..).map(move |count| format!("{stem}-{count}.{extension}"));
+        std::iter::once(name.to_owned()).chain(others)
+    }
+
+    pub fn scene(&self, stage: &Stage) -> String {
+        let ([width, height], [x, y]) = (stage.canvas, stage.origin);
+        let mut text =
+            format!("canvas = [{width}, {height}]\nduration = {}\n", number(stage.seconds));
+        if stage.is_grey {
+            text += "background = \"gray\"\n";
+        }
+        let mut names = self.choices.iter().map(|&index| quoted(&self.images[index].name));
+        let image = if names.len() == 1 { names.next().unwrap_or_default() } else { list(names) };
+        write!(
+            text,
+            "blend_space = \"srgb\"\n{}\n\
+             [[layer]]\nname = \"particles\"\nposition = [{x}, {y}]\n{}\n\
+             [layer.draw]\nshape = \"sprite\"\nimage = {image}\n{}",
+            self.top.lines(),
+            self.layer.lines(),
+            self.draw.lines()
+        )
+        .ok();
+        text
+    }
+
+    /// A scene's text under a heading that says where it came from and what was lost.
+    pub fn with_heading(&self, scene: &str) -> String {
+        let name = excerpt(&self.path.file_name().unwrap_or_default().to_string_lossy());
+        let mut text = format!("# Imported from {name}, a {} effect.\n", self.format);
+        for warning in &self.warnings {
+            writeln!(text, "# Warning: {}", warning.replace(char::is_control, " ")).ok();
+        }
+        text += scene;
+        format!("{text}{}", seal(&text))
+    }
+}
+
+/// The last line of an imported scene, by which an edited one is told from one that is not.
+fn seal(text: &str) -> String {
+    format!("\n# import checksum {:08x}\n", xxh3_64(text.as_bytes()) as u32)
+}
+
+/// Whether this is a scene as `import` wrote it, so that nothing is lost by writing over it.
+pub fn is_untouched_import(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    text.rfind("\n#").is_some_and(|end| text[end..] == seal(&text[..end]))
+}
