@@ -40,10 +40,10 @@ mod fluid;
 mod frame;
 mod golden;
 mod import;
-mod interrupt;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod interrupt;
 mod limits;
 mod math;
 mod pipeline;

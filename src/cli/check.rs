@@ -1,4 +1,4 @@
-//! `sparkreel check` and `sparkreel list`.
+//! `sparkreel check`, `list` and `schema`.
 
 use super::{Status, console, run_args::RunArgs};
 use crate::{Result, clip::Clip, scene::shipped};
@@ -43,5 +43,10 @@ pub fn list() -> Result<Status> {
     for scene in shipped::SCENES {
         console::print(format_args!("{:12}{}", scene.name, scene.description()))?;
     }
+    Ok(Status::Success)
+}
+
+pub fn schema() -> Result<Status> {
+    console::print(format_args!("{:#}", crate::scene::schema::schema()))?;
     Ok(Status::Success)
 }

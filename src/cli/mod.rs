@@ -43,6 +43,8 @@ enum Command {
     Check(check::Args),
     /// List the shipped scenes
     List,
+    /// Print the JSON Schema of scenes, for editors
+    Schema,
 }
 
 /// How a command ended, when it has said all that there is to say. The worst is the greatest.
@@ -90,6 +92,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Import(args) => import::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List => check::list(),
+        Command::Schema => check::schema(),
     }
 }
 

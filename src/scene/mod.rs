@@ -26,6 +26,9 @@ mod overrides;
 pub mod paint;
 mod read;
 mod recording;
+#[cfg(test)]
+mod reference;
+pub mod schema;
 pub mod shipped;
 mod source;
 pub mod spec;

@@ -23,6 +23,8 @@ mod steer;
 pub mod store;
 mod system;
 mod tank;
+#[cfg(test)]
+mod tests;
 
 pub use clock::Clock;
 pub use system::System;
