@@ -4,7 +4,8 @@
 //!
 //! - The ChaCha8 key is the scene's seed, then the FNV-1a hash of the layer's seed text (both 64
 //!   bits, little-endian), then 16 zero bytes.
-//! - The stream is the particle's family: for a child, its parent's [`Address::key`].
+//! - The stream is the particle's family: for a child, its parent's [`Address::key`]; 0 for a
+//!   rate, 1 for a burst and 2 for births by distance; the generation in a pool or a replicator.
 //! - A property is a fixed word of a page of eight, at word `page × 2^60 + ordinal × 8`. A batch of
 //!   siblings therefore needs one seek for each page that its layer uses.
 //! - A word becomes a number in `0..1` by its top 24 bits.

@@ -68,12 +68,12 @@ fn draws_have_their_known_answers() {
     let rows = trace(scene, &["--frame", "0"]);
     let word = |draw: f64| (draw as f32 * 16_777_216.0) as u32;
     let (parent, child) = (&rows[3], &rows[11]);
-    assert_eq!([parent.size, parent.a].map(word), [4716460, 3641538]);
+    assert_eq!([parent.size, parent.a].map(word), [9783483, 10323091]);
     assert_eq!(
         [parent.vx, parent.vy, parent.x, parent.y].map(word),
-        [9744882, 794367, 15371618, 46044]
+        [2840409, 14551621, 634907, 5276318]
     );
-    assert_eq!((child.parent, word(child.size)), (Some(3), 10707402));
+    assert_eq!((child.parent, word(child.size)), (Some(3), 16149926));
 }
 
 #[test]
