@@ -49,6 +49,13 @@ pub fn widest<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(level(), _simd => work())
 }
 
+/// Runs `work` in a function of its own, so that it has the registers to itself. A few small
+/// functions also compile much faster than one huge one.
+#[inline(never)]
+pub fn apart<S: Simd>(simd: S, work: impl FnOnce()) {
+    simd.vectorize(work);
+}
+
 /// Sixteen floats, seen as four groups of four.
 pub type Floats<S> = f32x16<S>;
 

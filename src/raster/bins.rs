@@ -24,6 +24,7 @@ pub struct Bins {
 pub(super) struct Batch {
     /// Where each tile's records start, and then where the last tile's end.
     starts: Vec<u32>,
+    one_style: bool,
     pub records: Vec<Record>,
     /// Beside `records`, or empty if every shape is round.
     pub poses: Vec<Pose>,
@@ -55,6 +56,7 @@ impl Bins {
             let Scratch { chunk, stage, order } = &mut scratch;
             primitives.fill(index, chunk);
             stage.clear();
+            batch.one_style = chunk.runs.windows(2).all(|pair| pair[0].style == pair[1].style);
             crate::simd::widest(
                 #[inline(always)]
                 || {
@@ -90,6 +92,16 @@ impl Batch {
     #[inline(always)]
     pub fn bin(&self, tile: usize) -> Range<usize> {
         self.starts[tile] as usize..self.starts[tile + 1] as usize
+    }
+
+    /// Where the first style in these rows of `records` gives way to another.
+    #[inline(always)]
+    pub fn end_of_run(&self, rows: Range<usize>) -> usize {
+        if self.one_style {
+            return rows.end;
+        }
+        let records = &self.records[rows.clone()];
+        rows.start + records.iter().take_while(|record| record.style == records[0].style).count()
     }
 
     /// A counting sort. It sorts indices, in cache, so that the records go to memory in sequence.

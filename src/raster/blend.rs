@@ -59,21 +59,29 @@ impl<'a, S: Simd> Block<'a, S> {
 
     /// Blends one colour, over the share `cover` of each pixel.
     #[inline(always)]
-    pub fn fill(mut self, ink: &Ink<S>, cover: Floats<S>) {
+    pub fn fill(self, ink: &Ink<S>, cover: Floats<S>) {
+        self.fill_masked(ink, splat(cover.simd, 1.0), cover);
+    }
+
+    /// The same with the colour's alpha scaled by `mask`. Only to [`Blend::Factors`] is a clear
+    /// colour different from no coverage.
+    #[inline(always)]
+    pub fn fill_masked(mut self, ink: &Ink<S>, mask: Floats<S>, edge: Floats<S>) {
+        let cover = mask * edge;
         let covers = spread_all(cover);
         match self.blend {
             Blend::Add => self.update(
                 #[inline(always)]
                 |row, old| old + ink.color * covers[row],
             ),
-            Blend::Normal => {
-                let keeps = spread_all(splat(self.simd, 1.0) - cover * ink.alpha);
-                self.update(
-                    #[inline(always)]
-                    |row, old| old * keeps[row] + ink.color * covers[row],
-                );
+            Blend::Normal => self.update(
+                #[inline(always)]
+                |row, old| old + (ink.color - old * ink.alpha) * covers[row],
+            ),
+            _ => {
+                let ([a, b, c, d], color) = (spread_all(mask), ink.color);
+                self.mix_rare([color * a, color * b, color * c, color * d], edge);
             }
-            _ => self.mix_rare([ink.color; 4], cover),
         }
     }
 
@@ -96,12 +104,6 @@ impl<'a, S: Simd> Block<'a, S> {
             ),
             _ => self.mix_rare(colors, cover),
         }
-    }
-
-    /// Whether a clear colour leaves the pixels as they are, so that it need not be drawn.
-    #[inline(always)]
-    pub fn ignores_clear(blend: Blend) -> bool {
-        !matches!(blend, Blend::Factors { .. })
     }
 
     /// The modes that few scenes use, compiled once and not into every shape.

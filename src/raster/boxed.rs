@@ -198,7 +198,7 @@ impl Star {
             let area = self.area * record.radius * pose.half_height;
             return speck(painter, record, (area / PI).sqrt(), area);
         }
-        let sides = Sides::at_least(1.25, record, pose);
+        let sides = Sides::at_least(1.5, record, pose);
         let scale = [1.0 / sides.along, 1.0 / sides.across];
         let (zero, one) = (painter.splat(0.0), painter.splat(1.0));
         painter.fill(

@@ -68,7 +68,12 @@ impl Canvas {
     #[inline(always)]
     pub fn clear(&self, x: usize, y: usize, row: &mut [[f32; 4]]) {
         match &self.backdrop {
-            Backdrop::Color(color) => row.fill(*color),
+            Backdrop::Color(color) => {
+                // Four pixels at a time, or the compiler stores them one by one.
+                let (quads, rest) = row.as_chunks_mut();
+                quads.fill([*color; 4]);
+                rest.fill(*color);
+            }
             Backdrop::Picture(pixels) => {
                 row.copy_from_slice(&pixels[y * self.grid.width + x..][..row.len()]);
             }

@@ -10,9 +10,9 @@
 use super::blend::{Block, Ink};
 use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::record::{Pose, Record, larger, smaller};
-use super::tile::{GUARD, Pixels, STRIDE};
+use super::tile::{GUARD, Pixels, SPARE_VECTORS, STRIDE};
 use super::{Blend, Patch};
-use crate::simd::{Floats, load, repeat, splat};
+use crate::simd::{Floats, Quad, load, repeat, splat};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
@@ -20,6 +20,27 @@ use std::ops::Range;
 const XS: [f32; 16] =
     [0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5, 2.5, 2.5, 2.5, 2.5, 3.5, 3.5, 3.5, 3.5];
 const YS: [f32; 4] = [0.5, 1.5, 2.5, 3.5];
+
+/// Up to this reach, a round shape visits the whole square around it.
+const MOST_SQUARE_REACH: f32 = 16.0;
+
+/// The centre of each column or row of a tile, from the guard's first on; and each four times over.
+static CENTRES: [f32; STRIDE] = {
+    let (mut centres, mut index) = ([0.0; STRIDE], 0);
+    while index < STRIDE {
+        centres[index] = index as f32 + 0.5 - GUARD as f32;
+        index += 1;
+    }
+    centres
+};
+static CENTRES_BY_FOUR: [[f32; 4]; STRIDE] = {
+    let (mut centres, mut index) = ([[0.0; 4]; STRIDE], 0);
+    while index < STRIDE {
+        centres[index] = [CENTRES[index]; 4];
+        index += 1;
+    }
+    centres
+};
 
 pub struct Painter<'a, S: Simd> {
     pub simd: S,
@@ -68,7 +89,7 @@ impl Bounds {
         Self {
             centre: [record.x, record.y],
             half: [reach; 2],
-            slabs: (reach > 16.0).then_some(slabs),
+            slabs: (reach > MOST_SQUARE_REACH).then_some(slabs),
         }
     }
 
@@ -85,12 +106,6 @@ impl Bounds {
     #[inline(always)]
     pub fn posed(record: &Record, pose: &Pose, half: [f32; 2]) -> Self {
         Self::turned([record.x, record.y], [pose.cos, pose.sin], half)
-    }
-
-    /// Leaves out what is further than `reach` from the centre along either axis.
-    #[inline(always)]
-    pub fn within(self, reach: f32) -> Self {
-        Self { half: [smaller(self.half[0], reach), smaller(self.half[1], reach)], ..self }
     }
 }
 
@@ -158,17 +173,23 @@ impl<'a, S: Simd> Painter<'a, S> {
     #[inline(always)]
     pub fn block(&mut self, column: i32, row: i32) -> Block<'_, S> {
         let index = (row + GUARD as i32) as usize * STRIDE + (column + GUARD as i32) as usize;
-        let pixels = self.pixels.0[index..].first_chunk_mut().expect("blocks end within the guard");
+        let pixels =
+            self.pixels.all[index..].first_chunk_mut().expect("blocks end within the guard");
         Block::new(self.simd, self.blend, pixels)
     }
 
     /// That block's pixel centres, from a point of the frame.
     #[inline(always)]
     pub fn offsets(&self, column: i32, row: i32, [x, y]: [f32; 2]) -> Offsets<S> {
-        Offsets::from(
-            self.simd,
-            [x - self.origin[0] - column as f32, y - self.origin[1] - row as f32],
-        )
+        // Loading the centres is cheaper than converting and spreading the integers.
+        let columns = &CENTRES_BY_FOUR[(column + GUARD as i32) as usize..];
+        let rows = &CENTRES[(row + GUARD as i32) as usize..];
+        let columns = columns.as_flattened().first_chunk().expect("blocks end within the guard");
+        let rows = rows.first_chunk().expect("blocks end within the guard");
+        Offsets {
+            x: load(self.simd, columns) - (x - self.origin[0]),
+            y: repeat(self.simd, *rows) - (y - self.origin[1]),
+        }
     }
 
     /// Visits the corner of each block that `bounds` touches, at multiples of `ALIGN` pixels.
@@ -230,17 +251,70 @@ impl<'a, S: Simd> Painter<'a, S> {
         );
     }
 
-    /// [`Self::fill`] for a shape that reaches at most two pixels from its centre.
+    /// [`Self::fill`] for a round shape, whose `cover` is given `scale` times the squared distance.
+    /// The columns' parts of that are worked out once, and not for each row.
     #[inline(always)]
-    pub fn fill_small(&mut self, record: &Record, cover: impl Fn(Offsets<S>) -> Floats<S>) {
+    pub fn fill_round(
+        &mut self,
+        record: &Record,
+        reach: f32,
+        scale: f32,
+        cover: impl Fn(Floats<S>) -> Floats<S>,
+    ) {
+        if reach > MOST_SQUARE_REACH {
+            return self.fill(
+                Bounds::round(record, reach),
+                record.color,
+                #[inline(always)]
+                |at| cover(at.squared() * scale),
+            );
+        }
+        let (x, y) = (record.x - self.origin[0], record.y - self.origin[1]);
+        let rows = between(y - reach, y + reach, TILE_HEIGHT as f32);
+        let columns = between(x - reach, x + reach, self.width);
+        let count = columns.len().div_ceil(4).min(SPARE_VECTORS);
+        let centre = [record.x, record.y];
+        for index in 0..count {
+            let dx = self.offsets(columns.start + 4 * index as i32, 0, centre).x;
+            (dx * dx * scale).store_array(&mut self.pixels.spare[index]);
+        }
+        let ink = Ink::new(self.simd, self.blend, record.color);
+        let mut row = rows.start + ((self.rows.start - rows.start).max(0) & -4);
+        while row < rows.end.min(self.rows.end) {
+            let dy = self.offsets(0, row, centre).y;
+            let down = dy * dy * scale;
+            for index in 0..count {
+                let cover = cover(load(self.simd, &self.pixels.spare[index]) + down);
+                self.block(columns.start + 4 * index as i32, row).fill(&ink, cover);
+            }
+            row += 4;
+        }
+    }
+
+    /// The corner of the one block of a shape that reaches at most two pixels from its centre, if
+    /// any of that block is wanted.
+    #[inline(always)]
+    pub fn small_corner(&self, record: &Record) -> Option<[i32; 2]> {
         // Counted from the guard's corner, the block starts two pixels before the nearest boundary.
         let start = |at: f32| whole(larger(at + (GUARD as f32 - 1.5), 0.0)) - GUARD as i32;
         let (column, row) = (start(record.x - self.origin[0]), start(record.y - self.origin[1]));
-        if row + 4 > self.rows.start && row < self.rows.end && column < TILE_WIDTH as i32 {
+        let wanted = row + 4 > self.rows.start && row < self.rows.end && column < TILE_WIDTH as i32;
+        wanted.then_some([column, row])
+    }
+
+    /// [`Self::fill`] for such a shape.
+    #[inline(always)]
+    pub fn fill_small(&mut self, record: &Record, cover: impl Fn(Offsets<S>) -> Floats<S>) {
+        if let Some([column, row]) = self.small_corner(record) {
             let cover = cover(self.offsets(column, row, [record.x, record.y]));
             let ink = Ink::new(self.simd, self.blend, record.color);
             self.block(column, row).fill(&ink, cover);
         }
+    }
+
+    #[inline(always)]
+    pub fn spare(&mut self) -> &mut [Quad; SPARE_VECTORS] {
+        &mut self.pixels.spare
     }
 
     #[inline(always)]

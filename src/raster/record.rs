@@ -57,7 +57,7 @@ impl Shape {
 /// How far from its axis a box of this half side can colour a pixel's centre.
 #[inline(always)]
 pub fn reach(half_side: f32) -> f32 {
-    larger(half_side + 0.5, super::glow::LEAST_RADIUS)
+    larger(half_side + 0.5, LEAST_REACH)
 }
 
 /// `f32::max` in one instruction. A NaN in `value` gives `bound`.

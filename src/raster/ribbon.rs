@@ -9,7 +9,7 @@ use super::blend::Ink;
 use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::glow::{LEAST_RADIUS, Light, Profile};
 use super::painter::{Bounds, Offsets, Painter};
-use super::record::{Joint, Stretch, larger, reach};
+use super::record::{Joint, Stretch, larger};
 use crate::simd::{Floats, Quad, load, repeat, splat, spread_all, unit};
 use fearless_simd::prelude::*;
 
@@ -21,6 +21,13 @@ pub enum Edge {
     Hard,
     /// A glow's profile.
     Soft,
+}
+
+/// Whether red, green and blue change along a ribbon. If not, the winners need not keep them.
+#[derive(Clone, Copy, PartialEq)]
+enum Colors {
+    Same,
+    Varied,
 }
 
 /// The strongest segment so far, at each pixel of a block.
@@ -67,23 +74,31 @@ impl Scratch {
         for index in (start..end).filter(|&index| joints[index].length > 0.0) {
             let before = index.checked_sub(1).map_or([0.0; 2], |before| joints[before].direction);
             let segment = Segment { from: &joints[index], to: &joints[index + 1], before };
-            self.compete(painter, &segment, edge, (!one_color).then_some(&segment));
+            self.compete(
+                painter,
+                &segment,
+                edge,
+                if one_color { Colors::Same } else { Colors::Varied },
+            );
         }
         self.blend(painter, one_color.then_some([r, g, b, 1.0]));
     }
 
-    /// Keeps the winners' colours too if `colors` is given.
     #[inline(always)]
     fn compete<S: Simd>(
         &mut self,
         painter: &mut Painter<S>,
         segment: &Segment,
         edge: Edge,
-        colors: Option<&Segment>,
+        colors: Colors,
     ) {
         let (simd, from, to) = (painter.simd, &segment.from.point, &segment.to.point);
         let ([cos, sin], length) = (segment.from.direction, segment.from.length);
-        let across = reach(0.5 * larger(from.width, to.width));
+        let half_width = 0.5 * larger(from.width, to.width);
+        let across = match edge {
+            Edge::Hard => larger(half_width, 0.5) + 0.5,
+            Edge::Soft => larger(half_width, LEAST_RADIUS),
+        };
         // The wedge reaches back by the sine of the bend, or all the way if that is over 90°.
         let [before_x, before_y] = segment.before;
         let gentle = before_x * cos + before_y * sin > 0.0;
@@ -119,10 +134,9 @@ impl Scratch {
                 let best = load(simd, &winner.strength);
                 let wins = owned & strength.simd_gt(best);
                 wins.select(strength, best).store_array(&mut winner.strength);
-                if let Some(Segment { from, to, .. }) = colors {
+                if colors == Colors::Varied {
                     for (channel, best) in winner.color.iter_mut().enumerate() {
-                        let color =
-                            between(from.point.color[channel], to.point.color[channel], share);
+                        let color = between(from.color[channel], to.color[channel], share);
                         wins.select(color, load(simd, best)).store_array(best);
                     }
                 }

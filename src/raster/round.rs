@@ -4,7 +4,8 @@ use super::blend::Ink;
 use super::glow::{LEAST_RADIUS, Light, Profile};
 use super::painter::{Bounds, Offsets, Painter};
 use super::record::{LEAST_REACH, Record, larger, smaller};
-use crate::simd::{Floats, splat, spread_all, total, unit, with_alpha};
+use super::tile::SPARE_VECTORS;
+use crate::simd::{Floats, load, splat, spread_all, total, unit, with_alpha};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
 
@@ -51,40 +52,83 @@ impl Rim {
     }
 }
 
+/// The coverage of a disc that fits one block, before it is scaled to the disc's area.
+#[inline(always)]
+fn cone<S: Simd>(radius: f32, at: Offsets<S>) -> Floats<S> {
+    unit(splat(at.x.simd, larger(radius, LEAST_SPECK_RADIUS) + 0.5) - at.squared().sqrt())
+}
+
+#[inline(always)]
+fn gain<S: Simd>(cone: Floats<S>, area: f32) -> f32 {
+    area / larger(total(cone), 1e-3)
+}
+
 /// Spreads exactly `area` pixels' worth of colour over a disc that fits one block. So few samples
 /// would make it twinkle as it moved, were they not scaled to their sum.
 #[inline(always)]
-fn speck_inline<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
-    let edge = painter.splat(larger(radius, LEAST_SPECK_RADIUS) + 0.5);
-    painter.fill_small(
-        record,
-        #[inline(always)]
-        |at| {
-            let cover = unit(edge - at.squared().sqrt());
-            (cover * (area / larger(total(cover), 1e-3))).min(1.0)
-        },
-    );
-}
-
-/// [`speck_inline`] compiled once, for the shapes that are seldom so small.
-#[inline(always)]
 pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
+    // Compiled once, and not into each shape.
     #[inline(never)]
     fn once<S: Simd>(mut painter: Painter<S>, record: &Record, radius: f32, area: f32) {
         painter.simd.vectorize(
             #[inline(always)]
-            || speck_inline(&mut painter, record, radius, area),
+            || {
+                painter.fill_small(
+                    record,
+                    #[inline(always)]
+                    |at| {
+                        let cone = cone(radius, at);
+                        (cone * gain(cone, area)).min(1.0)
+                    },
+                );
+            },
         );
     }
     once(painter.copy(), record, radius, area);
 }
 
+/// Draws at most [`SPARE_VECTORS`] discs.
 #[inline(always)]
-pub fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
-    let radius = record.radius;
-    if radius <= SPECK_RADIUS {
-        return speck_inline(painter, record, radius, PI * radius * radius);
+pub fn discs<S: Simd>(painter: &mut Painter<S>, mut records: &[Record]) {
+    while let Some(first) = records.first() {
+        let count = records.iter().take_while(|record| record.radius <= SPECK_RADIUS).count();
+        if count == 0 {
+            disc(painter, first);
+        } else {
+            specks(painter, &records[..count]);
+        }
+        records = &records[count.max(1)..];
     }
+}
+
+/// [`speck`] for several discs, a step at a time. One disc's root, sum, division and blend are a
+/// chain too long for a CPU to overlap with the next disc's.
+#[inline(always)]
+fn specks<S: Simd>(painter: &mut Painter<S>, records: &[Record]) {
+    let simd = painter.simd;
+    let (mut corners, mut gains) = ([None; SPARE_VECTORS], [0.0; SPARE_VECTORS]);
+    for (index, record) in records.iter().enumerate() {
+        corners[index] = painter.small_corner(record);
+        if let Some([column, row]) = corners[index] {
+            let at = painter.offsets(column, row, [record.x, record.y]);
+            cone(record.radius, at).store_array(&mut painter.spare()[index]);
+        }
+    }
+    for ((out, cone), record) in gains.iter_mut().zip(&*painter.spare()).zip(records) {
+        *out = gain(load(simd, cone), PI * record.radius * record.radius);
+    }
+    for (index, record) in records.iter().enumerate() {
+        if let Some([column, row]) = corners[index] {
+            let cover = (load(simd, &painter.spare()[index]) * gains[index]).min(1.0);
+            let ink = Ink::new(simd, painter.blend, record.color);
+            painter.block(column, row).fill(&ink, cover);
+        }
+    }
+}
+
+#[inline(always)]
+fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
+    let radius = record.radius;
     let rim = Rim::new(radius);
     if radius < LEAST_PLAIN_RADIUS {
         let correction = rim.correction(painter, record);
@@ -98,11 +142,13 @@ pub fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
             },
         );
     }
-    painter.fill(
-        Bounds::round(record, radius + 0.5),
-        record.color,
+    let height = painter.splat(rim.height);
+    painter.fill_round(
+        record,
+        radius + 0.5,
+        rim.slope,
         #[inline(always)]
-        |at| rim.cover(at.squared()),
+        |drop| unit(height - drop),
     );
 }
 
@@ -119,11 +165,12 @@ pub fn glow<S: Simd>(painter: &mut Painter<S>, record: &Record) {
             |at| profile.at(at.squared() * scale),
         );
     }
-    painter.fill(
-        Bounds::round(record, radius),
-        record.color,
+    painter.fill_round(
+        record,
+        radius,
+        scale,
         #[inline(always)]
-        |at| profile.at(at.squared() * scale),
+        |share| profile.at(share),
     );
 }
 

@@ -1,12 +1,20 @@
 //! Sprites: a texture stretched over a turned box, filtered and tinted.
+//!
+//! A sprite's blocks go through in batches, a pass at a time: where they fall in the texture, then
+//! the loads of texels, then filtering and blending. Done block by block, that chain is longer than
+//! a CPU can look ahead, and the blocks do not overlap.
 
-use super::blend::{Block, Ink};
+use super::Blend;
+use super::blend::Ink;
 use super::boxed::{Sides, upright_if_tiny};
-use super::painter::{Offsets, Painter};
+use super::painter::{Bounds, Offsets, Painter};
 use super::record::{Pose, Record, larger};
 use super::texture::{Mip, Texels, Texture};
-use crate::simd::{Floats, join, repeat, splat, spread_all};
-use fearless_simd::{f32x4, i32x16, prelude::*, u32x16};
+use crate::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
+use fearless_simd::{f32x8, i32x16, prelude::*, u32x16};
+
+/// Blocks to a batch, which stays in the L1 cache.
+const BATCH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Filter {
@@ -16,112 +24,114 @@ pub enum Filter {
     Nearest,
 }
 
-/// Where sixteen pixels fall in a texture.
-struct Samples<S: Simd> {
-    /// The texel above and to the left.
-    index: u32x16<S>,
-    /// How far on towards the next column and the next row.
-    right: Floats<S>,
-    down: Floats<S>,
+/// Where a block's pixels fall in the texture.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Samples {
+    /// The index of the texel above and to the left. For a mask, later the texel itself.
+    texel: [u32; 16],
+    /// How far on towards the next column and the next row. For a mask, `down` is later its alpha.
+    right: Quad,
+    down: Quad,
     /// The share of the pixel that is within the sprite's box.
-    cover: Floats<S>,
+    cover: Quad,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    /// Each block's column and row in the tile.
+    corners: Vec<[i32; 2]>,
+    samples: [Samples; BATCH],
 }
 
 /// From a pixel's place to its place in the texture.
-struct Mapping {
+struct Mapping<'a> {
+    centre: [f32; 2],
     pose: Pose,
     sides: Sides,
     filter: Filter,
-    texels_per_pixel: [f32; 2],
-    /// The last column and row.
-    last: [f32; 2],
+    mip: &'a Mip,
 }
 
-impl Mapping {
+impl Scratch {
     #[inline(always)]
-    fn samples<S: Simd>(&self, at: Offsets<S>, stride: usize) -> Samples<S> {
-        let at = at.turned(&self.pose);
-        let simd = at.x.simd;
-        let [last_x, last_y] = self.last;
-        let mut x = (at.x * self.texels_per_pixel[0] + 0.5 * last_x).max(0.0).min(last_x);
-        let mut y = (at.y * self.texels_per_pixel[1] + 0.5 * last_y).max(0.0).min(last_y);
-        let cover = if self.filter == Filter::Smooth {
-            self.sides.cover(at)
-        } else {
-            (x, y) = ((x + 0.5).floor(), (y + 0.5).floor());
-            let Sides { along, across, .. } = self.sides;
-            let within = at.x.simd_ge(-along) & at.x.simd_lt(along);
-            let within = within & at.y.simd_ge(-across) & at.y.simd_lt(across);
-            within.select(splat(simd, 1.0), splat(simd, 0.0))
+    pub fn draw<S: Simd>(
+        &mut self,
+        painter: &mut Painter<S>,
+        record: &Record,
+        pose: &Pose,
+        texture: &Texture,
+        filter: Filter,
+    ) {
+        let pose = upright_if_tiny(record, pose);
+        let sides = Sides::at_least(0.5, record, &pose);
+        let mip = match filter {
+            Filter::Smooth => texture.mip_for(2.0 * sides.along, 2.0 * sides.across),
+            Filter::Nearest => texture.full_size(),
         };
-        let (column, row): (i32x16<S>, i32x16<S>) = (x.to_int(), y.to_int());
-        Samples {
-            index: (row * stride as i32 + column).bitcast(),
-            right: x - column.to_float::<Floats<S>>(),
-            down: y - row.to_float::<Floats<S>>(),
-            cover,
+        // Most images are round. Their clear corners can be left out, unless clear texels count.
+        let reach = mip.reach * larger(sides.along, sides.across);
+        let round = 3.3 * reach * reach < 4.0 * (sides.along + 0.5) * (sides.across + 0.5);
+        let bounds = if round && !matches!(painter.blend, Blend::Factors { .. }) {
+            Bounds::round(record, reach)
+        } else {
+            sides.bounds(record, &pose)
+        };
+        self.corners.clear();
+        painter.corners::<1>(bounds, |_, column, row| self.corners.push([column, row]));
+
+        let mapping = Mapping { centre: [record.x, record.y], pose, sides, filter, mip };
+        let [r, g, b, a] = record.color;
+        for corners in self.corners.chunks(BATCH) {
+            let samples = &mut self.samples[..corners.len()];
+            mapping.locate(painter, corners, samples);
+            match &mip.texels {
+                Texels::Mask { color, taps } => {
+                    let tint = [r * color[0], g * color[1], b * color[2], a * sides.gain];
+                    fetch_masks(taps, samples);
+                    blend_masks(painter.copy(), corners, samples, tint);
+                }
+                Texels::Color(texels) => {
+                    let rows = [&texels[..], &texels[mip.stride..]];
+                    blend_colors(painter.copy(), corners, samples, rows, [r, g, b, a * sides.gain]);
+                }
+            }
+        }
+    }
+}
+
+impl Mapping<'_> {
+    #[inline(always)]
+    fn locate<S: Simd>(&self, painter: &Painter<S>, corners: &[[i32; 2]], samples: &mut [Samples]) {
+        let (simd, Sides { along, across, .. }) = (painter.simd, self.sides);
+        let (width, height) = (self.mip.width as f32, self.mip.height as f32);
+        let (scale_x, scale_y) = (0.5 * width / along, 0.5 * height / across);
+        let (last_x, last_y) = (width - 1.0, height - 1.0);
+        for (&[column, row], samples) in corners.iter().zip(samples) {
+            let at: Offsets<S> = painter.offsets(column, row, self.centre).turned(&self.pose);
+            let mut x = (at.x * scale_x + 0.5 * last_x).max(0.0).min(last_x);
+            let mut y = (at.y * scale_y + 0.5 * last_y).max(0.0).min(last_y);
+            let cover = if self.filter == Filter::Smooth {
+                self.sides.cover(at)
+            } else {
+                (x, y) = (whole(x + 0.5).to_float(), whole(y + 0.5).to_float());
+                let within = at.x.simd_ge(-along) & at.x.simd_lt(along);
+                let within = within & at.y.simd_ge(-across) & at.y.simd_lt(across);
+                within.select(splat(simd, 1.0), splat(simd, 0.0))
+            };
+            let (column, row) = (whole(x), whole(y));
+            let index = row * self.mip.stride as i32 + column;
+            index.bitcast::<u32x16<S>>().store_array(&mut samples.texel);
+            (x - column.to_float::<Floats<S>>()).store_array(&mut samples.right);
+            (y - row.to_float::<Floats<S>>()).store_array(&mut samples.down);
+            cover.store_array(&mut samples.cover);
         }
     }
 }
 
 #[inline(always)]
-pub fn draw<S: Simd>(
-    painter: &mut Painter<S>,
-    record: &Record,
-    pose: &Pose,
-    texture: &Texture,
-    filter: Filter,
-) {
-    let pose = upright_if_tiny(record, pose);
-    let sides = Sides::at_least(0.5, record, &pose);
-    let mip = match filter {
-        Filter::Smooth => texture.mip_for(2.0 * sides.along, 2.0 * sides.across),
-        Filter::Nearest => texture.full_size(),
-    };
-    let Mip { width, height, .. } = *mip;
-    let mapping = Mapping {
-        pose,
-        sides,
-        filter,
-        texels_per_pixel: [0.5 * width as f32 / sides.along, 0.5 * height as f32 / sides.across],
-        last: [(width - 1) as f32, (height - 1) as f32],
-    };
-    let mut bounds = sides.bounds(record, &pose);
-    let ignores_clear = Block::<S>::ignores_clear(painter.blend);
-    if ignores_clear {
-        bounds = bounds.within(mip.reach * larger(sides.along, sides.across) + 1.0);
-    }
-    let [r, g, b, a] = record.color;
-    let tint = Ink::new(painter.simd, painter.blend, [r, g, b, a * sides.gain]);
-    match &mip.texels {
-        Texels::Mask { color, taps } => {
-            let ink = [r * color[0], g * color[1], b * color[2], a * sides.gain];
-            let ink = Ink::new(painter.simd, painter.blend, ink);
-            painter.blocks(
-                bounds,
-                #[inline(always)]
-                |block, at| {
-                    let samples = mapping.samples(at, width);
-                    let alpha = filter_mask(taps, &samples);
-                    if ignores_clear {
-                        block.fill(&ink, alpha * samples.cover);
-                    } else {
-                        let ([a, b, c, d], ink) = (spread_all(alpha), ink.color);
-                        block.mix([ink * a, ink * b, ink * c, ink * d], samples.cover);
-                    }
-                },
-            );
-        }
-        Texels::Color(texels) => painter.blocks(
-            bounds,
-            #[inline(always)]
-            |block, at| {
-                let samples = mapping.samples(at, width + 1);
-                let ([a, b, c, d], tint) = (filter_color(texels, width + 1, &samples), tint.color);
-                block.mix([a * tint, b * tint, c * tint, d * tint], samples.cover);
-            },
-        ),
-    }
+fn whole<S: Simd>(values: Floats<S>) -> i32x16<S> {
+    values.to_int()
 }
 
 #[inline(always)]
@@ -129,50 +139,91 @@ fn lerp<S: Simd>(from: Floats<S>, to: Floats<S>, share: Floats<S>) -> Floats<S> 
     from + (to - from) * share
 }
 
-#[inline(always)]
-fn filter_mask<S: Simd>(taps: &[u32], samples: &Samples<S>) -> Floats<S> {
-    let indices = samples.index.to_array();
-    let mut words = [0; 16];
-    for lane in 0..16 {
-        words[lane] = taps[indices[lane] as usize];
+/// Plain loads, kept out of the vector code: gather instructions are slower on many CPUs.
+#[inline(never)]
+fn fetch_masks(taps: &[u32], samples: &mut [Samples]) {
+    for samples in samples {
+        for texel in &mut samples.texel {
+            *texel = taps[*texel as usize];
+        }
     }
-    let words = u32x16::load_array(samples.index.simd, words);
-    let top = lerp(byte(words), byte(words >> 8), samples.right);
-    let bottom = lerp(byte(words >> 16), byte(words >> 24), samples.right);
-    lerp(top, bottom, samples.down) * (1.0 / 255.0)
 }
 
 #[inline(always)]
-fn byte<S: Simd>(words: u32x16<S>) -> Floats<S> {
-    (words & 0xff).bitcast::<i32x16<S>>().to_float()
-}
-
-/// The block's four rows of pixels.
-#[inline(always)]
-fn filter_color<S: Simd>(
-    texels: &[[f32; 4]],
-    stride: usize,
-    samples: &Samples<S>,
-) -> [Floats<S>; 4] {
-    let simd = samples.index.simd;
-    let indices = samples.index.to_array();
-    let (rights, downs) = (spread_all(samples.right), spread_all(samples.down));
-    let mut rows = [repeat(simd, [0.0; 4]); 4];
-    for row in 0..4 {
-        let at = [indices[row], indices[4 + row], indices[8 + row], indices[12 + row]];
-        let top = lerp(gather(simd, texels, at, 0), gather(simd, texels, at, 1), rights[row]);
-        let (left, right) =
-            (gather(simd, texels, at, stride), gather(simd, texels, at, stride + 1));
-        rows[row] = lerp(top, lerp(left, right, rights[row]), downs[row]);
+fn blend_masks<S: Simd>(
+    mut painter: Painter<S>,
+    corners: &[[i32; 2]],
+    samples: &mut [Samples],
+    tint: [f32; 4],
+) {
+    #[inline(always)]
+    fn byte<S: Simd>(words: u32x16<S>) -> Floats<S> {
+        (words & 0xff).bitcast::<i32x16<S>>().to_float()
     }
-    rows
+    let simd = painter.simd;
+    apart(
+        simd,
+        #[inline(always)]
+        move || {
+            for samples in &mut *samples {
+                let words = u32x16::load_array_ref(simd, &samples.texel);
+                let right = load(simd, &samples.right);
+                let top = lerp(byte(words), byte(words >> 8), right);
+                let bottom = lerp(byte(words >> 16), byte(words >> 24), right);
+                let alpha = lerp(top, bottom, load(simd, &samples.down)) * (1.0 / 255.0);
+                alpha.store_array(&mut samples.down);
+            }
+            let ink = Ink::new(simd, painter.blend, tint);
+            for (&[column, row], Samples { down: alpha, cover, .. }) in
+                corners.iter().zip(&*samples)
+            {
+                painter.block(column, row).fill_masked(&ink, load(simd, alpha), load(simd, cover));
+            }
+        },
+    );
 }
 
+/// `rows` is the texels, and the same from their second row on.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, texels: &[[f32; 4]], at: [u32; 4], offset: usize) -> Floats<S> {
-    let a = f32x4::load_array_ref(simd, &texels[at[0] as usize + offset]);
-    let b = f32x4::load_array_ref(simd, &texels[at[1] as usize + offset]);
-    let c = f32x4::load_array_ref(simd, &texels[at[2] as usize + offset]);
-    let d = f32x4::load_array_ref(simd, &texels[at[3] as usize + offset]);
-    join([a, b, c, d])
+fn blend_colors<S: Simd>(
+    mut painter: Painter<S>,
+    corners: &[[i32; 2]],
+    samples: &[Samples],
+    [upper, lower]: [&[[f32; 4]]; 2],
+    tint: [f32; 4],
+) {
+    let simd = painter.simd;
+    apart(
+        simd,
+        #[inline(always)]
+        move || {
+            let (tint, upper) = (Ink::new(simd, painter.blend, tint).color, &upper[..lower.len()]);
+            for (&[column, row], samples) in corners.iter().zip(samples) {
+                let rights = spread_all(load(simd, &samples.right));
+                let downs = spread_all(load(simd, &samples.down));
+                macro_rules! rows {
+                    ($($row:literal)*) => {[$({
+                        let at = [0, 4, 8, 12].map(|lane| samples.texel[lane + $row] as usize);
+                        let top = filter_across(upper, at, rights[$row]);
+                        lerp(top, filter_across(lower, at, rights[$row]), downs[$row]) * tint
+                    }),*]};
+                }
+                painter.block(column, row).mix(rows!(0 1 2 3), load(simd, &samples.cover));
+            }
+        },
+    );
+}
+
+/// Four pixels, each between a texel and its neighbour to the right.
+#[inline(always)]
+fn filter_across<S: Simd>(texels: &[[f32; 4]], at: [usize; 4], right: Floats<S>) -> Floats<S> {
+    #[inline(always)]
+    fn pair<S: Simd>(simd: S, texels: &[[f32; 4]], at: usize) -> f32x8<S> {
+        f32x8::from_slice(simd, texels[at..at + 2].as_flattened())
+    }
+    let simd = right.simd;
+    let first = groups(pair(simd, texels, at[0]).combine(pair(simd, texels, at[1])));
+    let second = groups(pair(simd, texels, at[2]).combine(pair(simd, texels, at[3])));
+    let lefts = join([first[0], first[2], second[0], second[2]]);
+    lerp(lefts, join([first[1], first[3], second[1], second[3]]), right)
 }

@@ -87,10 +87,13 @@ impl Hull {
         let (c, s) = (cos.abs(), sin.abs());
         let extent = [along * c + across * s, along * s + across * c];
         let span = Span::around(grid, x, y, extent.map(|half| larger(half, LEAST_REACH)));
+        let columns = grid.columns() as u32;
+        if extent[0] + extent[1] < TILE_HEIGHT as f32 {
+            return span.each(|column, row| visit(row * columns + column));
+        }
         let (half_x, half_y) = (TILE_WIDTH as f32 / 2.0, TILE_HEIGHT as f32 / 2.0);
         let slack_along = along + half_x * c + half_y * s + LEAST_REACH;
         let slack_across = across + half_x * s + half_y * c + LEAST_REACH;
-        let columns = grid.columns() as u32;
         span.each(|column, row| {
             let dx = (2 * column + 1) as f32 * half_x - x;
             let dy = (2 * row + 1) as f32 * half_y - y;

@@ -15,6 +15,8 @@ pub struct Texture {
 pub(super) struct Mip {
     pub width: usize,
     pub height: usize,
+    /// Texels from one row to the next.
+    pub stride: usize,
     /// Further than this from the centre, where the edges are at 1, it filters to clear.
     pub reach: f32,
     pub texels: Texels,
@@ -87,7 +89,9 @@ impl Texture {
         let mut mips = Vec::new();
         loop {
             let Image { width, height, .. } = image;
-            mips.push(Mip { width, height, reach: image.reach(), texels: pack(&image) });
+            let texels = pack(&image);
+            let stride = width + usize::from(matches!(texels, Texels::Color(_)));
+            mips.push(Mip { width, height, stride, reach: image.reach(), texels });
             if width * height == 1 {
                 return Self { mips: mips.into() };
             }

@@ -3,8 +3,8 @@
 use super::bins::Batch;
 use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::painter::Painter;
-use super::{Bins, Canvas, Patch, Shape, boxed, ribbon, round, sprite};
-use crate::simd::dispatch;
+use super::{Bins, Blend, Canvas, Patch, Shape, boxed, ribbon, round, sprite};
+use crate::simd::{Quad, apart, dispatch};
 use fearless_simd::{Level, Simd};
 use std::cell::Cell;
 use std::ops::Range;
@@ -16,13 +16,28 @@ pub(super) const GUARD: usize = 4;
 pub(super) const STRIDE: usize = TILE_WIDTH + 2 * GUARD;
 const PIXELS: usize = STRIDE * (TILE_HEIGHT + 2 * GUARD);
 
+pub(super) const SPARE_VECTORS: usize = 16;
+const BATCHES_FETCHED_TOGETHER: usize = 16;
+
 /// Premultiplied red, green, blue and coverage, in rows that start on cache lines.
 #[repr(align(64))]
-pub(super) struct Pixels(pub [[f32; 4]; PIXELS]);
+#[repr(C)]
+pub(super) struct Pixels {
+    pub all: [[f32; 4]; PIXELS],
+    /// Room for a kernel to keep vectors between its passes.
+    pub spare: [Quad; SPARE_VECTORS],
+}
 
 pub struct Tile {
     pixels: Box<Pixels>,
+    scratch: Scratch,
+}
+
+/// Working space for the shapes that take several passes.
+#[derive(Default)]
+struct Scratch {
     ribbons: ribbon::Scratch,
+    sprites: Box<sprite::Scratch>,
 }
 
 thread_local! {
@@ -39,10 +54,10 @@ impl Tile {
         read: impl FnOnce(&mut Self),
     ) {
         let mut tile = SPARE.take().unwrap_or_else(|| Self {
-            pixels: Box::new(Pixels([[0.0; 4]; PIXELS])),
-            ribbons: ribbon::Scratch::default(),
+            pixels: Box::new(Pixels { all: [[0.0; 4]; PIXELS], spare: Default::default() }),
+            scratch: Scratch::default(),
         });
-        tile.paint(level, canvas, bins, patch);
+        dispatch!(level, simd => tile.paint(simd, canvas, bins, patch));
         read(&mut tile);
         SPARE.set(Some(tile));
     }
@@ -50,50 +65,62 @@ impl Tile {
     /// The patch's part of frame row `y`, with stale pixels after it up to a tile's full width.
     #[inline(always)]
     pub fn row(&mut self, y: usize) -> &mut [[f32; 4]] {
-        &mut self.pixels.0[(y % TILE_HEIGHT + GUARD) * STRIDE + GUARD..][..TILE_WIDTH]
+        &mut self.pixels.all[(y % TILE_HEIGHT + GUARD) * STRIDE + GUARD..][..TILE_WIDTH]
     }
 
-    fn paint(&mut self, level: Level, canvas: &Canvas, bins: &Bins, patch: &Patch) {
-        dispatch!(level, simd => {
-            for y in patch.ys.clone() {
-                canvas.clear(patch.xs.start, y, &mut self.row(y)[..patch.xs.len()]);
-            }
-            let mut painter = Painter::new(simd, &mut self.pixels, patch);
-            for batch in &bins.batches {
+    #[inline(always)]
+    fn paint<S: Simd>(&mut self, simd: S, canvas: &Canvas, bins: &Bins, patch: &Patch) {
+        for y in patch.ys.clone() {
+            canvas.clear(patch.xs.start, y, &mut self.row(y)[..patch.xs.len()]);
+        }
+        let mut painter = Painter::new(simd, &mut self.pixels, patch);
+        for batches in bins.batches.chunks(BATCHES_FETCHED_TOGETHER) {
+            fetch(batches, patch.tile);
+            for batch in batches {
                 let mut rows = batch.bin(patch.tile);
                 while !rows.is_empty() {
-                    let records = &batch.records[rows.clone()];
-                    let style = records[0].style;
-                    let count = records.iter().take_while(|record| record.style == style).count();
-                    let style = &bins.styles[style as usize];
-                    painter.blend = style.blend;
-                    let run = rows.start..rows.start + count;
-                    draw_run(&mut painter, &mut self.ribbons, batch, run, &style.shape);
-                    rows.start += count;
+                    let run = rows.start..batch.end_of_run(rows.clone());
+                    let style = &bins.styles[batch.records[run.start].style as usize];
+                    (painter.blend, rows.start) = (style.blend, run.end);
+                    draw_run(&mut painter, &mut self.scratch, batch, run, &style.shape);
                 }
             }
-        });
+        }
     }
+}
+
+/// Reads a word of each cache line of a tile's records. A bin is many short pieces, too short for
+/// the CPU to fetch ahead by itself; this way their misses overlap.
+#[inline(always)]
+fn fetch(batches: &[Batch], tile: usize) {
+    let mut sum = 0;
+    for batch in batches {
+        for record in batch.records[batch.bin(tile)].iter().step_by(2).take(32) {
+            sum ^= record.style;
+        }
+    }
+    std::hint::black_box(sum);
 }
 
 /// Draws neighbouring records of one style.
 #[inline(always)]
 fn draw_run<S: Simd>(
     painter: &mut Painter<S>,
-    ribbons: &mut ribbon::Scratch,
+    Scratch { ribbons, sprites }: &mut Scratch,
     batch: &Batch,
     run: Range<usize>,
     shape: &Shape,
 ) {
     let records = &batch.records[run.clone()];
     let poses = batch.poses.get(run).unwrap_or_default();
-    // Each kernel is a function of its own, so that it has the registers to itself.
     macro_rules! each {
-        ($painter:ident, $item:pat in $items:expr => $draw:expr) => {
-            painter.simd.vectorize(
+        ($painter:ident $(as $blend:expr)?, $item:pat in $items:expr => $draw:expr) => {
+            apart(
+                painter.simd,
                 #[inline(always)]
                 || {
                     let $painter = &mut painter.copy();
+                    $($painter.blend = $blend;)?
                     for $item in $items {
                         $draw
                     }
@@ -101,10 +128,25 @@ fn draw_run<S: Simd>(
             )
         };
     }
+    // The commonest shapes get a second copy that knows only the commonest blends. It is free of
+    // the call for the others, around which every vector register must be saved.
+    let adds = painter.blend == Blend::Add;
+    let common = adds || painter.blend == Blend::Normal;
+    macro_rules! each_fast {
+        ($painter:ident, $($rest:tt)*) => {
+            if common {
+                each!($painter as if adds { Blend::Add } else { Blend::Normal }, $($rest)*)
+            } else {
+                each!($painter, $($rest)*)
+            }
+        };
+    }
     let boxes = records.iter().zip(poses);
     match *shape {
-        Shape::Disc => each!(painter, record in records => round::disc(painter, record)),
-        Shape::Glow => each!(painter, record in records => round::glow(painter, record)),
+        Shape::Disc => {
+            each_fast!(painter, some in records.chunks(SPARE_VECTORS) => round::discs(painter, some));
+        }
+        Shape::Glow => each_fast!(painter, record in records => round::glow(painter, record)),
         Shape::Sphere => each!(painter, record in records => round::sphere(painter, record)),
         Shape::Ring { stroke } => {
             each!(painter, record in records => round::ring(painter, record, stroke))
@@ -132,7 +174,7 @@ fn draw_run<S: Simd>(
         Shape::Sprite { ref cells, snap } => {
             let filter = if snap { sprite::Filter::Nearest } else { sprite::Filter::Smooth };
             each!(painter, (record, pose) in boxes => {
-                sprite::draw(painter, record, pose, &cells[pose.item as usize], filter);
+                sprites.draw(painter, record, pose, &cells[pose.item as usize], filter);
             });
         }
         Shape::Ribbon { soft } => {

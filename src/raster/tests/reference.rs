@@ -21,9 +21,14 @@ pub fn render(
             let dx = f64::from(x) + 0.5 - f64::from(item.at[0]);
             let dy = f64::from(y) + 0.5 - f64::from(item.at[1]);
             let (cover, texel) = shade(item, [dx, dy], image, space);
-            let alpha = f64::from(item.color[3]) * texel[3];
+            // A ribbon's opacity acts as coverage, which only blending by factors can tell.
+            let (cover, opacity) = match f64::from(item.color[3]) {
+                opacity if item.points.is_empty() => (cover, opacity),
+                opacity => (cover * opacity, 1.0),
+            };
+            let alpha = opacity * texel[3];
             for channel in 0..3 {
-                let color = f64::from(item.color[channel] * item.color[3]) * texel[channel];
+                let color = f64::from(item.color[channel]) * opacity * texel[channel];
                 let old = pixel[channel];
                 pixel[channel] += (blend(item.style.blend, color, alpha, old) - old) * cover;
             }
