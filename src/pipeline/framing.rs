@@ -8,7 +8,7 @@ use crate::{
     scene::{
         Spec,
         draw::{Blend, BlendMode, Factor, Shape},
-        layer::Particles,
+        particles::Particles,
         value::Random,
     },
     sim::{

@@ -2,8 +2,8 @@
 
 mod frames;
 mod framing;
-mod open;
 mod goldens;
+mod open;
 mod render;
 mod scene;
 mod trace;

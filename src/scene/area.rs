@@ -3,7 +3,7 @@
 use super::{
     context::{Context, Image},
     document::{Checked, Node},
-    kind::{BIG, Bounds, Kind},
+    kind::{Bounds, Kind},
     read::Read,
 };
 use crate::{limits, math::Vec3};

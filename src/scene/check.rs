@@ -6,7 +6,7 @@ use super::{
     context::LayerRef,
     document::{Checked, Data, Node},
     emit::Event,
-    layer::Particles,
+    particles::Particles,
 };
 use crate::{limits, time::Time};
 

@@ -4,7 +4,7 @@ use super::{
     area::unit,
     context::{ColliderRef, Context},
     document::{Checked, Node},
-    kind::{BIG, Bounds, Kind},
+    kind::{Bounds, Kind},
     read::{Named, Read},
 };
 use crate::{limits, math::Vec3};

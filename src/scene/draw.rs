@@ -4,7 +4,7 @@ use super::{
     context::{Context, Image},
     curve::Curve,
     document::{Checked, Data, Node},
-    kind::{BIG, Bounds, Kind},
+    kind::{Bounds, Kind},
     paint::{Paint, Pigment},
     read::Read,
     value::Value,

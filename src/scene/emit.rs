@@ -4,7 +4,7 @@ use super::{
     context::{Context, KeyRef, LayerRef},
     curve::Animated,
     document::{Checked, Data, Node},
-    kind::{BIG, Bounds, Kind},
+    kind::{Bounds, Kind},
     read::{Named, Read},
     track::Presses,
 };

@@ -6,7 +6,6 @@ use super::{
     curve::Animated,
     document::{Checked, Node},
     force::Centre,
-    kind::BIG,
 };
 use crate::{color::Srgba, limits, math::Vec3, time::Time};
 

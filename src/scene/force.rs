@@ -5,7 +5,6 @@ use super::{
     context::{Context, FluidRef},
     curve::Animated,
     document::{Checked, Node},
-    kind::BIG,
     track::Position,
 };
 use crate::math::Vec3;

@@ -1,6 +1,6 @@
 //! The one definition of each key: these macros make its field, its reader and its description.
 
-/// Defines a table. Each field reads `name [as "key"]: Type [least, most] = "TOML default"`, and
+/// Defines a table. `BIG` stands for the largest ordinary number. Each field reads `name [as "key"]: Type [least, most] = "TOML default"`, and
 /// its doc comment is the user's help. `..name: Type` takes in another set of keys. `check` names
 /// a method that vets and completes the table once it is read.
 macro_rules! table {
@@ -83,7 +83,7 @@ macro_rules! variants {
             impl Keys for $name {
                 fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
                     Ok(match table.take($tag, Bounds::ANY, DEFAULT, context)? {
-                        $(Tag::$variant => Self::$variant $((<$keys>::take(table, context)?))?,)*
+                        $(Tag::$variant => Self::$variant $((<$keys as Keys>::take(table, context)?))?,)*
                     })
                 }
 

@@ -24,6 +24,7 @@ pub mod kind;
 pub mod layer;
 mod overrides;
 pub mod paint;
+pub mod particles;
 mod read;
 mod recording;
 #[cfg(test)]
@@ -35,7 +36,6 @@ pub mod spec;
 pub mod track;
 pub mod value;
 
-pub use context::{Image, LayerRef};
 pub use overrides::Override;
 pub use read::suggest;
 pub use source::{Input, Source};
@@ -44,7 +44,7 @@ pub use spec::{Duration, Spec};
 use crate::{Result, limits, time::Time};
 use context::Context;
 use document::{Checked, Data, Entry, Node, Place};
-use layer::Particles;
+use particles::Particles;
 use read::{Named, Table};
 use std::path::PathBuf;
 

@@ -102,10 +102,12 @@ impl<'a> Table<'a> {
 /// Points to the table inside this one that has the key, or else to the nearest key.
 fn hint(wrong: &str, keys: &[Key]) -> String {
     let holds = |key: &&Key| matches!(&key.kind, Kind::Table(inner) if inner.iter().any(|k| k.name == wrong));
-    match keys.iter().find(holds) {
-        Some(home) => format!("did you mean `{}.{wrong}`?", home.name),
-        None => suggest(wrong, keys.iter().map(|key| key.name)),
+    let homes: Vec<_> =
+        keys.iter().filter(holds).map(|home| format!("`{}.{wrong}`", home.name)).collect();
+    if homes.is_empty() {
+        return suggest(wrong, keys.iter().map(|key| key.name));
     }
+    format!("did you mean {}?", homes.join(" or "))
 }
 
 /// Names the nearest of `known`, and lists them all when none is near.

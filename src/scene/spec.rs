@@ -6,7 +6,7 @@ use super::{
     curve::{Animated, Curve},
     document::{Checked, Data, Node},
     fluid::Fluid,
-    kind::{BIG, Bounds, Kind},
+    kind::{Bounds, Kind},
     layer::Layer,
     read::{Named, Read},
     track::{KeyTracks, Tracks},
@@ -21,14 +21,15 @@ use crate::{
 /// The newest scene format that this release reads.
 pub const VERSION: u32 = 1;
 
-// Keys are read in this order, so what is referred to stands above what refers to it.
+// Keys are read in this order, so what is referred to stands above what refers to it. Those whose
+// field begins with `_` have done their work once they are read.
 table! {
     /// A checked scene, with no defaults or references left.
     pub struct Spec {
         /// Of the scene format. A newer one than the program knows is refused.
-        version: u32 [1, VERSION] = "1",
+        _version as "version": u32 [1, VERSION] = "1",
         /// Where an editor finds the JSON Schema. It changes nothing.
-        schema as "$schema": Option<String>,
+        _schema as "$schema": Option<String>,
         /// Width and height, in pixels at scale 1.
         canvas: Canvas [1, limits::SIDE] = "[640, 480]",
         /// Frames a second. It does not change the motion.
@@ -53,11 +54,11 @@ table! {
         golden_frames: Vec<u32> [0, limits::FRAMES],
         /// Named paths that positions can follow. `--input` replaces the one named `pointer`, or
         /// the only one.
-        tracks as "track": Tracks = "{}",
+        _tracks as "track": Tracks = "{}",
         /// When each named key is held. `--input` replaces them all.
         keys: KeyTracks = "{}",
         /// Named shapes that particles can hit.
-        colliders as "collider": Colliders = "{}",
+        _colliders as "collider": Colliders = "{}",
         /// Named fluids, which carry particles and dye.
         fluids as "fluid": Named<Fluid>,
         /// A perspective camera, which also sorts by depth across layers. Without one the view is

@@ -10,8 +10,6 @@ use crate::{
 /// The trunk, or one branch.
 pub struct Strand {
     pub points: Vec<Vec3>,
-    /// 0 for the trunk, 1 for its branches, and so on.
-    pub depth: u32,
     /// The strand that it leaves, and the index of the point there.
     pub fork: Option<(usize, usize)>,
 }
@@ -22,6 +20,7 @@ struct Shoot {
     key: u64,
     along: f32,
     across: f32,
+    /// 0 for the trunk, 1 for its branches, and so on.
     depth: u32,
     /// The side that it leans to, +1 or −1. A trunk draws its own.
     side: Option<f32>,
@@ -50,7 +49,7 @@ pub fn grow(rules: &BoltRules, dice: &Dice, key: u64, start: Vec3, floor: f32) -
         total += path.len();
         let points =
             path.iter().map(|&[along, across]| start + forward * along + sideways * across);
-        strands.push(Strand { points: points.collect(), depth: shoot.depth, fork: shoot.fork });
+        strands.push(Strand { points: points.collect(), fork: shoot.fork });
     }
     strands
 }

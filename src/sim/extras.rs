@@ -12,8 +12,8 @@ use crate::{
     random::{Page, pick},
     scene::{
         draw::{Draw, Shape, Sprite},
-        layer::Particles,
         paint::{Paint, Pigment},
+        particles::Particles,
         value::Value,
     },
 };

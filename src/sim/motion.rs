@@ -21,7 +21,7 @@ use crate::{
         Spec,
         collider::{Bounce, Response},
         draw::Shape,
-        layer::{Particles, Wrap},
+        particles::{Particles, Wrap},
     },
     time::Time,
 };

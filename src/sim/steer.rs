@@ -9,7 +9,7 @@ use super::{
 use crate::{
     limits,
     math::{Vec3, lerp, turns},
-    scene::{curve::Curve, formula::Formula, layer::Particles},
+    scene::{curve::Curve, formula::Formula, particles::Particles},
 };
 
 /// The state of the particle in `row` at this age.

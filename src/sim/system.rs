@@ -14,7 +14,7 @@ use super::{
 use crate::{
     math::Vec3,
     random::Dice,
-    scene::{Spec, bolt::BoltRules, collider::Response, emit::Event, layer::Particles},
+    scene::{Spec, bolt::BoltRules, collider::Response, emit::Event, particles::Particles},
     simd,
     time::Time,
 };
@@ -22,6 +22,8 @@ use rayon::prelude::*;
 
 /// Ticks between sweeps for the dead.
 const SWEEP_EVERY: i64 = 8;
+
+type Hits = Vec<(Row, Hit)>;
 
 pub struct System<'a> {
     pub layer: &'a Particles,
@@ -31,7 +33,7 @@ pub struct System<'a> {
     /// The first row that was born in this tick.
     pub newborn: Row,
     /// This tick's impacts in row order, if anything depends on them.
-    pub hits: Vec<(Row, Hit)>,
+    pub hits: Hits,
     /// When its first particle can be born.
     pub begin: Time,
     source: Source<'a>,
@@ -39,7 +41,7 @@ pub struct System<'a> {
     broods: Broods,
     jobs: Vec<Job>,
     /// The hits of each block, kept for reuse.
-    found: Vec<Vec<(Row, Hit)>>,
+    found: Vec<Hits>,
     next_id: u64,
     /// How many layers trail this one.
     trails: usize,
@@ -172,7 +174,10 @@ impl<'a> System<'a> {
             broods.thin(self.layer.emit.chance, &self.motion.dice);
         }
         broods.sort();
-        if let Some(most) = self.layer.emit.max_alive.filter(|_| broods.births > 0) {
+        if let Some(most) = self.layer.emit.max_alive
+            && broods.births > 0
+            && !broods.is_over_limit()
+        {
             broods.cap(most as usize, &self.store, &tick.span);
         }
         again
@@ -237,7 +242,7 @@ impl<'a> System<'a> {
             return;
         }
         let motion = &self.motion;
-        let search = |(offset, (block, found)): (usize, (&mut Block, &mut Vec<(Row, Hit)>))| {
+        let search = |(offset, (block, found)): (usize, (&mut Block, &mut Hits))| {
             for row in if offset == 0 { first.row as usize } else { 0 }..block.len {
                 let (at, death) =
                     (Row::new(first.block as usize + offset, row), block.death.get(row));

@@ -13,18 +13,22 @@ use std::{
 
 /// Runs `case` on seeds, naming each that fails.
 fn for_seeds(quick: u64, case: impl Fn(&mut Dice, &Sandbox) + std::panic::RefUnwindSafe) {
-    let long = std::env::var("SPARKREEL_FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
+    let long = std::env::var("SPARKREEL_FUZZ_SECONDS")
+        .ok()
+        .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
     let start = Instant::now();
     let seeds = (0..).take_while(|&seed| long.map_or(seed < quick, |long| start.elapsed() < long));
-    let (passed, failed): (Vec<u64>, Vec<u64>) =
-        seeds.partition(|&seed| std::panic::catch_unwind(|| case(&mut Dice::new(seed), &sandbox())).is_ok());
+    let (passed, failed): (Vec<u64>, Vec<u64>) = seeds.partition(|&seed| {
+        std::panic::catch_unwind(|| case(&mut Dice::new(seed), &sandbox())).is_ok()
+    });
     println!("{} cases passed", passed.len());
     assert!(failed.is_empty(), "failing seeds: {failed:?}");
 }
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
-    for name in ["star", "puff", "brick", "ember", "logo"].map(|name| format!("sprites/{name}.png")) {
+    for name in ["star", "puff", "brick", "ember", "logo"].map(|name| format!("sprites/{name}.png"))
+    {
         sandbox.write(&name, std::fs::read(repository("scenes").join(&name)).unwrap());
     }
     sandbox
@@ -42,7 +46,11 @@ fn run(sandbox: &Sandbox, args: &[&str]) -> Ran {
         std::thread::sleep(Duration::from_millis(2));
     }
     let code = child.wait().unwrap().code().unwrap_or(-1);
-    Ran { code, stdout: sandbox.read("out"), stderr: String::from_utf8_lossy(&sandbox.read("err")).into() }
+    Ran {
+        code,
+        stdout: sandbox.read("out"),
+        stderr: String::from_utf8_lossy(&sandbox.read("err")).into(),
+    }
 }
 
 #[test]
@@ -51,29 +59,67 @@ fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
         let text = scene(dice);
         sandbox.write("s.toml", &text);
         let ok = |command: &str, flags: &str| {
-            let ran = run(sandbox, &[command, "s.toml"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>());
+            let ran = run(
+                sandbox,
+                &[command, "s.toml"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>(),
+            );
             assert_eq!(ran.code, 0, "{command} {flags}: {}\n{text}", ran.stderr);
             ran
         };
-        let (whole, last) = (ok("render", "-o - --threads 3").stdout, ok("render", "-o - --threads 1 --frame 5").stdout);
-        assert!(whole.len() == 6 * last.len() && whole.ends_with(&last), "a lone frame differs:\n{text}");
+        let (whole, last) = (
+            ok("render", "-o - --threads 3").stdout,
+            ok("render", "-o - --threads 1 --frame 5").stdout,
+        );
+        assert!(
+            whole.len() == 6 * last.len() && whole.ends_with(&last),
+            "a lone frame differs:\n{text}"
+        );
 
         let rows = |flags: &str| {
             let trace = ok("trace", flags).text();
-            assert!(!trace.contains("NaN") && !trace.contains("inf"), "not finite:\n{text}");
+            assert!(
+                !trace.contains("NaN") && !trace.contains(",inf") && !trace.contains("-inf"),
+                "not finite:\n{text}"
+            );
             let rows = trace.lines().skip(1).map(|line| line.split_once(',').unwrap().1.to_owned());
             rows.filter(|row| row.starts_with("0.5,") && !row.contains("extra")).collect::<Vec<_>>()
         };
         let base = rows("--threads 1");
-        assert!(base == rows("--threads 3 --fps 30 --scale 2 --frame 15"), "fps changed the motion:\n{text}");
-        sandbox.write("s.toml", text.replacen("[[layer]]", "[[layer]]\nname = \"extra\"\nlife = 0.3\n[[layer]]", 1));
+        assert!(
+            base == rows("--threads 3 --fps 30 --scale 2 --frame 15"),
+            "fps changed the motion:\n{text}"
+        );
+        sandbox.write(
+            "s.toml",
+            text.replacen("[[layer]]", "[[layer]]\nname = \"extra\"\nlife = 0.3\n[[layer]]", 1),
+        );
         assert!(base == rows("--frame 5"), "another layer changed the motion:\n{text}");
     });
 }
 
 const NASTY: [&str; 22] = [
-    "nan", "inf", "-1", "0", "-0.0", "1e-40", "1e308", "99999999999999999999", "0.5", "3", "\"\"", "[]", "{}", "true", "null", "\"é\u{202e}\"",
-    "[[", "\0", "\n", "<", "&x;", ",",
+    "nan",
+    "inf",
+    "-1",
+    "0",
+    "-0.0",
+    "1e-40",
+    "1e308",
+    "99999999999999999999",
+    "0.5",
+    "3",
+    "\"\"",
+    "[]",
+    "{}",
+    "true",
+    "null",
+    "\"é\u{202e}\"",
+    "[[",
+    "\0",
+    "\n",
+    "<",
+    "&x;",
+    ",",
 ];
 
 /// One to three small injuries: to a word, a line, a byte or the length.
@@ -84,9 +130,14 @@ fn damage(dice: &mut Dice, mut bytes: Vec<u8>) -> Vec<u8> {
             let start = bytes[..at].iter().rposition(is_end).map_or(0, |end| end + 1);
             start..bytes[at..].iter().position(is_end).map_or(bytes.len(), |end| at + end)
         };
-        let (word, line) = (around(|byte| !byte.is_ascii_alphanumeric() && !b"._-".contains(byte)), around(|&byte| byte == b'\n'));
+        let (word, line) = (
+            around(|byte| !byte.is_ascii_alphanumeric() && !b"._-".contains(byte)),
+            around(|&byte| byte == b'\n'),
+        );
         let number = bytes[at..].iter().position(u8::is_ascii_digit).map_or(at..at, |start| {
-            let digits = bytes[at + start..].iter().take_while(|byte| byte.is_ascii_digit() || **byte == b'.');
+            let digits = bytes[at + start..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit() || **byte == b'.');
             at + start..at + start + digits.count()
         });
         let (range, with) = match dice.below(10) {
@@ -109,7 +160,10 @@ fn damaged_files_give_a_result_or_a_clean_error() {
         ("pointer", r#"[{"time": 0, "x": 10, "y": 20}, {"time": 0.1, "x": 110.5, "y": 60}]"#),
         ("platformer", "time;key;down\n0;space;1\n0,1;up;1\n0,15;space;0\n"),
     ];
-    let mut effects: Vec<_> = std::fs::read_dir(repository("tests/effects")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut effects: Vec<_> = std::fs::read_dir(repository("tests/effects"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     effects.retain(|path| path.extension().is_some_and(|extension| extension != "png"));
     effects.sort();
     for_seeds(250, |dice, sandbox| {

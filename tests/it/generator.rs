@@ -1,22 +1,27 @@
 //! Random valid scenes, built from every piece. They have six frames, and few particles.
 //!
 //! In a template, `N` is any number, `P` a positive one, `U` one from 0 to 1, `T` a short time,
-//! `V` a vector and `C` a colour. `<X>` is a constant, a range, a choice or keyframes of `X`.
+//! `S` a spacing that keeps a trail short, `V` a vector and `C` a colour.
+//! `<X>` is a constant, a range, a choice or keyframes of `X`.
 
 use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
 };
 
-pub struct Dice(ChaCha8Rng);
+pub struct Dice {
+    words: ChaCha8Rng,
+    /// Whether numbers are sometimes at the ends of what the format allows.
+    has_extremes: bool,
+}
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Self(ChaCha8Rng::seed_from_u64(seed))
+        Self { words: ChaCha8Rng::seed_from_u64(seed), has_extremes: seed % 2 == 1 }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        self.0.next_u32() as usize % count
+        self.words.next_u32() as usize % count
     }
 
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -31,13 +36,14 @@ impl Dice {
     /// The parts of one value of a kind.
     fn parts(&mut self, kind: char) -> Vec<f64> {
         let unit = self.below(1001) as f64 / 1000.0;
-        let extreme = self.below(12) == 0;
+        let extreme = self.has_extremes && self.below(8) == 0;
         match kind {
             'V' => (0..2 + self.below(2)).flat_map(|_| self.parts('N')).collect(),
             'N' if extreme => vec![self.pick(&[0.0, 1e-12, -1e7, 1e7, 1e5])],
             'N' => vec![unit * 140.0 - 50.0],
             'P' if extreme => vec![self.pick(&[0.01, 1e7, 3e3])],
             'P' => vec![unit * 30.0 + 0.1],
+            'S' => vec![if self.has_extremes { 1e7 } else { 5.0 }],
             'T' => vec![unit * 0.6 + 0.02],
             _ if extreme => vec![unit.round()],
             _ => vec![unit],
@@ -46,7 +52,7 @@ impl Dice {
 
     fn constant(&mut self, kind: char) -> String {
         if kind == 'C' {
-            return format!("\"#{:08x}\"", self.0.next_u32() | 0x40);
+            return format!("\"#{:08x}\"", self.words.next_u32() | 0x40);
         }
         written(&self.parts(kind))
     }
@@ -56,13 +62,18 @@ impl Dice {
         match self.below(6) {
             0 => format!("{{ one_of = [{a}, {b}] }}"),
             1 => {
-                let ease = self.pick(&["linear", "in", "out", "in_out", "in_cubic", "out_cubic", "step"]);
-                format!("{{ keyframes = [{{ time = 0.1, value = {a} }}, {{ time = 0.4, value = {b}, ease = \"{ease}\" }}] }}")
+                let ease =
+                    self.pick(&["linear", "in", "out", "in_out", "in_cubic", "out_cubic", "step"]);
+                format!(
+                    "{{ keyframes = [{{ time = 0.1, value = {a} }}, {{ time = 0.4, value = {b}, ease = \"{ease}\" }}] }}"
+                )
             }
             2 | 3 if kind == 'C' => format!("{{ min = {a}, max = {b} }}"),
             2 | 3 => {
                 let (a, b) = (self.parts(kind), self.parts(kind));
-                let end = |pick: fn(f64, f64) -> f64| written(&a.iter().zip(&b).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>());
+                let end = |pick: fn(f64, f64) -> f64| {
+                    written(&a.iter().zip(&b).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>())
+                };
                 format!("{{ min = {}, max = {} }}", end(f64::min), end(f64::max))
             }
             _ => a,
@@ -73,8 +84,12 @@ impl Dice {
         let (mut text, mut chars) = (String::new(), template.chars());
         while let Some(c) = chars.next() {
             match c {
-                '<' => text += &self.value(chars.by_ref().take(2).fold(None, |first, c| first.or(Some(c))).unwrap()),
-                'N' | 'P' | 'U' | 'T' | 'V' | 'C' => text += &self.constant(c),
+                '<' => {
+                    text += &self.value(
+                        chars.by_ref().take(2).fold(None, |first, c| first.or(Some(c))).unwrap(),
+                    )
+                }
+                'N' | 'P' | 'U' | 'T' | 'S' | 'V' | 'C' => text += &self.constant(c),
                 _ => text.push(c),
             }
         }
@@ -124,10 +139,16 @@ const TOP: [&str; 9] = [
     "golden_frames = [1]",
 ];
 
-const BACKGROUNDS: [&str; 5] =
-    ["C", "\"transparent\"", "{ gradient = [C, C], angle = N }", "{ gradient = [C, C, C], radial = true }", "{ image = \"sprites/star.png\" }"];
+const BACKGROUNDS: [&str; 5] = [
+    "C",
+    "\"transparent\"",
+    "{ gradient = [C, C], angle = N }",
+    "{ gradient = [C, C, C], radial = true }",
+    "{ image = \"sprites/star.png\" }",
+];
 
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
+    "emit = { burst = 12, chance = U }",
     "emit = { rate = 40, start = T }",
     "emit.rate.keyframes = [{ time = 0, value = 0 }, { time = T, value = 90, ease = \"out\" }]",
     "emit = { burst = 5, every = T, stop = 0.7 }",
@@ -139,9 +160,16 @@ const SOURCES: [&str; 9] = [
     "emit.burst = 20\nposition = <V>",
 ];
 
-const CHILDREN: [&str; 4] = ["emit.on = \"death\"\nemit.count = 2", "emit.on = \"birth\"", "emit.rate = 9", "emit.spacing = 5\nemit.max_alive = 30"];
+const CHILDREN: [&str; 4] = [
+    "emit.on = \"death\"\nemit.count = 2",
+    "emit.on = \"birth\"",
+    "emit.rate = 9",
+    "emit.spacing = S\nemit.max_alive = 30",
+];
 
-const AREAS: [&str; 9] = [
+const AREAS: [&str; 11] = [
+    "area = { shape = \"polyline\", points = [V, V, V], offset = V }\nspeed = <N>\nangle_step = N",
+    "area = { shape = \"points\", points = [V, V] }",
     "speed = <N>\nangle = <N>",
     "area = { shape = \"line\", from = V, to = V }",
     "area = { shape = \"rect\", size = [P, P, P], tilt = N }\nspeed = <N>",
@@ -153,7 +181,8 @@ const AREAS: [&str; 9] = [
     "area = { shape = \"image\", image = \"sprites/star.png\", size = P }",
 ];
 
-const EXTRAS: [&str; 15] = [
+const EXTRAS: [&str; 16] = [
+    "draw.color_at_death = <C>",
     "velocity = <V>",
     "gravity = V",
     "drag = P",
@@ -188,7 +217,8 @@ const RULES: [&str; 5] = [
     "{ with = [\"point\", \"map\"], response = \"die\", chance = U },",
 ];
 
-const SHAPES: [&str; 13] = [
+const SHAPES: [&str; 14] = [
+    "draw.shape = \"sprite\"\ndraw.image = [\"sprites/ember.png\", \"sprites/brick.png\"]\ndraw.in_turn = true\ndraw.same_scale = true\ndraw.newest_behind = true\nrotation_at_death = <N>",
     "draw.shape = \"disc\"\nwrap = \"both\"",
     "draw.shape = \"disc\"\ndraw.aspect = U\ndraw.align = true",
     "draw.shape = \"glow\"\ndraw.stretch = U\nrotation = <N>",
@@ -204,30 +234,62 @@ const SHAPES: [&str; 13] = [
     "type = \"bolt\"\nbolt = { reach = V, pinned = true, step = 0.2, branch_chance = U, branch_depth = 2 }",
 ];
 
-const BLENDS: [&str; 5] =
-    ["\"normal\"", "\"add\"", "\"screen\"", "\"multiply\"", "{ source = \"one_minus_destination_color\", destination = \"source_alpha\" }"];
+const BLENDS: [&str; 5] = [
+    "\"normal\"",
+    "\"add\"",
+    "\"screen\"",
+    "\"multiply\"",
+    "{ source = \"one_minus_destination_color\", destination = \"source_alpha\" }",
+];
+
+/// Pieces that do not mix with all the others.
+const LAST_LAYERS: [&str; 4] = [
+    "",
+    "[[layer]]\nname = \"bent\"\nspeed = <N>\npath = \"tan(x) / x\"\nspeed_over_life = [1, U]\ndraw.size_at_death = <P>",
+    "[[layer]]\nname = \"orbit\"\norbit = { radius = <P>, radius_at_death = <P>, speed = <N> }",
+    "[[layer]]\nname = \"held\"\ngravity = V\nmax_speed = P\nlife = { min = -1, max = 1, at_least = 0 }",
+];
 
 pub fn scene(dice: &mut Dice) -> String {
     let (background, tick_rate) = (dice.pick(&BACKGROUNDS), dice.pick(&[1, 7, 60, 120]));
-    let mut text = format!("canvas = [48, 32]\nfps = 10\nduration = 0.6\ntick_rate = {tick_rate}\nbackground = {background}\n");
+    let mut text = format!(
+        "canvas = [48, 32]\nfps = 10\nduration = 0.6\ntick_rate = {tick_rate}\nbackground = {background}\n"
+    );
     text += &(dice.some(4, &TOP) + SHARED);
     let has_fluid = dice.below(4) == 0;
-    text += if has_fluid { FLUID } else { "[[layer]]\nname = \"map\"\ntype = \"tiles\"\ncollider = \"map\"\n" };
+    text += if has_fluid {
+        FLUID
+    } else {
+        "[[layer]]\nname = \"map\"\ntype = \"tiles\"\ncollider = \"map\"\n"
+    };
     let mut last_collides = false;
     for index in 0..=dice.below(4) {
         let source = match dice.below(3) {
-            0 if last_collides => format!("emit = {{ from = \"l{}\", on = \"collision\" }}\nspeed = <N>\naim = \"parent\"", index - 1),
-            1 if index > 0 => format!("emit.from = \"l{}\"\n{}\n{}", dice.below(index), dice.pick(&CHILDREN), dice.pick(&AREAS)),
+            0 if last_collides => format!(
+                "emit = {{ from = \"l{}\", on = \"collision\" }}\nspeed = <N>\naim = \"parent\"",
+                index - 1
+            ),
+            1 if index > 0 => format!(
+                "emit.from = \"l{}\"\n{}\n{}",
+                dice.below(index),
+                dice.pick(&CHILDREN),
+                dice.pick(&AREAS)
+            ),
             _ => format!("{}\n{}", dice.pick(&SOURCES), dice.pick(&AREAS)),
         };
-        let current = ["{ type = \"fluid\", fluid = \"f\" },", "{ type = \"fluid\", fluid = \"f\", smooth = false, grip = P },"];
+        let current = [
+            "{ type = \"fluid\", fluid = \"f\" },",
+            "{ type = \"fluid\", fluid = \"f\", smooth = false, grip = P },",
+        ];
         let forces = dice.some(6, &FORCES) + &dice.some(2, if has_fluid { &current } else { &[] });
         let rules = dice.some(5, &RULES);
         last_collides = !rules.is_empty();
-        let (extras, shape, blend) = (dice.some(4, &EXTRAS), dice.pick(&SHAPES), dice.pick(&BLENDS));
+        let (extras, shape, blend) =
+            (dice.some(4, &EXTRAS), dice.pick(&SHAPES), dice.pick(&BLENDS));
         text += &format!(
             "[[layer]]\nname = \"l{index}\"\nlife = <T>\n{source}\nforce = [{forces}]\ncollide = [{rules}]\n{extras}{shape}\ndraw.blend = {blend}\n"
         );
     }
+    text += dice.pick(&LAST_LAYERS);
     dice.fill(&text)
 }

@@ -3,6 +3,8 @@
 mod collisions;
 mod determinism;
 mod diff;
+mod generated;
+mod generator;
 mod golden;
 mod golden_store;
 mod import_pieces;

@@ -64,13 +64,23 @@ impl Brood {
 pub struct Broods {
     pub list: Vec<Brood>,
     pub births: usize,
+    passed_over: usize,
     deaths: Vec<Time>,
 }
 
 impl Broods {
     pub fn clear(&mut self) {
         self.list.clear();
-        self.births = 0;
+        (self.births, self.passed_over) = (0, 0);
+    }
+
+    /// Counts a birth that falls outside its emitter's time. So many in one tick that they would
+    /// have crossed the limit do cross it, since counting them out could take for ever.
+    pub fn pass_over(&mut self) {
+        self.passed_over += 1;
+        if self.passed_over > limits::PARTICLES {
+            self.births = self.passed_over;
+        }
     }
 
     /// Whether the limit is crossed, after which a source need list no more.

@@ -32,6 +32,8 @@ impl Offspring<'_> {
                     count,
                     origin,
                 ));
+            } else {
+                broods.pass_over();
             }
             !broods.is_over_limit()
         };

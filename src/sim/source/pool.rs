@@ -8,7 +8,7 @@ use super::{Brood, Broods, Origin};
 use crate::{
     math::Vec3,
     random::Address,
-    scene::layer::Particles,
+    scene::particles::Particles,
     sim::store::{Lineage, Row, Store},
     time::Time,
 };

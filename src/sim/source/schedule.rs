@@ -6,7 +6,7 @@ use crate::{
     random::Address,
     scene::{
         curve::{Animated, Ease, Stop},
-        layer::Particles,
+        particles::Particles,
     },
     sim::clock::Clock,
     time::Time,

@@ -1,0 +1,276 @@
+//! How a layer's particles are born and move.
+
+use super::{
+    area::{Area, AreaShape},
+    collider::Collide,
+    context::Context,
+    curve::{Animated, Curve},
+    document::{Checked, Data, Node},
+    draw::Draw,
+    emit::Emit,
+    force::Force,
+    formula::Formula,
+    kind::{Bounds, Kind},
+    paint::Paint,
+    read::Read,
+    track::Position,
+    value::{Random, Value},
+};
+use crate::{limits, math::Vec3, time::Time};
+
+table! {
+    /// How a layer's particles are born, move and look.
+    pub struct Particles {
+        /// Re-rolls this layer, or keeps its draws through a rename. The default is the name.
+        seed: Option<Seed>,
+        /// When particles are born.
+        emit: Emit = "{}",
+        /// Seconds that a particle lives.
+        life: Value<f64> [0, limits::SECONDS] = "1",
+        /// Where particles are born; the default is the canvas centre. For a `from` layer, an
+        /// offset from the parent.
+        position: Position,
+        /// Spreads births about the position.
+        area: Area = "{}",
+        /// Birth velocity, in pixels a second.
+        velocity: Value<Vec3> = "[0, 0]",
+        /// Added to the birth velocity, along `angle`.
+        speed: Value<f32> = "0",
+        /// Degrees from what `aim` names, clockwise: 0 is right and 90 is down. The default is any
+        /// angle, or 0 when `aim` is set.
+        angle: Value<f32> = "{ min = 0, max = 360 }",
+        /// Degrees added to `angle` from each birth to the next, for a fan or a spiral. Each burst
+        /// starts again.
+        angle_step: f32 = "0",
+        /// What an angle of 0 points along.
+        aim: Aim = "\"right\"",
+        /// The share of its parent's velocity, or of its moving emitter's, that a particle gets.
+        inherit_velocity: f32 [-100, 100] = "0",
+        /// Adds the last move of the track that `position` follows, times this, to the birth
+        /// velocity. A track at rest keeps its last move.
+        push: f32 [-1000, 1000] = "0",
+        /// Pixels a second squared: dv/dt = gravity − drag × v.
+        gravity: Random<Vec3> = "[0, 0]",
+        /// The rate at which velocity decays, per second.
+        drag: Random<f32> [0, BIG] = "0",
+        /// Acceleration away from where the emitter was at the particle's birth.
+        radial_acceleration: Option<Value<f32>>,
+        /// Acceleration clockwise round that point.
+        tangential_acceleration: Option<Value<f32>>,
+        /// The speed that no acceleration takes a particle beyond.
+        max_speed: Option<f32> [0, BIG],
+        /// Multiplies the pace at which a particle follows its path.
+        speed_over_life: Option<Curve<f32>> [-10_000, 10_000],
+        /// Bends the path: the offset to the right of the line of launch, as a formula of `x`, the
+        /// distance along it. For example "20 * sin(x / 10)", in radians.
+        path: Option<Formula>,
+        /// Makes each particle circle the place where it would otherwise be.
+        orbit: Option<Orbit>,
+        /// Fields that push or carry the particles.
+        forces as "force": Vec<Force>,
+        /// What the particles hit, and what they do then. Of rules that meet, the first applies.
+        collide: Vec<Collide>,
+        /// Brings particles that leave the canvas back in at the other side, so the picture tiles.
+        wrap: Option<Wrap>,
+        /// The drawn angle at birth, in degrees clockwise.
+        rotation: Value<f32> = "0",
+        /// Degrees a second added to the drawn angle.
+        spin: Value<f32> = "0",
+        /// Degrees a second added to `spin` each second.
+        spin_acceleration: f32 = "0",
+        /// In place of `spin`: the drawn angle goes evenly to this, which is drawn separately.
+        rotation_at_death: Option<Value<f32>>,
+        /// Adds the direction of launch to the drawn angle.
+        aim_rotation: bool = "false",
+        /// Makes the size change at a steady rate, and the particle die when it is back to zero.
+        grow: Option<Grow>,
+        /// How particles look.
+        draw: Draw = "{}",
+    }
+    check check
+}
+
+/// The keys that set the drawn angle.
+pub(super) const TURNING: [&str; 5] =
+    ["rotation", "spin", "spin_acceleration", "rotation_at_death", "aim_rotation"];
+
+impl Particles {
+    fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
+        let is_child = self.emit.from.is_some();
+        if !node.has("position") && !is_child {
+            self.position = Position::fixed(context.canvas * 0.5);
+        }
+        if !node.has("speed") {
+            node.forbid(&["angle", "angle_step", "aim", "aim_rotation"], "without `speed`")?;
+        }
+        self.check_steering(node)?;
+        if self.rotation_at_death.is_some() {
+            node.forbid(&["spin", "spin_acceleration"], "beside `rotation_at_death`")?;
+        }
+        if self.grow.is_some() {
+            node.nearest("draw").forbid(&["size_at_death"], "beside `grow`")?;
+        }
+        if matches!(self.area.shape, AreaShape::Cone(_) | AreaShape::Sphere(_)) {
+            node.forbid(
+                &["angle", "angle_step", "aim"],
+                "with a cone or a sphere, which aims particles itself",
+            )?;
+        }
+        if self.aim != Aim::Right && !node.has("angle") {
+            self.angle = Animated::constant(Random::Constant(0.0));
+        }
+        if self.position.track.is_none() {
+            node.forbid(&["push"], "unless `position` follows a track")?;
+        }
+        if !is_child {
+            self.check_parentless(node)?;
+        }
+        if self.emit.pool.is_some() && self.life.span().0 < limits::POOL_LIFE {
+            let least = limits::POOL_LIFE;
+            let why = "or replacements would never end";
+            return node
+                .nearest("life")
+                .at
+                .mistake(format!("a pool's `life` must be at least {least} s, {why}"));
+        }
+        if node.get("type").and_then(Node::text) != Some("bolt")
+            && !self.draw.shape.turns(self.draw.is_oval())
+        {
+            node.forbid(&TURNING, "on this shape, which does not turn; try a square or a sprite")?;
+        }
+        Ok(self)
+    }
+
+    fn check_steering(&self, node: &Node) -> Checked<()> {
+        if self.is_stepped() {
+            node.forbid(
+                &["speed_over_life", "path", "orbit"],
+                "beside `force`, `collide`, `max_speed` or a radial or tangential acceleration",
+            )?;
+        }
+        if !["speed", "velocity", "inherit_velocity", "push"].iter().any(|key| node.has(key)) {
+            node.forbid(&["path"], "without `speed` or `velocity`")?;
+            if !node.has("gravity") {
+                node.forbid(&["speed_over_life"], "without `speed`, `velocity` or `gravity`")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_parentless(&self, node: &Node) -> Checked<()> {
+        if self.position.path.steady().is_some() && self.position.track.is_none() {
+            let why = "unless `position` moves or the layer has `emit.from`";
+            node.forbid(&["inherit_velocity"], why)?;
+            node.nearest("emit").forbid(&["spacing"], why)?;
+        }
+        if self.aim == Aim::Parent {
+            return node
+                .nearest("aim")
+                .at
+                .mistake("there is no parent to aim along; set `emit.from`");
+        }
+        if let Paint::Inherit = self.draw.color {
+            return node
+                .nearest("draw.color")
+                .at
+                .mistake("there is no parent to inherit from; set `emit.from`");
+        }
+        Ok(())
+    }
+
+    /// Whether anything but gravity and drag acts, so that motion has no closed form.
+    pub fn is_stepped(&self) -> bool {
+        self.has_central_force()
+            || !self.forces.is_empty()
+            || !self.collide.is_empty()
+            || self.max_speed.is_some()
+    }
+
+    /// Whether the closed form of its motion has more to it than gravity and drag.
+    pub fn is_steered(&self) -> bool {
+        self.speed_over_life.is_some() || self.path.is_some() || self.orbit.is_some()
+    }
+
+    pub fn has_central_force(&self) -> bool {
+        self.radial_acceleration.is_some() || self.tangential_acceleration.is_some()
+    }
+}
+
+/// A layer's seed, as text.
+#[derive(Clone, Debug)]
+pub struct Seed(pub String);
+
+impl Read for Seed {
+    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+        match &node.data {
+            Data::Text(text) => Ok(Self(text.clone())),
+            _ => {
+                u64::read(node, Bounds(0.0, u64::MAX as f64), context).map(|n| Self(n.to_string()))
+            }
+        }
+    }
+
+    fn kind(_: Bounds) -> Kind {
+        Kind::Either(vec![Kind::Text, Kind::Whole(Bounds(0.0, u64::MAX as f64))])
+    }
+}
+
+words! {
+    /// What an angle of 0 points along.
+    pub enum Aim {
+        /// The x axis.
+        Right = "right",
+        /// The way from the centre of the area to the particle.
+        Outward = "outward",
+        /// The parent's heading; after a collision, the surface's normal.
+        Parent = "parent",
+    }
+}
+
+words! {
+    /// Which edges of the canvas are joined.
+    pub enum Wrap {
+        /// Left and right.
+        X = "x",
+        /// Top and bottom.
+        Y = "y",
+        /// All four.
+        Both = "both",
+    }
+}
+
+table! {
+    /// A circle or a spiral that a particle follows.
+    pub struct Orbit {
+        /// The distance from the centre at birth.
+        radius: Value<f32>,
+        /// The distance goes evenly from `radius` to this, which is drawn separately.
+        radius_at_death: Option<Value<f32>>,
+        /// Where on the circle the particle is born: 0 is right and 90 is down.
+        angle: Value<f32> = "{ min = 0, max = 360 }",
+        /// Degrees a second, clockwise.
+        speed: Value<f32> = "0",
+    }
+}
+
+table! {
+    /// A size that grows, turns at a limit, and kills at zero.
+    pub struct Grow {
+        /// Pixels a second. A negative rate shrinks from the start.
+        rate: Value<f32>,
+        /// The size above which growth turns into shrinking.
+        limit: Option<f32> [0, BIG],
+        /// Looks at the limit only at this interval of age, so that the size overshoots it.
+        every: Option<Time> [0.000001, BIG],
+    }
+    check check
+}
+
+impl Grow {
+    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
+        if self.limit.is_none() {
+            node.forbid(&["every"], "without `limit`")?;
+        }
+        Ok(self)
+    }
+}
