@@ -45,8 +45,11 @@ pub fn step() {
         let solve = plain.step(sweeps);
         (start.elapsed().as_secs_f64() * 1e3, solve)
     };
-    let mut best =
-        |sweeps| (0..4).map(|_| timed(sweeps)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    // Two runs each: the first converged one also clears what the short solves left behind.
+    let mut best = |sweeps| {
+        let (first, second) = (timed(sweeps), timed(sweeps));
+        if first.0 < second.0 { first } else { second }
+    };
     let (twenty, converged) = (best(Sweeps::Twenty), best(Sweeps::Converged));
     let ms = best_ms(|| ours.step(DT, &[JET]));
     let alone = on_threads(1, || best_ms(|| ours.step(DT, &[JET])));
