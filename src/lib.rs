@@ -48,6 +48,8 @@ mod limits;
 mod math;
 mod pipeline;
 mod post;
+#[cfg(feature = "cli")]
+mod preview;
 mod random;
 mod raster;
 #[cfg(feature = "cli")]
@@ -57,6 +59,8 @@ mod scene;
 mod shard;
 mod sim;
 mod simd;
+#[cfg(feature = "cli")]
+mod sweep;
 mod time;
 mod view;
 

@@ -4,14 +4,18 @@
 
 mod check;
 mod comparison;
+mod completions;
 mod console;
 mod diff;
 mod import;
+mod new;
 mod output;
+mod preview;
 mod render;
 mod render_plan;
 mod render_summary;
 mod run_args;
+mod sweep;
 mod test;
 mod trace;
 
@@ -39,12 +43,22 @@ enum Command {
     Diff(diff::Args),
     /// Convert Particle Designer, cocos2d or PixiJS effects into scenes
     Import(import::Args),
+    /// Render variants of a scene side by side, labelled
+    Sweep(Box<sweep::Args>),
+    /// Show a scene in a browser, with sliders, and again on each save
+    Preview(preview::Args),
     /// Check scenes for mistakes, without rendering
     Check(check::Args),
     /// List the shipped scenes
     List,
     /// Print the JSON Schema of scenes, for editors
     Schema,
+    /// Start a scene of your own
+    New(new::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the man page
+    Man,
 }
 
 /// How a command ended, when it has said all that there is to say. The worst is the greatest.
@@ -93,6 +107,11 @@ fn run(command: Command) -> Result<Status> {
         Command::Check(args) => check::run(&args),
         Command::List => check::list(),
         Command::Schema => check::schema(),
+        Command::Sweep(args) => sweep::run(&args),
+        Command::Preview(args) => preview::run(&args),
+        Command::New(args) => new::run(&args),
+        Command::Completions(args) => completions::run(&args),
+        Command::Man => completions::man(),
     }
 }
 

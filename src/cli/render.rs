@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let template = Template::new(&args.out);
     let reporter = Reporter::new(&args.run.common, &args.out);
     let mut plan = Plan::new(&args.run, &template, &options);
-    plan.protect(args.scenes.iter().chain(&args.output.input_file()));
+    plan.inputs.add(args.scenes.iter().chain(&args.output.input_file()));
     let mut status = Status::Success;
     let mut work = || {
         for path in &args.scenes {

@@ -44,6 +44,28 @@ impl<'a> Template<'a> {
     }
 }
 
+/// The files that no output may replace.
+#[derive(Default)]
+pub struct Inputs(BTreeSet<PathBuf>);
+
+impl Inputs {
+    pub fn add<'a>(&mut self, files: impl Iterator<Item = &'a PathBuf>) {
+        self.0.extend(files.filter_map(|file| file.canonicalize().ok()));
+    }
+
+    /// Refuses an output that is one of them, also by way of a folder that is yet to be made.
+    pub fn spare(&self, output: &Path) -> Result<()> {
+        let has_detour = output.components().any(|part| part == Component::ParentDir);
+        if (has_detour || output.exists()) && self.0.contains(&resolve(output)) {
+            return Err(Error::input(format!(
+                "{} is an input, and writing would destroy it; choose another output",
+                output.display()
+            )));
+        }
+        Ok(())
+    }
+}
+
 /// A scene that loaded, and the seeds to render it with.
 pub struct Planned {
     pub source: Source,
@@ -58,17 +80,12 @@ pub struct Plan<'a> {
     template: &'a Template<'a>,
     options: &'a Options,
     scenes: Vec<Planned>,
-    inputs: BTreeSet<PathBuf>,
+    pub inputs: Inputs,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(run: &'a RunArgs, template: &'a Template, options: &'a Options) -> Self {
-        Self { run, template, options, scenes: Vec::new(), inputs: BTreeSet::new() }
-    }
-
-    /// Names files that no output may replace.
-    pub fn protect<'p>(&mut self, files: impl Iterator<Item = &'p PathBuf>) {
-        self.inputs.extend(files.filter_map(|file| file.canonicalize().ok()));
+        Self { run, template, options, scenes: Vec::new(), inputs: Inputs::default() }
     }
 
     /// Loads a scene. An error is that scene's alone.
@@ -79,7 +96,7 @@ impl<'a> Plan<'a> {
         let mut first = source.clone();
         first.overrides.extend(asked.iter().map(|seeds| Override::new("seed", seeds.start())));
         let scene = self.run.check(first)?;
-        self.protect(scene.files());
+        self.inputs.add(scene.files());
         let seed = scene.spec().seed;
         self.template.fill(&source.name, seed)?;
         let info = self.run.render(&scene)?.info().clone();
@@ -109,16 +126,11 @@ impl<'a> Plan<'a> {
             }
             let files = output.files(&scene.info);
             // All the files of one output share a folder.
-            let folder = files.first().and_then(|file| file.parent()).map(real_folder);
+            let folder = files.first().and_then(|file| file.parent()).map(resolve);
             for file in &files {
                 let real =
                     folder.clone().unwrap_or_default().join(file.file_name().unwrap_or_default());
-                if self.inputs.contains(&real.canonicalize().unwrap_or_else(|_| real.clone())) {
-                    return Err(Error::input(format!(
-                        "{} is an input, and writing would destroy it; choose another output",
-                        file.display()
-                    )));
-                }
+                self.inputs.spare(file)?;
                 if several && let Some(earlier) = writers.insert(identity(&real), (scene, seed)) {
                     return Err(collision(file, earlier, (scene, seed)));
                 }
@@ -141,10 +153,10 @@ fn collision(file: &Path, (a, a_seed): (&Planned, u64), (b, b_seed): (&Planned, 
     Error::input(format!("{who} would both write {}; {fix}", file.display()))
 }
 
-/// A folder with links and `..` resolved, whether or not it exists yet.
-fn real_folder(folder: &Path) -> PathBuf {
+/// A path with links and `..` resolved, whether or not it exists yet.
+fn resolve(path: &Path) -> PathBuf {
     let mut real = Path::new(".").canonicalize().unwrap_or_default();
-    for part in folder.components() {
+    for part in path.components() {
         match part {
             Component::CurDir => {}
             Component::ParentDir => drop(real.pop()),

@@ -173,14 +173,19 @@ impl RunArgs {
 
     /// The numbers of the frames that were asked for.
     pub fn frame_numbers(&self, scene: &Scene) -> Result<Vec<u32>> {
-        let range = match (self.frame, self.frames.clone()) {
-            (Some(frame), _) => frame..=frame,
-            (_, Some(Range { start, end: OPEN_END })) => start..=scene.frame_count() - 1,
-            (_, Some(Range { start, end })) => start..=end - 1,
-            _ => 0..=scene.frame_count() - 1,
-        };
+        let range = self.frame_range(scene.frame_count());
         scene.check_frames(&[*range.start(), *range.end()])?;
         Ok(range.collect())
+    }
+
+    /// The frames that were asked of a clip of `length`, which may not have them.
+    pub fn frame_range(&self, length: u32) -> RangeInclusive<u32> {
+        match (self.frame, self.frames.clone()) {
+            (Some(frame), _) => frame..=frame,
+            (_, Some(Range { start, end: OPEN_END })) => start..=length - 1,
+            (_, Some(Range { start, end })) => start..=end - 1,
+            _ => 0..=length - 1,
+        }
     }
 
     /// The frames that were asked for, at the scale that was asked for.

@@ -22,6 +22,8 @@ pub mod force;
 pub mod formula;
 pub mod kind;
 pub mod layer;
+#[cfg(feature = "cli")]
+pub mod outline;
 mod overrides;
 pub mod paint;
 pub mod particles;
