@@ -58,9 +58,10 @@ fn cone<S: Simd>(radius: f32, at: Offsets<S>) -> Floats<S> {
     unit(splat(at.x.simd, larger(radius, LEAST_SPECK_RADIUS) + 0.5) - at.squared().sqrt())
 }
 
+/// What brings a [`cone`] whose samples add up to `sum` to its area.
 #[inline(always)]
-fn gain<S: Simd>(cone: Floats<S>, area: f32) -> f32 {
-    area / larger(total(cone), 1e-3)
+fn gain(sum: f32, area: f32) -> f32 {
+    area / larger(sum, 1e-3)
 }
 
 /// Spreads exactly `area` pixels' worth of colour over a disc that fits one block. So few samples
@@ -78,7 +79,7 @@ pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, ar
                     #[inline(always)]
                     |at| {
                         let cone = cone(radius, at);
-                        (cone * gain(cone, area)).min(1.0)
+                        (cone * gain(total(cone), area)).min(1.0)
                     },
                 );
             },
@@ -106,16 +107,25 @@ pub fn discs<S: Simd>(painter: &mut Painter<S>, mut records: &[Record]) {
 #[inline(always)]
 fn specks<S: Simd>(painter: &mut Painter<S>, records: &[Record]) {
     let simd = painter.simd;
-    let (mut corners, mut gains) = ([None; SPARE_VECTORS], [0.0; SPARE_VECTORS]);
+    let records = &records[..records.len().min(SPARE_VECTORS)];
+    let mut corners = [None; SPARE_VECTORS];
+    let (mut gains, mut areas) = ([0.0; SPARE_VECTORS], [0.0; SPARE_VECTORS]);
     for (index, record) in records.iter().enumerate() {
         corners[index] = painter.small_corner(record);
+        areas[index] = PI * record.radius * record.radius;
+    }
+    for (index, record) in records.iter().enumerate() {
         if let Some([column, row]) = corners[index] {
             let at = painter.offsets(column, row, [record.x, record.y]);
             cone(record.radius, at).store_array(&mut painter.spare()[index]);
         }
     }
-    for ((out, cone), record) in gains.iter_mut().zip(&*painter.spare()).zip(records) {
-        *out = gain(load(simd, cone), PI * record.radius * record.radius);
+    for (sum, cone) in gains.iter_mut().zip(&painter.spare()[..records.len()]) {
+        *sum = total(load(simd, cone));
+    }
+    // Over all of them, so that it is one vector division.
+    for (sum, area) in gains.iter_mut().zip(areas) {
+        *sum = gain(*sum, area);
     }
     for (index, record) in records.iter().enumerate() {
         if let Some([column, row]) = corners[index] {

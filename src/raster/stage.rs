@@ -151,11 +151,12 @@ impl Stage {
             color: tame([r[i], g[i], b[i], a[i]]),
         }));
         let columns = grid.columns() as u32;
+        // As a local value, its length can stay in a register.
+        let mut entries = std::mem::take(&mut self.entries);
         for (span, record) in spans.iter().zip(first..) {
-            span.each(|column, row| {
-                self.entries.push(Entry { tile: row * columns + column, record })
-            });
+            span.each(|column, row| entries.push(Entry { tile: row * columns + column, record }));
         }
+        self.entries = entries;
     }
 
     fn add_boxes(&mut self, grid: Grid, chunk: &Chunk, run: Run, shape: &Shape) {
