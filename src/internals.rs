@@ -1,5 +1,4 @@
 //! The stages, opened to the benchmarks. Nothing here is a stable interface.
-#![allow(missing_docs)]
 
 pub use crate::color::BlendSpace;
 pub use crate::fluid::{Config as FluidConfig, Fluid, Splat, Wall};

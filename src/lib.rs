@@ -29,6 +29,9 @@
 //! The default feature `cli` builds the `sparkreel` program. With `default-features = false` the
 //! library builds without that program's dependencies.
 
+// What `internals` opens to the benchmarks is no public interface.
+#![cfg_attr(feature = "internals", allow(missing_docs))]
+
 #[cfg(feature = "cli")]
 mod cli;
 mod clip;
