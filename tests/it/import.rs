@@ -1,0 +1,225 @@
+//! The `import` command, and what all effect formats share: framing, warnings and refusals.
+
+use crate::{
+    import_designer::{frame, middle, pex, picture, plist, with_effect},
+    support::Sandbox,
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use image::ImageFormat;
+
+const SPRAY: &str = "speed=60 angle=40 angleVariance=50 gravityy=-90 particleLifespan=0.5 \
+                     duration=0.5 startColorVarianceRed=1 rotationEndVariance=200";
+const PIXI: &str = r#"{ "lifetime": { "min": 0.2, "max": 0.5 }, "frequency": 0.01, "emitterLifetime": 0.3,
+    "speed": { "start": 90, "end": 9 }, "startRotation": { "min": 0, "max": 90 } }"#;
+
+fn raw_frames(sandbox: &Sandbox, args: &[&str]) -> Vec<u8> {
+    sandbox.ok(&[&["render", "-o", "-", "--format", "rgba"], args].concat()).stdout
+}
+
+#[test]
+fn an_imported_scene_renders_the_same_bytes_from_another_folder() {
+    let changes = [
+        "--set",
+        "canvas=[90,70]",
+        "--set",
+        "layer.particles.emit.start=0.1",
+        "--set",
+        "background=navy",
+    ];
+    for effect in [pex(SPRAY), plist(SPRAY), PIXI.into()] {
+        for flags in [&[][..], &changes] {
+            let sandbox = with_effect(&effect);
+            let direct = raw_frames(&sandbox, &[&["effect"], flags].concat());
+            assert!(direct.chunks(4).any(|pixel| pixel[1] > 128));
+            sandbox.ok(&[&["import", "effect", "-o", "out/scene.toml"], flags].concat());
+            std::fs::remove_file(sandbox.path("dot.png")).unwrap();
+            assert!(direct == raw_frames(&sandbox, &["out/scene.toml"]));
+        }
+    }
+}
+
+#[test]
+fn the_library_loads_an_effect_file() {
+    let sandbox = with_effect(plist(SPRAY));
+    let scene = sparkreel::Scene::load(sandbox.path("effect")).unwrap();
+    assert!(scene.frame(9).unwrap().rgba() == frame(&sandbox, &["--frame", "9"]).as_raw());
+}
+
+#[test]
+fn the_canvas_fits_the_effect_closely_and_the_clip_outlasts_it() {
+    let sandbox = with_effect(plist(SPRAY));
+    let (width, height) = frame(&sandbox, &[]).dimensions();
+    let rows = sandbox.trace(&["effect", "--seed", "99"]);
+    let margins =
+        rows.iter().map(|row| [row.x, row.y, f64::from(width) - row.x, f64::from(height) - row.y]);
+    let least = margins
+        .fold([f64::MAX; 4], |least, next| [0, 1, 2, 3].map(|side| least[side].min(next[side])));
+    assert!(least.iter().all(|margin| (7.0..20.0).contains(margin)), "{least:?}");
+    assert_eq!(rows.len(), sandbox.trace(&["effect", "--seed", "99", "--duration", "5"]).len());
+}
+
+#[test]
+fn an_effect_stays_in_the_middle_of_a_canvas_that_is_set() {
+    let frame = frame(&with_effect(plist("")), &["--set", "canvas=[300, 200]"]);
+    assert_eq!((frame.dimensions(), middle(&frame)), ((300, 200), [255; 4]));
+}
+
+#[test]
+fn black_smoke_is_shown_on_grey() {
+    let sandbox = with_effect(plist(""));
+    sandbox.write("dot.png", picture(4, 4, [0, 0, 0, 255], ImageFormat::Png));
+    let frame = frame(&sandbox, &[]);
+    assert_eq!([frame[(0, 0)][0], middle(&frame)[0]], [128, 0]);
+}
+
+#[test]
+fn each_loss_is_a_warning_and_under_strict_an_error() {
+    for (effect, named) in [
+        (pex("wobble=3"), "`wobble`"),
+        (plist("blendFuncSource=2"), "`blendFuncSource`"),
+        (plist("yCoordFlipped=-1"), "`yCoordFlipped`"),
+        (plist("textureFileName=gone.png"), "gone.png"),
+        (plist("textureFileName=gone.png textureImageData=H4sIAAAAAAAAA+1b"), "`textureImageData`"),
+        (PIXI.into(), "--texture"),
+    ] {
+        let sandbox = with_effect(effect);
+        let said = sandbox.ok(&["render", "effect", "--frame=0", "-o", "a.png"]).stderr;
+        assert!(said.starts_with("warning: effect: ") && said.contains(named), "{said}");
+        assert!(frame(&sandbox, &[]).pixels().any(|pixel| pixel[0] > 128));
+        assert!(sandbox.fails(&["import", "effect", "--strict", "-o", "out/"]).contains(named));
+        assert!(!sandbox.path("out").exists());
+    }
+}
+
+#[test]
+fn a_file_of_another_kind_is_named_as_such() {
+    let png = picture(1, 1, [0; 4], ImageFormat::Png);
+    for (bytes, kind) in [
+        (&png[..], "an image"),
+        (b"<svg/>", "an SVG drawing"),
+        (b"<plist><dict><key>frames</key><dict/></dict></plist>", "a sprite sheet"),
+        (br#"{ "frames": {}, "meta": {} }"#, "a texture atlas"),
+        (br#"{ "name": "a package" }"#, "JSON with no"),
+        (b"canvas = [9, 9]", "already a sparkreel scene"),
+        (b"", "an empty file"),
+        (b"<particleEmitterConfig><speed", "damaged"),
+        (b"bplist00", "damaged"),
+    ] {
+        let said = with_effect(bytes).fails(&["import", "effect"]);
+        assert!(said.contains("effect: ") && said.contains(kind), "{said}");
+    }
+}
+
+#[test]
+fn a_word_in_place_of_a_number_is_named_with_its_line() {
+    let effect = pex("speed=1,5");
+    let line = effect.lines().position(|line| line.contains("1,5")).unwrap() + 1;
+    let said = with_effect(effect).fails(&["check", "effect"]);
+    assert!(said.contains(&format!("effect:{line}: `speed` is \"1,5\"")), "{said}");
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_rest_and_like_names_do_not_collide() {
+    let sandbox = with_effect("<nothing/>");
+    sandbox.write("fire.pex", pex(""));
+    sandbox.write("b/fire.plist", plist(""));
+    sandbox.write("b/dot.png", picture(2, 2, [9; 4], ImageFormat::Png));
+    sandbox.fails(&["import", "fire.pex", "effect", "b/fire.plist", "-o", "out"]);
+    assert_eq!(sandbox.list("out"), ["dot-2.png", "dot.png", "fire-2.toml", "fire.toml"]);
+    assert!(String::from_utf8(sandbox.read("out/fire-2.toml")).unwrap().contains("dot-2.png"));
+}
+
+#[test]
+fn only_an_untouched_import_is_written_over() {
+    let sandbox = with_effect(pex(""));
+    sandbox.ok(&["import", "effect"]);
+    sandbox.ok(&["import", "effect"]);
+    assert_eq!(sandbox.list(""), ["dot.png", "effect", "effect.toml"]);
+    let edited = [b"seed = 4\n", &sandbox.read("effect.toml")[..]].concat();
+    sandbox.write("effect.toml", &edited);
+    assert!(sandbox.fails(&["import", "effect"]).contains("--force"));
+    assert_eq!(sandbox.read("effect.toml"), edited);
+    sandbox.ok(&["import", "effect", "--force"]);
+    assert_ne!(sandbox.read("effect.toml"), edited);
+}
+
+#[test]
+fn no_input_is_ever_written_over() {
+    let sandbox = with_effect(pex(""));
+    sandbox.write("odd.toml", pex(""));
+    assert!(sandbox.fails(&["import", "odd.toml", "--force"]).contains("is an input"));
+    assert!(
+        sandbox.fails(&["render", "effect", "--frame=0", "-o", "dot.png"]).contains("is an input")
+    );
+}
+
+#[test]
+fn a_textures_name_cannot_lead_out_of_the_folder() {
+    let data = BASE64_STANDARD.encode(picture(1, 1, [255; 4], ImageFormat::Png));
+    for (name, written) in
+        [("../../up.png", "up.png"), ("..\\a:b.toml", "a_b.png"), ("..", "texture.png")]
+    {
+        let sandbox =
+            with_effect(plist(&format!("textureFileName={name} textureImageData={data}")));
+        sandbox.ok(&["import", "effect", "-o", "a/b/z.toml"]);
+        assert_eq!(sandbox.list("a/b"), [written, "z.toml"]);
+        assert_eq!(sandbox.list(""), ["a", "dot.png", "effect"]);
+    }
+}
+
+#[test]
+fn an_external_entity_is_not_read() {
+    let entity = "<!DOCTYPE a [<!ENTITY most SYSTEM \"most.txt\">]>";
+    let sandbox = with_effect(format!(
+        "{entity}<plist><dict><key>maxParticles</key><real>&most;</real></dict></plist>"
+    ));
+    sandbox.write("most.txt", "10");
+    assert!(sandbox.fails(&["check", "effect"]).contains("entity"));
+}
+
+#[test]
+fn a_texture_that_inflates_without_end_is_cut_off() {
+    let mut zeros = std::io::Read::take(std::io::repeat(0), 65 << 20);
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::copy(&mut zeros, &mut packer).unwrap();
+    let data = BASE64_STANDARD.encode(packer.finish().unwrap());
+    let said =
+        with_effect(pex(&format!("textureImageData={data}"))).ok(&["check", "effect"]).stderr;
+    assert!(said.contains("larger than the limit"), "{said}");
+}
+
+#[test]
+fn a_binary_plist_that_unfolds_without_end_is_refused() {
+    // Each of 60 lists holds the next one twice.
+    let mut bytes = b"bplist00".to_vec();
+    bytes.extend((1..=60).flat_map(|next| [0xa2, next, next]).chain([0x09]));
+    let table = bytes.len() as u64;
+    bytes.extend((0..=60).map(|index| 8 + 3 * index));
+    bytes.extend([0, 0, 0, 0, 0, 0, 1, 1]);
+    bytes.extend([61, 0, table].into_iter().flat_map(u64::to_be_bytes));
+    assert!(with_effect(bytes).fails(&["check", "effect"]).contains("far more than an effect"));
+}
+
+#[test]
+fn any_numbers_give_a_scene_that_passes_its_checks() {
+    let keys = "speed speedVariance angle angleVariance gravityx particleLifespan duration \
+                particleLifespanVariance startParticleSize finishParticleSizeVariance maxRadius \
+                minRadiusVariance rotatePerSecond radialAccelVariance rotationStart rotationEnd \
+                startColorRed startColorVarianceRed finishColorVarianceAlpha emitterType rotationIsDir";
+    let values = ["0", "0", "1", "-1", "0.3", "1e-7", "7", "-400", "1e12"];
+    let mut state = 1_u64;
+    let sandbox = with_effect("");
+    let mut names = vec!["check".to_owned()];
+    for round in 0..30 {
+        let mut change = |key| {
+            state = state * 48_271 % 2_147_483_647;
+            format!("{key}={} ", values[state as usize % values.len()])
+        };
+        let changes =
+            keys.split_whitespace().map(&mut change).collect::<String>() + "maxParticles=3";
+        names.push(format!("{round}.xml"));
+        sandbox
+            .write(&names[round + 1], if round % 2 == 0 { pex(&changes) } else { plist(&changes) });
+    }
+    sandbox.ok(&names.iter().map(String::as_str).collect::<Vec<_>>());
+}
