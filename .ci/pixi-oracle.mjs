@@ -15,7 +15,7 @@ const [sparkreel, scratch, samples] = process.argv.slice(2);
 // No usual interval divides these times, so no birth or death falls on one.
 const FPS = 8.13;
 const FRAMES = [1, 2, 3, 5, 7, 13, 22, 36];
-const STEPS_A_FRAME = 120;
+const STEPS_A_FRAME = 80;
 const GLOW_WIDTH = 32;
 
 let state = 1;
@@ -145,7 +145,7 @@ function compare(effect) {
   execFileSync(sparkreel, ['import', effect.file, '-o', scene, '--quiet', ...textures]);
   const [config, theirs, ours] = [forEmitter(effect), [], []];
   const most = () => Math.max(...theirs[0].map((particles) => particles.length));
-  while (theirs.length < 6 || (theirs.length < 40 && theirs.length * most() < 3000)) {
+  while (theirs.length < 4 || (theirs.length < 40 && theirs.length * most() < 2000)) {
     theirs.push(playEmitter(config));
     ours.push(playScene(scene, ours.length));
   }

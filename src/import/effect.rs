@@ -13,11 +13,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Scene keys in the order that they are written, each with its value as TOML.
 #[derive(Clone, Debug, Default)]
-pub struct Keys(Vec<(&'static str, String)>);
+pub struct Keys(Vec<(String, String)>);
 
 impl Keys {
-    pub fn set(&mut self, key: &'static str, value: impl Display) {
-        self.0.push((key, value.to_string()));
+    pub fn set(&mut self, key: &str, value: impl Display) {
+        self.0.push((key.into(), value.to_string()));
     }
 
     pub fn extend(&mut self, more: Self) {
@@ -29,14 +29,14 @@ impl Keys {
     }
 
     /// Sets a key whose default is zero.
-    pub fn set_span(&mut self, key: &'static str, span: Span) {
+    pub fn set_span(&mut self, key: &str, span: Span) {
         if !span.is_zero() {
             self.set(key, span);
         }
     }
 
     /// Sets a key whose default is false.
-    pub fn set_flag(&mut self, key: &'static str, value: bool) {
+    pub fn set_flag(&mut self, key: &str, value: bool) {
         if value {
             self.set(key, true);
         }

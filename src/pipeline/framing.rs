@@ -5,6 +5,7 @@ use crate::{
     Error, Frame, Result,
     import::{Effect, Stage},
     interrupt,
+    random::pick,
     scene::{
         Spec,
         draw::{Blend, BlendMode, Factor, Shape},
@@ -14,12 +15,16 @@ use crate::{
     sim::{
         Sim,
         sample::{Sample, sample_ranges},
+        store::Attr,
     },
     time::Time,
 };
 
-/// The longest side that is chosen unasked.
-const LONGEST_SIDE: f32 = 4096.0;
+/// The longest side at which an effect is shown at its own size.
+const LONGEST_SIDE: f32 = 2560.0;
+/// A larger one is zoomed out to this side, but no further than leaves its particles visible.
+const ZOOMED_SIDE: f32 = 1536.0;
+const LEAST_ZOOM: f32 = 0.25;
 /// Seconds for an effect that never ends: its longest life and a little more, within these.
 const ENDLESS: [f64; 2] = [3.0, 12.0];
 /// The most seconds for one that does end.
@@ -57,48 +62,68 @@ pub fn frame(effect: &mut Effect) -> Result<Stage> {
     let mut spec = source.check().map_err(unfit)?.spec;
     let mut survey =
         Survey { least: [f32::MAX; 2], most: [f32::MIN; 2], brightest_tint: 0.0, seen: 0 };
+    let layers = spec.particle_layers().map(|(_, layer)| layer);
+    let reaches: Vec<_> = layers
+        .flat_map(|layer| images(layer).map(|(image, cells)| reach(layer, image, cells)))
+        .collect();
     let mut played = 0;
     while spec.seed < MOST_SEEDS && played < ENOUGH {
-        played += survey.watch(&spec, seconds).map_err(unfit)?;
+        played += survey.watch(&spec, seconds, &reaches).map_err(unfit)?;
         spec.seed += 1;
     }
     if survey.seen == 0 {
         effect.warn("no particle ever shows, so the picture is blank".into());
         return Ok(Stage { origin: [32.0; 2], ..stage });
     }
-    for axis in 0..2 {
-        let (least, most) = (survey.least[axis], survey.most[axis]);
-        let side = (((most - least) * 1.02 + 4.0) / 8.0).ceil() * 8.0;
-        let mut middle = (least + most) / 2.0;
-        if side > LONGEST_SIDE {
-            effect.warn(format!(
-                "it reaches farther than {LONGEST_SIDE} pixels, and is cropped; --set canvas=[W,H] shows more"
-            ));
-            // The part that is nearest to the emitter.
-            let spare = (side - LONGEST_SIDE) / 2.0;
-            middle -= middle.clamp(-spare, spare);
-        }
-        stage.canvas[axis] = side.min(LONGEST_SIDE) as u32;
-        stage.origin[axis] = f64::from((side.min(LONGEST_SIDE) / 2.0 - middle).round()) + 0.0;
-    }
+    survey.fit(&mut stage, effect);
     stage.is_grey = spec.particle_layers().all(|(_, layer)| is_lost_on_black(layer, &survey));
     Ok(stage)
 }
 
 impl Survey {
+    /// Sets the canvas and the origin.
+    fn fit(&self, stage: &mut Stage, effect: &mut Effect) {
+        let sides = [0, 1].map(|axis| (self.most[axis] - self.least[axis]) * 1.02 + 4.0);
+        let (mut zoom, mut limit) = (1.0, LONGEST_SIDE);
+        if sides[0].max(sides[1]) > limit {
+            limit = ZOOMED_SIDE;
+            zoom = ((100.0 * limit / sides[0].max(sides[1])).floor() / 100.0).max(LEAST_ZOOM);
+            effect.top.set("camera", format!("{{ zoom = {zoom} }}"));
+            effect.notes.push(format!(
+                "it is very large, so it is shown at {zoom} of its size; --set camera.zoom=1 undoes that"
+            ));
+        }
+        for (axis, side) in sides.into_iter().enumerate() {
+            let mut middle = (self.least[axis] + self.most[axis]) / 2.0;
+            let spare = (side - limit / zoom) / 2.0;
+            if spare > 0.0 {
+                effect.warn(
+                    "its farthest particles leave the canvas; --set canvas=[W,H] shows more".into(),
+                );
+                // The part that is nearest to the emitter.
+                middle -= middle.clamp(-spare, spare);
+            }
+            let side = ((side * zoom / 8.0).ceil() * 8.0).min(limit);
+            stage.canvas[axis] = side as u32;
+            stage.origin[axis] = f64::from((side / 2.0 - middle).round().clamp(-1e6, 1e6)) + 0.0;
+        }
+    }
+
     /// Plays the effect once, and says how much work that was, in particles.
-    fn watch(&mut self, spec: &Spec, seconds: f64) -> Result<usize> {
+    fn watch(&mut self, spec: &Spec, seconds: f64, reaches: &[[f32; 2]]) -> Result<usize> {
         let (mut sim, mut sample, mut work) = (Sim::new(spec), Sample::default(), 0);
         for frame in 0..(seconds * spec.fps).round() as i64 {
             let time = Time::of_event(frame, spec.fps);
             sim.advance(time, &interrupt::check)?;
             let Some(system) = sim.system(0) else { break };
-            let reach = reach(system.layer);
             for block in &system.store.blocks {
                 work += block.len;
                 for rows in sample_ranges(block) {
                     sample.take(system, block, rows, time, &sim.tick);
-                    sample.living().for_each(|(index, _)| self.add(&sample, index, reach));
+                    for (index, row) in sample.living() {
+                        let image = pick(block[Attr::Variant].get(row), reaches.len());
+                        self.add(&sample, index, reaches[image]);
+                    }
                 }
             }
         }
@@ -127,19 +152,26 @@ fn images(layer: &Particles) -> impl Iterator<Item = (&Frame, [u32; 2])> {
         .flat_map(|sprite| sprite.images.iter().map(|image| (&*image.0, sprite.cells)))
 }
 
-/// How far a sprite reaches from its centre along each axis, for a width of 1.
-fn reach(layer: &Particles) -> [f32; 2] {
-    let shape = |(image, [columns, rows]): (&Frame, [u32; 2])| {
-        (image.height / rows) as f32 / (image.width / columns) as f32
-    };
-    let height = images(layer).map(shape).fold(0.0, f32::max) * layer.draw.aspect;
+/// How far the part of an image that shows reaches from its centre along each axis, for a width
+/// of 1.
+fn reach(layer: &Particles, image: &Frame, [columns, rows]: [u32; 2]) -> [f32; 2] {
+    let (width, height) = (image.width / columns, image.height / rows);
+    // To the far side of the texel, and half of one more for the filter.
+    let out = |at: u32, side: u32| ((at % side) as f32 + 0.5 - side as f32 / 2.0).abs() + 1.0;
+    let (mut upright, mut radius) = ([0.0_f32; 2], 0.0_f32);
+    for (index, _) in (0..).zip(image.pixels()).filter(|(_, pixel)| pixel[3] > 0) {
+        let x = out(index % image.width, width) / width as f32;
+        let y = out(index / image.width, height) / width as f32 * layer.draw.aspect;
+        upright = [upright[0].max(x), upright[1].max(y)];
+        radius = radius.max((x * x + y * y).sqrt());
+    }
     let is_upright = [&layer.rotation, &layer.spin]
         .iter()
         .all(|value| matches!(value.steady(), Some(Random::Constant(0.0))))
         && layer.spin_acceleration == 0.0
         && layer.rotation_at_death.is_none()
         && !(layer.aim_rotation || layer.draw.align);
-    if is_upright { [0.5, height / 2.0] } else { [(1.0 + height * height).sqrt() / 2.0; 2] }
+    if is_upright { upright } else { [radius; 2] }
 }
 
 fn is_lost_on_black(layer: &Particles, survey: &Survey) -> bool {

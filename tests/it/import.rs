@@ -65,6 +65,16 @@ fn an_effect_stays_in_the_middle_of_a_canvas_that_is_set() {
 }
 
 #[test]
+fn a_very_large_effect_is_zoomed_out_to_fit() {
+    let sandbox =
+        with_effect(pex("speed=2000 startParticleSize=40 finishParticleSize=40 maxParticles=3"));
+    let frame = frame(&sandbox, &["--strict", "--frame", "49"]);
+    assert!(frame.width() <= 1536);
+    // The oldest particle has flown 3920 pixels, as far as any is seen to.
+    assert_eq!(frame[(frame.width() - 26, frame.height() / 2)].0, [255; 4]);
+}
+
+#[test]
 fn black_smoke_is_shown_on_grey() {
     let sandbox = with_effect(plist(""));
     sandbox.write("dot.png", picture(4, 4, [0, 0, 0, 255], ImageFormat::Png));

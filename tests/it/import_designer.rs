@@ -164,7 +164,8 @@ fn a_variance_reaches_as_far_on_both_sides() {
 #[test]
 fn cocos_clamps_a_colours_ends_and_starling_only_what_it_shows() {
     let changes = "maxParticles=4000 finishColorAlpha=0 finishColorVarianceAlpha=1";
-    let unseen = |effect| at(1.9, effect, &[]).iter().filter(|row| row.a == 0.0).count() as f64;
+    let unseen =
+        |effect: &str| at(1.9, effect, &[]).iter().filter(|row| row.a == 0.0).count() as f64;
     assert_eq!(unseen(&plist(changes)), 0.0);
     // At a share p of its life, one with a finish below 1 − 1/p is gone; p is even up to 0.95.
     near(unseen(&pex(changes)), 4000.0 * (0.45 - 0.5 * libm::log(1.9)), 80.0);

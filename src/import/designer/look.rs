@@ -42,9 +42,9 @@ pub fn dress(file: &Settings, options: &Options, effect: &mut Effect) -> Result<
     if !blend.heeds_alpha() {
         (start[3], end[3]) = (Span::exactly(1.0), Span::exactly(1.0));
     }
-    effect.draw.set("color", written(start));
+    set_tint(&mut effect.draw, "color", start);
     if start != end || start.iter().any(|channel| channel.constant().is_none()) {
-        effect.draw.set("color_at_death", written(end));
+        set_tint(&mut effect.draw, "color_at_death", end);
     }
     blend.written().inspect(|blend| effect.draw.set("blend", blend));
     Ok(())
@@ -88,7 +88,8 @@ fn tint(file: &Settings, key: &str) -> Result<[Span; 4]> {
             _ => file.number(&format!("{key}{channel}"))?,
         };
         let variance = file.number(&format!("{key}Variance{channel}"))?;
-        *span = Span::around(base.clamp(-500.0, 500.0), variance.clamp(-500.0, 500.0));
+        let level = |value: f64| (value.clamp(-500.0, 500.0) * 1000.0).round() / 1000.0;
+        *span = Span::around(level(base), level(variance));
         // Starling leaves the ends as drawn, and cuts off only what it shows.
         if file.runtime == Runtime::Cocos {
             *span = span.at_least(0.0).at_most(1.0);
@@ -97,16 +98,14 @@ fn tint(file: &Settings, key: &str) -> Result<[Span; 4]> {
     Ok(channels)
 }
 
-fn written(channels: [Span; 4]) -> String {
+fn set_tint(keys: &mut Keys, key: &str, channels: [Span; 4]) {
     let plain = |span: &Span| span.constant().is_some_and(|level| (0.0..=1.0).contains(&level));
     if channels.iter().all(plain) {
-        return color(channels.map(|span| span.min));
+        return keys.set(key, color(channels.map(|span| span.min)));
     }
-    let mut keys = Keys::default();
-    for (key, span) in ["red", "green", "blue", "alpha"].into_iter().zip(channels) {
-        keys.set(key, span);
+    for (channel, span) in ["red", "green", "blue", "alpha"].into_iter().zip(channels) {
+        keys.set(&format!("{key}.{channel}"), span);
     }
-    keys.inline()
 }
 
 /// An OpenGL blend factor, as it acts on an opaque screen.

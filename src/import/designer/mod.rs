@@ -19,7 +19,8 @@ use std::path::Path;
 const FRAME_RATE: f64 = 60.0;
 
 /// Known keys that do not change how an effect looks when it is played alone and at rest.
-const IDLE: [&str; 6] = [
+const IDLE: [&str; 7] = [
+    "blendAdditive",
     "sourcePositionx",
     "sourcePositiony",
     "positionType",

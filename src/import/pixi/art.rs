@@ -85,12 +85,12 @@ pub fn dress(art: &Art, options: &Options, effect: &mut Effect) -> Result<f64> {
         Art::Random(names) | Art::InTurn(names) => vec![names],
         Art::Animated(books) => books.iter().map(|book| &book.frames[..]).collect(),
     };
-    let mut lists = Library::new(options, effect)?.pictures(&lists, effect)?;
+    let lists = Library::new(options, effect)?.pictures(&lists, effect)?;
     let pictures = match art {
         Art::Animated(books) if !books.is_empty() && lists.iter().any(|list| list.len() > 1) => {
             sheets(books, &lists, effect)?
         }
-        _ => std::mem::take(&mut lists).concat(),
+        _ => lists.concat(),
     };
     effect.show(&pictures);
     let first = &pictures[0];

@@ -12,6 +12,8 @@ pub type Level = [f64; 3];
 
 /// Points at which an eased curve is worked out, before most are dropped again.
 const SAMPLES: u32 = 240;
+/// Numbers of those between evenly spaced stops, from the fewest stops to the most.
+const EVEN_GAPS: [usize; 12] = [240, 120, 80, 60, 48, 40, 30, 24, 20, 16, 12, 10];
 /// How far a simplified curve may stray, as a share of its greatest value.
 const TOLERANCE: f64 = 0.003;
 
@@ -132,8 +134,17 @@ impl Curve {
             samples.dedup_by_key(|sample| sample.1);
             return samples;
         }
+        let tolerance = TOLERANCE * self.peak();
+        // Evenly spaced stops need no times, so a smooth curve then fits on a line or two.
+        let fits = |gap: &usize| {
+            let mut lines = samples.windows(gap + 1).step_by(*gap);
+            lines.all(|line| (0..*gap).all(|index| stray(line, index) <= tolerance))
+        };
+        if let Some(gap) = EVEN_GAPS.into_iter().find(fits) {
+            return samples.into_iter().step_by(gap).collect();
+        }
         let mut kept = vec![samples[0]];
-        simplify(&samples, TOLERANCE * self.peak(), &mut kept);
+        simplify(&samples, tolerance, &mut kept);
         kept
     }
 
@@ -149,9 +160,15 @@ impl Curve {
     fn written(&self, ease: &Ease, write: impl Fn(Level) -> String) -> String {
         let stops = self.baked(ease);
         let last = (stops.len() - 1).max(1) as f64;
-        let is_even = (0..).zip(&stops).all(|(index, stop)| stop.0 == f64::from(index) / last);
+        let is_even =
+            (0..).zip(&stops).all(|(index, stop)| (stop.0 - f64::from(index) / last).abs() < 1e-9);
         if is_even && !self.is_stepped {
-            return list(stops.iter().map(|stop| write(stop.1)));
+            let values: Vec<_> = stops.iter().map(|stop| write(stop.1)).collect();
+            if values.len() <= 8 {
+                return list(values);
+            }
+            let lines = values.chunks(8).map(|line| format!("  {},\n", line.join(", ")));
+            return format!("[\n{}]", lines.collect::<String>());
         }
         let step = if self.is_stepped { ", ease = \"step\"" } else { "" };
         let lines = stops.iter().map(|&(time, value)| {
@@ -167,19 +184,21 @@ fn between(from: (f64, Level), to: (f64, Level), time: f64) -> Level {
     std::array::from_fn(|part| from.1[part] + (to.1[part] - from.1[part]) * share)
 }
 
+/// How far one of the samples is from the straight line between the first and the last.
+fn stray(samples: &[(f64, Level)], index: usize) -> f64 {
+    let (time, value) = samples[index];
+    let line = between(samples[0], samples[samples.len() - 1], time);
+    (0..3).map(|part| (line[part] - value[part]).abs()).fold(0.0, f64::max)
+}
+
 /// Adds to `kept` the samples after the first that straight lines cannot do without.
 fn simplify(samples: &[(f64, Level)], tolerance: f64, kept: &mut Vec<(f64, Level)>) {
-    let (first, last) = (samples[0], samples[samples.len() - 1]);
-    let stray = |index: usize| {
-        let (time, value) = samples[index];
-        let line = between(first, last, time);
-        (0..3).map(|part| (line[part] - value[part]).abs()).fold(0.0, f64::max)
-    };
+    let stray = |index| stray(samples, index);
     match (1..samples.len() - 1).max_by(|&a, &b| stray(a).total_cmp(&stray(b))) {
         Some(worst) if stray(worst) > tolerance => {
             simplify(&samples[..=worst], tolerance, kept);
             simplify(&samples[worst..], tolerance, kept);
         }
-        _ => kept.push(last),
+        _ => kept.extend(samples.last()),
     }
 }
