@@ -65,8 +65,39 @@ type Checksums = u64;
 #[derive(Serialize, Deserialize)]
 struct Record {
     job: Fingerprint,
+    /// Frames in its whole clip.
+    length: u32,
     /// The frames that other jobs made, and that this one had yet to replace.
     foreign: BTreeMap<u32, Checksums>,
+}
+
+impl Record {
+    /// Several patterns can share a folder, so a record is named after its frame 0.
+    fn path(first: &Path) -> PathBuf {
+        first.with_file_name(format!(".{}.resume", first.file_stem().unwrap_or_default().display()))
+    }
+
+    fn read(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+}
+
+/// Why `files`, in order, are not one whole clip, if their record shows that they are not.
+pub fn doubt(files: &[PathBuf]) -> Option<String> {
+    let Record { length, foreign, .. } = Record::read(&Record::path(files.first()?))?;
+    let is_foreign = |(frame, file): &(u32, &PathBuf)| {
+        *frame >= length || foreign.get(frame).is_some_and(|&sums| checksums(file) == Some(sums))
+    };
+    let mut strangers = (0..).zip(files).filter(is_foreign);
+    match strangers.next() {
+        Some((_, first)) => Some(format!(
+            "{} and {} more may be left from an earlier render, and are used with the rest",
+            first.display(),
+            strangers.count()
+        )),
+        None => (files.len() < length as usize)
+            .then(|| format!("the folder has only {} of the clip's {length} frames", files.len())),
+    }
 }
 
 /// What to do about frames that are already there.
@@ -87,9 +118,7 @@ pub struct Ledger<'a> {
 impl<'a> Ledger<'a> {
     /// `None` if the output is not one file for each frame.
     pub fn new(output: &'a Output, info: &'a ClipInfo, job: Fingerprint) -> Option<Self> {
-        // Several patterns can share a folder, so the record is named after the first frame.
-        let first = output.frame_file(info, 0)?;
-        let path = first.with_file_name(format!(".{}.resume", first.file_stem()?.display()));
+        let path = Record::path(&output.frame_file(info, 0)?);
         Some(Self { output, info, job, path })
     }
 
@@ -120,7 +149,8 @@ impl<'a> Ledger<'a> {
 
     fn claim(&self, existing: Existing) -> Result<Record> {
         let present = (0..self.info.length).filter_map(|n| Some((n, self.checksums(n)?)));
-        let record = Record { job: self.job.clone(), foreign: present.collect() };
+        let record =
+            Record { job: self.job.clone(), length: self.info.length, foreign: present.collect() };
         // Another shard may have begun meanwhile. It wrote the record before its first frame.
         if let Some(record) = self.read() {
             return Ok(record);
@@ -143,8 +173,7 @@ impl<'a> Ledger<'a> {
 
     /// The record, if it is this job's.
     fn read(&self) -> Option<Record> {
-        let record: Record = serde_json::from_slice(&fs::read(&self.path).ok()?).ok()?;
-        (record.job == self.job).then_some(record)
+        Record::read(&self.path).filter(|record| record.job == self.job)
     }
 
     fn write(&self, record: &Record) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::{
 };
 use std::path::PathBuf;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Args {
     /// A scene file, the name of a shipped scene, or - for standard input
     scene: PathBuf,
@@ -22,13 +22,13 @@ pub struct Args {
     run: RunArgs,
 }
 
-struct Previewed<'a> {
-    args: &'a Args,
+struct Previewed {
+    args: Args,
     /// A scene that came through a pipe, which cannot be read twice.
     piped: Option<Source>,
 }
 
-impl Subject for Previewed<'_> {
+impl Subject for Previewed {
     fn source(&self) -> Result<Source> {
         self.piped.clone().map_or_else(|| self.args.run.source(&self.args.scene), Ok)
     }
@@ -47,8 +47,11 @@ pub fn run(args: &Args) -> Result<Status> {
     common.start_threads()?;
     let is_pipe = is_stdin(path) || (path.exists() && !path.is_file() && !path.is_dir());
     let piped = is_pipe.then(|| args.run.source(path)).transpose()?;
-    let subject = Previewed { args, piped: piped.map(|source| Source { path: None, ..source }) };
-    let server = Server::bind(&subject, args.port.unwrap_or(0))?;
+    let subject = Previewed {
+        args: args.clone(),
+        piped: piped.map(|source| Source { path: None, ..source }),
+    };
+    let server = Server::start(Box::new(subject), args.port.unwrap_or(0))?;
     if common.json {
         console::print(
             serde_json::json!({ "scene": path.to_string_lossy(), "url": server.url() }),
@@ -59,5 +62,6 @@ pub fn run(args: &Args) -> Result<Status> {
     if !common.quiet {
         console::tell("Open that address in a browser. Ctrl-C stops the preview.");
     }
-    server.run().map(|()| Status::Interrupted)
+    server.watch();
+    Ok(Status::Interrupted)
 }

@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<Status> {
     args.run.common.start_threads()?;
     let options = args.output.options()?;
     let template = Template::new(&args.out);
-    let reporter = Reporter::new(&args.run.common, &args.out);
+    let reporter = Reporter::new(&args.run.common, &args.out)?;
     let mut plan = Plan::new(&args.run, &template, &options);
     plan.inputs.add(args.scenes.iter().chain(&args.output.input_file()));
     let mut status = Status::Success;

@@ -29,8 +29,14 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(common: &'a CommonArgs, out: &Path) -> Self {
-        Self { common, stdout_has_frames: out.as_os_str() == "-" }
+    pub fn new(common: &'a CommonArgs, out: &Path) -> Result<Self> {
+        let stdout_has_frames = out.as_os_str() == "-";
+        if common.json && stdout_has_frames {
+            return Err(Error::input(
+                "--json and `-o -` both need standard output; drop one of them",
+            ));
+        }
+        Ok(Self { common, stdout_has_frames })
     }
 
     pub fn success(&self, summary: &Summary) -> Result<()> {
@@ -39,7 +45,7 @@ impl<'a> Reporter<'a> {
         if self.common.json {
             let seconds = |time: Duration| time.as_micros() as f64 / 1e6;
             let files: Vec<_> = written.files.iter().map(|file| file.to_string_lossy()).collect();
-            return self.line(&json!({
+            return console::print(json!({
                 "scene": summary.scene,
                 "ok": true,
                 "error": null,
@@ -84,14 +90,8 @@ impl<'a> Reporter<'a> {
         if !self.common.json {
             return Ok(());
         }
-        self.line(&json!({ "scene": scene, "ok": false, "error": error.to_string(), "seed": seed }))
-    }
-
-    fn line(&self, line: &serde_json::Value) -> Result<()> {
-        if self.stdout_has_frames {
-            console::tell(line);
-            return Ok(());
-        }
-        console::print(line)
+        console::print(
+            json!({ "scene": scene, "ok": false, "error": error.to_string(), "seed": seed }),
+        )
     }
 }

@@ -36,7 +36,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     args.run.common.start_threads()?;
-    let reporter = Reporter::new(&args.run.common, &args.out);
+    let reporter = Reporter::new(&args.run.common, &args.out)?;
     let mut status = Status::Success;
     match sweep(args) {
         Ok(summary) => reporter.success(&summary)?,

@@ -106,8 +106,10 @@ impl Output {
     pub fn write(&self, clip: &dyn Clip) -> Result<Written> {
         let (path, options) = (&self.path, &self.options);
         if clip.info().frames.is_empty() {
-            return match self.kind {
-                Kind::Frames(_) | Kind::Stream(_) => Ok(Written::default()),
+            return match &self.kind {
+                // This writes nothing, and points out what an earlier clip left.
+                Kind::Frames(names) => frame_files::write_all(clip, names),
+                Kind::Stream(_) => Ok(Written::default()),
                 _ => Err(Error::input(format!("{}: there are no frames", path.display()))),
             };
         }

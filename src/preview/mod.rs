@@ -19,7 +19,7 @@ pub use server::Server;
 use crate::{Result, Scene, scene::Source};
 
 /// What is previewed.
-pub trait Subject: Sync {
+pub trait Subject: Send {
     /// The scene as it now stands on disk.
     fn source(&self) -> Result<Source>;
 

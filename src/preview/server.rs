@@ -2,135 +2,104 @@
 
 use super::{Subject, session::Session};
 use crate::{Error, ErrorKind, Result, files, interrupt};
+use oxhttp::model::{Body, Method, StatusCode};
 use serde_json::{Value, json};
 use std::{
-    io::Cursor,
+    io,
     net::{Ipv4Addr, TcpListener},
     path::Path,
-    sync::{Condvar, Mutex, MutexGuard},
+    sync::{Arc, Condvar, Mutex, MutexGuard},
     time::Duration,
 };
-use tiny_http::{Header, Method, Request};
 
 /// How often the files are looked at.
 const WATCH_EVERY: Duration = Duration::from_millis(20);
 /// How long a request for news is held when there is none.
 const PATIENCE: Duration = Duration::from_secs(20);
+const POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'none'";
 
-const HEADERS: [[&str; 2]; 4] = [
-    ["Cache-Control", "no-store"],
-    ["Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'"],
-    ["Cross-Origin-Resource-Policy", "same-origin"],
-    ["X-Content-Type-Options", "nosniff"],
-];
+type Request = oxhttp::model::Request<Body>;
+type Response = oxhttp::model::Response<Body>;
 
-type Response = tiny_http::Response<Cursor<Vec<u8>>>;
-
-pub struct Server<'a> {
-    http: tiny_http::Server,
+pub struct Server {
     port: u16,
-    session: Mutex<Session<'a>>,
+    shared: Arc<Shared>,
+}
+
+/// What every connection's thread works on.
+struct Shared {
+    session: Mutex<Session>,
     news: Condvar,
 }
 
-impl<'a> Server<'a> {
-    /// Listens on 127.0.0.1. Port 0 is any free one.
-    pub fn bind(subject: &'a dyn Subject, port: u16) -> Result<Self> {
+impl Server {
+    /// Answers on 127.0.0.1 from now until the program ends. Port 0 is any free one.
+    pub fn start(subject: Box<dyn Subject>, port: u16) -> Result<Self> {
         let session = Mutex::new(Session::new(subject)?);
-        let fail = |cause: &dyn std::fmt::Display| {
+        let shared = Arc::new(Shared { session, news: Condvar::new() });
+        let listen = || -> io::Result<u16> {
+            // oxhttp does not tell which port it got, so one is found first and then let go.
+            let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr()?;
+            let shared = shared.clone();
+            let server = oxhttp::Server::new(move |request| shared.answer(request, address.port()));
+            server.bind(address).spawn().map(|_| address.port())
+        };
+        // Another program may take that port in between.
+        let port = listen().or_else(|_| listen()).map_err(|cause| {
             let message = format!("cannot listen on 127.0.0.1:{port}: {cause}; try another --port");
             Error::new(ErrorKind::Io, message)
-        };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|e| fail(&e))?;
-        let port = listener.local_addr().map_err(|e| fail(&e))?.port();
-        let http = tiny_http::Server::from_listener(without_delay(listener), None);
-        Ok(Self { http: http.map_err(|e| fail(&e))?, port, session, news: Condvar::new() })
+        })?;
+        Ok(Self { port, shared })
     }
 
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/", self.port)
     }
 
-    /// Serves until the program is interrupted.
-    pub fn run(&self) -> Result<()> {
-        let address = Path::new("a request to the preview");
-        std::thread::scope(|scope| {
-            let served = loop {
-                if interrupt::check().is_err() {
-                    break Ok(());
-                }
-                match self.http.recv_timeout(WATCH_EVERY) {
-                    // A request may wait for news or for a frame, and must not hold up the others.
-                    Ok(Some(request)) => drop(scope.spawn(|| self.respond(request))),
-                    Ok(None) => {}
-                    Err(cause) => break Err(Error::io("read", address, &cause)),
-                }
-                self.update(Session::refresh);
-            };
-            self.update(Session::close);
-            served
-        })
-    }
-
-    fn respond(&self, mut request: Request) {
-        let mut response = self.answer(&mut request);
-        HEADERS.iter().for_each(|[name, value]| response.add_header(header(name, value)));
-        // This fails only if the page has gone, or no longer wants the answer.
-        request.respond(response.with_chunked_threshold(usize::MAX)).ok();
-    }
-
-    fn answer(&self, request: &mut Request) -> Response {
-        if !self.is_from_our_page(request) {
-            return plain(403, &format!("Only the page at {} is answered.", self.url()));
+    /// Follows the scene's files until the program is interrupted, and then lets a save finish.
+    pub fn watch(&self) {
+        while interrupt::check().is_ok() {
+            std::thread::sleep(WATCH_EVERY);
+            self.shared.update(Session::refresh);
         }
-        let url = request.url().to_owned();
-        let (path, query) = url.split_once('?').unwrap_or((&url, ""));
-        let answer = match (request.method(), path) {
-            (Method::Get, "/") => Ok(text("text/html", include_str!("page.html"))),
-            (Method::Get, "/page.css") => Ok(text("text/css", include_str!("page.css"))),
-            (Method::Get, "/page.js") => Ok(text("text/javascript", include_str!("page.js"))),
-            (Method::Get, "/player.js") => Ok(text("text/javascript", include_str!("player.js"))),
-            (Method::Get, "/sliders.js") => Ok(text("text/javascript", include_str!("sliders.js"))),
-            (Method::Get, "/recorder.js") => {
-                Ok(text("text/javascript", include_str!("recorder.js")))
-            }
-            (Method::Get, "/state") => Ok(data(&self.state_after(parameter(query, "after")))),
-            (Method::Get, "/frame") => self.frame(query),
-            (Method::Post, "/draft") => self.change(request),
-            (Method::Post, "/save") => {
+        drop(self.shared.session());
+    }
+}
+
+impl Shared {
+    fn answer(&self, request: &mut Request, port: u16) -> Response {
+        if !is_from_our_page(request, port) {
+            let why = format!("Only the page at http://127.0.0.1:{port}/ is answered.");
+            return plain(StatusCode::FORBIDDEN, why);
+        }
+        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let query = uri.query().unwrap_or_default();
+        let page = |kind, text: &'static str| Ok(respond(StatusCode::OK, kind, text));
+        let script = |text| page("text/javascript; charset=utf-8", text);
+        let answer = match (method, uri.path()) {
+            (Method::GET, "/") => page("text/html", include_str!("page.html")),
+            (Method::GET, "/page.css") => page("text/css", include_str!("page.css")),
+            (Method::GET, "/page.js") => script(include_str!("page.js")),
+            (Method::GET, "/player.js") => script(include_str!("player.js")),
+            (Method::GET, "/sliders.js") => script(include_str!("sliders.js")),
+            (Method::GET, "/recorder.js") => script(include_str!("recorder.js")),
+            (Method::GET, "/state") => Ok(data(&self.state_after(parameter(query, "after")))),
+            (Method::GET, "/frame") => self.frame(query),
+            (Method::POST, "/draft") => self.change(request),
+            (Method::POST, "/save") => {
                 self.update(|session| session.save_scene().map(|()| data(&session.state())))
             }
-            (Method::Post, "/save-recording") => self.session().save_takes().map(|files| {
+            (Method::POST, "/save-recording") => self.session().save_takes().map(|files| {
                 data(&json!(files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>()))
             }),
-            _ => Ok(plain(404, "There is no such page.")),
+            _ => Ok(plain(StatusCode::NOT_FOUND, "There is no such page.")),
         };
-        answer.unwrap_or_else(|error| plain(422, &error.to_string()))
-    }
-
-    /// `Host` stops a site that points its own name at 127.0.0.1. `Origin`, which browsers send
-    /// with every POST, and `Sec-Fetch-Site` stop one that calls this address.
-    fn is_from_our_page(&self, request: &Request) -> bool {
-        let value = |name| {
-            let mut headers = request.headers().iter();
-            headers.find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
-        };
-        let host = value("Host").unwrap_or_default();
-        let (name, port) = host.split_once(':').unwrap_or((host, "80"));
-        let is_get = *request.method() == Method::Get;
-        // A link on another page may open ours.
-        let opens_page = is_get && request.url() == "/";
-        matches!(name, "127.0.0.1" | "localhost")
-            && port == self.port.to_string()
-            && value("Origin").map_or(is_get, |origin| origin.strip_prefix("http://") == Some(host))
-            && (opens_page
-                || matches!(value("Sec-Fetch-Site"), None | Some("same-origin" | "none")))
+        answer.unwrap_or_else(|error| plain(StatusCode::UNPROCESSABLE_ENTITY, error.to_string()))
     }
 
     /// The state, once it is no longer the version that the page has.
     fn state_after(&self, version: Option<u64>) -> Value {
-        let is_old =
-            |now: &mut Session| Some(now.version()) == version && interrupt::check().is_ok();
+        let is_old = |now: &mut Session| Some(now.version()) == version;
         let waited = self.news.wait_timeout_while(self.session(), PATIENCE, is_old);
         waited.expect("no holder panics").0.state()
     }
@@ -142,22 +111,20 @@ impl<'a> Server<'a> {
         };
         let frames = self.session().frames(reel);
         Ok(match frames.map(|frames| frames.get(number)).transpose()?.flatten() {
-            Some(png) => {
-                Response::from_data(&*png).with_header(header("Content-Type", "image/png"))
-            }
-            None => plain(204, ""),
+            Some(png) => respond(StatusCode::OK, "image/png", png.to_vec()),
+            None => plain(StatusCode::NO_CONTENT, ""),
         })
     }
 
     fn change(&self, request: &mut Request) -> Result<Response> {
-        let body = files::read_bounded(request.as_reader(), Path::new("the request"))?;
+        let body = files::read_bounded(request.body_mut(), Path::new("the request"))?;
         let draft =
             serde_json::from_slice(&body).map_err(|cause| Error::input(cause.to_string()))?;
         self.update(|session| session.change(draft).map(|()| data(&session.state())))
     }
 
     /// Works on the session, and wakes whoever waits for news of it.
-    fn update<T>(&self, work: impl FnOnce(&mut Session<'a>) -> T) -> T {
+    fn update<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
         let mut session = self.session();
         let before = session.version();
         let outcome = work(&mut session);
@@ -167,39 +134,46 @@ impl<'a> Server<'a> {
         outcome
     }
 
-    fn session(&self) -> MutexGuard<'_, Session<'a>> {
+    fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock().expect("no holder panics")
     }
 }
 
-/// Headers and body are two writes, and Nagle's algorithm would hold the second for 40 ms.
-/// Connections inherit the option from the listener, where std offers it only on a stream.
-fn without_delay(listener: TcpListener) -> TcpListener {
-    #[cfg(not(windows))]
-    type Socket = std::os::fd::OwnedFd;
-    #[cfg(windows)]
-    type Socket = std::os::windows::io::OwnedSocket;
-    let stream = std::net::TcpStream::from(Socket::from(listener));
-    stream.set_nodelay(true).ok();
-    Socket::from(stream).into()
+/// `Host` stops a site that points its own name at 127.0.0.1. `Origin`, which browsers send with
+/// every POST, and `Sec-Fetch-Site` stop one that calls this address.
+fn is_from_our_page(request: &Request, port: u16) -> bool {
+    let value = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+    let host = value("host").unwrap_or_default();
+    let (name, named_port) = host.split_once(':').unwrap_or((host, "80"));
+    let is_get = request.method() == Method::GET;
+    // A link on another page may open ours.
+    let opens_page = is_get && request.uri().path() == "/";
+    matches!(name, "127.0.0.1" | "localhost")
+        && named_port == port.to_string()
+        && value("origin").map_or(is_get, |origin| origin.strip_prefix("http://") == Some(host))
+        && (opens_page || matches!(value("sec-fetch-site"), None | Some("same-origin" | "none")))
 }
 
 fn parameter<T: std::str::FromStr>(query: &str, name: &str) -> Option<T> {
     query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
 }
 
-fn header(name: &str, value: &str) -> Header {
-    Header::from_bytes(name, value).expect("our headers are ASCII")
+fn respond(status: StatusCode, kind: &str, body: impl Into<Body>) -> Response {
+    oxhttp::model::Response::builder()
+        .status(status)
+        .header("content-type", kind)
+        .header("cache-control", "no-store")
+        .header("content-security-policy", POLICY)
+        .header("cross-origin-resource-policy", "same-origin")
+        .header("x-content-type-options", "nosniff")
+        .body(body.into())
+        .expect("the headers are fixed")
 }
 
-fn text(kind: &str, body: &str) -> Response {
-    Response::from_data(body).with_header(header("Content-Type", &format!("{kind}; charset=utf-8")))
-}
-
-fn plain(status: u16, body: &str) -> Response {
-    text("text/plain", body).with_status_code(status)
+fn plain(status: StatusCode, text: impl Into<String>) -> Response {
+    respond(status, "text/plain; charset=utf-8", text.into())
 }
 
 fn data(value: &Value) -> Response {
-    text("application/json", &value.to_string())
+    respond(StatusCode::OK, "application/json", value.to_string())
 }

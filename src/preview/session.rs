@@ -24,8 +24,8 @@ use std::{
 /// A scene that is broken may lack a file whose name we never learnt, so it is tried again.
 const RETRY: Duration = Duration::from_millis(500);
 
-pub struct Session<'a> {
-    subject: &'a dyn Subject,
+pub struct Session {
+    subject: Box<dyn Subject>,
     /// As it was when its text last parsed, so that a typo costs neither sliders nor draft.
     source: Source,
     draft: Draft,
@@ -37,7 +37,7 @@ pub struct Session<'a> {
     /// Rises whenever [`state`](Self::state) changes.
     version: u64,
     watch: Watch,
-    loaded_at: Instant,
+    retry_at: Instant,
 }
 
 #[derive(Serialize)]
@@ -51,9 +51,9 @@ struct ReelInfo {
     notes: Vec<String>,
 }
 
-impl<'a> Session<'a> {
+impl Session {
     /// Fails if the scene cannot be read. One that has mistakes is shown as an error.
-    pub fn new(subject: &'a dyn Subject) -> Result<Self> {
+    pub fn new(subject: Box<dyn Subject>) -> Result<Self> {
         // From the clock, so that a page that is left open sees a restart as a change.
         let version = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
         let source = subject.source()?;
@@ -68,7 +68,7 @@ impl<'a> Session<'a> {
             showing: None,
             version,
             watch,
-            loaded_at: Instant::now(),
+            retry_at: Instant::now(),
         };
         session.reload();
         Ok(session)
@@ -99,7 +99,7 @@ impl<'a> Session<'a> {
 
     /// Loads the files again if any was saved.
     pub fn refresh(&mut self) {
-        if self.watch.changed() || (self.error().is_some() && self.loaded_at.elapsed() > RETRY) {
+        if self.watch.changed() || (self.error().is_some() && Instant::now() > self.retry_at) {
             self.reload();
         }
     }
@@ -131,17 +131,12 @@ impl<'a> Session<'a> {
         self.draft.takes().iter().map(|take| save::take(&self.source, take)).collect()
     }
 
-    /// Stops the render, and releases all who wait for it or for news.
-    pub fn close(&mut self) {
-        self.showing = None;
-        self.version += 1;
-    }
-
     fn error(&self) -> Option<&Error> {
         self.file_error.as_ref().or(self.scene_error.as_ref())
     }
 
     fn reload(&mut self) {
+        let start = Instant::now();
         let before = (self.error().cloned(), self.source.text.clone());
         self.file_error = self.read().err();
         if self.file_error.is_none() {
@@ -150,7 +145,8 @@ impl<'a> Session<'a> {
         if before != (self.error().cloned(), self.source.text.clone()) {
             self.version += 1;
         }
-        self.loaded_at = Instant::now();
+        // A mistake that takes long to find must not keep the session busy.
+        self.retry_at = Instant::now() + RETRY.max(start.elapsed() * 10);
     }
 
     fn read(&mut self) -> Result<()> {

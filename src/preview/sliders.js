@@ -16,7 +16,7 @@ function stretch({ key, value, least, most, whole }) {
   let reach = value === 0 ? usual : roundUp(Math.abs(value) * 2);
   if (isAngle || isShare || whole) reach = Math.max(reach, whole ? 20 : usual);
   if (most <= 1) reach = 1;
-  const step = whole ? Math.ceil(reach / 1000) : Number((roundUp(reach) / 200).toPrecision(1));
+  const step = whole ? Math.ceil(reach / 1000) : Number(roundUp(reach / 400).toPrecision(1));
   const isSigned = value <= 0 || isAngle || /gravity|velocity|spin/.test(key);
   const min = Math.max(Math.ceil(least / step) * step, isSigned && !isShare ? -reach : 0);
   return { min: Number(min.toPrecision(12)), max: Math.min(most, reach), step };

@@ -1,8 +1,10 @@
 //! End-to-end tests, through the real program and the public library.
 
+mod batch;
 mod collisions;
 mod determinism;
 mod diff;
+mod faults;
 mod generated;
 mod generator;
 mod golden;
@@ -15,6 +17,9 @@ mod looks;
 mod loops;
 mod mistakes;
 mod motion;
+mod new;
+mod preview;
 mod sources;
 mod support;
+mod sweep;
 mod systems;
