@@ -145,7 +145,7 @@ function compare(effect) {
   execFileSync(sparkreel, ['import', effect.file, '-o', scene, '--quiet', ...textures]);
   const [config, theirs, ours] = [forEmitter(effect), [], []];
   const most = () => Math.max(...theirs[0].map((particles) => particles.length));
-  while (theirs.length < 4 || (theirs.length < 40 && theirs.length * most() < 2000)) {
+  while (theirs.length < 6 || (theirs.length < 40 && theirs.length * most() < 3000)) {
     theirs.push(playEmitter(config));
     ours.push(playScene(scene, ours.length));
   }

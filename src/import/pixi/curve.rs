@@ -13,9 +13,11 @@ pub type Level = [f64; 3];
 /// Points at which an eased curve is worked out, before most are dropped again.
 const SAMPLES: u32 = 240;
 /// Numbers of those between evenly spaced stops, from the fewest stops to the most.
-const EVEN_GAPS: [usize; 12] = [240, 120, 80, 60, 48, 40, 30, 24, 20, 16, 12, 10];
-/// How far a simplified curve may stray, as a share of its greatest value.
-const TOLERANCE: f64 = 0.003;
+const EVEN_GAPS: [usize; 15] = [240, 120, 80, 60, 48, 40, 30, 24, 20, 16, 12, 10, 8, 6, 5];
+/// How far a simplified curve may stray, as a share of its greatest value. A number must be close
+/// enough that the faint end of a fade is right; a colour has only 8 bits.
+const NUMBER_TOLERANCE: f64 = 0.0005;
+const COLOR_TOLERANCE: f64 = 0.003;
 
 /// Equally wide quadratic Bézier pieces: start, control point, end.
 #[derive(Clone, Default)]
@@ -120,7 +122,7 @@ impl Curve {
     }
 
     /// The stops from 0 to 1 of the curve as the emitter's `ease` and its own bend it.
-    fn baked(&self, ease: &Ease) -> Vec<(f64, Level)> {
+    fn baked(&self, ease: &Ease, tolerance: f64) -> Vec<(f64, Level)> {
         if ease.0.is_empty() && self.ease.0.is_empty() && self.stops.len() < limits::CURVE_STOPS {
             let mut stops: Vec<_> =
                 self.stops.iter().copied().filter(|stop| stop.0 <= 1.0).collect();
@@ -134,7 +136,7 @@ impl Curve {
             samples.dedup_by_key(|sample| sample.1);
             return samples;
         }
-        let tolerance = TOLERANCE * self.peak();
+        let tolerance = tolerance * self.peak();
         // Evenly spaced stops need no times, so a smooth curve then fits on a line or two.
         let fits = |gap: &usize| {
             let mut lines = samples.windows(gap + 1).step_by(*gap);
@@ -150,15 +152,16 @@ impl Curve {
 
     /// As a scene's curve of what `change` makes of each number.
     pub fn numbers(&self, ease: &Ease, change: impl Fn(f64) -> f64) -> String {
-        self.written(ease, |[value, ..]| number((change(value) * 1e4).round() / 1e4))
+        self.written(self.baked(ease, NUMBER_TOLERANCE), |[value, ..]| {
+            number((change(value) * 1e4).round() / 1e4)
+        })
     }
 
     pub fn colors(&self, ease: &Ease) -> String {
-        self.written(ease, |[r, g, b]| color([r, g, b, 1.0]))
+        self.written(self.baked(ease, COLOR_TOLERANCE), |[r, g, b]| color([r, g, b, 1.0]))
     }
 
-    fn written(&self, ease: &Ease, write: impl Fn(Level) -> String) -> String {
-        let stops = self.baked(ease);
+    fn written(&self, stops: Vec<(f64, Level)>, write: impl Fn(Level) -> String) -> String {
         let last = (stops.len() - 1).max(1) as f64;
         let is_even =
             (0..).zip(&stops).all(|(index, stop)| (stop.0 - f64::from(index) / last).abs() < 1e-9);
