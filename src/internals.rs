@@ -1,15 +1,56 @@
 //! The stages, opened to the benchmarks. Nothing here is a stable interface.
 
 pub use crate::color::BlendSpace;
+pub use crate::encode::png_bytes;
 pub use crate::fluid::{Config as FluidConfig, Fluid, Splat, Wall};
 pub use crate::post::{Bloom, Film, Settings, Tone};
 pub use crate::raster::{
     Backdrop, Bins, Blend, Canvas, Chunk, Primitives, RibbonPoint, Run, Shape, Style, Texture,
 };
-pub use crate::simd::levels;
+pub use crate::simd::{levels, widest};
+
+use crate::sim::Sim;
+use crate::sim::sample::{Sample, sample_ranges};
+use crate::time::Time;
+use rayon::prelude::*;
 
 /// A frame of the given sRGB bytes, with straight alpha.
 pub fn frame(width: u32, height: u32, rgba: Vec<u8>) -> crate::Frame {
     assert_eq!(rgba.len(), width as usize * height as usize * 4);
     crate::Frame { width, height, rgba }
+}
+
+pub fn shipped_names() -> impl Iterator<Item = &'static str> {
+    crate::scene::shipped::SCENES.iter().map(|scene| scene.name)
+}
+
+/// A scene's simulation, with nothing drawn.
+pub struct Simulation<'a>(Sim<'a>);
+
+impl<'a> Simulation<'a> {
+    pub fn new(scene: &'a crate::Scene) -> Self {
+        Self(Sim::new(scene.spec()))
+    }
+
+    /// Runs in the thread pool, as it does in a render.
+    pub fn advance(&mut self, seconds: f64) {
+        let time = Time::from_seconds(seconds);
+        rayon::scope(|_| self.0.advance(time, &|| Ok(()))).expect("the scene is within the limits");
+    }
+
+    /// Works out the position and velocity of every particle of the first layer.
+    pub fn locate(&self, seconds: f64) {
+        let (system, time) = (self.0.system(0).expect("particles"), Time::from_seconds(seconds));
+        system.store.blocks.par_iter().for_each_init(Sample::default, |sample, block| {
+            widest(
+                #[inline(always)]
+                || {
+                    for rows in sample_ranges(block) {
+                        sample.take_motion(system, block, rows, time, &self.0.tick);
+                        std::hint::black_box(&mut *sample);
+                    }
+                },
+            );
+        });
+    }
 }

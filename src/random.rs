@@ -85,18 +85,30 @@ impl Dice {
         Self(ChaCha8Rng::from_seed(key))
     }
 
-    /// One page each for `first` and the siblings that follow it.
-    pub fn fill(&self, page: Page, first: Address, out: &mut [Words]) {
-        // An unread generator moves to a stream for free; a used one would refill twice.
-        let mut generator = self.0.clone();
-        generator.set_stream(first.family);
-        generator.set_word_pos(((page as u128) << 60) + u128::from(first.ordinal) * 8);
-        generator.fill_bytes(out.as_flattened_mut().as_flattened_mut());
+    /// A generator to seek about in. Making one is dearer than a seek, so keep it for a batch.
+    pub fn reader(&self) -> Reader {
+        Reader(self.0.clone())
     }
 
     pub fn roll(&self, page: Page, address: Address) -> [f32; 8] {
         let mut words = [Words::default()];
-        self.fill(page, address, &mut words);
+        self.reader().fill(page, address, &mut words);
         words[0].map(uniform)
+    }
+}
+
+pub struct Reader(ChaCha8Rng);
+
+impl Reader {
+    /// One page each for `first` and the siblings that follow it.
+    pub fn fill(&mut self, page: Page, first: Address, out: &mut [Words]) {
+        // Seeking to the start of a block generates nothing, and then neither does changing the
+        // stream. In any other order the generator would be run twice.
+        self.0.set_word_pos(((page as u128) << 60) + u128::from(first.ordinal / 2) * 16);
+        self.0.set_stream(first.family);
+        for _ in 0..first.ordinal % 2 * 4 {
+            self.0.next_u64();
+        }
+        self.0.fill_bytes(out.as_flattened_mut().as_flattened_mut());
     }
 }

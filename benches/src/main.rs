@@ -6,7 +6,10 @@ mod fluid;
 mod measure;
 mod peers;
 mod post;
+mod program;
 mod raster;
+mod scenes;
+mod sim;
 mod workload;
 
 use std::process::ExitCode;
@@ -19,9 +22,18 @@ const SECTIONS: &[(&str, fn())] = &[
     ("stages", raster::stages),
     ("bloom", post::bloom),
     ("fluid", fluid::step),
+    ("scenes", scenes::as_scenes),
+    ("tick", sim::tick),
+    ("births", sim::births),
+    ("memory", scenes::memory),
+    ("growth", scenes::growth),
+    ("shipped", scenes::shipped),
 ];
 
 fn main() -> ExitCode {
+    if let Some(code) = program::run_if_child() {
+        return code;
+    }
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     let names: Vec<&str> = SECTIONS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {

@@ -30,6 +30,16 @@ pub fn at_most(ratio: f64, target: f64) -> String {
     format!("{ratio:.2}× (at most {target}×: {})", verdict(ratio <= target))
 }
 
+/// The serial share that Amdahl's law infers from the times on one thread and on all, and the
+/// speed-ups that it predicts.
+pub fn scaling(single_ms: f64, all_ms: f64) -> String {
+    let threads = rayon::current_num_threads() as f64;
+    let serial = ((threads * all_ms / single_ms - 1.0) / (threads - 1.0)).clamp(0.0, 1.0);
+    let [some, many] = [16.0, 64.0].map(|cores| 1.0 / (serial + (1.0 - serial) / cores));
+    let (gain, percent) = (single_ms / all_ms, serial * 100.0);
+    format!("{gain:.2}×, {percent:.0}% serial; predicts {some:.1}× on 16 cores, {many:.1}× on 64")
+}
+
 fn verdict(met: bool) -> &'static str {
     if met { "met" } else { "MISSED" }
 }

@@ -117,7 +117,7 @@ fn rows(layout: &RowLayout, sim: &Sim, system: &System, block: &Block, time: Tim
                 .as_ref()
                 .map_or_else(|| (*no_parent).into(), |_| block.parent.get(row).to_string());
             let generation = emit.copies.map_or(0, |_| block.lineage.get(row).generation);
-            let id = block.id.get(row);
+            let id = block.id(row);
             write!(text, "{prefix}{}{id}{}{parent}{}{generation}", leads[0], leads[1], leads[2])
                 .ok();
             let lanes = [&sample.age]

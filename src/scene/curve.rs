@@ -152,6 +152,11 @@ impl<T: Read> Read for Keyframes<T> {
 impl<T: Read> Read for Animated<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         let Some(keyframes) = node.get("keyframes") else {
+            if node.items().first().is_some_and(|stop| stop.has("time")) {
+                return node
+                    .at
+                    .mistake("write keyframes as { keyframes = [{ time = 0, value = … }, …] }");
+            }
             return T::read(node, bounds, context).map(Self::constant);
         };
         if let Some(extra) = node.entries().iter().find(|entry| entry.key != "keyframes") {

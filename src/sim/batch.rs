@@ -142,7 +142,7 @@ impl<'a> Batch<'a> {
 
     /// Draws a page for every birth, seeking once for each unbroken run of siblings.
     fn draw_page(&mut self, page: Page, shelf: usize) {
-        let mut index = 0;
+        let (mut index, mut reader) = (0, self.dice.reader());
         while index < self.piece_count {
             let (first, start) = (self.address(self.pieces[index]), self.pieces[index].start);
             let follows = |piece: Piece| {
@@ -154,7 +154,7 @@ impl<'a> Batch<'a> {
                 .take_while(|&&piece| follows(piece))
                 .count();
             let rows = usize::from(start)..usize::from(self.pieces[index - 1].end);
-            self.dice.fill(page, first, &mut self.pages[shelf][rows]);
+            reader.fill(page, first, &mut self.pages[shelf][rows]);
         }
     }
 

@@ -88,15 +88,18 @@ impl Nursery<'_> {
     #[inline(always)]
     fn name(&self, block: &mut Block, batch: &Batch, first_id: u64) {
         let (len, count) = (block.len, batch.len);
-        let mut numbers = [0; BATCH];
-        numbers.iter_mut().zip(first_id..).for_each(|(number, id)| *number = id);
-        block.id.append(len, &numbers[..count]);
+        let mut halves = [0; BATCH];
+        for (column, shift) in [(&mut block.id_low, 0), (&mut block.id_high, 32)] {
+            halves.iter_mut().zip(first_id..).for_each(|(half, id)| *half = (id >> shift) as u32);
+            column.append(len, &halves[..count]);
+        }
         block.birth.append(len, &batch.birth[..count]);
         block.hits.append_same(len, count, 0);
         block.trails.iter_mut().for_each(|trail| trail.append_same(len, count, i64::MIN));
         if self.keeps_keys {
-            batch.addresses().for_each(|(row, address)| numbers[row] = address.key());
-            block.key.append(len, &numbers[..count]);
+            let mut keys = [0; BATCH];
+            batch.addresses().for_each(|(row, address)| keys[row] = address.key());
+            block.key.append(len, &keys[..count]);
         }
         if let Source::Pool(_) | Source::Replicator(_) = self.source {
             let mut lineages = [Lineage::default(); BATCH];
@@ -143,7 +146,8 @@ impl Nursery<'_> {
             batch.fill(Slot::ALONG_BOLT, &mut born.numbers, |_, [along, ..]| along);
         }
         let mut parents = [0; BATCH];
-        for (piece, brood) in batch.pieces() {
+        let flights = self.parent.and_then(|parent| parent.flights(batch));
+        for (index, (piece, brood)) in batch.pieces().enumerate() {
             let rows = piece.rows();
             let (offset, mut velocity) = match (brood.origin, self.parent) {
                 (Origin::Emitter(offset), _) if layer.inherit_velocity != 0.0 => {
@@ -156,10 +160,17 @@ impl Nursery<'_> {
                 }
                 (origin, parent) => {
                     let parent = parent.expect("only a layer with `from` has parents");
-                    let found = parent.parenthood(origin, brood.time, self.tick);
+                    let found = parent.parenthood(
+                        origin,
+                        brood.time,
+                        flights.as_ref().map(|all| all[index]),
+                        self.tick,
+                    );
                     let (parent_block, row) = parent.store.at(found.row);
-                    parents[rows.clone()].fill(parent_block.id.get(row));
-                    born.heading[rows.clone()].fill(found.heading);
+                    parents[rows.clone()].fill(parent_block.id(row));
+                    if layer.aim == Aim::Parent {
+                        born.heading[rows.clone()].fill(found.facing.unit_or(Vec3::RIGHT));
+                    }
                     if let Paint::Inherit = layer.draw.color {
                         born.color[rows.clone()].fill(parent_block.color.get(row));
                     }
@@ -363,8 +374,7 @@ impl Nursery<'_> {
         block[Attr::Life].append(len, numbers);
         lives.iter_mut().zip(&batch.birth).for_each(|(life, &birth)| *life = birth + *life);
         block.death.append(len, lives);
-        block.next_death =
-            Time(lives.iter().fold(block.next_death.0, |next, death| next.min(death.0)));
+        block.expect_death(Time(lives.iter().fold(i64::MAX, |first, death| first.min(death.0))));
     }
 }
 

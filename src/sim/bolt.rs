@@ -80,7 +80,7 @@ fn walk(
         let address = Address { family: shoot.key, ordinal: path.len() as u64 };
         let so_far = path.len() - 1;
         if so_far % pages.len() == 0 {
-            dice.fill(Page::Bolt, address, &mut pages);
+            dice.reader().fill(Page::Bolt, address, &mut pages);
         }
         let [step, sway, branch, ..] = pages[so_far % pages.len()].map(uniform);
         let step = left * (rules.step.draw([step; 3]) + rules.step_growth * so_far as f32).min(1.0);

@@ -53,6 +53,27 @@ impl<T: Copy + PartialEq> Column<T> {
         }
     }
 
+    /// The first of `rows` whose value passes `test`.
+    #[inline(always)]
+    pub fn first(&self, rows: Range<usize>, test: impl Fn(T) -> bool) -> Option<usize> {
+        match self.uniform() {
+            Some(all) => (test(all) && !rows.is_empty()).then_some(rows.start),
+            None => self.each[rows.clone()]
+                .iter()
+                .position(|&value| test(value))
+                .map(|at| rows.start + at),
+        }
+    }
+
+    /// How many of the `len` rows pass `test`.
+    #[inline(always)]
+    pub fn count(&self, len: usize, test: impl Fn(T) -> bool) -> usize {
+        match self.uniform() {
+            Some(all) => len * usize::from(test(all)),
+            None => self.each.iter().filter(|&&value| test(value)).count(),
+        }
+    }
+
     fn spell_out(&mut self, len: usize) {
         if self.each.is_empty() {
             self.each.reserve_exact(BLOCK);

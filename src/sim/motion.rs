@@ -106,7 +106,7 @@ impl<'a> Motion<'a> {
     }
 
     /// Not wrapped. In a stepped layer, `time` must be within `tick`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn state_at(&self, block: &Block, row: usize, time: Time, tick: &Tick) -> State {
         if self.is_stepped {
             return self.travel(block, row, time, tick, |_| {}).state;
@@ -119,7 +119,6 @@ impl<'a> Motion<'a> {
     }
 
     /// Reports a particle's impacts in this tick.
-    #[inline(always)]
     pub fn foresee(&self, block: &Block, row: usize, tick: &Tick, on_hit: impl FnMut(Hit)) {
         self.travel(block, row, tick.span.end, tick, on_hit);
     }
@@ -306,7 +305,7 @@ struct Trip {
 }
 
 #[inline(always)]
-fn stored(block: &Block, row: usize) -> State {
+pub fn stored(block: &Block, row: usize) -> State {
     State { position: block.vector(POSITION, row), velocity: block.vector(VELOCITY, row) }
 }
 

@@ -15,14 +15,15 @@ use crate::{
 };
 use std::ops::Range;
 
-/// Rows in a sample. Small enough that all its columns stay in the L1 cache.
-pub const SAMPLE: usize = 256;
+/// Rows in a sample. Enough that reading a column runs at the speed of memory, and few enough that
+/// the columns stay in cache.
+pub const SAMPLE: usize = 512;
 
 pub type Lane = [f32; SAMPLE];
 
 /// Rows of a block at one moment. Only those that are alive hold anything of meaning.
+#[repr(C, align(64))]
 pub struct Sample {
-    pub rows: Range<usize>,
     /// 1 for a particle that is alive, else 0.
     pub alive: Lane,
     pub age: Lane,
@@ -34,6 +35,8 @@ pub struct Sample {
     /// sRGB and straight alpha, from 0 to 1.
     pub color: [Lane; 4],
     scratch: [Lane; 4],
+    /// Last, so that the lanes begin on cache lines.
+    pub rows: Range<usize>,
 }
 
 impl Default for Sample {
@@ -112,12 +115,16 @@ impl Sample {
             #[inline(always)]
             |birth| (time - birth).seconds_f32(),
         );
-        block.death.map_into(
-            first,
-            &mut self.alive[..len],
-            #[inline(always)]
-            |death| f32::from(time < death),
-        );
+        if time < block.first_death {
+            self.alive.fill(1.0);
+        } else {
+            block.death.map_into(
+                first,
+                &mut self.alive[..len],
+                #[inline(always)]
+                |death| f32::from(time < death),
+            );
+        }
         for i in 0..len {
             self.alive[i] = if self.age[i] < 0.0 { 0.0 } else { self.alive[i] };
             self.age[i] = if self.age[i] < 0.0 { 0.0 } else { self.age[i] };

@@ -93,10 +93,14 @@ pub struct Lineage {
 pub struct Block {
     pub len: usize,
     /// No death that is yet to come is before this.
-    pub next_death: Time,
+    next_death: Time,
+    /// No death at all is before this, so until then the deaths need not be read.
+    pub first_death: Time,
     pub birth: Column<Time>,
     pub death: Column<Time>,
-    pub id: Column<u64>,
+    /// The halves of each id. The high one is nearly always the same, and so takes no room.
+    pub id_low: Column<u32>,
+    pub id_high: Column<u32>,
     pub parent: Column<u64>,
     /// The family of its children and its later draws, in a layer that has any.
     pub key: Column<u64>,
@@ -141,7 +145,7 @@ impl IndexMut<Attr> for Block {
 /// Runs `$body` for each column of `$block`, with `$twin` the same column of `$other`.
 macro_rules! each_column {
     ($block:ident $(, $other:ident)?, |$column:ident $(, $twin:ident)?| $body:expr) => {
-        each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id parent key lineage color hits history);
+        each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id_low id_high parent key lineage color hits history);
         each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; trails);
         each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; attrs.0);
     };
@@ -178,6 +182,17 @@ impl Block {
         self.birth.get(row) <= time && time < self.death.get(row)
     }
 
+    #[inline(always)]
+    pub fn id(&self, row: usize) -> u64 {
+        u64::from(self.id_high.get(row)) << 32 | u64::from(self.id_low.get(row))
+    }
+
+    /// Call with the earliest of any deaths that are added or brought forward.
+    pub fn expect_death(&mut self, time: Time) {
+        self.next_death = self.next_death.min(time);
+        self.first_death = self.first_death.min(time);
+    }
+
     fn keep(&mut self, rows: &[u16]) {
         each_column!(self, |column| column.keep(rows));
         self.len = rows.len();
@@ -188,6 +203,7 @@ impl Block {
         each_column!(self, other, |column, twin| column.join(len, twin, other.len));
         self.len += other.len;
         self.next_death = self.next_death.min(other.next_death);
+        self.first_death = self.first_death.min(other.first_death);
     }
 
     /// Drops the rows that died before `now`, if they are a fifth of the block.
@@ -205,6 +221,7 @@ impl Block {
         }
         if count * 5 <= self.len * 4 {
             self.keep(&rows[..count]);
+            self.first_death = self.next_death;
         }
     }
 }
@@ -269,9 +286,10 @@ impl Store {
 
     /// How many are alive at `time`.
     pub fn alive(&self, time: Time) -> usize {
-        let count = |block: &Block| match (block.birth.uniform(), block.death.uniform()) {
-            (Some(_), Some(_)) => block.len * usize::from(block.is_alive(0, time)),
-            _ => (0..block.len).filter(|&row| block.is_alive(row, time)).count(),
+        let count = |block: &Block| {
+            let born = block.birth.count(block.len, |birth| birth <= time);
+            let has_dead = block.first_death <= time;
+            born - if has_dead { block.death.count(block.len, |death| death <= time) } else { 0 }
         };
         self.blocks.iter().map(count).sum()
     }
@@ -280,7 +298,7 @@ impl Store {
     pub fn grow(&mut self, trails: usize) {
         let mut block = self.spare.pop().unwrap_or_default();
         block.trails.resize_with(trails, Column::default);
-        block.next_death = Time::NEVER;
+        (block.next_death, block.first_death) = (Time::NEVER, Time::NEVER);
         self.blocks.push(block);
     }
 

@@ -3,13 +3,14 @@
 use super::{
     Tick,
     area::Spread,
-    ballistic::State,
+    ballistic::{Flight, State},
+    batch::{BATCH, Batch},
     birth::{Job, Nursery},
     bolt::{self, Strand},
     clock::Clock,
-    motion::{Hit, Motion},
+    motion::{Hit, Motion, stored},
     source::{Broods, Offspring, Origin, Pool, Replicator, Schedule, Source},
-    store::{BLOCK, Block, Row, Store, for_each_block},
+    store::{Attr, BLOCK, Block, GRAVITY, Row, Store, for_each_block},
 };
 use crate::{
     math::Vec3,
@@ -55,8 +56,8 @@ pub struct System<'a> {
 pub struct Parenthood {
     pub row: Row,
     pub state: State,
-    /// A unit vector: its heading, or the normal of what it hit.
-    pub heading: Vec3,
+    /// Its velocity, or the normal of what it hit.
+    pub facing: Vec3,
 }
 
 impl<'a> System<'a> {
@@ -254,7 +255,7 @@ impl<'a> System<'a> {
                 });
                 if let Some((_, hit)) = found.last().filter(|(row, hit)| *row == at && hit.kills) {
                     block.death.set(block.len, row, hit.time);
-                    block.next_death = block.next_death.min(hit.time);
+                    block.expect_death(hit.time);
                 }
             }
         };
@@ -266,25 +267,57 @@ impl<'a> System<'a> {
         self.found.iter_mut().for_each(|found| self.hits.append(found));
     }
 
-    /// The parent that `origin` names, at `time`.
+    /// For a parent under gravity and drag alone: its flight up to each piece of a batch of its
+    /// children. Worked out together, they vectorise.
     #[inline(always)]
-    pub fn parenthood(&self, origin: Origin, time: Time, tick: &Tick) -> Parenthood {
-        let (row, state, heading) = match origin {
+    pub fn flights(&self, batch: &Batch) -> Option<[Flight; BATCH]> {
+        if self.motion.is_stepped || self.motion.is_steered {
+            return None;
+        }
+        let (mut drags, mut ages, mut count) = ([0.0; BATCH], [0.0; BATCH], 0);
+        for (_, brood) in batch.pieces() {
+            if let Origin::Parent(at) = brood.origin {
+                let (block, row) = self.store.at(at);
+                drags[count] = block[Attr::Drag].get(row);
+                ages[count] = (brood.time - block.birth.get(row)).seconds_f32();
+            }
+            count += 1;
+        }
+        let mut flights = [Flight::free(0.0); BATCH];
+        for index in 0..count.min(BATCH) {
+            flights[index] = Flight::new(drags[index], ages[index]);
+        }
+        Some(flights)
+    }
+
+    /// The parent that `origin` names, at `time`, which is after `flight` if that is known.
+    #[inline(always)]
+    pub fn parenthood(
+        &self,
+        origin: Origin,
+        time: Time,
+        flight: Option<Flight>,
+        tick: &Tick,
+    ) -> Parenthood {
+        let (row, state, facing) = match origin {
             Origin::Hit(index) => {
                 let (row, hit) = self.hits[index as usize];
                 (row, hit.state, hit.normal)
             }
             Origin::Parent(at) => {
                 let (block, row) = self.store.at(at);
-                let state = self.motion.state_at(block, row, time, tick);
-                (at, state, state.velocity.unit_or(Vec3::RIGHT))
+                let state = match flight {
+                    Some(flight) => flight.apply(stored(block, row), block.vector(GRAVITY, row)),
+                    None => self.motion.state_at(block, row, time, tick),
+                };
+                (at, state, state.velocity)
             }
             Origin::Emitter(_) | Origin::Point(_) => unreachable!("these have no parent"),
         };
         Parenthood {
             row,
             state: State { position: self.motion.wrapped(state.position), ..state },
-            heading,
+            facing,
         }
     }
 

@@ -24,6 +24,7 @@ fn a_mistake_gets_its_line_column_text_and_nearest_fix() {
     assert_refused(&layer("draw = { shape = \"dsic\" }"), &[":3:18:", "`disc`"]);
     assert_refused(&layer("draw.color = \"skybleu\""), &[":3:14:", "`skyblue`"]);
     assert_refused(&layer("life = [1, 2]"), &[":3:8:", "{ min = 1, max = 2 }"]);
+    assert_refused(&layer("life = [{ time = 0, value = 1 }]"), &["{ keyframes = ["]);
     assert_refused(&layer("size = 3"), &["`draw.size`"]);
     assert_refused(&layer("life = { mni = 1, max = 2 }"), &["`min`"]);
     assert_refused(&layer("emit.from = \"q\""), &["no layer `q`", "`p`"]);

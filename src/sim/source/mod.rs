@@ -114,7 +114,7 @@ impl Broods {
                     ..brood.first
                 };
                 let pages = &mut pages[..PAGES.min((brood.count - skipped) as usize)];
-                dice.fill(Page::Chance, address(0), pages);
+                dice.reader().fill(Page::Chance, address(0), pages);
                 for row in (0..pages.len()).filter(|&row| uniform(pages[row][0]) < chance) {
                     self.push(Brood { first: address(row), count: 1, ..brood });
                 }

@@ -76,11 +76,10 @@ impl Offspring<'_> {
     ) {
         for (index, block) in parent.store.blocks.iter_mut().enumerate().filter(|_| rate > 0.0) {
             let next_births = &mut block.trails[self.trail];
-            for row in 0..block.len {
+            let mut rows = 0..block.len;
+            while let Some(row) = next_births.first(rows.clone(), |next| next < tick.span.end.0) {
+                rows.start = row + 1;
                 let next = next_births.get(row);
-                if next >= tick.span.end.0 {
-                    continue;
-                }
                 let (birth, death) = (block.birth.get(row), block.death.get(row));
                 let mut time = if next == i64::MIN { birth } else { Time(next) };
                 let mut event = ((time - birth).seconds() * rate + 0.5) as i64;

@@ -1,0 +1,68 @@
+//! The real program, run as a child so that its time and memory are its own.
+
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, ExitCode, Stdio},
+    time::Instant,
+};
+
+/// With this variable set, the benchmark's executable is the `sparkreel` program.
+const CHILD: &str = "SPARKREEL_BENCH_CHILD";
+
+/// Runs as the program if asked to, and ends by printing the peak of its resident memory.
+pub fn run_if_child() -> Option<ExitCode> {
+    std::env::var_os(CHILD)?;
+    let code = sparkreel::cli_main();
+    let status = std::fs::read_to_string("/proc/self/status").expect("memory is measured on Linux");
+    eprintln!("{}", status.lines().find(|line| line.starts_with("VmHWM")).expect("a peak"));
+    Some(code)
+}
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub ms: f64,
+    pub bytes: f64,
+}
+
+/// A temporary folder in which the program runs.
+pub struct Desk(tempfile::TempDir);
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().expect("a temporary folder"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn scene(&self, text: &str) {
+        std::fs::write(self.path("scene.toml"), text).expect("the folder is writable");
+    }
+
+    /// The least cost of `runs` runs of `sparkreel render`, whose standard output is discarded.
+    pub fn render(&self, runs: usize, args: &str) -> Cost {
+        let costs = (0..runs).map(|_| run(self.0.path(), args));
+        costs
+            .reduce(|a, b| Cost { ms: a.ms.min(b.ms), bytes: a.bytes.min(b.bytes) })
+            .expect("a run")
+    }
+}
+
+fn run(folder: &Path, args: &str) -> Cost {
+    let mut command = Command::new(std::env::current_exe().expect("our own path"));
+    command
+        .env(CHILD, "1")
+        .current_dir(folder)
+        .arg("render")
+        .args(args.split(' '))
+        .stdout(Stdio::null());
+    let start = Instant::now();
+    let output = command.output().expect("the program starts");
+    let ms = start.elapsed().as_secs_f64() * 1e3;
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "render {args}: {said}");
+    let kilobytes =
+        said.split_whitespace().rev().nth(1).and_then(|number| number.parse::<f64>().ok());
+    Cost { ms, bytes: kilobytes.expect("the peak comes last") * 1024.0 }
+}
