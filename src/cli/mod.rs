@@ -7,6 +7,7 @@ mod comparison;
 mod completions;
 mod console;
 mod diff;
+mod encode;
 mod import;
 mod new;
 mod output;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Render scenes to a GIF, frames, a sprite sheet or a video
     Render(Box<render::Args>),
+    /// Turn a folder of PNG frames into any other output
+    Encode(Box<encode::Args>),
     /// Print the live particles of each frame as CSV
     Trace(trace::Args),
     /// Compare scenes with their golden frames, or record them
@@ -100,6 +103,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Status> {
     match command {
         Command::Render(args) => render::run(&args),
+        Command::Encode(args) => encode::run(&args),
         Command::Trace(args) => trace::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Diff(args) => diff::run(&args),

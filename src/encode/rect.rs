@@ -24,6 +24,8 @@ impl Rect {
         let mut bounds = None;
         for (y, mut row) in (self.y..).zip(self.rows(stride)) {
             if let Some(first) = row.find(|&at| marked(at)) {
+                // Only what lies beyond the bounds so far can widen them.
+                row.start = row.start.max(y * stride + bounds.map_or(0, Self::right));
                 let last = row.rfind(|&at| marked(at)).unwrap_or(first);
                 let found = Self { x: first - y * stride, y, width: last + 1 - first, height: 1 };
                 bounds = Self::union(bounds, Some(found));

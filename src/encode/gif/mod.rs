@@ -1,30 +1,206 @@
 //! A clip into a GIF.
+//!
+//! A usual encoder maps pixels to a palette, dithers them, and then compresses whatever came out.
+//! This one chooses the pixels *by* compressing: each LZW code is the dictionary string that best
+//! trades its length against its error from the true colours.
+//!
+//! `timeline` picks frames and delays, `screen` keeps what a viewer has on screen, and `container`
+//! writes the file. For each frame, `painter` has `census` say what sort of picture it is, `targets`
+//! what every pixel should show, `palette` which colours to use, and `symbols` and `search` which
+//! codes.
 
+mod census;
+mod color;
+mod container;
+mod dictionary;
+mod nearest;
+mod painter;
+mod palette;
+mod screen;
+mod search;
+mod survey;
+mod symbols;
+mod tally;
+mod targets;
 mod timeline;
 
-use super::{Options, Written};
-use crate::{Error, ErrorKind, Result, clip::Clip, files::AtomicFile};
-use std::path::Path;
+use super::{Options, Written, alpha};
+use crate::{Error, Frame, Result, clip::Clip};
+use color::Color;
+use container::Container;
+use screen::{Screen, Shot};
+use std::{collections::VecDeque, path::Path};
+use survey::{Shared, Survey};
 use timeline::Timeline;
 
+const DEFAULT_QUALITY: u32 = 80;
+/// Frames that are looked at before one is coded.
+const LOOKAHEAD: usize = 6;
+/// Large frames look less far ahead.
+const LOOKAHEAD_PIXELS: u64 = 32 << 20;
+/// One frame a day. Each eleven minutes of a frame's delay repeat it in the file.
+const LEAST_FPS: f64 = 1.0 / 86_400.0;
+
+/// How one pass over the clip is coded.
+#[derive(Clone)]
+struct Settings {
+    /// Scales every tolerance. It is 1 at the default quality.
+    loss: f32,
+    /// Codes even soft shading exactly, in frames whose colours fit one table.
+    exact_if_possible: bool,
+    fast: bool,
+    /// The only colours allowed, when the whole clip shares a palette.
+    fixed: Option<Vec<Color>>,
+}
+
+/// What one pass made.
+struct Attempt {
+    container: Container,
+    cut_soft_edges: bool,
+}
+
 pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written> {
-    let info = clip.info();
-    let fail = |e| Error::new(ErrorKind::Io, format!("cannot write {}: {e}", path.display()));
-    let timeline = Timeline::new(&info.frames, info.fps);
-    let (width, height) = (info.width as u16, info.height as u16);
-    let mut encoder =
-        gif::Encoder::new(AtomicFile::create(path)?, width, height, &[]).map_err(fail)?;
-    let repeat = match options.plays {
-        None | Some(0) => gif::Repeat::Infinite,
-        Some(plays) => gif::Repeat::Finite(plays as u16 - 1),
+    let fps = clip.info().fps;
+    if fps < LEAST_FPS {
+        return Err(Error::input("a GIF needs at least one frame a day; raise --fps"));
+    }
+    let timeline = Timeline::new(&clip.info().frames, fps);
+    let mut job = Job { clip, path, options, timeline, shared: None };
+    job.shared = options.colors.map(|most| job.survey(most as usize)).transpose()?;
+    let usual = if job.is_pixel_art() { 100 } else { DEFAULT_QUALITY };
+    let mut notes = Vec::new();
+    let attempt = match options.max_size {
+        None => job.attempt(options.quality.unwrap_or(usual), u64::MAX)?,
+        Some(most) => {
+            let (quality, attempt) = job.best_within(most)?;
+            notes.push(format!("--quality {quality} is the best that fits in {most} bytes"));
+            attempt
+        }
     };
-    encoder.set_repeat(repeat).map_err(fail)?;
-    let mut delays = timeline.delays.iter();
-    clip.play(&timeline.frames, &mut |_, frame| {
-        let mut frame = gif::Frame::from_rgba_speed(width, height, &mut frame.rgba.clone(), 20);
-        frame.delay = delays.next().map_or(2, |&delay| delay.min(65_535) as u16);
-        frame.dispose = gif::DisposalMethod::Background;
-        encoder.write_frame(&frame).map_err(fail)
-    })?;
-    Ok(Written::file(path, encoder.into_inner().map_err(fail)?.finish()?))
+    if fps > timeline::MOST_FPS {
+        notes.push(format!(
+            "a GIF plays at most 50 fps, so {fps} fps was resampled to 50, with the same duration"
+        ));
+    }
+    if attempt.cut_soft_edges {
+        notes.push(
+            "a GIF has no partial transparency, so soft edges were cut at half alpha; lay them \
+             over the page's colour with --matte, or write an .apng"
+                .into(),
+        );
+    }
+    Ok(Written { notes, ..Written::file(path, attempt.container.finish()?) })
+}
+
+struct Job<'a> {
+    clip: &'a dyn Clip,
+    path: &'a Path,
+    options: &'a Options,
+    timeline: Timeline,
+    shared: Option<Shared>,
+}
+
+impl Job<'_> {
+    /// Whether the options show that the frames are meant to the pixel.
+    fn is_pixel_art(&self) -> bool {
+        !self.options.pixel_art.palette.is_empty()
+            || self.options.upscale > Some(1)
+            || self.shared.as_ref().is_some_and(|shared| shared.is_complete)
+    }
+
+    /// Codes the clip, but stops early once the file is larger than `most` bytes.
+    fn attempt(&self, quality: u32, most: u64) -> Result<Attempt> {
+        let info = self.clip.info();
+        let is_exact = quality == 100 && self.is_pixel_art();
+        // Doubles every twelve steps, and falls to almost nothing over the last few.
+        let curve = |quality: u32| libm::exp2f((100 - quality) as f32 / 12.0) - 0.97;
+        let settings = Settings {
+            loss: if is_exact { 0.0 } else { curve(quality) / curve(DEFAULT_QUALITY) },
+            exact_if_possible: quality == 100,
+            fast: self.options.fast,
+            fixed: self.shared.as_ref().map(|shared| shared.table.clone()),
+        };
+        let lookahead = if settings.fast { 1 } else { LOOKAHEAD };
+        let lookahead = ((LOOKAHEAD_PIXELS / info.pixels()) as usize).clamp(1, lookahead);
+
+        let mut container = Container::new(self.path, info, self.options.plays)?;
+        let mut screen = Screen::new(info, settings);
+        let mut waiting = VecDeque::<Shot>::new();
+        let mut delays = self.timeline.delays.iter().copied();
+        let mut cut_soft_edges = false;
+        let played = self.clip.play(&self.timeline.frames, &mut |_, frame| {
+            cut_soft_edges |= self.harden(frame);
+            let shot = Shot::new(frame, delays.next().unwrap_or(2));
+            match waiting.back_mut() {
+                Some(last) if last.pixels == shot.pixels => last.extend(&shot),
+                _ => waiting.push_back(shot),
+            }
+            if waiting.len() > lookahead {
+                screen.show_first(&mut waiting, &mut container)?;
+            }
+            if container.size()? > most { Err(Error::interrupted()) } else { Ok(()) }
+        });
+        if container.size()? <= most {
+            played?;
+            while !waiting.is_empty() {
+                screen.show_first(&mut waiting, &mut container)?;
+            }
+            container.flush()?;
+        }
+        Ok(Attempt { container, cut_soft_edges })
+    }
+
+    /// Bisects on quality, up to the one asked for.
+    fn best_within(&self, most: u64) -> Result<(u32, Attempt)> {
+        let (mut fits, mut too_large) = (None, self.options.quality.unwrap_or(100) + 1);
+        let mut quality = too_large - 1;
+        loop {
+            // The last try runs to the end, so that the message can say by how much it failed.
+            let mut attempt = self.attempt(quality, if quality == 1 { u64::MAX } else { most })?;
+            match attempt.container.size()? {
+                size if size <= most => fits = Some((quality, attempt)),
+                size if quality == 1 => {
+                    return Err(Error::input(format!(
+                        "{} would take {size} bytes even at --quality 1, and --max-size is {most}; \
+                         lower --scale, --fps or --duration, or try --colors",
+                        self.path.display()
+                    )));
+                }
+                _ => too_large = quality,
+            }
+            let floor = fits.as_ref().map_or(0, |fit| fit.0);
+            if let Some(best) = fits.take_if(|_| floor + 1 == too_large) {
+                return Ok(best);
+            }
+            quality = floor.midpoint(too_large);
+        }
+    }
+
+    /// One palette for the whole clip, which takes a pass of its own.
+    fn survey(&self, most: usize) -> Result<Shared> {
+        let mut survey = Survey::new(self.timeline.frames.len());
+        self.clip.play(&self.timeline.frames, &mut |_, frame| {
+            self.harden(frame);
+            survey.add(&Shot::new(frame, 0).pixels);
+            Ok(())
+        })?;
+        Ok(survey.table(most))
+    }
+
+    /// Makes each pixel opaque or all zeros, and says whether that cut any soft edge.
+    fn harden(&self, frame: &mut Frame) -> bool {
+        if alpha::is_opaque(frame.pixels()) {
+            return false;
+        }
+        let mut cut = false;
+        for pixel in frame.pixels_mut() {
+            cut |= !matches!(pixel[3], 0 | 255);
+            *pixel = match (*pixel, self.options.matte) {
+                ([.., 0], _) | ([.., ..128], None) => [0; 4],
+                (_, Some(matte)) => alpha::over(*pixel, matte),
+                ([r, g, b, _], None) => [r, g, b, 255],
+            };
+        }
+        cut && self.options.matte.is_none()
+    }
 }

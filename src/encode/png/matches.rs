@@ -8,9 +8,9 @@ use super::filter::Rows;
 const WINDOW: usize = 32_768;
 const HASH_BITS: u32 = 14;
 /// Earlier places that are tried for each pixel.
-const CHAIN: usize = 6;
+const CHAIN: usize = 16;
 /// A match this long ends the search.
-const GOOD_LENGTH: usize = 258;
+const GOOD_LENGTH: usize = 252;
 
 /// Some literals, and then a match.
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ impl Parse {
                 (coded, misses) = (at + length, 0);
                 // Only a match's last pixels are worth finding again: they lead into what differs.
                 let pixels = length.div_ceil(step);
-                for pixel in pixels.saturating_sub(4).max(1)..pixels {
+                for pixel in pixels.saturating_sub(8).max(1)..pixels {
                     finder.remember(at + pixel * step);
                 }
                 next = at + pixels * step;
@@ -142,17 +142,18 @@ impl Finder<'_> {
             return;
         }
         let bytes = &self.rows.bytes;
+        // Each 258 bytes of a match pay for its distance again, which only a run can afford.
+        let end = if distance == self.rows.step { bytes.len() } else { bytes.len().min(at + 256) };
         let mut length = 0;
-        for (a, b) in bytes[at..].as_chunks().0.iter().zip(bytes[at - distance..].as_chunks().0) {
+        for (a, b) in bytes[at..end].as_chunks().0.iter().zip(bytes[at - distance..].as_chunks().0)
+        {
             let difference = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
             length += difference.trailing_zeros() as usize / 8;
             if difference != 0 {
                 break;
             }
         }
-        // Each piece of a long match pays for its distance again.
-        let cost = (7 + distance.ilog2() as i32) * (1 + length as i32 / 258);
-        let gain = length.min(258) as i32 * self.literal_bits - cost + (length as i32 / 258) * 9;
+        let gain = length.min(256) as i32 * self.literal_bits - 7 - distance.ilog2() as i32;
         if gain > best.gain && length >= 3 {
             *best = Match { length, distance, gain };
         }

@@ -129,8 +129,11 @@ impl Stream {
                     .cost();
             (filter, cost)
         });
-        let (filter, cost) =
-            trials.into_iter().min_by_key(|trial| trial.1.bits).unwrap_or(trials[0]);
+        // `None` lives on repeats, of which a few rows hold fewer than the whole strip does.
+        let expected = |(filter, cost): &(Filter, deflate::Cost)| {
+            cost.bits * if *filter == Filter::None { 5 } else { 6 }
+        };
+        let (filter, cost) = trials.into_iter().min_by_key(expected).unwrap_or(trials[0]);
         (filter, cost.literal_bits)
     }
 }

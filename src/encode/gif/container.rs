@@ -1,0 +1,168 @@
+//! Coded frames into a GIF file.
+//!
+//! The global colour table comes first in the file, yet grows as frames are coded. So frames go to
+//! a scratch file, which is copied after the header at the end.
+
+use super::color::Color;
+use crate::{
+    Error, ErrorKind, Result,
+    clip::ClipInfo,
+    encode::{rect::Rect, scratch_file},
+    files::AtomicFile,
+};
+use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
+use std::{
+    fs::File,
+    io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+/// One frame, ready to write.
+pub struct Image {
+    pub rect: Rect,
+    /// Absent when the global table serves.
+    pub table: Option<Vec<Color>>,
+    pub transparent: Option<u8>,
+    /// Whether the rectangle turns clear once the frame has been shown.
+    pub erased: bool,
+    /// In centiseconds.
+    pub delay: u64,
+    pub data: Vec<u8>,
+}
+
+pub struct Container {
+    path: PathBuf,
+    size: [u16; 2],
+    repeat: Repeat,
+    global: Vec<Color>,
+    body: Encoder<Counted>,
+    /// Where the frames start in the scratch file, after a header that is of no use.
+    body_start: u64,
+    /// The last image, whose delay may yet grow.
+    pending: Option<Image>,
+}
+
+struct Counted {
+    file: BufWriter<File>,
+    bytes: u64,
+}
+
+impl Write for Counted {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect(|&count| self.bytes += count as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+fn failure(path: &Path, cause: EncodingError) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot write {}: {cause}", path.display()))
+}
+
+fn table_bytes(table: &[Color]) -> Vec<u8> {
+    table.iter().flat_map(|color| color.channels().map(|level| level as u8)).collect()
+}
+
+impl Container {
+    pub fn new(path: &Path, info: &ClipInfo, plays: Option<u32>) -> Result<Self> {
+        let size = [info.width as u16, info.height as u16];
+        // The file counts the plays after the first.
+        let repeat = match plays {
+            None | Some(0) => Repeat::Infinite,
+            Some(plays) => Repeat::Finite(plays as u16 - 1),
+        };
+        let scratch = Counted { file: BufWriter::new(scratch_file(path)?), bytes: 0 };
+        let body = Encoder::new(scratch, size[0], size[1], &[0; 6])
+            .map_err(|cause| failure(path, cause))?;
+        let body_start = body.get_ref().bytes;
+        Ok(Self {
+            path: path.to_owned(),
+            size,
+            repeat,
+            global: Vec::new(),
+            body,
+            body_start,
+            pending: None,
+        })
+    }
+
+    /// Makes the global table at least as long as `table`, whose colours must agree with it.
+    pub fn share(&mut self, table: &[Color]) {
+        self.global.resize(self.global.len().max(table.len()), Color::CLEAR);
+        for (entry, &color) in
+            self.global.iter_mut().zip(table).filter(|(_, color)| !color.is_clear())
+        {
+            *entry = color;
+        }
+    }
+
+    pub fn push(&mut self, image: Image) -> Result<()> {
+        self.flush()?;
+        self.pending = Some(image);
+        Ok(())
+    }
+
+    /// Shows the last image for longer, if it is still on screen, and says whether it was.
+    pub fn hold(&mut self, delay: u64) -> bool {
+        self.pending
+            .as_mut()
+            .filter(|image| !image.erased)
+            .map(|image| image.delay += delay)
+            .is_some()
+    }
+
+    /// Writes the last image. A delay that is too long for one frame is shared between copies.
+    pub fn flush(&mut self) -> Result<()> {
+        let Some(image) = self.pending.take() else { return Ok(()) };
+        let mut frame = gif::Frame {
+            left: image.rect.x as u16,
+            top: image.rect.y as u16,
+            width: image.rect.width as u16,
+            height: image.rect.height as u16,
+            palette: image.table.as_deref().map(table_bytes),
+            transparent: image.transparent,
+            buffer: image.data.into(),
+            ..gif::Frame::default()
+        };
+        let copies = image.delay.div_ceil(u16::MAX.into());
+        for copy in 1..=copies {
+            frame.delay = (image.delay / copies + u64::from(copy <= image.delay % copies)) as u16;
+            let erased = image.erased && copy == copies;
+            frame.dispose = if erased { DisposalMethod::Background } else { DisposalMethod::Keep };
+            self.body
+                .write_lzw_pre_encoded_frame(&frame)
+                .map_err(|cause| failure(&self.path, cause))?;
+        }
+        Ok(())
+    }
+
+    fn header(&self) -> Result<Vec<u8>> {
+        let fail = |cause| failure(&self.path, cause);
+        let table = table_bytes(&self.global);
+        let mut encoder =
+            Encoder::new(Vec::new(), self.size[0], self.size[1], &table).map_err(fail)?;
+        encoder.set_repeat(self.repeat).map_err(fail)?;
+        Ok(encoder.get_ref().clone())
+    }
+
+    /// The bytes of the file, if it ended with the last flush.
+    pub fn size(&self) -> Result<u64> {
+        Ok(self.header()?.len() as u64 + self.body.get_ref().bytes - self.body_start + 1)
+    }
+
+    pub fn finish(self) -> Result<u64> {
+        let header = self.header()?;
+        let mut file = AtomicFile::create(&self.path)?;
+        let body = self.body.into_inner().map_err(|cause| failure(&self.path, cause))?;
+        let copy = || {
+            let mut scratch = body.file.into_inner()?;
+            scratch.seek(SeekFrom::Start(self.body_start))?;
+            file.write_all(&header)?;
+            io::copy(&mut scratch, &mut file)
+        };
+        copy().map_err(|cause| Error::io("write", &self.path, &cause))?;
+        file.finish()
+    }
+}

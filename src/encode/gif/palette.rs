@@ -1,0 +1,232 @@
+//! Weighted colours into a palette.
+//!
+//! This is k-means, started from the last frame's palette so that colours hold still. An entry
+//! costs bytes of its own, and more by thinning the dictionary, so clusters split only while that
+//! pays, and merge once it no longer does.
+
+use super::{
+    census::ColorSet,
+    color::Color,
+    nearest::Nearest,
+    targets::{self, Site},
+};
+use rayon::prelude::*;
+
+/// Enough for one entry to split into 255, and for those to settle.
+const MOST_ROUNDS: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub color: Color,
+    pub weight: f32,
+}
+
+/// What a palette may have, and what its entries cost.
+pub struct Budget {
+    pub most: usize,
+    /// The error that an entry must remove, in all and for each unit of weight that it splits.
+    pub per_entry: f32,
+    pub per_weight: f32,
+}
+
+/// About `count` of the sites that may be painted. Those that are most wrong are the likeliest,
+/// so that a few bright sparks are not missed beside a wide glow.
+pub fn sample(sites: &[Site], fills: &ColorSet, count: usize, tolerance: f32) -> Vec<Sample> {
+    let near = (tolerance / 50.0) as i32;
+    // An odd stride seldom divides the width, so it favours no columns.
+    let stride = (sites.len() / (count * 12)) | 1;
+    let mut needy = Vec::new();
+    for site in sites.iter().step_by(stride).filter(|site| site.target != site.shown) {
+        let error = site.target.distance(site.shown);
+        if error > near && !site.target.is_clear() && fills.index(site.target).is_none() {
+            needy.push((site, 1 + (error >> 7).min(15) as usize));
+        }
+    }
+    let step = needy.iter().map(|(_, need)| need).sum::<usize>() / count + 1;
+    let (mut samples, mut due) = (Vec::new(), 0);
+    for (site, need) in needy {
+        due += need;
+        if due >= step {
+            due %= step;
+            let stands_for = (step as f32 / need as f32).max(1.0) * stride as f32;
+            let weight = f32::from(site.weight.max(targets::UNIT)) / f32::from(targets::UNIT);
+            samples.push(Sample { color: site.target, weight: weight * stands_for });
+        }
+    }
+    samples
+}
+
+/// The samples nearest to one entry, as moments about it.
+#[derive(Clone, Copy, Default)]
+struct Cluster {
+    weight: f32,
+    sum: [f32; 3],
+    products: [[f32; 3]; 3],
+}
+
+impl Cluster {
+    fn add(&mut self, offset: [f32; 3], weight: f32) {
+        self.weight += weight;
+        for i in 0..3 {
+            self.sum[i] += weight * offset[i];
+            (0..3).for_each(|j| self.products[i][j] += weight * offset[i] * offset[j]);
+        }
+    }
+
+    fn mean(&self) -> [f32; 3] {
+        self.sum.map(|sum| if self.weight > 0.0 { sum / self.weight } else { 0.0 })
+    }
+
+    /// From the mean to the mean of one half, along the longest axis, found by power iteration.
+    fn half_spread(&self) -> [f32; 3] {
+        let mean = self.mean();
+        let covariance = [0, 1, 2].map(|i| {
+            [0, 1, 2].map(|j| self.products[i][j] / self.weight.max(1e-6) - mean[i] * mean[j])
+        });
+        let widest = (0..3).max_by(|&i, &j| covariance[i][i].total_cmp(&covariance[j][j]));
+        let (mut axis, mut variance) = (covariance[widest.unwrap_or(0)], 0.0);
+        for _ in 0..3 {
+            let length = dot(axis, axis).sqrt().max(1e-6);
+            axis = covariance.map(|row| dot(row, axis) / length);
+            variance = dot(axis, axis).sqrt();
+        }
+        axis.map(|part| 0.8 * part / variance.sqrt().max(1e-3))
+    }
+}
+
+fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn moved(color: Color, by: [f32; 3], times: f32) -> Color {
+    let channels = color.channels();
+    Color::nearest_to([0, 1, 2].map(|c| channels[c] as f32 + by[c] * times))
+}
+
+/// A palette being fitted. Its first `pinned` entries stay as they are.
+struct Fit<'a> {
+    colors: Vec<Color>,
+    pinned: usize,
+    samples: &'a [Sample],
+    budget: &'a Budget,
+}
+
+/// A palette that starts with `pinned`, and goes on with what became of `start`.
+pub fn fit(samples: &[Sample], pinned: &[Color], start: &[Color], budget: &Budget) -> Vec<Color> {
+    let mut colors = [pinned, start].concat();
+    colors.truncate(budget.most);
+    if colors.is_empty() {
+        colors.push(samples.first().map_or(Color::opaque([0; 3]), |sample| sample.color));
+    }
+    let mut fit = Fit { colors, pinned: pinned.len(), samples, budget };
+    // A palette that suits the frame already is settled after one round.
+    for _ in 0..MOST_ROUNDS {
+        let clusters = fit.centre();
+        if fit.reshape(&clusters) * 8 <= fit.colors.len() {
+            break;
+        }
+    }
+    fit.centre();
+    fit.colors
+}
+
+impl Fit<'_> {
+    /// Moves each entry to the mean of its samples.
+    fn centre(&mut self) -> Vec<Cluster> {
+        let nearest = Nearest::new(&self.colors);
+        let entries: Vec<_> =
+            self.samples.par_iter().with_min_len(1024).map(|s| nearest.find(s.color)).collect();
+        let mut clusters = vec![Cluster::default(); self.colors.len()];
+        for (sample, entry) in self.samples.iter().zip(entries) {
+            let (color, centre) =
+                (sample.color.channels(), self.colors[usize::from(entry)].channels());
+            clusters[usize::from(entry)]
+                .add([0, 1, 2].map(|c| (color[c] - centre[c]) as f32), sample.weight);
+        }
+        for (color, cluster) in self.colors.iter_mut().zip(&clusters).skip(self.pinned) {
+            *color = moved(*color, cluster.mean(), 1.0);
+        }
+        clusters
+    }
+
+    /// Merges and splits entries, and says how many it split.
+    fn reshape(&mut self, clusters: &[Cluster]) -> usize {
+        let (count, budget) = (self.colors.len(), self.budget);
+        let nearest = Nearest::new(&self.colors);
+        let mut merges: Vec<_> = (self.pinned..count)
+            .filter_map(|entry| {
+                let other = nearest
+                    .several::<2>(self.colors[entry])
+                    .map(usize::from)
+                    .into_iter()
+                    .find(|&e| e != entry)?;
+                let (a, b) = (clusters[entry].weight, clusters[other].weight);
+                let distance = self.colors[entry].distance(self.colors[other]) as f32;
+                let loss = match other < self.pinned {
+                    true => a * (distance - 2.0 * budget.per_weight),
+                    false => {
+                        a * b / (a + b).max(1e-6) * distance - budget.per_weight * 2.0 * a.min(b)
+                    }
+                };
+                (a <= b || other < self.pinned).then_some((loss, entry, other))
+            })
+            .collect();
+        merges.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut splits: Vec<_> = (0..count)
+            .map(|entry| {
+                let (half, mean) = (clusters[entry].half_spread(), clusters[entry].mean());
+                let astray = if entry < self.pinned { dot(mean, mean) } else { 0.0 };
+                (
+                    clusters[entry].weight * (dot(half, half) + astray - budget.per_weight),
+                    entry,
+                    half,
+                )
+            })
+            .filter(|split| split.0 > budget.per_entry)
+            .collect();
+        splits.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        // An entry takes part in one change a round, since its figures are stale after that.
+        let mut touched = vec![false; count];
+        let mut dropped = 0;
+        let mut merge_under = |limit: f32, colors: &mut [Color], touched: &mut [bool]| {
+            while let Some((_, entry, other)) = merges.pop_if(|merge| merge.0 < limit) {
+                let is_unused = clusters[entry].weight == 0.0;
+                if !touched[entry] && !colors[other].is_clear() && (is_unused || !touched[other]) {
+                    (colors[entry], touched[entry]) = (Color::CLEAR, true);
+                    touched[other] |= !is_unused && other >= self.pinned;
+                    return true;
+                }
+            }
+            false
+        };
+        while merge_under(budget.per_entry * 0.5, &mut self.colors, &mut touched) {
+            dropped += 1;
+        }
+        for (gain, entry, half) in splits {
+            if std::mem::replace(&mut touched[entry], true) {
+                continue;
+            }
+            if self.colors.len() - dropped >= budget.most {
+                if !merge_under(gain * 0.6, &mut self.colors, &mut touched) {
+                    break;
+                }
+                dropped += 1;
+            }
+            let (centre, mean) = (self.colors[entry], clusters[entry].mean());
+            if entry < self.pinned {
+                self.colors.push(moved(
+                    moved(centre, mean, 1.0),
+                    half,
+                    1f32.copysign(dot(half, mean)),
+                ));
+            } else {
+                self.colors[entry] = moved(centre, half, -1.0);
+                self.colors.push(moved(centre, half, 1.0));
+            }
+        }
+        let added = self.colors.len() - count;
+        self.colors.retain(|color| !color.is_clear());
+        added
+    }
+}

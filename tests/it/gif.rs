@@ -1,0 +1,214 @@
+//! GIFs, as a browser plays them. Most of these are faults that users report of other encoders.
+
+use crate::{outputs_support::*, support::Sandbox};
+use image::RgbaImage;
+use std::collections::BTreeSet;
+
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+const RED: [u8; 4] = [255, 40, 0, 255];
+
+#[track_caller]
+fn gif(sandbox: &Sandbox, flags: &str) -> Played {
+    encode(sandbox, format!("x.gif {flags}").trim_end());
+    Played::of(&sandbox.read("x.gif"))
+}
+
+fn moving_dot(count: u32, background: [u8; 4]) -> (Sandbox, Vec<RgbaImage>) {
+    clip([16, 12], count, |n, x, y| if [x, y] == [n % 16, n / 16] { RED } else { background })
+}
+
+fn noise(seed: u32) -> u32 {
+    let mixed = seed.wrapping_add(1).wrapping_mul(0x9E37_79B1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) >> 8
+}
+
+#[test]
+fn a_gif_lasts_as_long_as_the_clip_at_any_rate_and_says_when_it_resampled() {
+    for (count, fps) in [(90, 30), (72, 24), (180, 60), (150, 50)] {
+        let (sandbox, _) = moving_dot(count, BLACK);
+        let notes = encode(&sandbox, &format!("x.gif --fps {fps}"));
+        assert_eq!(Played::of(&sandbox.read("x.gif")).duration(), 300, "{fps} fps");
+        assert_eq!(notes.contains("resampled to 50"), fps > 50, "{notes}");
+    }
+    assert_eq!(gif(&moving_dot(101, BLACK).0, "--fps 100").duration(), 101);
+}
+
+#[test]
+fn the_last_frame_of_a_short_clip_has_its_own_delay() {
+    for count in 1..=3 {
+        assert_eq!(gif(&moving_dot(count, BLACK).0, "--fps 1").delays, vec![100; count as usize]);
+    }
+}
+
+#[test]
+fn a_delay_beyond_sixteen_bits_is_split_and_the_picture_stays() {
+    let (sandbox, frames) = moving_dot(2, CLEAR);
+    let played = gif(&sandbox, "--fps 0.001");
+    assert_eq!(played.delays, [50_000; 4]);
+    assert!(played.screens == [0, 0, 1, 1].map(|n| frames[n].clone()));
+}
+
+#[test]
+fn equal_frames_hand_their_time_to_the_first_of_them() {
+    let (sandbox, _) = clip([4, 4], 5, |n, _, _| [n.max(2) as u8 * 50, 0, 0, 255]);
+    assert_eq!(gif(&sandbox, "").delays, [12, 4, 4]);
+}
+
+#[test]
+fn the_loop_block_counts_the_plays_after_the_first() {
+    let (sandbox, _) = moving_dot(2, BLACK);
+    let stored = |flags| {
+        gif(&sandbox, flags);
+        let bytes = sandbox.read("x.gif");
+        bytes.windows(14).find(|w| w.starts_with(b"NETSCAPE2.0")).map(|w| w[13])
+    };
+    assert_eq!(
+        ["", "--plays 0", "--plays 1", "--plays 3"].map(stored),
+        [Some(0), Some(0), None, Some(2)]
+    );
+}
+
+#[test]
+fn a_dot_on_a_clear_background_leaves_no_ghost_even_across_the_loop() {
+    let (sandbox, frames) = moving_dot(20, CLEAR);
+    let played = gif(&sandbox, "");
+    assert!(played.frames() == frames);
+    assert!(played.left_over.pixels().all(|pixel| pixel.0 == CLEAR));
+}
+
+#[test]
+fn clear_frames_at_the_end_keep_their_time() {
+    let (sandbox, frames) =
+        clip([8, 8], 75, |n, x, _| if n < 25 && x == n % 8 { RED } else { CLEAR });
+    let played = gif(&sandbox, "");
+    assert_eq!(played.duration(), 300);
+    assert!(played.frames() == frames);
+}
+
+#[test]
+fn flat_art_is_exact_with_any_number_of_colours_up_to_256() {
+    for colors in [1, 2, 3, 4, 5, 16, 17, 128, 255, 256] {
+        // Each frame has colours of its own, so the global table fills up on the way.
+        let (sandbox, frames) = clip([120, 90], 4, |n, x, y| {
+            let index = noise(x / 2 + 60 * y + if y < 60 { n * 9999 } else { 0 }) % colors;
+            [index as u8, noise(index) as u8, (n / 2 * 90) as u8, 255]
+        });
+        for flags in ["", "--fast"] {
+            assert!(gif(&sandbox, flags).frames() == frames, "{colors} colours {flags}");
+        }
+    }
+}
+
+#[test]
+fn every_setting_keeps_clear_pixels_clear_and_opaque_ones_opaque_on_random_clips() {
+    let settings =
+        ["", "--fast", "--quality 1", "--quality 100", "--colors 2", "--colors 16", "--upscale 1"];
+    for seed in 0..21 {
+        let size = [1 + noise(seed) % 70, 1 + noise(seed + 99) % 50];
+        let (sandbox, frames) = clip(size, 6, |n, x, y| {
+            let [r, g, b, _] = noise(x + y * 70 + n / 2 * seed).to_le_bytes();
+            match noise(x / 5 + y / 7 * 20 + n * 500 + seed * 7000) % 4 {
+                0 if seed % 3 > 0 && n != seed % 6 => CLEAR,
+                1 => [r, g, b, 255],
+                _ => smoke(n, x, y),
+            }
+        });
+        let played = gif(&sandbox, settings[seed as usize % settings.len()]).frames();
+        assert_eq!(played.len(), 6);
+        for (shown, frame) in played.iter().zip(&frames) {
+            assert!(shown.pixels().zip(frame.pixels()).all(|(a, b)| a[3] == b[3]), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_spark_on_a_still_gradient_changes_no_distant_pixel() {
+    let (sandbox, _) = clip([96, 64], 12, |n, x, y| {
+        let spark = 150.0 * glow([x, y], [8 + 6 * n, 8], 6.0);
+        [x, y, (x + y) / 2, 255].map(|level| (f64::from(level) + spark) as u8)
+    });
+    for flags in ["", "--fast"] {
+        let screens = gif(&sandbox, flags).screens;
+        assert_eq!(screens.len(), 12);
+        let distant = |screen: &RgbaImage| screen.as_raw()[96 * 4 * 16..].to_vec();
+        assert!(screens.iter().all(|screen| distant(screen) == distant(&screens[0])), "{flags}");
+    }
+}
+
+#[test]
+fn a_rare_flat_colour_beside_smoke_stays_exact() {
+    let confetti = [201, 77, 13, 255];
+    let inside =
+        |n: u32, x: u32, y: u32| (10 + 3 * n..15 + 3 * n).contains(&x) && (40..45).contains(&y);
+    let (sandbox, _) =
+        clip([96, 80], 10, |n, x, y| if inside(n, x, y) { confetti } else { smoke(n, x, y) });
+    for flags in ["", "--fast"] {
+        for (n, screen) in (0..).zip(gif(&sandbox, flags).frames()) {
+            let mut pieces = screen.enumerate_pixels().filter(|&(x, y, _)| inside(n, x, y));
+            assert!(pieces.all(|(_, _, pixel)| pixel.0 == confetti), "frame {n} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_wide_dim_glow_on_a_dark_gradient_shows_no_bands() {
+    let (sandbox, frames) = clip([160, 120], 8, |n, x, y| {
+        let light = glow([x, y], [60 + 4 * n, 60], 70.0);
+        let sky = f64::from(y) / 8.0;
+        [4.0 + 50.0 * light, 5.0 + sky / 2.0 + 30.0 * light, 12.0 + sky + 8.0 * light, 255.0]
+            .map(|v| v as u8)
+    });
+    let blurred = |frames: &[RgbaImage]| {
+        frames.iter().map(|f| image::imageops::blur(f, 1.0)).collect::<Vec<_>>()
+    };
+    let score = psnr(&blurred(&gif(&sandbox, "").frames()), &blurred(&frames));
+    assert!(score > 42.0, "{score} dB");
+}
+
+#[test]
+fn a_slow_fade_never_sticks() {
+    let (sandbox, frames) =
+        clip([48, 48], 60, |n, x, y| [x as u8 + n as u8, y as u8 + n as u8, 9, 255]);
+    for (shown, frame) in gif(&sandbox, "").frames().into_iter().zip(frames) {
+        assert!(psnr(&[shown], &[frame]) > 35.0);
+    }
+}
+
+#[test]
+fn higher_quality_is_larger_and_closer_and_max_size_finds_the_best_that_fits() {
+    let (sandbox, frames) = clip([96, 80], 8, smoke);
+    let at = |quality: u32| {
+        let score = psnr(&gif(&sandbox, &format!("--quality {quality}")).frames(), &frames);
+        (sandbox.read("x.gif").len(), score)
+    };
+    let results = [30, 60, 80, 100].map(at);
+    assert!(results.is_sorted_by(|a, b| a.0 < b.0 && a.1 < b.1), "{results:?}");
+
+    let most = results[1].0 + 50;
+    let notes = encode(&sandbox, &format!("fit.gif --max-size {most}"));
+    let quality: u32 = notes.split(' ').nth(2).unwrap().parse().unwrap();
+    assert!(at(quality).0 <= most && sandbox.read("fit.gif") == sandbox.read("x.gif"));
+    assert!(at(quality + 1).0 > most);
+    assert!(refusal(&sandbox, "none.gif --max-size 100").contains("even at --quality 1"));
+    assert_eq!(sandbox.list("."), ["fit.gif", "in", "x.gif"]);
+}
+
+#[test]
+fn colors_limits_the_colours_of_the_whole_clip() {
+    let (sandbox, _) = clip([96, 80], 6, smoke);
+    for most in [2, 7, 16, 100] {
+        let screens = gif(&sandbox, &format!("--colors {most}")).screens;
+        let seen: BTreeSet<_> = screens.iter().flat_map(|s| s.pixels().map(|p| p.0)).collect();
+        assert!((most * 3 / 4..=most).contains(&seen.len()), "{} of {most}", seen.len());
+    }
+}
+
+#[test]
+fn a_matte_takes_the_place_of_partial_alpha_and_without_one_there_is_a_note() {
+    let (sandbox, _) = clip([4, 1], 1, |_, x, _| [255, 0, 0, [0, 51, 204, 255][x as usize]]);
+    let row = |flags| gif(&sandbox, flags).screens[0].pixels().map(|p| p.0).collect::<Vec<_>>();
+    let red = [255, 0, 0, 255];
+    assert_eq!(row("--matte white"), [CLEAR, [255, 204, 204, 255], [255, 51, 51, 255], red]);
+    assert_eq!(row(""), [CLEAR, CLEAR, red, red]);
+    assert!(encode(&sandbox, "x.gif").contains("--matte"));
+}
