@@ -75,17 +75,20 @@ impl Played {
     pub fn of(bytes: &[u8]) -> Self {
         let mut options = gif::DecodeOptions::new();
         options.check_frame_consistency(true);
-        options.check_lzw_end_code(true);
+        options.skip_frame_decoding(true);
         let mut decoder = options.read_info(bytes).unwrap();
         let global = decoder.global_palette().unwrap_or_default().to_vec();
         let mut screen = RgbaImage::new(decoder.width().into(), decoder.height().into());
         let (mut screens, mut delays) = (Vec::new(), Vec::new());
         while let Some(frame) = decoder.read_next_frame().unwrap() {
+            // This fails without an end code, and shows any pixels too many or too few.
+            let mut lzw = weezl::decode::Decoder::new(weezl::BitOrder::Lsb, frame.buffer[0]);
+            let indices = lzw.decode(&frame.buffer[1..]).unwrap();
+            assert_eq!(indices.len(), usize::from(frame.width) * usize::from(frame.height));
             let table = frame.palette.as_ref().unwrap_or(&global).as_chunks::<3>().0;
             let [left, top, width] = [frame.left, frame.top, frame.width].map(u32::from);
-            let places =
-                (0..frame.buffer.len() as u32).map(|at| (left + at % width, top + at / width));
-            for ((x, y), &index) in places.clone().zip(frame.buffer.iter()) {
+            let places = (0..indices.len() as u32).map(|at| (left + at % width, top + at / width));
+            for ((x, y), &index) in places.clone().zip(&indices) {
                 let [r, g, b] = table[usize::from(index)];
                 if frame.transparent != Some(index) {
                     screen.put_pixel(x, y, [r, g, b, 255].into());

@@ -156,7 +156,7 @@ impl Job<'_> {
         let mut quality = too_large - 1;
         loop {
             // The last try runs to the end, so that the message can say by how much it failed.
-            let mut attempt = self.attempt(quality, if quality == 1 { u64::MAX } else { most })?;
+            let attempt = self.attempt(quality, if quality == 1 { u64::MAX } else { most })?;
             match attempt.container.size()? {
                 size if size <= most => fits = Some((quality, attempt)),
                 size if quality == 1 => {

@@ -23,9 +23,11 @@ const FRAMES_BETWEEN_TRIALS: usize = 10;
 
 /// What saving one code is worth: at first, at least, and at most.
 const FIRST_TOLERANCE: f32 = 700.0;
-const LEAST_TOLERANCE: f32 = 300.0;
+const LEAST_TOLERANCE: f32 = 200.0;
 const MOST_TOLERANCE: f32 = 2300.0;
-/// The mean error of moving pixels that is aimed at, in smooth frames and in the most detailed.
+/// The mean error of moving pixels that is aimed at: where few move, where many do smoothly, and
+/// in the most detailed frames.
+const SPARSE_ERROR: f32 = 16.0;
 const SMOOTH_ERROR: f32 = 27.0;
 const DETAILED_ERROR: f32 = 64.0;
 /// The error that a still pixel may keep.
@@ -93,7 +95,8 @@ impl Painter {
         } else {
             moment.before
         };
-        if are_few && (self.settings.exact_if_possible || !census::is_shaded(moment.now, other)) {
+        let is_shaded = || colors.colors().len() > 48 && census::is_shaded(moment.now, other);
+        if are_few && (self.settings.exact_if_possible || !is_shaded()) {
             self.exact(moment, rect, &colors, needs_clear)
         } else {
             self.lossy(moment, rect)
@@ -154,8 +157,11 @@ impl Painter {
         if !is_global {
             let samples =
                 palette::sample(&self.sites, &fills, if fast { 1500 } else { 5000 }, tolerance);
+            // Each bit less in a symbol shortens the codes, and coarse frames hardly miss it.
+            let most =
+                if (fast || tolerance > 1000.0) && fills.colors().len() < 32 { 127 } else { 255 };
             let budget = Budget {
-                most: 255,
+                most,
                 per_entry: loss * ENTRY_GAIN,
                 per_weight: loss * ENTRY_GAIN_A_PIXEL,
             };
@@ -193,7 +199,8 @@ impl Painter {
         // Codes a pixel, which count in full once three tenths of the frame move.
         let moving = tally.moving() as f32 / pixels as f32;
         let detail = codes as f32 / pixels as f32 * (moving / 0.3).min(1.0);
-        let wanted = (SMOOTH_ERROR + 1500.0 * detail * detail).min(DETAILED_ERROR);
+        let plain = SPARSE_ERROR + (SMOOTH_ERROR - SPARSE_ERROR) * (moving / 0.22).min(1.0);
+        let wanted = (plain + 1700.0 * detail * detail).min(DETAILED_ERROR);
         let loss = self.settings.loss;
         let tolerance = self.tolerance * (loss * wanted / error.max(0.01)).clamp(0.5, 2.0);
         self.tolerance = tolerance.clamp(loss * LEAST_TOLERANCE, loss * MOST_TOLERANCE);

@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
             width,
             starts,
             savings: savings.collect(),
-            slack: (code * 0.6) as i64,
+            slack: (code * 0.8) as i64,
             margin: (code * 0.3) as i64,
         }
     }

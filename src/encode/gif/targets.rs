@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 /// The weight of a pixel that is seen for one frame.
 pub const UNIT: u16 = 16;
-/// Multiplies the weight of a pixel that is the same in the next frame.
+/// Multiplies the weight of a pixel that is the same four frames on.
 pub const RESTING: u16 = 8;
 /// In 256ths, the chance that a pixel which hardly changes is left as it is for one more frame.
 const STAYS: i32 = 215;
@@ -84,8 +84,8 @@ impl Moment<'_> {
                             future.add(now, &ahead[row.clone()], reach);
                         }
                         future.finish(now);
-                        if let Some(next) = self.ahead.first() {
-                            future.settle(now, &next[row.clone()]);
+                        if let Some(later) = self.ahead.get(3).or(self.ahead.last()) {
+                            future.settle(now, &later[row.clone()]);
                         }
                         future.hold_still(now, before, shown, near);
                     },
@@ -171,9 +171,9 @@ impl Future {
 
     /// A pixel that has come to rest will be held as it is painted now, so an error would stay as dirt.
     #[inline(always)]
-    fn settle(&mut self, now: &[Color], next: &[Color]) {
-        for (weight, (now, next)) in self.weights.iter_mut().zip(now.iter().zip(next)) {
-            *weight *= if now == next { RESTING } else { 1 };
+    fn settle(&mut self, now: &[Color], later: &[Color]) {
+        for (weight, (now, later)) in self.weights.iter_mut().zip(now.iter().zip(later)) {
+            *weight *= if now == later { RESTING } else { 1 };
         }
     }
 

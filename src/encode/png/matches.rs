@@ -9,8 +9,8 @@ const WINDOW: usize = 32_768;
 const HASH_BITS: u32 = 14;
 /// Earlier places that are tried for each pixel.
 const CHAIN: usize = 16;
-/// A match this long ends the search.
-const GOOD_LENGTH: usize = 252;
+/// A match this long ends the search. It leaves room to grow backward within one piece of 258.
+const GOOD_LENGTH: usize = 240;
 
 /// Some literals, and then a match.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Parse {
     pub fn of(rows: &Rows, literal_bits: u32) -> Self {
         let Rows { ref bytes, stride, step } = *rows;
         // Cheap literals make only long matches pay, and those are found by a longer hash.
-        let hashed = if literal_bits >= 6 { step + 1 } else { 8 };
+        let hashed = if literal_bits >= 6 { step } else { 8 };
         let mut finder = Finder {
             rows,
             literal_bits: literal_bits as i32,
@@ -143,7 +143,11 @@ impl Finder<'_> {
         }
         let bytes = &self.rows.bytes;
         // Each 258 bytes of a match pay for its distance again, which only a run can afford.
-        let end = if distance == self.rows.step { bytes.len() } else { bytes.len().min(at + 256) };
+        let end = if distance == self.rows.step {
+            bytes.len()
+        } else {
+            bytes.len().min(at + GOOD_LENGTH)
+        };
         let mut length = 0;
         for (a, b) in bytes[at..end].as_chunks().0.iter().zip(bytes[at - distance..].as_chunks().0)
         {
@@ -153,7 +157,7 @@ impl Finder<'_> {
                 break;
             }
         }
-        let gain = length.min(256) as i32 * self.literal_bits - 7 - distance.ilog2() as i32;
+        let gain = length.min(GOOD_LENGTH) as i32 * self.literal_bits - 7 - distance.ilog2() as i32;
         if gain > best.gain && length >= 3 {
             *best = Match { length, distance, gain };
         }

@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Our GIFs beside gifski's and ffmpeg's with gifsicle, and our PNG frames beside piping to ffmpeg.
+
+    benches/encoders.py --gifski PATH [--score PATH] [--frames N] [SCENE...]
+
+Every GIF encoder reads the same PNG frames, at the scene's rate. Times are CPU seconds, except
+where a column says wall. The scorer is run as `SCORE DIR GIF --fps N --json`, and prints `psnr`,
+`psnr_blur` (null when exact) and `flicker`; without one, no scores are shown.
+"""
+
+import argparse
+import json
+import math
+import os
+import re
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# These are judged against ffmpeg with gifsicle, and the others against gifski.
+FLAT_ART = {"confetti", "drizzle", "platformer", "pointer"}
+PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=sierra2_4a:diff_mode=rectangle"
+
+
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+
+
+def run(*pipeline):
+    """Runs commands joined by pipes."""
+    line = " | ".join(shlex.join(map(str, command)) for command in pipeline)
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawnp("bash", ["bash", "-o", "pipefail", "-c", line], os.environ), 0)
+    if status:
+        sys.exit(f"failed: {line}")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
+
+
+def size(path):
+    return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+
+
+def scores(args, frames, gifs, fps):
+    def score(gif):
+        command = [sys.executable, args.score, frames, gif, "--fps", fps, "--json"]
+        found = json.loads(subprocess.check_output(command))
+        return {key: math.inf if value is None else value for key, value in found.items()}
+
+    with ThreadPoolExecutor() as pool:
+        ours, theirs = pool.map(score, gifs)
+    pairs = [f"{ours[key]:.1f} / {theirs[key]:.1f}" for key in ["psnr", "psnr_blur"]]
+    pairs.append(f"{ours['flicker']:.3f} / {theirs['flicker']:.3f}")
+    is_worse = ours["flicker"] > theirs["flicker"] or any(ours[k] < theirs[k] for k in ["psnr", "psnr_blur"])
+    return [*pairs, "WORSE" if is_worse else "ok"]
+
+
+def measure(args, scene, work):
+    """One scene's row in each table, and its share of gifski's bytes."""
+    facts = subprocess.check_output([args.sparkreel, "check", scene], text=True)
+    pixels, length, fps = re.search(r"(\d+x\d+), (\d+) frames? at ([\d.]+) fps", facts).groups()
+    count = min(args.frames or int(length), int(length))
+    first = (int(length) - count) // 2
+    render = [args.sparkreel, "render", scene, "--quiet", "--frames", f"{first}..{first + count}", "-o"]
+    frames, piped = work / "frames", work / "piped"
+    piped.mkdir()
+    png = run([*render, f"{frames}/"])
+    raw = ["-f", "rawvideo", "-pix_fmt", "rgba", "-s", pixels, "-i", "-"]
+    pipe = run([*render, "-"], ["ffmpeg", "-v", "error", *raw, piped / "%04d.png"])
+    ratios = [size(frames) / size(piped), png.wall / pipe.wall, png.wall * float(fps) / count]
+    png_row = [scene, *(f"{ratio:.2f}" for ratio in ratios)]
+
+    ours, fast, gifski, gifsicle = (work / f"{name}.gif" for name in "abcd")
+    encode = [args.sparkreel, "encode", frames, "--quiet", "--fps", fps, "-o"]
+    costs = [run([*encode, ours]), run([*encode, fast, "--fast"])]
+    width = pixels.split("x")[0]
+    peer = run([args.gifski, "-q", "--fps", fps, "--width", width, "-o", gifski, *sorted(frames.iterdir())])
+    flat = ""
+    if scene in FLAT_ART:
+        source = ["-framerate", fps, "-pattern_type", "glob", "-i", frames / "*.png"]
+        run(["ffmpeg", "-v", "error", *source, "-lavfi", PALETTE, "-f", "gif", "-"], ["gifsicle", "-w", "-O3", "-o", gifsicle])
+        flat = f"{size(ours) / size(gifsicle):.2f}"
+    share = size(ours) / size(gifski)
+    gif_row = [scene, f"{size(ours) / 1000:.0f}", f"{share:.2f}", flat, f"{costs[0].cpu / peer.cpu:.2f}"]
+    gif_row += [f"{size(fast) / size(gifski):.2f}", f"{costs[1].cpu / peer.cpu:.2f}"]
+    if args.score:
+        gif_row += scores(args, frames, [ours, gifski], fps)
+    return gif_row, png_row, share
+
+
+def show(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def heading(*cells):
+    print()
+    show(*cells)
+    show(*["---"] * len(cells))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scenes", nargs="*", default=sorted(p.stem for p in ROOT.glob("scenes/*.toml")))
+    parser.add_argument("--gifski", required=True)
+    parser.add_argument("--score")
+    parser.add_argument("--sparkreel", default=ROOT / "target/release/sparkreel")
+    parser.add_argument("--frames", type=int, default=30, help="from the middle of each scene; 0 for all")
+    args = parser.parse_args()
+
+    columns = ["GIF", "kB", "size ÷ gifski", "size ÷ gifsicle", "CPU ÷ gifski", "`--fast` size", "`--fast` CPU"]
+    heading(*columns, *(["PSNR, ours / gifski", "blurred", "flicker", "scores"] if args.score else []))
+    png_rows, shares = [], []
+    for scene in args.scenes:
+        with tempfile.TemporaryDirectory() as work:
+            gif_row, png_row, share = measure(args, scene, Path(work))
+        show(*gif_row)
+        png_rows.append(png_row)
+        shares += [] if scene in FLAT_ART else [share]
+    if shares:
+        print(f"\nApart from flat art, the geometric mean is {statistics.geometric_mean(shares):.2f} of gifski's bytes.")
+    heading("PNG frames", "size ÷ ffmpeg", "wall ÷ ffmpeg", "wall ÷ playing time")
+    for row in png_rows:
+        show(*row)
+
+
+if __name__ == "__main__":
+    main()
