@@ -46,7 +46,7 @@ def run(*pipeline):
 
 
 def size(path):
-    return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    return sum(file.stat().st_size for file in (path.glob("*.png") if path.is_dir() else [path]))
 
 
 def scores(args, frames, gifs, fps):
@@ -82,7 +82,7 @@ def measure(args, scene, work):
     encode = [args.sparkreel, "encode", frames, "--quiet", "--fps", fps, "-o"]
     costs = [run([*encode, ours]), run([*encode, fast, "--fast"])]
     width = pixels.split("x")[0]
-    peer = run([args.gifski, "-q", "--fps", fps, "--width", width, "-o", gifski, *sorted(frames.iterdir())])
+    peer = run([args.gifski, "-q", "--fps", fps, "--width", width, "-o", gifski, *sorted(frames.glob("*.png"))])
     flat = ""
     if scene in FLAT_ART:
         source = ["-framerate", fps, "-pattern_type", "glob", "-i", frames / "*.png"]
