@@ -22,7 +22,7 @@ const FRAMES_BETWEEN_TRIALS: usize = 10;
 // tuned with benches/encoders.py, for the smallest files that score no lower than gifski's.
 
 /// What saving one code is worth: at first, at least, and at most.
-const FIRST_TOLERANCE: f32 = 700.0;
+const FIRST_TOLERANCE: f32 = 400.0;
 const LEAST_TOLERANCE: f32 = 200.0;
 const MOST_TOLERANCE: f32 = 2300.0;
 /// The mean error of moving pixels that is aimed at: where few move, where many do smoothly, and
@@ -31,7 +31,7 @@ const SPARSE_ERROR: f32 = 16.0;
 const SMOOTH_ERROR: f32 = 27.0;
 const DETAILED_ERROR: f32 = 64.0;
 /// The error that a still pixel may keep.
-const HELD_ERROR: f32 = 1000.0;
+const HELD_ERROR: f32 = 2500.0;
 /// The error that a palette entry must remove, in all and for each pixel that it bears on.
 const ENTRY_GAIN: f32 = 6000.0;
 const ENTRY_GAIN_A_PIXEL: f32 = 0.12;
@@ -162,7 +162,7 @@ impl Painter {
                 if (fast || tolerance > 1000.0) && fills.colors().len() < 32 { 127 } else { 255 };
             let budget = Budget {
                 most,
-                per_entry: loss * ENTRY_GAIN,
+                per_entry: (loss * ENTRY_GAIN).min(12.0 * tolerance),
                 per_weight: loss * ENTRY_GAIN_A_PIXEL,
             };
             table = palette::fit(&samples, fills.colors(), &self.fitted, &budget);
@@ -199,7 +199,8 @@ impl Painter {
         // Codes a pixel, which count in full once three tenths of the frame move.
         let moving = tally.moving() as f32 / pixels as f32;
         let detail = codes as f32 / pixels as f32 * (moving / 0.3).min(1.0);
-        let plain = SPARSE_ERROR + (SMOOTH_ERROR - SPARSE_ERROR) * (moving / 0.22).min(1.0);
+        let plain =
+            SPARSE_ERROR + (SMOOTH_ERROR - SPARSE_ERROR) * (moving * moving / 0.045).min(1.0);
         let wanted = (plain + 1700.0 * detail * detail).min(DETAILED_ERROR);
         let loss = self.settings.loss;
         let tolerance = self.tolerance * (loss * wanted / error.max(0.01)).clamp(0.5, 2.0);
