@@ -145,7 +145,8 @@ impl Painter {
         let mut fills = census::fills(moment.now, moment.width);
         fills.add(census::backdrop(moment.now).as_slice());
         let searches = !fast && tolerance > 0.0;
-        let near = (loss * HELD_ERROR) as i32;
+        // However low the quality, clear is never near enough to opaque.
+        let near = ((loss * HELD_ERROR) as i32).min(Color::FAR - 1);
         if searches {
             moment.sites(rect, &fills, tolerance, near, &mut self.sites);
         } else {
