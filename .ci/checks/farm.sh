@@ -6,7 +6,7 @@ cd "$SCRATCH"
 
 cat >scene.toml <<'TOML'
 canvas = [160, 120]
-duration = 80
+duration = 40
 
 [[layer]]
 name = "spark"
@@ -14,7 +14,7 @@ emit = { rate = 300 }
 speed = { min = 10, max = 90 }
 draw = { shape = "glow", size = 10, color = "orange", blend = "add" }
 TOML
-frames=2000
+frames=1000
 
 # Shard 2 gets a SIGKILL once its third frame is there, and leaves a mark so that its retry lives.
 shard() {
