@@ -62,6 +62,10 @@ impl Source {
     }
 
     fn read(&self) -> Checked<Loaded> {
+        // Whatever should have written it has failed, and a black clip would hide that.
+        if self.text.trim().is_empty() {
+            return Place::Nowhere.mistake("this is empty; `sparkreel new NAME` starts a scene");
+        }
         let mut root = Node::parse(&self.text)?;
         for (index, change) in self.overrides.iter().enumerate() {
             change.apply(&mut root, Place::Override(index))?;

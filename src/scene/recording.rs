@@ -92,7 +92,8 @@ fn csv_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
             records.by_ref().find_map(|record| Some((Columns::find(record.iter())?, record.len())));
         let Some(((columns, indices), width)) = header else { continue };
         let filled = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
-        let rows = filled.filter(|record| !record[0].starts_with('#')).map(|record| {
+        // The space tells a comment from a spreadsheet's error, such as #DIV/0!.
+        let rows = filled.filter(|record| !record[0].starts_with("# ")).map(|record| {
             let offset = record.position().map_or(0, |position| position.byte() as usize);
             if record.iter().skip(width).any(|cell| !cell.is_empty()) {
                 let fix = "with decimal commas, separate the columns with semicolons";

@@ -2,8 +2,10 @@
 
 mod batch;
 mod collisions;
+mod compatibility;
 mod determinism;
 mod diff;
+mod docs;
 mod faults;
 mod generated;
 mod generator;

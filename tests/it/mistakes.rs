@@ -34,6 +34,7 @@ fn a_mistake_gets_its_line_column_text_and_nearest_fix() {
     );
     assert_refused(&(layer("") + &layer("")), &[":5:8:", "two layers"]);
     assert_refused("[[layer]]\nlife = 1", &["`name`"]);
+    assert_refused("\n", &["empty"]);
     assert_refused("fps = = 3", &[":1:7:"]);
     assert_refused("version = 2\nnovelty = 1", &["version 2", "upgrade"]);
     assert_refused("{\n  \"layer\": [{ \"name\": \"é\", \"drga\": 1 }]\n}", &[":2:28:", "`drag`"]);
@@ -229,6 +230,7 @@ fn a_recording_reads_the_same_however_it_was_saved_or_says_why_not() {
         ("time;x;y\n0;1.5;2\n1;1,234;2", "r.csv:3"),
         ("time,x,y\n0,5,1,2", "semicolons"),
         ("0,1,2", "header"),
+        ("time,x,y\n#DIV/0!,1,2", "#DIV/0!"),
         ("time,x,y\r\n\r\n0,nan,1", "r.csv:3"),
     ] {
         sandbox.write("r.csv", text);

@@ -1,0 +1,56 @@
+//! What users stored with version 1 of the formats opens whole, and moves as it did.
+//!
+//! The files in `tests/version-1` are frozen. Never regenerate them: add a folder for a new version.
+
+use crate::support::{Particle, Sandbox, repository};
+
+fn frozen(name: &str) -> String {
+    repository("tests/version-1").join(name).to_str().unwrap().into()
+}
+
+#[test]
+fn version_1_scenes_and_recordings_give_their_frozen_traces() {
+    // Births, draws and closed forms are exact for ever. A numerical solver may improve a little.
+    let cases = [
+        ("sparks.toml", None, 0.0),
+        ("spray.json", Some("pointer.csv"), 0.0),
+        ("stepped.toml", Some("keys.json"), 0.5),
+    ];
+    for (scene, recording, slack) in cases {
+        let mut args = vec![frozen(scene)];
+        args.extend(recording.map(|name| format!("--input={}", frozen(name))));
+        let rows = Sandbox::new().trace(&args.iter().map(String::as_str).collect::<Vec<_>>());
+        let stored = csv::Reader::from_path(frozen(&format!("traces/{scene}.csv"))).unwrap();
+        let stored: Vec<Particle> = stored.into_deserialize().map(Result::unwrap).collect();
+        assert!(stored.len() > 20 && rows.len() == stored.len(), "{scene}");
+        for (row, stored) in rows.into_iter().zip(stored) {
+            let Particle { x, y, z, vx, vy, vz, .. } = stored;
+            let errors = [
+                row.x - x,
+                row.y - y,
+                row.z - z,
+                (row.vx - vx) / 10.0,
+                (row.vy - vy) / 10.0,
+                (row.vz - vz) / 10.0,
+            ];
+            assert!(errors.iter().all(|error| error.abs() <= slack), "{row:?} was {stored:?}");
+            assert_eq!(Particle { x, y, z, vx, vy, vz, ..row }, stored);
+        }
+    }
+}
+
+#[test]
+fn a_version_1_golden_folder_passes_or_blames_a_newer_renderer() {
+    let ran = Sandbox::new().run(&[
+        "test",
+        &frozen("sparks.toml"),
+        "--golden",
+        &frozen("golden"),
+        "--failures",
+        "failures",
+    ]);
+    let said = ran.text() + &ran.stderr;
+    let only_the_look_changed =
+        ran.code == 1 && said.contains("renderer revision") && !said.contains("particles moved");
+    assert!(ran.code == 0 || only_the_look_changed, "{said}");
+}

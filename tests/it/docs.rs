@@ -1,0 +1,87 @@
+//! The manual works: its scenes load, its commands run, and its links lead somewhere.
+//!
+//! `sh` blocks are run, page by page. `bash` blocks need another program or a person, and are not.
+
+use crate::support::{Sandbox, repository};
+use std::{fs, path::PathBuf};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let read =
+        |path| (PathBuf::clone(&path), fs::read_to_string(&path).unwrap().replace("\r\n", "\n"));
+    pages.chain([repository("README.md")]).map(read).collect()
+}
+
+/// A folder with the files that the manual's examples take for granted.
+fn users_folder() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let copies = [
+        ("tests/effects/sparks.pex", "fire.pex"),
+        ("tests/effects/pop.json", "flame.json"),
+        ("tests/effects/whirl.plist", "effects/whirl.plist"),
+        ("scenes/sprites/ember.png", "particle.png"),
+        ("scenes/sprites/ember.png", "Fire.png"),
+        ("scenes/drizzle.toml", "scenes/drizzle.toml"),
+    ];
+    for (from, to) in copies {
+        sandbox.write(to, fs::read(repository(from)).unwrap());
+    }
+    for name in ["old.gif", "new.gif"] {
+        sandbox.ok(&["render", "drizzle", "--frames", "..2", "-o", name]);
+    }
+    sandbox
+}
+
+/// The program's arguments in a line of shell, if it runs the program.
+fn arguments(sandbox: &Sandbox, line: &str) -> Option<Vec<String>> {
+    let rest = line.strip_prefix("sparkreel ").or(line.strip_prefix("cargo run --release -- "))?;
+    let words = shlex::split(rest).unwrap().into_iter().take_while(|word| word != ">");
+    let expand = |word: String| match word.split_once("/*") {
+        Some((folder, _)) => {
+            sandbox.list(folder).iter().map(|name| format!("{folder}/{name}")).collect()
+        }
+        None => vec![word],
+    };
+    Some(words.flat_map(expand).collect())
+}
+
+#[test]
+fn the_manuals_scenes_load_and_its_commands_succeed() {
+    let (mut scenes, mut commands) = (0, 0);
+    for (_, page) in pages() {
+        let sandbox = users_folder();
+        for (language, body) in
+            page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+        {
+            if language == "toml" {
+                // A first line such as "# sparks.toml" names the file for the commands that follow.
+                let name = body.lines().next().and_then(|line| line.strip_prefix("# "));
+                let name = name.filter(|name| name.ends_with(".toml")).unwrap_or("example.toml");
+                sandbox.write(name, body);
+                sandbox.ok(&["check", name]);
+                scenes += 1;
+            }
+            for args in body
+                .lines()
+                .filter(|_| language == "sh")
+                .filter_map(|line| arguments(&sandbox, line))
+            {
+                sandbox.ok(&args.iter().map(String::as_str).collect::<Vec<_>>());
+                commands += 1;
+            }
+        }
+    }
+    assert!(scenes >= 2 && commands >= 20, "{scenes} scenes and {commands} commands");
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file() {
+    for (path, page) in pages() {
+        for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
+            let exists =
+                target.starts_with("https://") || path.parent().unwrap().join(target).exists();
+            assert!(exists, "{}: {target}", path.display());
+        }
+    }
+}
