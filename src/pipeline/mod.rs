@@ -13,7 +13,7 @@ pub use goldens::assert_golden;
 pub use open::{Opened, Staged, open};
 pub use render::{Render, Stats};
 pub use scene::Scene;
-pub use trace::{LayerHash, TraceFormat, motion_hashes, write_trace};
+pub use trace::{TraceFormat, motion_hashes, write_trace};
 
 /// Raised by each release that changes any scene's pixels. Golden folders record it.
 pub const RENDERER_REVISION: u32 = 1;

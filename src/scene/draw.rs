@@ -166,7 +166,7 @@ table! {
         /// How many of those cells are frames. The default is all.
         frames: Option<u32> [1, 65_536],
         /// The flipbook's frames a second. The default plays it once over the particle's life.
-        frame_rate: Option<f32> [0, 10_000],
+        fps: Option<f32> [0, 10_000],
         /// The frame that a particle starts on, from 0.
         first_frame: Value<f32> [0, 65_536] = "0",
         /// Starts again after the last frame, where it would hold.
@@ -187,7 +187,7 @@ impl Sprite {
             node.forbid(&["in_turn", "same_scale"], "with only one image")?;
         }
         if columns * rows == 1 {
-            node.forbid(&["frames", "frame_rate", "first_frame", "loop"], "without `cells`")?;
+            node.forbid(&["frames", "fps", "first_frame", "loop"], "without `cells`")?;
         }
         if self.frame_count() > columns * rows {
             return node.nearest("frames").is_not(&format!("at most the {} cells", columns * rows));
@@ -236,7 +236,7 @@ table! {
     /// A ribbon's own keys.
     pub struct Ribbon {
         /// Seconds of the particle's path that the ribbon covers.
-        length: f32 [0.001, 1000] = "0.3",
+        duration: f32 [0.001, 1000] = "0.3",
         /// How much of the width is lost by the far end.
         taper: f32 [0, 1] = "1",
         /// How much of the opacity is lost by the far end.

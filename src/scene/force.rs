@@ -121,7 +121,7 @@ table! {
         /// How often a second the pattern changes.
         rate: f64 [0, 1000] = "0.3",
         /// Swirls in depth too.
-        depth: bool = "false",
+        in_3d: bool = "false",
         /// Chooses the pattern. Layers whose noise has the same seed swirl together.
         seed: u64 [0, u64::MAX] = "0",
         ..flow: Flow,

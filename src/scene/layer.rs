@@ -63,7 +63,7 @@ impl Bolts {
         node.forbid(&[&TURNING[..], &["wrap"]].concat(), "on a bolt")?;
         let draw = node.nearest("draw");
         draw.forbid(
-            &["length", "align", "stretch", "tumble", "anchor", "newest_behind"],
+            &["duration", "align", "stretch", "tumble", "anchor", "newest_behind"],
             "on a bolt",
         )?;
         if let Shape::Ribbon(_) = self.particles.draw.shape {

@@ -11,7 +11,8 @@ const OPENING: &str = "# Scene keys
 
 Every key of the scene format. [Scenes](scenes.md) explains the units and how values are written:
 *random* marks a key that takes `{ min, max }` or `{ one_of }`, *keyframes* one that takes
-`{ keyframes }`, and *track* one that takes `{ track }`.
+`{ keyframes }`, and *track* one that takes `{ track }`. Words in brackets after a key are the
+types or shapes that it goes with; a layer's key with none is for particles and bolts.
 
 This page is made from the keys' definitions: `UPDATE_DOCS=1 cargo test --lib reference` rewrites it.
 ";
@@ -52,8 +53,11 @@ fn section(path: &str, keys: &[Key], written: &mut Vec<Vec<Key>>, page: &mut Str
     write!(page, "\n## {title}\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n")
         .unwrap();
     for key in keys {
-        let only =
-            key.only.as_ref().map_or(String::new(), |only| format!(" ({})", only.words.join(", ")));
+        let only = key
+            .only
+            .as_ref()
+            .filter(|only| only.words != ["particles", "bolt"])
+            .map_or(String::new(), |only| format!(" ({})", only.words.join(", ")));
         let default = key.shown_default().map(|default| format!("`{default}`"));
         let default = default.unwrap_or(if key.required { "required" } else { "" }.into());
         writeln!(

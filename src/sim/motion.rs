@@ -86,7 +86,7 @@ impl<'a> Motion<'a> {
             },
             history_stride: match &layer.draw.shape {
                 Shape::Ribbon(ribbon) if layer.is_stepped() => {
-                    Some((f64::from(ribbon.length) * clock.rate / (HISTORY - 2) as f64).ceil()
+                    Some((f64::from(ribbon.duration) * clock.rate / (HISTORY - 2) as f64).ceil()
                         as i64)
                 }
                 _ => None,

@@ -42,7 +42,7 @@ impl Waves {
                 dice.roll(Page::Noise, Address { family: noise.seed, ordinal: wave as u64 });
             // Golden-ratio steps keep neighbouring sizes from lining up into stripes.
             let heading = wave as f32 * 0.618_034 + around * 0.1;
-            let (along, across) = if noise.depth {
+            let (along, across) = if noise.in_3d {
                 let along = Vec3::on_cap(-1.0, heading, down);
                 (along, Vec3::heading(twist).about_axis(along))
             } else {

@@ -223,7 +223,7 @@ fn aspect(texture: &Texture) -> f32 {
 /// Which texture the particle in `row`, at `index` of the sample, shows.
 pub fn cell(sprite: &Sprite, block: &Block, row: usize, sample: &Sample, index: usize) -> u32 {
     let frames = sprite.frame_count();
-    let played = match sprite.frame_rate {
+    let played = match sprite.fps {
         // The nudge keeps an age that is a whole number of frames from rounding into the one before.
         Some(rate) => (sample.age[index] * rate + 1e-4) as u32,
         None => ((sample.progress[index] * frames as f32 + 1e-4) as u32).min(frames - 1),

@@ -52,7 +52,7 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
                 }
             }
         } else if let Some(ribbon) = ribbon {
-            system.wake(block, row, moment.time, ribbon.length, &moment.sim.tick, &mut wake);
+            system.wake(block, row, moment.time, ribbon.duration, &moment.sim.tick, &mut wake);
             let knot = |&(point, share): &(Vec3, f32)| Knot {
                 point,
                 size: 1.0 - ribbon.taper * share,

@@ -206,7 +206,7 @@ const FORCES: [&str; 6] = [
     "{ type = \"wind\", velocity = V, grip = P },",
     "{ type = \"vortex\", position = { track = \"path\" }, speed = N, radius = P },",
     "{ type = \"noise\", speed = N, size = P },",
-    "{ type = \"noise\", depth = true, grip = P },",
+    "{ type = \"noise\", in_3d = true, grip = P },",
 ];
 
 const RULES: [&str; 5] = [
@@ -230,7 +230,7 @@ const SHAPES: [&str; 14] = [
     "draw.shape = \"ring\"\ndraw.stroke = P",
     "draw.shape = \"star\"\ndraw.points = 7",
     "draw.shape = \"polygon\"\ndraw.sides = 3",
-    "draw.shape = \"ribbon\"\ndraw.length = T\ndraw.core = U\ndraw.soft = true\nwrap = \"y\"",
+    "draw.shape = \"ribbon\"\ndraw.duration = T\ndraw.core = U\ndraw.soft = true\nwrap = \"y\"",
     "type = \"bolt\"\nbolt = { reach = V, pinned = true, step = 0.2, branch_chance = U, branch_depth = 2 }",
 ];
 

@@ -84,7 +84,7 @@ fn the_dead_and_the_unborn_draw_nothing() {
 fn a_ribbon_covers_the_last_stretch_of_the_path() {
     for force in ["", "force = { type = \"acceleration\", acceleration = [0, 0] }"] {
         let keys = format!(
-            "position = [0, 10]\nvelocity = [100, 0]\n{force}\ndraw = {{ shape = \"ribbon\", length = 0.3, taper = 0, fade = 0 }}"
+            "position = [0, 10]\nvelocity = [100, 0]\n{force}\ndraw = {{ shape = \"ribbon\", duration = 0.3, taper = 0, fade = 0 }}"
         );
         assert_eq!(
             bounds(&render(&format!("canvas = [100, 20]\ntick_rate = 70\n{}", one(&keys)), 18)),
@@ -102,8 +102,8 @@ fn a_flipbook_plays_its_cells_in_order() {
         .unwrap();
     for (keys, wanted) in [
         ("", [0, 0, 1, 2, 3]),
-        (", frame_rate = 5, frames = 3", [0, 1, 2, 0, 1]),
-        (", frame_rate = 10, loop = false", [0, 2, 3, 3, 3]),
+        (", fps = 5, frames = 3", [0, 1, 2, 0, 1]),
+        (", fps = 10, loop = false", [0, 2, 3, 3, 3]),
     ] {
         let draw = format!(
             "draw = {{ shape = \"sprite\", image = \"book.png\", cells = [2, 2], size = 8{keys} }}"

@@ -237,7 +237,7 @@ fn sheets(books: &[Flipbook], lists: &[Vec<Picture>], effect: &mut Effect) -> Re
         effect.draw.set("frames", count);
     }
     if let Some(rate) = rate {
-        effect.draw.set("frame_rate", number(rate));
+        effect.draw.set("fps", number(rate));
         effect.draw.set("loop", loops);
     }
     let lay_out = |list: &Vec<Picture>| {
