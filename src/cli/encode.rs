@@ -40,7 +40,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let folder = FrameFolder::open(&args.dir, args.fps)?;
     let inputs = folder.files().iter().cloned().chain(args.output.input_file());
     protect(inputs, &output.files(folder.info()))?;
-    let written = output.write(&Watched { clip: &folder, quiet: common.quiet })?;
+    let mut written = output.write(&Watched { clip: &folder, quiet: common.quiet })?;
+    written.notes.extend(crate::resume::doubt(folder.files()));
     written.notes.iter().for_each(|note| common.note(note));
     if common.json {
         let files: Vec<_> = written.files.iter().map(|file| file.to_string_lossy()).collect();

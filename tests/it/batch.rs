@@ -227,6 +227,21 @@ fn frames_left_by_a_longer_render_are_pointed_out_and_kept() {
 }
 
 #[test]
+fn encode_points_out_a_folder_that_is_not_one_whole_clip() {
+    let sandbox = spray();
+    for (flags, note) in [
+        ("--frames 0..9", "only 9 of the clip's 10"),
+        ("--resume", ""),
+        ("--seed 1 --frames 0..8", "frame_0008.png and 1 more"),
+        ("--duration 0.5", "frame_0005.png and 4 more"),
+    ] {
+        sandbox.ok(&words(&format!("render a.toml -o out/ {flags}")));
+        let told = sandbox.ok(&words("encode out/ -o x.gif")).stderr;
+        assert!(told.contains(note) && told.is_empty() == note.is_empty(), "{flags}: {told}");
+    }
+}
+
+#[test]
 fn a_trace_of_one_layer_is_that_layers_rows_in_csv_and_in_json() {
     let sandbox = Sandbox::new();
     let child = "[[layer]]\nname = 'say \"hi\"'\nemit = { from = 'dot', on = 'birth', count = 2 }";

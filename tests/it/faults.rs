@@ -109,6 +109,13 @@ mod unix {
         child.wait().unwrap()
     }
 
+    /// Tells when a run has made a file in the sandbox. A GIF only tries one, before its first pass.
+    fn touched(sandbox: &Sandbox) -> impl Fn() -> bool + use<> {
+        let folder = std::fs::File::open(sandbox.path(".")).unwrap();
+        folder.set_modified(std::time::UNIX_EPOCH).unwrap();
+        move || folder.metadata().unwrap().modified().unwrap() != std::time::UNIX_EPOCH
+    }
+
     fn has_temporary(sandbox: &Sandbox) -> bool {
         tree(sandbox, ".").iter().any(|name| name.ends_with(".tmp"))
     }
@@ -174,8 +181,7 @@ mod unix {
             ("TERM", "render a.toml -o 0.apng"),
             ("INT", "sweep a.toml --vary seed=1,2 -o 0.gif"),
         ] {
-            let status =
-                signal(&sandbox, &format!("{line} {ENDLESS}"), name, || has_temporary(&sandbox));
+            let status = signal(&sandbox, &format!("{line} {ENDLESS}"), name, touched(&sandbox));
             assert_eq!(status.code(), Some(130), "{line}");
             assert_eq!(sandbox.list("."), ["0.apng", "0.gif", "a.toml"]);
             assert!(sandbox.read("0.gif") == EARLIER && sandbox.read("0.apng") == EARLIER);
@@ -201,9 +207,8 @@ mod unix {
     fn a_kill_leaves_the_earlier_gif() {
         let sandbox = spray();
         sandbox.write("a.gif", EARLIER);
-        let status = signal(&sandbox, &format!("render a.toml {ENDLESS}"), "KILL", || {
-            has_temporary(&sandbox)
-        });
+        let status =
+            signal(&sandbox, &format!("render a.toml {ENDLESS}"), "KILL", touched(&sandbox));
         assert_eq!((status.signal(), &sandbox.read("a.gif")[..]), (Some(9), EARLIER));
     }
 
