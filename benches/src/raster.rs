@@ -1,6 +1,6 @@
 //! The rasterizer alone: from columns of particles to a frame of 8-bit RGBA.
 
-use crate::measure::{at_least, at_most, best_ms, name, on_threads};
+use crate::measure::{at_least, at_most, best_ms, name, on_threads, scaling};
 use crate::peers::{self, Outcome};
 use crate::workload::{HEIGHT, Look, SPRITE, WIDTH, Workload};
 use sparkreel::Frame;
@@ -178,15 +178,13 @@ pub fn levels() {
 }
 
 pub fn stages() {
-    println!(
-        "| Work | Binning, ms | on one thread | Drawing, ms | on one thread |\n|---|--:|--:|--:|--:|"
-    );
+    println!("| Work | Stage | ms | Against one thread |\n|---|---|--:|---|");
     for work in workloads() {
         let mut ours = Ours::plain(&work);
-        let times = [Ours::bin, Ours::develop].map(|stage| {
+        for (name, stage) in [("Binning", Ours::bin as fn(&mut Ours)), ("Drawing", Ours::develop)] {
             let all = best_ms(|| stage(&mut ours));
-            format!("{all:.1} | {:.1}", on_threads(1, || best_ms(|| stage(&mut ours))))
-        });
-        println!("| {} | {} |", work.name, times.join(" | "));
+            let single = on_threads(1, || best_ms(|| stage(&mut ours)));
+            println!("| {} | {name} | {all:.1} | {} |", work.name, scaling(single, all));
+        }
     }
 }

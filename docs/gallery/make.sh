@@ -5,8 +5,11 @@ cd "$(dirname "$0")"
 render() { "${SPARKREEL:-sparkreel}" render "$@"; }
 
 render fireworks drizzle
-render fire smoke explosion magic logo confetti snow rain beam lightning platformer --scale 0.5
+render fire smoke explosion beam platformer --scale 0.5
+render magic logo rain --scale 0.4
+render confetti snow --scale 0.35
+render lightning --scale 0.45 --duration 2.25
 render pointer --duration 6
-render replicator --scale 0.4 --fps 25
-render galaxy fountain --scale 0.5 --duration 2
-render fluid --scale 0.5 --set prewarm=2 --duration 3
+render replicator --scale 0.35 --fps 25
+render galaxy fountain --scale 0.4 --duration 1.4
+render fluid --scale 0.4 --set prewarm=4 --duration 1.4
