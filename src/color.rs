@@ -6,7 +6,6 @@ pub struct Srgba(pub [f32; 4]);
 
 impl Srgba {
     pub const BLACK: Self = Self([0.0, 0.0, 0.0, 1.0]);
-    pub const WHITE: Self = Self([1.0; 4]);
 
     /// Reads any CSS spelling of a colour.
     ///

@@ -31,6 +31,8 @@
 
 // What `internals` opens to the benchmarks is no public interface.
 #![cfg_attr(feature = "internals", allow(missing_docs))]
+// Many options are reached only from the program. The default build still finds what is dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod cli;
@@ -49,6 +51,7 @@ pub mod internals;
 mod interrupt;
 mod limits;
 mod math;
+mod paths;
 mod pipeline;
 mod post;
 #[cfg(feature = "cli")]

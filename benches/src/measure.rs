@@ -23,7 +23,7 @@ pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R
 }
 
 pub fn at_least(ratio: f64, target: f64) -> String {
-    format!("{ratio:.1}× (at least {target}×: {})", verdict(ratio >= target))
+    format!("{ratio:.2}× (at least {target}×: {})", verdict(ratio >= target))
 }
 
 pub fn at_most(ratio: f64, target: f64) -> String {

@@ -8,6 +8,8 @@ use crate::{
 };
 use std::time::Instant;
 
+const SIZES: &str = "[0.99, 1.01, 0.99]";
+
 /// A workload as a scene. Its particles drift under gravity and drag, and follow two curves.
 pub fn scene_text(work: &Workload, count: usize) -> String {
     let look = match work.look {
@@ -29,7 +31,7 @@ pub fn scene_text(work: &Workload, count: usize) -> String {
         drag = 0.8
         draw.color = {{ min = "#ff8833", max = "#3388ff" }}
         draw.opacity = {}
-        draw.size_over_life = [0.99, 1.01, 0.99]
+        draw.size_over_life = {SIZES}
         draw.opacity_over_life = [1, 0.9]
         draw.blend = "{}"
         {look}"##,
@@ -62,8 +64,16 @@ pub fn as_scenes() {
         "| Scene | Rasterizer alone, ms | `render -o -`, ms a frame | Ratio | One thread, ms | Speed-up |"
     );
     println!("|---|--:|--:|---|--:|---|");
-    for work in [Workload::w1(), Workload::w2(), Workload::w3()] {
+    // A disc of up to 3 px has a kernel of its own, which half of the first scene's are too wide for.
+    let even = Workload { name: "W1, every disc 3 px", ..Workload::w1() };
+    for (work, sizes) in [
+        (Workload::w1(), SIZES),
+        (even, "[1, 1, 1]"),
+        (Workload::w2(), SIZES),
+        (Workload::w3(), SIZES),
+    ] {
         let desk = set_up(&work);
+        desk.scene(&scene_text(&work, work.particles.len()).replace(SIZES, sizes));
         let (alone, whole, single) =
             (frame_ms(&work), ms_a_frame(&desk, threads), ms_a_frame(&desk, 1));
         let (ratio, gain) = (at_most(whole / alone, 1.3), at_least(single / whole, 1.8));

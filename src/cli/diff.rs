@@ -7,8 +7,9 @@ use super::{
 };
 use crate::{
     Error, Result, files,
-    golden::{Run, compare_files, resolved},
+    golden::{Run, compare_files},
     interrupt,
+    paths::resolved,
 };
 use std::path::{Path, PathBuf};
 

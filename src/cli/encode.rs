@@ -10,9 +10,10 @@ use crate::{
     Error, Result,
     clip::Clip,
     encode::{FrameFolder, Output},
+    paths::Inputs,
 };
 use serde_json::json;
-use std::{collections::BTreeSet, path::PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,8 +39,9 @@ pub fn run(args: &Args) -> Result<Status> {
         return Err(Error::input("--json and `-o -` both need standard output; drop one of them"));
     }
     let folder = FrameFolder::open(&args.dir, args.fps)?;
-    let inputs = folder.files().iter().cloned().chain(args.output.input_file());
-    protect(inputs, &output.files(folder.info()))?;
+    let mut inputs = Inputs::default();
+    inputs.add(folder.files().iter().chain(&args.output.input_file()));
+    output.files(folder.info()).iter().try_for_each(|file| inputs.spare(file))?;
     let mut written = output.write(&Watched { clip: &folder, quiet: common.quiet })?;
     written.notes.extend(crate::resume::doubt(folder.files()));
     written.notes.iter().for_each(|note| common.note(note));
@@ -51,16 +53,4 @@ pub fn run(args: &Args) -> Result<Status> {
         )?;
     }
     Ok(Status::Success)
-}
-
-/// Refuses outputs that are among the inputs, by whatever path.
-fn protect(inputs: impl Iterator<Item = PathBuf>, outputs: &[PathBuf]) -> Result<()> {
-    let inputs: BTreeSet<_> = inputs.filter_map(|file| file.canonicalize().ok()).collect();
-    match outputs.iter().find(|file| file.canonicalize().is_ok_and(|real| inputs.contains(&real))) {
-        Some(output) => Err(Error::input(format!(
-            "{} is an input, and writing would destroy it; choose another output",
-            output.display()
-        ))),
-        None => Ok(()),
-    }
 }

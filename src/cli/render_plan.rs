@@ -7,12 +7,13 @@ use crate::{
     clip::{Clip, ClipInfo},
     encode::{Options, Output},
     interrupt,
+    paths::{Inputs, resolved},
     scene::{Override, Source},
 };
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     ops::RangeInclusive,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -41,28 +42,6 @@ impl<'a> Template<'a> {
         }
         // The name goes in last, so that braces in it stay as they are.
         Ok(text.replace("{seed}", &seed.to_string()).replace("{name}", name).into())
-    }
-}
-
-/// The files that no output may replace.
-#[derive(Default)]
-pub struct Inputs(BTreeSet<PathBuf>);
-
-impl Inputs {
-    pub fn add<'a>(&mut self, files: impl Iterator<Item = &'a PathBuf>) {
-        self.0.extend(files.filter_map(|file| file.canonicalize().ok()));
-    }
-
-    /// Refuses an output that is one of them, also by way of a folder that is yet to be made.
-    pub fn spare(&self, output: &Path) -> Result<()> {
-        let has_detour = output.components().any(|part| part == Component::ParentDir);
-        if (has_detour || output.exists()) && self.0.contains(&resolve(output)) {
-            return Err(Error::input(format!(
-                "{} is an input, and writing would destroy it; choose another output",
-                output.display()
-            )));
-        }
-        Ok(())
     }
 }
 
@@ -126,7 +105,7 @@ impl<'a> Plan<'a> {
             }
             let files = output.files(&scene.info);
             // All the files of one output share a folder.
-            let folder = files.first().and_then(|file| file.parent()).map(resolve);
+            let folder = files.first().and_then(|file| file.parent()).map(resolved);
             for file in &files {
                 let real =
                     folder.clone().unwrap_or_default().join(file.file_name().unwrap_or_default());
@@ -151,22 +130,6 @@ fn collision(file: &Path, (a, a_seed): (&Planned, u64), (b, b_seed): (&Planned, 
         (format!("{} and {}", a.label, b.label), "put {name} in OUT, as in -o 'out/{name}.gif'")
     };
     Error::input(format!("{who} would both write {}; {fix}", file.display()))
-}
-
-/// A path with links and `..` resolved, whether or not it exists yet.
-fn resolve(path: &Path) -> PathBuf {
-    let mut real = Path::new(".").canonicalize().unwrap_or_default();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(real.pop()),
-            part => real.push(part),
-        }
-        if !matches!(part, Component::Prefix(_)) {
-            real = real.canonicalize().unwrap_or(real);
-        }
-    }
-    real
 }
 
 /// Stands for a path in a set of millions. Case counts only where file systems usually mind it.

@@ -4,7 +4,7 @@ use super::{
     Status,
     console::Watched,
     output::OutputArgs,
-    render_plan::{Inputs, Template},
+    render_plan::Template,
     render_summary::{Reporter, Summary},
     run_args::RunArgs,
 };
@@ -13,6 +13,7 @@ use crate::{
     clip::Clip,
     encode::Output,
     interrupt,
+    paths::Inputs,
     pipeline::Render,
     sweep::{Axis, Grid, Variants},
 };

@@ -9,8 +9,9 @@ use super::{
 use crate::{
     Error, Result,
     clip::Clip,
-    golden::{Run, Store, Verdict, resolved},
+    golden::{Run, Store, Verdict},
     interrupt,
+    paths::resolved,
     scene::shipped,
 };
 use std::{

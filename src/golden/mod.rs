@@ -13,7 +13,7 @@ mod verdict;
 
 pub use compare::{Allowance, Levels, Tolerance};
 pub use inputs::compare_files;
-pub use store::{Store, resolved};
+pub use store::Store;
 pub use verdict::{Run, Verdict};
 
 use crate::{Result, clip::Clip};

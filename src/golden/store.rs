@@ -8,7 +8,7 @@ use super::{
     manifest::{FORMAT, Found, Hashes, Manifest, VERSION},
     verdict::{Status, Verdict},
 };
-use crate::{Error, Frame, Result, encode::png_bytes, files, limits};
+use crate::{Error, Frame, Result, encode::png_bytes, files, limits, paths::resolved};
 use std::{
     fs,
     path::{Component, Path, PathBuf},
@@ -236,20 +236,6 @@ fn is_failure_picture(name: &str) -> bool {
                 && ["expected.png", "actual.png", "diff.png"].contains(&role)
         },
     )
-}
-
-/// Where `path` leads, through links, whether or not it exists yet.
-pub fn resolved(path: &Path) -> PathBuf {
-    let mut out = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
-        if part == Component::ParentDir {
-            out.pop();
-        } else {
-            out.push(part);
-            out = out.canonicalize().unwrap_or(out);
-        }
-    }
-    out
 }
 
 #[cfg(test)]

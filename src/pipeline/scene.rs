@@ -6,6 +6,7 @@ use crate::{
     clip::Clip,
     encode::{Options, Output},
     interrupt, limits,
+    paths::Inputs,
     scene::{Duration, Loaded, Override, Source, Spec, spec::Background},
     sim::Sim,
     time::Time,
@@ -93,7 +94,9 @@ impl Scene {
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
         let output = Output::new(out.as_ref(), &Options::default())?;
         let render = Render::whole(self)?;
-        self.protect_inputs(&output.files(render.info()))?;
+        let mut inputs = Inputs::default();
+        inputs.add(self.files());
+        output.files(render.info()).iter().try_for_each(|file| inputs.spare(file))?;
         output.write(&render).map(drop)
     }
 
@@ -124,22 +127,6 @@ impl Scene {
             .chain(&self.loaded.files)
             .chain(&self.source.assets.origins)
             .chain(inputs)
-    }
-
-    /// Refuses outputs that are among the scene's own files.
-    pub(crate) fn protect_inputs(&self, outputs: &[PathBuf]) -> Result<()> {
-        let inputs: Vec<PathBuf> =
-            self.files().filter_map(|file| file.canonicalize().ok()).collect();
-        match outputs
-            .iter()
-            .find(|output| output.canonicalize().is_ok_and(|real| inputs.contains(&real)))
-        {
-            Some(output) => Err(Error::input(format!(
-                "{} is an input of this scene, and writing would destroy it; choose another output",
-                output.display()
-            ))),
-            None => Ok(()),
-        }
     }
 
     /// What the user should be told about this scene.

@@ -37,6 +37,7 @@ fn no_output_replaces_an_input_of_any_scene_in_the_run() {
         "render a.toml s.toml --frame 0 -o {name}.png",
         "render a.toml --palette a.png --frame 0 -o a.png",
         "render scene.gif",
+        "encode art -o unmade/../art/frame_0003.png",
         "sweep t.toml --vary layer.dot.draw.image=art/frame_0003.png,a.png -o a.png",
     ] {
         assert!(sandbox.fails(&words(line)).contains("is an input"), "{line}");

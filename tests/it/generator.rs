@@ -221,7 +221,7 @@ const SHAPES: [&str; 14] = [
     "draw.shape = \"sprite\"\ndraw.image = [\"sprites/ember.png\", \"sprites/brick.png\"]\ndraw.in_turn = true\ndraw.same_scale = true\ndraw.newest_behind = true\nrotation_at_death = <N>",
     "draw.shape = \"disc\"\nwrap = \"both\"",
     "draw.shape = \"disc\"\ndraw.aspect = T\ndraw.align = true",
-    "draw.shape = \"glow\"\ndraw.stretch = U\nrotation = <N>",
+    "draw.shape = \"glow\"\ndraw.stretch = T\nrotation = <N>",
     "draw.shape = \"sphere\"\ndraw.anchor = [U, U]",
     "draw.shape = \"square\"\ndraw.stroke = P\ndraw.snap = true\ndraw.stroke_outside = true",
     "draw.shape = \"square\"\nspin = <N>\ndraw.tumble = <N>\nwrap = \"x\"",
