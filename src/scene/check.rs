@@ -39,6 +39,7 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
                 limits::PREWARM
             ));
         }
+        check_turnover(layer, node)?;
         let alive = surely_alive(spec, layer, end);
         let at_start = layer.emit.start == Time::ZERO
             && layer.emit.key.is_none()
@@ -111,6 +112,24 @@ fn check_length(spec: &Spec, seconds: f64, root: &Node) -> Checked<()> {
         let most = limits::TICKS;
         return at
             .mistake(format!("`duration` times `tick_rate` passes the limit of {most} ticks"));
+    }
+    Ok(())
+}
+
+/// A pool or a repeating burst can ask for more births a second than `rate` may.
+fn check_turnover(layer: &Particles, node: &Node) -> Checked<()> {
+    let emit = &layer.emit;
+    let (count, seconds) = match (emit.pool, emit.burst.zip(emit.every)) {
+        (Some(slots), _) => (slots, layer.life.span().1),
+        (_, Some(repeats)) => repeats,
+        _ => return Ok(()),
+    };
+    let (rate, most) = (f64::from(count) / seconds, limits::RATE);
+    if rate > most {
+        return node.nearest("emit").at.mistake(format!(
+            "`emit` asks for {rate:.0} births a second, and the limit is {most}; lower the count, \
+             or lengthen `life` or `every`"
+        ));
     }
     Ok(())
 }

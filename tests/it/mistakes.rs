@@ -100,6 +100,8 @@ fn what_is_past_a_limit_is_refused_by_its_key() {
         ("life = { min = 2, max = 1 }", "above"),
         ("emit.pool = 5\nlife = 0", "pool"),
         ("emit.rate = 1e30", "rate"),
+        ("emit.pool = 1e6\nlife = 0.001", "births a second"),
+        ("emit = { burst = 1e5, every = 1e-4 }\nlife = 0", "births a second"),
         ("emit.rate = 1e8", "20000000"),
         ("emit.burst = 2e9", "burst"),
         ("emit.from = \"p\"", "cycle"),
