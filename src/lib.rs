@@ -34,6 +34,7 @@
 // Many options are reached only from the program. The default build still finds what is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod cache;
 #[cfg(feature = "cli")]
 mod cli;
 mod clip;

@@ -112,6 +112,52 @@ pub fn spread<const MEMBER: usize, S: Simd>(values: Floats<S>) -> Floats<S> {
     values.swizzle_dyn_within_blocks(u8x64::load_array(values.simd, bytes))
 }
 
+/// Fills each group with one of `values`.
+#[inline(always)]
+pub fn spread_over_groups<S: Simd>(simd: S, values: [f32; 4]) -> Floats<S> {
+    if const { S::f32s::LEN == 4 } {
+        let [a, b, c, d] = values;
+        let (a, b) = (f32x4::splat(simd, a), f32x4::splat(simd, b));
+        return join([a, b, f32x4::splat(simd, c), f32x4::splat(simd, d)]);
+    }
+    let bytes = const {
+        let mut bytes = [0; 64];
+        let mut index = 0;
+        while index < 64 {
+            bytes[index] = (index / 16 * 4 + index % 4) as u8;
+            index += 1;
+        }
+        bytes
+    };
+    repeat(simd, values).swizzle_dyn_within_blocks(u8x64::load_array(simd, bytes))
+}
+
+/// Stores each lane's four values side by side.
+#[inline(always)]
+pub fn interleaved<S: Simd>([a, b, c, d]: [Floats<S>; 4], out: &mut [[f32; 4]; 16]) {
+    let ((even_low, even_high), (odd_low, odd_high)) = (a.interleave(c), b.interleave(d));
+    let ((a, b), (c, d)) = (even_low.interleave(odd_low), even_high.interleave(odd_high));
+    for (values, out) in [a, b, c, d].into_iter().zip(out.as_flattened_mut().as_chunks_mut().0) {
+        values.store_array(out);
+    }
+}
+
+/// The reverse of [`interleaved`].
+#[inline(always)]
+pub fn planes<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
+    let ((even_low, odd_low), (even_high, odd_high)) = (a.deinterleave(b), c.deinterleave(d));
+    let ((a, c), (b, d)) = (even_low.deinterleave(even_high), odd_low.deinterleave(odd_high));
+    [a, b, c, d]
+}
+
+/// Sixteen pixels as a vector for each channel.
+#[inline(always)]
+pub fn load_planes<S: Simd>(simd: S, pixels: &[[f32; 4]; 16]) -> [Floats<S>; 4] {
+    let quads: &[Quad] = pixels.as_flattened().as_chunks().0;
+    let (a, b) = (load(simd, &quads[0]), load(simd, &quads[1]));
+    planes([a, b, load(simd, &quads[2]), load(simd, &quads[3])])
+}
+
 /// [`spread`] of each member in turn.
 #[inline(always)]
 pub fn spread_all<S: Simd>(values: Floats<S>) -> [Floats<S>; 4] {
@@ -122,12 +168,6 @@ pub fn spread_all<S: Simd>(values: Floats<S>) -> [Floats<S>; 4] {
 #[inline(always)]
 pub fn with_alpha<S: Simd>(color: Floats<S>, alpha: Floats<S>) -> Floats<S> {
     repeat(color.simd, [0.0, 0.0, 0.0, 1.0]).simd_gt(0.0).select(alpha, color)
-}
-
-/// Each pixel's largest colour channel, in all four of its places.
-#[inline(always)]
-pub fn brightest<S: Simd>(pixels: Floats<S>) -> Floats<S> {
-    spread::<0, S>(pixels).max(spread::<1, S>(pixels)).max(spread::<2, S>(pixels))
 }
 
 /// Clamps to 0..=1. NaN must not reach this: instruction sets disagree about it.

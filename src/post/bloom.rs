@@ -5,15 +5,22 @@
 //! radius smoothly, at any scale, and a wide bloom costs no more than a narrow one.
 
 use super::Bloom;
-use super::plane::{MOST_TAPS, Pixel, Plane, QUAD, ReadRow, get, put};
-use crate::simd::{Floats, brightest, dispatch, groups, repeat, splat, with_alpha};
+use super::bright::{self, Visit};
+use super::finish::Glow;
+use super::plane::{MOST_TAPS, Plane, doubled};
+use crate::raster::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use crate::simd::dispatch;
 use fearless_simd::{Level, prelude::*};
+use std::ops::Range;
 
 /// Each Gaussian's standard deviation as a share of the radius, and its share of the light.
 pub const LOBES: [(f32, f32); 3] = [(0.16, 0.35), (0.32, 0.35), (0.64, 0.3)];
 
 /// In the pixels that a Gaussian is computed on. At 1, its peak wavers by 6% as a point moves.
 const LEAST_DEVIATION: f32 = 1.2;
+
+/// A tile reads short pieces of many rows, which a CPU does not foresee.
+const ROWS_AHEAD: isize = 3;
 
 /// The pictures at one size.
 struct Storey {
@@ -28,6 +35,8 @@ pub struct Pyramid {
     threshold: f32,
     /// Half the frame's size, then a quarter, and so on.
     storeys: Vec<Storey>,
+    /// The storeys hold only the part of the frame that light can reach, which starts here.
+    corner: [usize; 2],
 }
 
 impl Pyramid {
@@ -51,38 +60,112 @@ impl Pyramid {
             Storey { bright: plane(), glow: plane(), taps }
         };
         let storeys = (1..=halvings(LOBES[LOBES.len() - 1].0)).map(storey).collect();
-        Self { threshold: if bloom.threshold > 0.0 { bloom.threshold } else { 0.0 }, storeys }
+        Self {
+            threshold: if bloom.threshold > 0.0 { bloom.threshold } else { 0.0 },
+            storeys,
+            corner: [0; 2],
+        }
     }
 
-    pub fn blooms(&self, [r, g, b, _]: Pixel) -> bool {
+    pub fn blooms(&self, [r, g, b, _]: [f32; 4]) -> bool {
         r.max(g).max(b) > self.threshold
     }
 
-    /// Works out the bloom of a picture of this width and height.
-    pub fn build(&mut self, level: Level, size: [usize; 2], read: &ReadRow) {
-        let threshold = self.threshold;
-        self.storeys[0].bright.halve(level, size, &|y, row| {
-            read(y, row);
-            dispatch!(level, simd => keep_bright(simd, threshold, row));
-        });
+    /// Works out the bloom of a frame, of which only the tiles marked `lit` can have bright light.
+    /// Says which tiles the bloom may reach.
+    pub fn build(&mut self, level: Level, frame: Grid, lit: &[bool], visit: &Visit) -> Vec<bool> {
+        // Halving and doubling each spread light by under two of a storey's pixels.
+        let reaches =
+            self.storeys.iter().zip(1..).map(|(storey, level)| (storey.taps.len() + 4) << level);
+        let reach = reaches.max().unwrap_or(0);
+        let mut glowing = vec![false; frame.tiles()];
+        let Some((corner, window)) = window(frame, lit, reach, 1 << self.storeys.len()) else {
+            return glowing;
+        };
+        self.corner = corner;
+        for (Storey { bright, glow, .. }, level) in self.storeys.iter_mut().zip(1..) {
+            for plane in [bright, glow] {
+                plane
+                    .reshape(window.width.div_ceil(1 << level), window.height.div_ceil(1 << level));
+            }
+        }
+        let in_frame = |tile: usize| {
+            frame.tile_at(corner[0] + window.xs(tile).start, corner[1] + window.ys(tile).start)
+        };
+        let visit: &Visit = &|tile, read| {
+            if lit[in_frame(tile)] {
+                visit(in_frame(tile), &mut |rows| read(&|y| rows(corner[1] + y)));
+            }
+        };
+        let bright =
+            bright::gather(level, window, self.threshold, visit, &mut self.storeys[0].bright);
+        if !bright.contains(&true) {
+            return glowing;
+        }
         for index in 1..self.storeys.len() {
             let (done, rest) = self.storeys.split_at_mut(index);
-            let larger = &done[index - 1].bright;
-            rest[0].bright.halve(level, [larger.width, larger.height], &|y, row| {
-                row.copy_from_slice(&larger.row(y as isize)[..larger.width]);
-            });
+            rest[0].bright.halve(level, &done[index - 1].bright);
         }
         let mut smaller = None;
         for Storey { bright, glow, taps } in self.storeys.iter_mut().rev() {
             glow.blur_and_add(level, bright, taps, smaller);
             smaller = Some(&*glow);
         }
+        for (tile, is_near) in around(&bright, window.columns(), reach).into_iter().enumerate() {
+            glowing[in_frame(tile)] = is_near;
+        }
+        glowing
     }
 
-    /// What [`Self::build`] made, at half the frame's size.
-    pub fn glow(&self) -> &Plane {
-        &self.storeys[0].glow
+    /// What [`Self::build`] made, along a tile's row from pixel (`x`, `y`).
+    pub fn glow(&self, level: Level, x: usize, y: usize, out: &mut Glow) {
+        let (plane, x, y) = (&self.storeys[0].glow, x - self.corner[0], y - self.corner[1]);
+        if y % 2 == 0 {
+            plane.prefetch_row(y as isize / 2 + ROWS_AHEAD, x / 2..(x + TILE_WIDTH) / 2);
+        }
+        dispatch!(level, simd => for (channel, out) in out.0.iter_mut().enumerate() {
+            let lines = plane.lines_around(y as isize, channel);
+            for (index, [first, second]) in out.as_chunks_mut().0.iter_mut().enumerate() {
+                let (left, right) = doubled(simd, lines, x + 32 * index);
+                left.store_array(first);
+                right.store_array(second);
+            }
+        });
     }
+}
+
+/// The corner and size of the whole tiles around all that is within `reach` pixels of a marked one.
+/// The corner is at a multiple of `step`, so that each storey has the pixels of the whole frame's.
+fn window(frame: Grid, marked: &[bool], reach: usize, step: usize) -> Option<([usize; 2], Grid)> {
+    let span = |pixels: fn(Grid, usize) -> Range<usize>, side: usize, end: usize| {
+        let all = || (0..marked.len()).filter(|&tile| marked[tile]).map(|tile| pixels(frame, tile));
+        let (first, last) =
+            (all().map(|span| span.start).min()?, all().map(|span| span.end).max()?);
+        let step = step.max(side);
+        Some(
+            first.saturating_sub(reach) / step * step
+                ..end.min((last + reach).next_multiple_of(step)),
+        )
+    };
+    let (xs, ys) =
+        (span(Grid::xs, TILE_WIDTH, frame.width)?, span(Grid::ys, TILE_HEIGHT, frame.height)?);
+    Some(([xs.start, ys.start], Grid { width: xs.len(), height: ys.len() }))
+}
+
+/// The tiles that are within `reach` pixels of a marked one.
+fn around(marked: &[bool], columns: usize, reach: usize) -> Vec<bool> {
+    let near = |at: usize, side: usize, count: usize| {
+        at.saturating_sub(reach.div_ceil(side))..count.min(at + reach.div_ceil(side) + 1)
+    };
+    let across = |tile: usize| {
+        marked[tile - tile % columns..][near(tile % columns, TILE_WIDTH, columns)].contains(&true)
+    };
+    let across: Vec<bool> = (0..marked.len()).map(across).collect();
+    let down = |tile: usize| {
+        near(tile / columns, TILE_HEIGHT, marked.len() / columns)
+            .any(|row| across[row * columns + tile % columns])
+    };
+    (0..marked.len()).map(down).collect()
 }
 
 /// Taps from the middle outwards, which with their mirror images add up to `total`.
@@ -93,22 +176,4 @@ fn gaussian(variance: f32, total: f32) -> Vec<f32> {
     let taps: Vec<f32> = (0..count).map(|x| libm::expf(-0.5 * (x * x) as f32 / variance)).collect();
     let sum = 2.0 * taps.iter().sum::<f32>() - taps[0];
     taps.iter().map(|tap| tap * total / sum).collect()
-}
-
-/// Leaves each pixel's light above `threshold`, in its own hue. Bloom hides nothing: it has no alpha.
-#[inline(always)]
-fn keep_bright<S: Simd>(simd: S, threshold: f32, row: &mut [Pixel]) {
-    #[inline(always)]
-    fn bright<S: Simd>(threshold: f32, pixels: Floats<S>) -> Floats<S> {
-        let peak = brightest(pixels).max(1e-9);
-        with_alpha(pixels * ((peak - threshold).max(0.0) / peak), splat(pixels.simd, 0.0))
-    }
-    let (quads, rest) = row.as_chunks_mut::<QUAD>();
-    for quad in quads {
-        let pixels = get(simd, quad, 0);
-        put(quad, 0, bright(threshold, pixels));
-    }
-    for pixel in rest {
-        *pixel = groups(bright(threshold, repeat(simd, *pixel)))[0].to_array();
-    }
 }

@@ -2,14 +2,18 @@
 
 use super::Settings;
 use super::bloom::Pyramid;
-use super::finish::Finish;
-use super::plane::{BAND, Pixel, Pixels, stride};
+use super::bright::Rows;
+use super::finish::{Finish, Glow};
+use crate::cache::{Aligned, prefetch};
 use crate::frame::Frame;
-use crate::raster::{Backdrop, Bins, Canvas, Patch, Tile};
+use crate::raster::{Backdrop, Bins, Canvas, Patch, TILE_WIDTH, Tile};
 use crate::simd::dispatch;
 use fearless_simd::Level;
 use rayon::prelude::*;
 use std::cmp::Reverse;
+
+/// How far ahead of a patch's rows the frame's memory is asked for.
+const ROWS_AHEAD: usize = 4;
 
 pub struct Film {
     canvas: Canvas,
@@ -21,7 +25,7 @@ pub struct Film {
     /// How many of this frame's samples are in `light`.
     exposed: u32,
     /// Their weighted sum, in the tiles marked `lit`. Empty if there is one sample and no bloom.
-    light: Pixels,
+    light: Aligned,
     lit: Vec<bool>,
     bloom: Option<Pyramid>,
     backdrop_blooms: bool,
@@ -37,13 +41,14 @@ impl Film {
             Backdrop::Picture(pixels) => pixels,
         };
         let mut blank = vec![[0; 4]; backdrop.len()];
-        code(level, &finish, backdrop, &mut blank);
+        finish.row(level, backdrop, None, &mut blank);
         let bloom = settings.bloom.filter(|bloom| bloom.strength > 0.0 && grid.tiles() > 0);
         let bloom = bloom.map(|bloom| Pyramid::new(bloom, grid.width, grid.height));
         let backdrop_blooms =
             bloom.as_ref().is_some_and(|bloom| backdrop.iter().any(|&pixel| bloom.blooms(pixel)));
-        let kept = if samples > 1 || bloom.is_some() { grid.width * grid.height } else { 0 };
-        let (light, lit) = (Pixels::new(kept), vec![false; grid.tiles()]);
+        let kept =
+            if samples > 1 || bloom.is_some() { grid.width * grid.height + TILE_WIDTH } else { 0 };
+        let (light, lit) = (Aligned::new(4 * kept), vec![false; grid.tiles()]);
         Self {
             canvas,
             level,
@@ -70,11 +75,17 @@ impl Film {
 
     /// Draws a motion-blur sample other than the frame's last.
     pub fn expose(&mut self, bins: &Bins) {
+        let touched: Vec<bool> = bins.loads().iter().map(|&load| load > 0).collect();
+        self.keep(bins, &touched);
+    }
+
+    /// Adds a sample to `light` in the tiles that are `chosen` or already lit.
+    fn keep(&mut self, bins: &Bins, chosen: &[bool]) {
         let (level, weight, earlier) = (self.level, 1.0 / self.samples as f32, self.exposed as f32);
         let patches = bins.patches(rayon::current_num_threads());
         let (canvas, lit) = (&self.canvas, &self.lit);
-        for_each_patch(canvas, &patches, self.light.get_mut(), |patch, rows| {
-            if patch.load == 0 && !lit[patch.tile] {
+        for_each_patch(canvas, &patches, self.light.as_chunks_mut().0, |patch, rows| {
+            if !chosen[patch.tile] && !lit[patch.tile] {
                 return;
             }
             Tile::draw(level, canvas, bins, patch, |tile| {
@@ -96,9 +107,7 @@ impl Film {
                 });
             });
         });
-        for patch in patches {
-            self.lit[patch.tile] |= patch.load > 0;
-        }
+        self.lit.iter_mut().zip(chosen).for_each(|(lit, chosen)| *lit |= chosen);
         self.exposed += 1;
     }
 
@@ -107,71 +116,65 @@ impl Film {
         let grid = self.canvas.grid();
         (frame.width, frame.height) = (self.canvas.width(), self.canvas.height());
         frame.rgba.resize(grid.width * grid.height * 4, 0);
-        if self.samples == 1 && !self.may_bloom(bins) {
-            return self.draw_directly(bins, frame);
+        let loads = bins.loads();
+        let mut bloom = self.bloom.take();
+        let may_bloom = self.backdrop_blooms || self.samples > 1 || !bins.is_empty();
+        let blooming = bloom.as_mut().filter(|_| may_bloom);
+        if self.samples > 1 {
+            self.expose(bins);
+        } else if blooming.is_some() {
+            // Bloom needs each tile twice, and most are quicker to draw again than to keep.
+            let tiles = (0..grid.tiles()).into_par_iter();
+            self.keep(bins, &tiles.map(|tile| !bins.is_quick(tile)).collect::<Vec<_>>());
         }
-        self.expose(bins);
-        if let Some(mut bloom) = self.bloom.take() {
-            bloom.build(self.level, [grid.width, grid.height], &|y, row| self.read_row(y, row));
-            self.bloom = Some(bloom);
-        }
-        let bands = frame.pixels_mut().par_chunks_mut(grid.width * BAND).enumerate();
-        bands.for_each(|(band, pixels)| {
-            let mut row = Pixels::new(stride(grid.width));
-            let glow = self.bloom.as_ref().map(Pyramid::glow);
-            let mut glow = glow.map(|glow| (glow, glow.scratch_for_doubling()));
-            for (out, y) in pixels.chunks_mut(grid.width).zip(band * BAND..) {
-                self.read_row(y, row.get_mut());
-                if let Some((glow, scratch)) = &mut glow {
-                    glow.add_doubled_row(self.level, y as isize, scratch, row.get_mut());
-                }
-                code(self.level, &self.finish, row.get(), out);
-            }
+        let patches = match self.exposed {
+            0 => bins.patches(rayon::current_num_threads()),
+            _ => (0..grid.tiles()).map(|tile| grid.whole(tile, loads[tile])).collect(),
+        };
+        let is_blank = |patch: &Patch| patch.load == 0 && !self.lit[patch.tile];
+        let glowing = blooming.map_or(Vec::new(), |bloom| {
+            let lit: Vec<bool> =
+                patches.iter().map(|patch| self.backdrop_blooms || !is_blank(patch)).collect();
+            bloom.build(self.level, grid, &lit, &|tile, read| {
+                self.with_rows(bins, &patches[tile], read)
+            })
         });
-        self.exposed = 0;
+        for_each_patch(&self.canvas, &patches, frame.pixels_mut(), |patch, mut rows| {
+            let bloom = bloom.as_ref().filter(|_| glowing.get(patch.tile) == Some(&true));
+            if bloom.is_none() && is_blank(patch) {
+                return self.write_blank(patch, rows);
+            }
+            self.with_rows(bins, patch, &mut |light| {
+                let mut glow = Glow::default();
+                for (index, y) in patch.ys.clone().enumerate() {
+                    prefetch(rows.get(index + ROWS_AHEAD).map_or(&[][..], |row| row));
+                    bloom.inspect(|bloom| bloom.glow(self.level, patch.xs.start, y, &mut glow));
+                    self.finish.row(self.level, light(y), bloom.and(Some(&glow)), rows[index]);
+                }
+            });
+        });
+        (self.bloom, self.exposed) = (bloom, 0);
         self.lit.fill(false);
     }
 
-    fn may_bloom(&self, bins: &Bins) -> bool {
-        self.bloom.is_some() && (self.backdrop_blooms || !bins.is_empty())
+    /// Lends the mean of a patch's samples to `read`: as it was kept, or else drawn now, in cache.
+    fn with_rows(&self, bins: &Bins, patch: &Patch, read: &mut dyn FnMut(&Rows)) {
+        if self.lit[patch.tile] {
+            let (light, width) = (self.light.as_chunks().0, self.canvas.grid().width);
+            return read(&|y| &light[y * width + patch.xs.start..][..TILE_WIDTH]);
+        }
+        Tile::draw(self.level, &self.canvas, bins, patch, |tile| read(&|y| tile.row(y)));
     }
 
-    /// Takes each tile from the cache straight to 8 bits.
-    fn draw_directly(&self, bins: &Bins, frame: &mut Frame) {
-        let patches = bins.patches(rayon::current_num_threads());
+    fn write_blank(&self, patch: &Patch, rows: Vec<&mut [[u8; 4]]>) {
         let width = self.canvas.grid().width;
-        for_each_patch(&self.canvas, &patches, frame.pixels_mut(), |patch, rows| {
-            let rows = rows.into_iter().zip(patch.ys.clone());
-            if patch.load > 0 {
-                return Tile::draw(self.level, &self.canvas, bins, patch, |tile| {
-                    rows.for_each(|(out, y)| code(self.level, &self.finish, tile.row(y), out));
-                });
-            }
-            for (out, y) in rows {
-                match self.blank[..] {
-                    [pixel] => out.fill(pixel),
-                    _ => out.copy_from_slice(&self.blank[y * width..][patch.xs.clone()]),
-                }
-            }
-        });
-    }
-
-    /// The mean of the samples along the frame's row `y`.
-    fn read_row(&self, y: usize, row: &mut [Pixel]) {
-        let grid = self.canvas.grid();
-        for tile in grid.tiles_of_row(y) {
-            let xs = grid.xs(tile);
-            if self.lit[tile] {
-                row[xs.clone()].copy_from_slice(&self.light.get()[y * grid.width..][xs]);
-            } else {
-                self.canvas.clear(xs.start, y, &mut row[xs]);
+        for (out, y) in rows.into_iter().zip(patch.ys.clone()) {
+            match self.blank[..] {
+                [pixel] => out.fill(pixel),
+                _ => out.copy_from_slice(&self.blank[y * width..][patch.xs.clone()]),
             }
         }
     }
-}
-
-fn code(level: Level, finish: &Finish, light: &[Pixel], out: &mut [[u8; 4]]) {
-    dispatch!(level, simd => finish.row(simd, light, out));
 }
 
 /// Runs `work` on each patch and its rows of `buffer`, in parallel. The heaviest start first, so

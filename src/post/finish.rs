@@ -2,14 +2,19 @@
 
 use super::{Settings, Tone};
 use crate::color::BlendSpace;
-use crate::raster::Canvas;
-use crate::simd::{Floats, Quad, brightest, load, splat, spread, unit, with_alpha};
-use fearless_simd::{prelude::*, u32x16};
+use crate::raster::{Canvas, TILE_WIDTH};
+use crate::simd::{Floats, Quad, dispatch, load, load_planes, splat, unit};
+use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
 /// 255 times the sRGB curve above its straight foot, in powers of the light's square root from the
 /// sixth down. A minimax fit, within a tenth of a level. A table would need a load for each channel.
 const CURVE: [f32; 7] =
     [-241.62505, 871.67096, -1275.7001, 994.0444, -484.35156, 401.69244, -10.7690935];
+
+/// Red, green and blue light to add along a tile's row. It hides nothing, so it has no alpha.
+#[derive(Default)]
+#[repr(align(64))]
+pub struct Glow(pub [[Quad; TILE_WIDTH / 16]; 3]);
 
 #[derive(Clone, Copy)]
 pub struct Finish {
@@ -31,42 +36,49 @@ impl Finish {
     }
 
     /// Codes as many pixels as `out` has room for.
-    #[inline(always)]
-    pub fn row<S: Simd>(&self, simd: S, light: &[[f32; 4]], out: &mut [[u8; 4]]) {
-        let (whole, rest) = light[..out.len()].as_flattened().as_chunks::<64>();
+    pub fn row(&self, level: Level, light: &[[f32; 4]], glow: Option<&Glow>, out: &mut [[u8; 4]]) {
+        let (whole, rest) = light[..out.len()].as_chunks::<16>();
         let (whole_out, rest_out) = out.as_flattened_mut().as_chunks_mut::<64>();
-        let (mut padded, mut padded_out) = ([0.0; 64], [0; 64]);
-        let tail = (!rest.is_empty()).then(|| {
-            padded[..rest.len()].copy_from_slice(rest);
-            (&padded, &mut padded_out)
-        });
-        for (light, out) in whole.iter().zip(whole_out).chain(tail) {
-            let quads: &[Quad] = light.as_chunks().0;
-            let (a, b) = (self.levels(simd, &quads[0]), self.levels(simd, &quads[1]));
-            let (c, d) = (self.levels(simd, &quads[2]), self.levels(simd, &quads[3]));
-            let (low, high) = (simd.relaxed_narrow_u32x16(a, b), simd.relaxed_narrow_u32x16(c, d));
-            simd.relaxed_narrow_u16x32(low, high).store_array(out);
-        }
+        let (mut padded, mut padded_out);
+        let mut tail = None;
         if !rest.is_empty() {
-            rest_out.copy_from_slice(&padded_out[..rest.len()]);
+            (padded, padded_out) = ([[0.0; 4]; 16], [0; 64]);
+            padded[..rest.len()].copy_from_slice(rest);
+            tail = Some((&padded, &mut padded_out));
+        }
+        dispatch!(level, simd => {
+            let pieces = whole.iter().zip(whole_out).chain(tail.as_mut().map(|(a, b)| (*a, &mut **b)));
+            for (index, (light, out)) in pieces.enumerate() {
+                let mut light = load_planes(simd, light);
+                if let Some(Glow([r, g, b])) = glow {
+                    light[0] += load(simd, &r[index]);
+                    light[1] += load(simd, &g[index]);
+                    light[2] += load(simd, &b[index]);
+                }
+                self.sixteen(simd, light).bitcast::<u8x64<_>>().store_array(out);
+            }
+        });
+        if let Some((_, padded_out)) = tail {
+            rest_out.copy_from_slice(&padded_out[..rest_out.len()]);
         }
     }
 
-    /// Four pixels as levels from 0 to 255.
+    /// Sixteen pixels, each as four bytes. With a vector for each channel, none is spent on alpha.
     #[inline(always)]
-    fn levels<S: Simd>(&self, simd: S, light: &Quad) -> u32x16<S> {
-        let light = load(simd, light);
-        let shown = unit(self.toned(light * self.gain));
+    fn sixteen<S: Simd>(&self, simd: S, [r, g, b, a]: [Floats<S>; 4]) -> u32x16<S> {
+        let (r, g, b) =
+            (self.toned(r * self.gain), self.toned(g * self.gain), self.toned(b * self.gain));
+        let (r, g, b) = (unit(r), unit(g), unit(b));
         let coded = match self.space {
-            BlendSpace::Linear => srgb_levels(shown),
-            BlendSpace::Srgb => shown * 255.0,
+            BlendSpace::Linear => [srgb_levels(r), srgb_levels(g), srgb_levels(b)],
+            BlendSpace::Srgb => [r * 255.0, g * 255.0, b * 255.0],
         };
-        let pixels = if self.opaque {
-            with_alpha(coded, splat(simd, 255.0))
+        let ([r, g, b], a) = if self.opaque {
+            (coded, splat(simd, 255.0))
         } else {
-            straightened(coded, unit(spread::<3, S>(light)) * 255.0)
+            straightened(coded, unit(a) * 255.0)
         };
-        (pixels + ROUNDER).bitcast::<u32x16<S>>() & 0xff
+        byte(r) | byte(g) << 8 | byte(b) << 16 | byte(a) << 24
     }
 
     #[inline(always)]
@@ -89,6 +101,12 @@ impl Finish {
 /// Adding this rounds a small number to an integer, which is then in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
 
+/// Levels from 0 to 255, rounded.
+#[inline(always)]
+fn byte<S: Simd>(levels: Floats<S>) -> u32x16<S> {
+    (levels + ROUNDER).bitcast::<u32x16<S>>() & 0xff
+}
+
 #[inline(always)]
 fn rounded<S: Simd>(values: Floats<S>) -> Floats<S> {
     values + ROUNDER - ROUNDER
@@ -105,15 +123,23 @@ fn srgb_levels<S: Simd>(light: Floats<S>) -> Floats<S> {
 
 /// Turns pixels as they look on black into colour and alpha that look the same over black.
 #[inline(always)]
-fn straightened<S: Simd>(on_black: Floats<S>, coverage: Floats<S>) -> Floats<S> {
-    let simd = on_black.simd;
-    let alpha = brightest(on_black).max(coverage);
-    let color = rounded(on_black * 255.0 / alpha.max(0.25));
-    // Alpha is rounded too. Keep to the colours that a viewer's multiplication takes back to the
-    // very level that the pixel has on black; none of these bounds is ever a whole number.
-    let (level, alpha) = (rounded(on_black), rounded(alpha));
+fn straightened<S: Simd>(
+    mut channels: [Floats<S>; 3],
+    coverage: Floats<S>,
+) -> ([Floats<S>; 3], Floats<S>) {
+    let simd = coverage.simd;
+    let exact = channels[0].max(channels[1]).max(channels[2]).max(coverage);
+    let alpha = rounded(exact);
     let step = splat(simd, 255.0) / alpha.max(1.0);
-    let (least, most) = (rounded((level - 0.5) * step + 0.5), rounded((level + 0.5) * step - 0.5));
-    let color = color.max(least).min(most).min(255.0);
-    alpha.simd_gt(0.0).select(with_alpha(color, alpha), splat(simd, 0.0))
+    for on_black in &mut channels {
+        let color = rounded(*on_black * 255.0 / exact.max(0.25));
+        // Alpha is rounded too. Keep to the colours that a viewer's multiplication takes back to the
+        // very level that the pixel has on black; none of these bounds is ever a whole number.
+        let level = rounded(*on_black);
+        let (least, most) =
+            (rounded((level - 0.5) * step + 0.5), rounded((level + 0.5) * step - 0.5));
+        let color = color.max(least).min(most).min(255.0);
+        *on_black = alpha.simd_gt(0.0).select(color, splat(simd, 0.0));
+    }
+    (channels, alpha)
 }

@@ -2,6 +2,7 @@
 //! Knows nothing of primitives.
 
 mod bloom;
+mod bright;
 mod film;
 mod finish;
 pub mod pixel_art;

@@ -5,9 +5,12 @@
 //! columns would miss the cache on every one, which takes four times as long.
 
 use super::canvas::Grid;
-use super::record::{Joint, Pose, Record, Stretch};
+use super::dot::{Body, Dot, SPARE_DOTS};
+use super::record::{Joint, Stretch};
+use super::runs::Neighbours;
 use super::stage::Stage;
 use super::{Canvas, Chunk, Primitives, Style};
+use crate::cache::prefetch;
 use rayon::prelude::*;
 use std::cell::Cell;
 use std::ops::Range;
@@ -24,18 +27,21 @@ pub struct Bins {
 pub(super) struct Batch {
     /// Where each tile's records start, and then where the last tile's end.
     starts: Vec<u32>,
-    one_style: bool,
-    pub records: Vec<Record>,
-    /// Beside `records`, or empty if every shape is round.
-    pub poses: Vec<Pose>,
-    pub joints: Vec<Joint>,
-    pub stretches: Vec<Stretch>,
+    /// With [`SPARE_DOTS`] after the last tile's.
+    pub dots: Vec<Dot>,
+    /// Beside `dots`, or just one if they all have it.
+    styles: Vec<u32>,
+    /// Beside `dots`, or empty if none needs one.
+    pub bodies: Vec<Body>,
+    joints: Vec<Joint>,
+    stretches: Vec<Stretch>,
 }
 
 #[derive(Default)]
 struct Scratch {
     chunk: Chunk,
     stage: Stage,
+    styles: Vec<u32>,
     order: Vec<u32>,
 }
 
@@ -53,17 +59,19 @@ impl Bins {
         let (grid, styles) = (self.grid, &self.styles);
         self.batches.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, batch)| {
             let mut scratch = SCRATCH.take();
-            let Scratch { chunk, stage, order } = &mut scratch;
+            let Scratch { chunk, stage, styles: dot_styles, order } = &mut scratch;
             primitives.fill(index, chunk);
             stage.clear();
-            batch.one_style = chunk.runs.windows(2).all(|pair| pair[0].style == pair[1].style);
+            dot_styles.clear();
+            let one_style = chunk.runs.windows(2).all(|pair| pair[0].style == pair[1].style);
             crate::simd::widest(
                 #[inline(always)]
                 || {
                     for &run in &chunk.runs {
                         stage.add(grid, chunk, run, &styles[run.style as usize].shape);
+                        dot_styles.resize(if one_style { 1 } else { stage.dots.len() }, run.style);
                     }
-                    batch.sort(grid, stage, order);
+                    batch.sort(grid, stage, dot_styles, order);
                 },
             );
             SCRATCH.set(scratch);
@@ -72,11 +80,11 @@ impl Bins {
 
     /// Whether nothing touches the canvas.
     pub fn is_empty(&self) -> bool {
-        self.batches.iter().all(|batch| batch.records.is_empty())
+        self.batches.iter().all(|batch| batch.starts.last() == Some(&0))
     }
 
     /// How many records each tile has.
-    pub(super) fn loads(&self) -> Vec<usize> {
+    pub fn loads(&self) -> Vec<usize> {
         let mut loads = vec![0; self.grid.tiles()];
         for batch in &self.batches {
             for (load, ends) in loads.iter_mut().zip(batch.starts.windows(2)) {
@@ -88,59 +96,84 @@ impl Bins {
 }
 
 impl Batch {
-    /// The rows of `records` that a tile draws.
+    /// The rows of `dots` that a tile draws.
     #[inline(always)]
     pub fn bin(&self, tile: usize) -> Range<usize> {
         self.starts[tile] as usize..self.starts[tile + 1] as usize
     }
 
-    /// Where the first style in these rows of `records` gives way to another.
+    /// The style of the first of these rows, and where it gives way to another.
     #[inline(always)]
-    pub fn end_of_run(&self, rows: Range<usize>) -> usize {
-        if self.one_style {
-            return rows.end;
+    pub fn run(&self, rows: Range<usize>) -> (u32, usize) {
+        if let [only] = self.styles[..] {
+            return (only, rows.end);
         }
-        let records = &self.records[rows.clone()];
-        rows.start + records.iter().take_while(|record| record.style == records[0].style).count()
+        let styles = &self.styles[rows.clone()];
+        (styles[0], rows.start + styles.iter().take_while(|&&style| style == styles[0]).count())
     }
 
-    /// A counting sort. It sorts indices, in cache, so that the records go to memory in sequence.
     #[inline(always)]
-    fn sort(&mut self, grid: Grid, stage: &mut Stage, order: &mut Vec<u32>) {
+    pub fn neighbours(&self, rows: Range<usize>) -> Neighbours<'_> {
+        Neighbours {
+            count: rows.len(),
+            dots: &self.dots[rows.start..],
+            bodies: self.bodies.get(rows).unwrap_or_default(),
+            joints: &self.joints,
+            stretches: &self.stretches,
+        }
+    }
+
+    /// A counting sort. It sorts indices, in cache, so that the dots go to memory in sequence.
+    #[inline(always)]
+    fn sort(&mut self, grid: Grid, stage: &mut Stage, styles: &[u32], order: &mut Vec<u32>) {
         self.starts.clear();
         self.starts.resize(grid.tiles() + 1, 0);
         let cursors = &mut self.starts[1..];
-        for entry in &stage.entries {
-            cursors[entry.tile as usize] += 1;
+        fit(&mut self.dots, stage.entries.len() + SPARE_DOTS);
+        for (entries, dots) in stage.entries.chunks(16).zip(self.dots.chunks(16)) {
+            // Meanwhile, the memory that is about to be written comes into the cache.
+            prefetch(dots);
+            entries.iter().for_each(|entry| cursors[entry.tile as usize] += 1);
         }
         let mut sum = 0;
         for cursor in cursors.iter_mut() {
             sum += std::mem::replace(cursor, sum);
         }
         order.resize(stage.entries.len(), 0);
+        let order = &mut order[..];
         // Each cursor ends at its tile's end, which is the next tile's start.
         for entry in &stage.entries {
             let cursor = &mut cursors[entry.tile as usize];
-            order[*cursor as usize] = entry.record;
-            *cursor += 1;
+            order[std::mem::replace(cursor, *cursor + 1) as usize] = entry.record;
         }
-        gather(&mut self.records, &stage.records, order);
-        self.poses.clear();
-        if !stage.poses.is_empty() {
-            stage.poses.resize(stage.records.len(), Pose::default());
-            gather(&mut self.poses, &stage.poses, order);
+        gather(&mut self.dots, &stage.dots, order);
+        if styles.len() == 1 {
+            styles.clone_into(&mut self.styles);
+        } else {
+            fit(&mut self.styles, order.len());
+            gather(&mut self.styles, styles, order);
+        }
+        if stage.bodies.is_empty() {
+            self.bodies.clear();
+        } else {
+            stage.bodies.resize(stage.dots.len(), Body::default());
+            fit(&mut self.bodies, order.len());
+            gather(&mut self.bodies, &stage.bodies, order);
         }
         self.joints.clone_from(&stage.joints);
         self.stretches.clone_from(&stage.stretches);
     }
 }
 
-#[inline(always)]
-fn gather<T: Copy>(sorted: &mut Vec<T>, items: &[T], order: &[u32]) {
-    sorted.clear();
-    if sorted.capacity() < order.len() {
+/// Makes `items` this long, with any content.
+fn fit<T: Clone + Default>(items: &mut Vec<T>, len: usize) {
+    if items.capacity() < len {
         // A little room for the next frame, where `Vec` by itself would double.
-        *sorted = Vec::with_capacity(order.len() + order.len() / 16);
+        *items = Vec::with_capacity(len + len / 16);
     }
-    sorted.extend(order.iter().map(|&index| items[index as usize]));
+    items.resize(len, T::default());
+}
+
+fn gather<T: Copy>(sorted: &mut [T], items: &[T], order: &[u32]) {
+    sorted.iter_mut().zip(order).for_each(|(item, &index)| *item = items[index as usize]);
 }

@@ -9,35 +9,44 @@ use crate::simd::{Floats, Quad, load, repeat, splat, spread, spread_all, unit, w
 use fearless_simd::prelude::*;
 
 /// From a block's first pixel to its last.
-type Window = [[f32; 4]; 3 * STRIDE + 4];
+pub const WINDOW: usize = 3 * STRIDE + 4;
+type Window = [[f32; 4]; WINDOW];
 
 /// Four rows of four pixels.
 pub struct Block<'a, S: Simd> {
     simd: S,
     blend: Blend,
     pixels: &'a mut Window,
+    /// Those below need not be touched, since they have no coverage.
+    rows: i32,
 }
 
 /// One colour, made ready for a blend mode.
 pub struct Ink<S: Simd> {
     /// Four pixels of it, premultiplied.
     pub color: Floats<S>,
+    straight: Floats<S>,
     alpha: f32,
 }
 
 impl<S: Simd> Ink<S> {
     #[inline(always)]
     pub fn new(simd: S, blend: Blend, color: [f32; 4]) -> Self {
-        let straight = repeat(simd, color);
         let hides = splat(simd, if matches!(blend, Blend::Add) { 0.0 } else { 1.0 });
-        Self { color: with_alpha(straight, hides) * color[3], alpha: color[3] }
+        let straight = with_alpha(repeat(simd, color), hides);
+        Self { color: straight * color[3], straight, alpha: color[3] }
     }
 }
 
 impl<'a, S: Simd> Block<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, blend: Blend, pixels: &'a mut Window) -> Self {
-        Self { simd, blend, pixels }
+        Self { simd, blend, pixels, rows: 4 }
+    }
+
+    #[inline(always)]
+    pub fn top(self, rows: i32) -> Self {
+        Self { rows, ..self }
     }
 
     #[inline(always)]
@@ -50,6 +59,9 @@ impl<'a, S: Simd> Block<'a, S> {
         let simd = self.simd;
         macro_rules! rows {
             ($($row:literal)*) => {$(
+                if $row > 0 && $row >= self.rows {
+                    return;
+                }
                 let pixels = self.row($row);
                 change($row, load(simd, pixels)).store_array(pixels);
             )*};
@@ -66,22 +78,31 @@ impl<'a, S: Simd> Block<'a, S> {
     /// The same with the colour's alpha scaled by `mask`. Only to [`Blend::Factors`] is a clear
     /// colour different from no coverage.
     #[inline(always)]
-    pub fn fill_masked(mut self, ink: &Ink<S>, mask: Floats<S>, edge: Floats<S>) {
+    pub fn fill_masked(self, ink: &Ink<S>, mask: Floats<S>, edge: Floats<S>) {
         let cover = mask * edge;
-        let covers = spread_all(cover);
         match self.blend {
-            Blend::Add => self.update(
-                #[inline(always)]
-                |row, old| old + ink.color * covers[row],
-            ),
-            Blend::Normal => self.update(
-                #[inline(always)]
-                |row, old| old + (ink.color - old * ink.alpha) * covers[row],
-            ),
+            Blend::Add => self.add_or_cover(ink.color, spread_all(cover)),
+            Blend::Normal => self.add_or_cover(ink.straight, spread_all(cover * ink.alpha)),
             _ => {
                 let ([a, b, c, d], color) = (spread_all(mask), ink.color);
                 self.mix_rare([color * a, color * b, color * c, color * d], edge);
             }
+        }
+    }
+
+    /// Adds `color`, or if the blend is not [`Blend::Add`] lays it over, as strongly as each row says.
+    #[inline(always)]
+    pub fn add_or_cover(mut self, color: Floats<S>, strengths: [Floats<S>; 4]) {
+        if self.blend == Blend::Add {
+            self.update(
+                #[inline(always)]
+                |row, old| old + color * strengths[row],
+            );
+        } else {
+            self.update(
+                #[inline(always)]
+                |row, old| old + (color - old) * strengths[row],
+            );
         }
     }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 /// A tile of 128 by 64 float pixels is 128 kB, which fits any L2 cache. Smaller tiles fit L1, but
 /// lose more than that gains to primitives that straddle their edges.
-pub(super) const TILE_WIDTH: usize = 128;
-pub(super) const TILE_HEIGHT: usize = 64;
+pub const TILE_WIDTH: usize = 128;
+pub const TILE_HEIGHT: usize = 64;
 
 /// What is there before anything is drawn, premultiplied and in the blend space.
 #[derive(Clone)]
@@ -98,6 +98,11 @@ impl Grid {
         self.columns() * self.height.div_ceil(TILE_HEIGHT)
     }
 
+    /// The tile that a pixel is in.
+    pub fn tile_at(self, x: usize, y: usize) -> usize {
+        y / TILE_HEIGHT * self.columns() + x / TILE_WIDTH
+    }
+
     /// The pixel columns of a tile.
     pub fn xs(self, tile: usize) -> Range<usize> {
         let left = tile % self.columns() * TILE_WIDTH;
@@ -108,11 +113,5 @@ impl Grid {
     pub fn ys(self, tile: usize) -> Range<usize> {
         let top = tile / self.columns() * TILE_HEIGHT;
         top..self.height.min(top + TILE_HEIGHT)
-    }
-
-    /// The tiles that pixel row `y` passes through.
-    pub fn tiles_of_row(self, y: usize) -> Range<usize> {
-        let first = y / TILE_HEIGHT * self.columns();
-        first..first + self.columns()
     }
 }

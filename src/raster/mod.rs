@@ -8,6 +8,8 @@ mod bins;
 mod blend;
 mod boxed;
 mod canvas;
+mod disc;
+mod dot;
 mod glow;
 mod painter;
 mod patch;
@@ -15,6 +17,9 @@ mod primitive;
 mod record;
 mod ribbon;
 mod round;
+mod runs;
+mod span;
+mod speck;
 mod sprite;
 mod stage;
 #[cfg(test)]
@@ -23,7 +28,8 @@ mod texture;
 mod tile;
 
 pub use bins::Bins;
-pub use canvas::{Backdrop, Canvas};
+pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
+pub use dot::ShortRgb;
 pub use patch::Patch;
 pub use primitive::*;
 pub use texture::Texture;

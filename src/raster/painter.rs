@@ -4,15 +4,15 @@
 //! columns. Spreading member `r` of each group then gives row `r`'s coverage in the layout of four
 //! RGBA pixels, ready to blend. Blocks start at the shape's own corner, so a spark is one block.
 //!
-//! Where blocks fall depends on the shape and the tile, never on the strip of the tile that is
+//! A pixel's coverage depends on the shape and the tile, never on the strip of the tile that is
 //! being drawn, so splitting a tile between threads changes nothing.
 
-use super::blend::{Block, Ink};
+use super::blend::{Block, Ink, WINDOW};
 use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::record::{Pose, Record, larger, smaller};
 use super::tile::{GUARD, Pixels, SPARE_VECTORS, STRIDE};
 use super::{Blend, Patch};
-use crate::simd::{Floats, Quad, load, repeat, splat};
+use crate::simd::{Floats, load, repeat, splat};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
@@ -46,7 +46,8 @@ pub struct Painter<'a, S: Simd> {
     pub simd: S,
     pub blend: Blend,
     pixels: &'a mut Pixels,
-    /// The tile's corner in the frame.
+    /// The tile's corner in the frame, and the same as floats.
+    corner: [u32; 2],
     origin: [f32; 2],
     width: f32,
     /// The rows of the tile that are wanted.
@@ -153,11 +154,13 @@ impl<'a, S: Simd> Painter<'a, S> {
     pub fn new(simd: S, pixels: &'a mut Pixels, patch: &Patch) -> Self {
         debug_assert!(patch.xs.len() <= TILE_WIDTH);
         let first_row = patch.ys.start % TILE_HEIGHT;
+        let corner = [patch.xs.start as u32, (patch.ys.start - first_row) as u32];
         Self {
             simd,
             blend: Blend::Normal,
             pixels,
-            origin: [patch.xs.start as f32, (patch.ys.start - first_row) as f32],
+            corner,
+            origin: corner.map(|at| at as f32),
             width: patch.xs.len() as f32,
             rows: first_row as i32..(first_row + patch.ys.len()) as i32,
         }
@@ -172,9 +175,14 @@ impl<'a, S: Simd> Painter<'a, S> {
     /// The block whose corner is at this column and row of the tile.
     #[inline(always)]
     pub fn block(&mut self, column: i32, row: i32) -> Block<'_, S> {
-        let index = (row + GUARD as i32) as usize * STRIDE + (column + GUARD as i32) as usize;
-        let pixels =
-            self.pixels.all[index..].first_chunk_mut().expect("blocks end within the guard");
+        self.block_at((row + GUARD as i32) as usize * STRIDE + (column + GUARD as i32) as usize)
+    }
+
+    /// The block that starts at this one of the tile's pixels, the guard's counted.
+    #[inline(always)]
+    pub fn block_at(&mut self, index: usize) -> Block<'_, S> {
+        assert!(index <= self.pixels.all.len() - WINDOW, "blocks end within the guard");
+        let pixels = self.pixels.all[index..].first_chunk_mut().expect("just checked");
         Block::new(self.simd, self.blend, pixels)
     }
 
@@ -273,28 +281,41 @@ impl<'a, S: Simd> Painter<'a, S> {
         let rows = between(y - reach, y + reach, TILE_HEIGHT as f32);
         let columns = between(x - reach, x + reach, self.width);
         let count = columns.len().div_ceil(4).min(SPARE_VECTORS);
+        // Blocks that start on cache lines are quicker, so they do wherever that takes no more.
+        let aligned = columns.start & -4;
+        let fits = aligned + 4 * count as i32 >= columns.end;
+        let left = std::hint::select_unpredictable(fits, aligned, columns.start);
         let centre = [record.x, record.y];
         for index in 0..count {
-            let dx = self.offsets(columns.start + 4 * index as i32, 0, centre).x;
+            let dx = self.offsets(left + 4 * index as i32, 0, centre).x;
             (dx * dx * scale).store_array(&mut self.pixels.spare[index]);
         }
         let ink = Ink::new(self.simd, self.blend, record.color);
         let mut row = rows.start + ((self.rows.start - rows.start).max(0) & -4);
-        while row < rows.end.min(self.rows.end) {
-            let dy = self.offsets(0, row, centre).y;
-            let down = dy * dy * scale;
-            for index in 0..count {
-                let cover = cover(load(self.simd, &self.pixels.spare[index]) + down);
-                self.block(columns.start + 4 * index as i32, row).fill(&ink, cover);
-            }
+        let end = rows.end.min(self.rows.end);
+        macro_rules! across {
+            ($rows:expr) => {
+                let dy = self.offsets(0, row, centre).y;
+                let down = dy * dy * scale;
+                for index in 0..count {
+                    let cover = cover(load(self.simd, &self.pixels.spare[index]) + down);
+                    self.block(left + 4 * index as i32, row).top($rows).fill(&ink, cover);
+                }
+            };
+        }
+        while row + 3 < end {
+            across!(4);
             row += 4;
+        }
+        if row < end {
+            across!(end - row);
         }
     }
 
     /// The corner of the one block of a shape that reaches at most two pixels from its centre, if
     /// any of that block is wanted.
     #[inline(always)]
-    pub fn small_corner(&self, record: &Record) -> Option<[i32; 2]> {
+    fn small_corner(&self, record: &Record) -> Option<[i32; 2]> {
         // Counted from the guard's corner, the block starts two pixels before the nearest boundary.
         let start = |at: f32| whole(larger(at + (GUARD as f32 - 1.5), 0.0)) - GUARD as i32;
         let (column, row) = (start(record.x - self.origin[0]), start(record.y - self.origin[1]));
@@ -312,9 +333,21 @@ impl<'a, S: Simd> Painter<'a, S> {
         }
     }
 
+    /// The tile's corner in the frame.
     #[inline(always)]
-    pub fn spare(&mut self) -> &mut [Quad; SPARE_VECTORS] {
-        &mut self.pixels.spare
+    pub fn origin(&self) -> [u32; 2] {
+        self.corner
+    }
+
+    #[inline(always)]
+    pub fn width(&self) -> i32 {
+        self.width as i32
+    }
+
+    /// The rows of the tile that are wanted.
+    #[inline(always)]
+    pub fn rows(&self) -> Range<i32> {
+        self.rows.clone()
     }
 
     #[inline(always)]

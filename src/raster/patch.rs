@@ -1,7 +1,7 @@
 //! A frame's drawing as jobs of similar size, and each job's share of a frame-sized buffer.
 
 use super::Bins;
-use super::canvas::Grid;
+use super::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
 use std::ops::Range;
 
 /// Thinner strips would spend more time on skipping records than on drawing them.
@@ -40,9 +40,34 @@ impl Bins {
         }
         patches
     }
+
+    /// Whether drawing a tile again takes less than keeping its pixels in memory would.
+    pub fn is_quick(&self, tile: usize) -> bool {
+        const AREA: f32 = (TILE_WIDTH * TILE_HEIGHT) as f32;
+        let origin = [self.grid.xs(tile).start as u32, self.grid.ys(tile).start as u32];
+        // In pixels of a plain disc. Any shape with a body is taken to be a slow one.
+        let mut left = 4.0 * AREA;
+        self.batches.iter().all(|batch| {
+            let run = batch.neighbours(batch.bin(tile));
+            (0..run.count).all(|index| {
+                let body = run.bodies.get(index);
+                let radius = run.dots[index].record(body, origin).radius;
+                let side = 2.0 * radius.max(body.map_or(0.0, |body| body.pose.half_height)) + 8.0;
+                // A ribbon has no radius.
+                let area = if radius > 0.0 { AREA.min(side * side) } else { AREA };
+                left -= if body.is_some() { 3.0 * area } else { area };
+                left > 0.0
+            })
+        })
+    }
 }
 
 impl Grid {
+    /// A tile as one patch.
+    pub fn whole(self, tile: usize, load: usize) -> Patch {
+        Patch { tile, xs: self.xs(tile), ys: self.ys(tile), load }
+    }
+
     /// Cuts a buffer with one item a pixel into the rows of each of [`Bins::patches`].
     pub fn cut<'a, T>(self, buffer: &'a mut [T], patches: &[Patch]) -> Vec<Vec<&'a mut [T]>> {
         // Patches come from left to right, so each takes the front of what is left of its rows.

@@ -1,4 +1,4 @@
-//! A primitive as the bins hold it: finite, in range, and small.
+//! A primitive as the kernels see it: finite and in range.
 
 use super::{RibbonPoint, Shape};
 
@@ -8,15 +8,13 @@ pub const FAR: f32 = 1e12;
 /// How far a primitive of no size still reaches from its centre.
 pub const LEAST_REACH: f32 = 2.0;
 
-/// All that a round shape needs, in half a cache line.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(32))]
+/// All that a round shape needs.
+#[derive(Clone, Copy)]
 pub struct Record {
     pub x: f32,
     pub y: f32,
     /// Half the width.
     pub radius: f32,
-    pub style: u32,
     /// With straight alpha.
     pub color: [f32; 4],
 }

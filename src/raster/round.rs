@@ -4,18 +4,13 @@ use super::blend::Ink;
 use super::glow::{LEAST_RADIUS, Light, Profile};
 use super::painter::{Bounds, Offsets, Painter};
 use super::record::{LEAST_REACH, Record, larger, smaller};
-use super::tile::SPARE_VECTORS;
-use crate::simd::{Floats, load, splat, spread_all, total, unit, with_alpha};
+use super::speck::{SPECK_RADIUS, speck};
+use crate::simd::{Floats, splat, spread_all, total, unit, with_alpha};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
 
-/// Up to this radius a disc fits one block.
-pub const SPECK_RADIUS: f32 = 1.5;
-
-/// A smaller disc is drawn this large and fainter. Its centre of light then strays least.
-const LEAST_SPECK_RADIUS: f32 = 0.6;
 /// Below this radius, the samples of a rim miss its area by over 2% at some offsets.
-const LEAST_PLAIN_RADIUS: f32 = 2.2;
+pub const LEAST_PLAIN_RADIUS: f32 = 2.2;
 
 /// A disc's coverage as a ramp in the squared distance. The ramp is a pixel wide, needs no root,
 /// and holds exactly the disc's area, where a ramp in the distance holds too much.
@@ -52,113 +47,37 @@ impl Rim {
     }
 }
 
-/// The coverage of a disc that fits one block, before it is scaled to the disc's area.
 #[inline(always)]
-fn cone<S: Simd>(radius: f32, at: Offsets<S>) -> Floats<S> {
-    unit(splat(at.x.simd, larger(radius, LEAST_SPECK_RADIUS) + 0.5) - at.squared().sqrt())
-}
-
-/// What brings a [`cone`] whose samples add up to `sum` to its area.
-#[inline(always)]
-fn gain(sum: f32, area: f32) -> f32 {
-    area / larger(sum, 1e-3)
-}
-
-/// Spreads exactly `area` pixels' worth of colour over a disc that fits one block. So few samples
-/// would make it twinkle as it moved, were they not scaled to their sum.
-#[inline(always)]
-pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
-    // Compiled once, and not into each shape.
-    #[inline(never)]
-    fn once<S: Simd>(mut painter: Painter<S>, record: &Record, radius: f32, area: f32) {
-        painter.simd.vectorize(
-            #[inline(always)]
-            || {
-                painter.fill_small(
-                    record,
-                    #[inline(always)]
-                    |at| {
-                        let cone = cone(radius, at);
-                        (cone * gain(total(cone), area)).min(1.0)
-                    },
-                );
-            },
-        );
-    }
-    once(painter.copy(), record, radius, area);
-}
-
-/// Draws at most [`SPARE_VECTORS`] discs.
-#[inline(always)]
-pub fn discs<S: Simd>(painter: &mut Painter<S>, mut records: &[Record]) {
-    while let Some(first) = records.first() {
-        let count = records.iter().take_while(|record| record.radius <= SPECK_RADIUS).count();
-        if count == 0 {
-            disc(painter, first);
-        } else {
-            specks(painter, &records[..count]);
-        }
-        records = &records[count.max(1)..];
-    }
-}
-
-/// [`speck`] for several discs, a step at a time. One disc's root, sum, division and blend are a
-/// chain too long for a CPU to overlap with the next disc's.
-#[inline(always)]
-fn specks<S: Simd>(painter: &mut Painter<S>, records: &[Record]) {
-    let simd = painter.simd;
-    let records = &records[..records.len().min(SPARE_VECTORS)];
-    let mut corners = [None; SPARE_VECTORS];
-    let (mut gains, mut areas) = ([0.0; SPARE_VECTORS], [0.0; SPARE_VECTORS]);
-    for (index, record) in records.iter().enumerate() {
-        corners[index] = painter.small_corner(record);
-        areas[index] = PI * record.radius * record.radius;
-    }
-    for (index, record) in records.iter().enumerate() {
-        if let Some([column, row]) = corners[index] {
-            let at = painter.offsets(column, row, [record.x, record.y]);
-            cone(record.radius, at).store_array(&mut painter.spare()[index]);
-        }
-    }
-    for (sum, cone) in gains.iter_mut().zip(&painter.spare()[..records.len()]) {
-        *sum = total(load(simd, cone));
-    }
-    // Over all of them, so that it is one vector division.
-    for (sum, area) in gains.iter_mut().zip(areas) {
-        *sum = gain(*sum, area);
-    }
-    for (index, record) in records.iter().enumerate() {
-        if let Some([column, row]) = corners[index] {
-            let cover = (load(simd, &painter.spare()[index]) * gains[index]).min(1.0);
-            let ink = Ink::new(simd, painter.blend, record.color);
-            painter.block(column, row).fill(&ink, cover);
-        }
-    }
-}
-
-#[inline(always)]
-fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
+pub fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
     let radius = record.radius;
-    let rim = Rim::new(radius);
-    if radius < LEAST_PLAIN_RADIUS {
-        let correction = rim.correction(painter, record);
-        return painter.fill(
-            Bounds::round(record, radius + 0.5),
-            record.color,
-            #[inline(always)]
-            |at| {
-                let cover = rim.cover(at.squared());
-                cover + (cover - cover * cover) * correction
-            },
-        );
+    if radius <= SPECK_RADIUS {
+        return speck(painter, record, radius, PI * radius * radius);
     }
-    let height = painter.splat(rim.height);
-    painter.fill_round(
-        record,
-        radius + 0.5,
-        rim.slope,
+    if radius >= LEAST_PLAIN_RADIUS {
+        return large_disc(painter, record);
+    }
+    let rim = Rim::new(radius);
+    let correction = rim.correction(painter, record);
+    painter.fill(
+        Bounds::round(record, radius + 0.5),
+        record.color,
         #[inline(always)]
-        |drop| unit(height - drop),
+        |at| {
+            let cover = rim.cover(at.squared());
+            cover + (cover - cover * cover) * correction
+        },
+    );
+}
+
+/// [`disc`] from [`LEAST_PLAIN_RADIUS`] on.
+#[inline(always)]
+pub fn large_disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
+    let rim = Rim::new(record.radius);
+    painter.fill(
+        Bounds::round(record, record.radius + 0.5),
+        record.color,
+        #[inline(always)]
+        |at| rim.cover(at.squared()),
     );
 }
 

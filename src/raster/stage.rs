@@ -2,14 +2,19 @@
 //!
 //! This is where bad values stop. Knows where shapes reach, and nothing of how they look.
 
-use super::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use super::canvas::Grid;
+use super::dot::{Body, DOT_RADIUS, Dot};
 use super::record::{
-    FAR, Joint, LEAST_REACH, Pose, Record, Stretch, is_drawable, larger, reach, smaller, tame,
+    FAR, Joint, LEAST_REACH, Pose, Stretch, is_drawable, larger, reach, smaller, tame,
 };
+use super::span::{Hull, Span};
 use super::{Chunk, RibbonPoint, Run, Shape};
 
+/// Round shapes go through several passes, so many at a time that they stay in the L1 cache.
+const SLICE: u32 = 256;
+
 /// One record's place in one tile.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Entry {
     pub tile: u32,
     pub record: u32,
@@ -18,98 +23,26 @@ pub struct Entry {
 /// A chunk on its way into the bins. Each thread reuses one.
 #[derive(Default)]
 pub struct Stage {
-    pub records: Vec<Record>,
-    /// Beside `records`; empty as long as every shape is round.
-    pub poses: Vec<Pose>,
+    pub dots: Vec<Dot>,
+    /// Beside `dots`, as far as the last shape that needs one.
+    pub bodies: Vec<Body>,
     /// In draw order.
     pub entries: Vec<Entry>,
     pub joints: Vec<Joint>,
     pub stretches: Vec<Stretch>,
     spans: Vec<Span>,
+    /// For each span, its first tile in the low half and how many it has in the high one.
+    homes: Vec<u32>,
+    /// The round shapes that touch several tiles: each one's place in `entries`.
+    straddlers: Vec<u32>,
     /// For each tile, its latest entry in `stretches`, which may be an earlier ribbon's.
     open: Vec<u32>,
 }
 
-/// A rectangle of tiles: the first and last column, then the first and last row, a byte each.
-#[derive(Clone, Copy, PartialEq)]
-struct Span(u32);
-
-impl Span {
-    const NONE: Self = Self(1);
-
-    /// The tiles with a pixel centre within the given distances of (`x`, `y`).
-    #[inline(always)]
-    fn around(grid: Grid, x: f32, y: f32, [reach_x, reach_y]: [f32; 2]) -> Self {
-        #[inline(always)]
-        fn tile(at: f32, pixels: usize, side: usize) -> u32 {
-            // Adding 2²³ leaves the nearest integer in the low bits. Unlike `as`, it vectorises.
-            let pixel = smaller(larger(at, 0.0), pixels as f32 - 1.0) + 8_388_608.0;
-            (pixel.to_bits() & 0xffff) / side as u32
-        }
-        let [left, right, top, bottom] = [x - reach_x, x + reach_x, y - reach_y, y + reach_y];
-        let on_canvas = (right > 0.0)
-            & (bottom > 0.0)
-            & (left < grid.width as f32)
-            & (top < grid.height as f32);
-        let packed = tile(left, grid.width, TILE_WIDTH)
-            | tile(right - 1.0, grid.width, TILE_WIDTH) << 8
-            | tile(top, grid.height, TILE_HEIGHT) << 16
-            | tile(bottom - 1.0, grid.height, TILE_HEIGHT) << 24;
-        if on_canvas { Self(packed) } else { Self::NONE }
-    }
-
-    #[inline(always)]
-    fn each(self, mut visit: impl FnMut(u32, u32)) {
-        let [left, right, top, bottom] = self.0.to_le_bytes().map(u32::from);
-        if (self.0 ^ self.0 >> 8) & 0x00ff_00ff == 0 {
-            return visit(left, top);
-        }
-        for row in top..bottom + 1 {
-            for column in left..right + 1 {
-                visit(column, row);
-            }
-        }
-    }
-}
-
-/// A turned rectangle that holds all that a primitive colours.
-struct Hull {
-    centre: [f32; 2],
-    direction: [f32; 2],
-    half: [f32; 2],
-}
-
-impl Hull {
-    /// Visits the tiles that it touches, which for a long diagonal are few of those around it.
-    #[inline(always)]
-    fn each_tile(&self, grid: Grid, mut visit: impl FnMut(u32)) {
-        let Self { centre: [x, y], direction: [cos, sin], half: [along, across] } = *self;
-        let (c, s) = (cos.abs(), sin.abs());
-        let extent = [along * c + across * s, along * s + across * c];
-        let span = Span::around(grid, x, y, extent.map(|half| larger(half, LEAST_REACH)));
-        let columns = grid.columns() as u32;
-        if extent[0] + extent[1] < TILE_HEIGHT as f32 {
-            return span.each(|column, row| visit(row * columns + column));
-        }
-        let (half_x, half_y) = (TILE_WIDTH as f32 / 2.0, TILE_HEIGHT as f32 / 2.0);
-        let slack_along = along + half_x * c + half_y * s + LEAST_REACH;
-        let slack_across = across + half_x * s + half_y * c + LEAST_REACH;
-        span.each(|column, row| {
-            let dx = (2 * column + 1) as f32 * half_x - x;
-            let dy = (2 * row + 1) as f32 * half_y - y;
-            if (dx * cos + dy * sin).abs() <= slack_along
-                && (dy * cos - dx * sin).abs() <= slack_across
-            {
-                visit(row * columns + column);
-            }
-        });
-    }
-}
-
 impl Stage {
     pub fn clear(&mut self) {
-        self.records.clear();
-        self.poses.clear();
+        self.dots.clear();
+        self.bodies.clear();
         self.entries.clear();
         self.joints.clear();
         self.stretches.clear();
@@ -120,7 +53,15 @@ impl Stage {
         match shape {
             _ if run.start >= run.end => {}
             Shape::Ribbon { .. } => self.add_ribbon(grid, chunk, run),
-            _ if shape.is_round() => self.add_round(grid, chunk, run),
+            _ if shape.is_round() => {
+                for start in (run.start..run.end).step_by(SLICE as usize) {
+                    self.add_round(
+                        grid,
+                        chunk,
+                        Run { start, end: run.end.min(start + SLICE), ..run },
+                    );
+                }
+            }
             _ => self.add_boxes(grid, chunk, run, shape),
         }
     }
@@ -142,42 +83,85 @@ impl Stage {
             let drawable = is_drawable(x[i], y[i], width[i], [r[i], g[i], b[i], a[i]]);
             spans[i] = if drawable & (width[i] > 0.0) & (a[i] > 0.0) { span } else { Span::NONE };
         }
-        let first = self.records.len() as u32;
-        self.records.extend((0..count).map(|i| Record {
-            x: x[i],
-            y: y[i],
-            radius: smaller(width[i] * 0.5, 4.0 * FAR),
-            style: run.style,
-            color: tame([r[i], g[i], b[i], a[i]]),
-        }));
-        let columns = grid.columns() as u32;
-        // As a local value, its length can stay in a register.
-        let mut entries = std::mem::take(&mut self.entries);
-        for (span, record) in spans.iter().zip(first..) {
-            span.each(|column, row| entries.push(Entry { tile: row * columns + column, record }));
+        let first = self.dots.len();
+        // `extend` would be a call, and so not compiled for the widest vectors.
+        self.dots.resize(first + count, Dot::default());
+        let dots = &mut self.dots[first..][..count];
+        for i in 0..count {
+            dots[i] = Dot::round(x[i], y[i], width[i] * 0.5, [r[i], g[i], b[i], a[i]]);
         }
-        self.entries = entries;
+        if width.iter().fold(false, |any, width| any | (width * 0.5 > DOT_RADIUS)) {
+            self.bodies.resize(first, Body::default());
+            self.bodies.extend((0..count).map(|i| Body {
+                x: x[i],
+                y: y[i],
+                radius: smaller(width[i] * 0.5, 4.0 * FAR),
+                pose: Pose::default(),
+            }));
+        }
+        self.enter_spans(grid.columns() as u32, first as u32);
+    }
+
+    /// Lists the tiles of each span, the first of which is of dot `first`.
+    ///
+    /// Whether a shape straddles tiles is a toss of a coin, and a wrong guess costs a CPU more than
+    /// all the rest. So nothing branches on it: each gets room, and the straddlers are filled in after.
+    #[inline(always)]
+    fn enter_spans(&mut self, columns: u32, first: u32) {
+        let spans = &self.spans[..];
+        self.homes.resize(spans.len(), 0);
+        let mut total = 0;
+        for (home, span) in self.homes.iter_mut().zip(spans) {
+            let (tile, count) = span.first_and_count(columns);
+            *home = tile | count << 16;
+            total += count;
+        }
+        let mut at = self.entries.len();
+        let end = at + total as usize;
+        self.entries.resize(end + 1, Entry::default());
+        self.straddlers.resize(spans.len(), 0);
+        let (entries, straddlers) = (&mut self.entries[..], &mut self.straddlers[..]);
+        let mut found = 0;
+        for (&home, record) in self.homes.iter().zip(first..) {
+            entries[at] = Entry { tile: home & 0xffff, record };
+            straddlers[found] = at as u32;
+            found += usize::from(home >> 16 > 1);
+            at += home as usize >> 16;
+        }
+        for &at in &straddlers[..found] {
+            let (mut at, Entry { record, .. }) = (at as usize, entries[at as usize]);
+            let span = spans[(record - first) as usize];
+            if span.first_and_count(columns).1 == 2 {
+                entries[at + 1] = Entry { tile: span.last(columns), record };
+                continue;
+            }
+            span.each(|column, row| {
+                entries[at] = Entry { tile: row * columns + column, record };
+                at += 1;
+            });
+        }
+        self.entries.truncate(end);
     }
 
     fn add_boxes(&mut self, grid: Grid, chunk: &Chunk, run: Run, shape: &Shape) {
-        self.poses.resize(self.records.len(), Pose::default());
+        self.bodies.resize(self.dots.len(), Body::default());
         for i in run.start as usize..run.end as usize {
-            let Some((record, pose)) = read_box(chunk, i, run.style, shape) else { continue };
+            let Some((dot, body)) = read_box(chunk, i, shape) else { continue };
             let hull = Hull {
-                centre: [record.x, record.y],
-                direction: [pose.cos, pose.sin],
-                half: [reach(record.radius), reach(pose.half_height)],
+                centre: [body.x, body.y],
+                direction: [body.pose.cos, body.pose.sin],
+                half: [reach(body.radius), reach(body.pose.half_height)],
             };
-            let index = self.records.len() as u32;
-            hull.each_tile(grid, |tile| self.entries.push(Entry { tile, record: index }));
-            self.records.push(record);
-            self.poses.push(pose);
+            let record = self.dots.len() as u32;
+            hull.each_tile(grid, |tile| self.entries.push(Entry { tile, record }));
+            self.dots.push(dot);
+            self.bodies.push(body);
         }
     }
 
     /// Gives each tile one record for the whole ribbon, since its pixels are blended only once.
     fn add_ribbon(&mut self, grid: Grid, chunk: &Chunk, run: Run) {
-        self.poses.resize(self.records.len(), Pose::default());
+        self.bodies.resize(self.dots.len(), Body::default());
         self.open.resize(grid.tiles(), 0);
         let first_joint = self.joints.len();
         push_joints(&mut self.joints, &chunk.points[run.start as usize..run.end as usize]);
@@ -206,15 +190,16 @@ impl Stage {
                 let item = self.stretches.len() as u32;
                 self.open[tile as usize] = item;
                 self.stretches.push(Stretch { start, end });
-                self.entries.push(Entry { tile, record: self.records.len() as u32 });
-                self.records.push(Record { style: run.style, ..Record::default() });
-                self.poses.push(Pose { item, ..Pose::default() });
+                self.entries.push(Entry { tile, record: self.dots.len() as u32 });
+                self.dots.push(Dot::of_body([0.0; 4]));
+                self.bodies
+                    .push(Body { pose: Pose { item, ..Pose::default() }, ..Body::default() });
             });
         }
     }
 }
 
-fn read_box(chunk: &Chunk, i: usize, style: u32, shape: &Shape) -> Option<(Record, Pose)> {
+fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Dot, Body)> {
     let (mut x, mut y, width, height) = (chunk.x[i], chunk.y[i], chunk.width[i], chunk.height[i]);
     let color = chunk.color.each_ref().map(|channel| channel[i]);
     let visible = width >= 0.0 && height > 0.0 && height.is_finite() && color[3] > 0.0;
@@ -240,7 +225,7 @@ fn read_box(chunk: &Chunk, i: usize, style: u32, shape: &Shape) -> Option<(Recor
     if (length_squared - 1.0).abs() > 1e-4 {
         (cos, sin) = (cos / length_squared.sqrt(), sin / length_squared.sqrt());
     }
-    Some((Record { x, y, radius, style, color: tame(color) }, Pose { half_height, cos, sin, item }))
+    Some((Dot::of_body(color), Body { x, y, radius, pose: Pose { half_height, cos, sin, item } }))
 }
 
 /// Moves both ends of an interval, given by its centre and half length, to pixel boundaries.

@@ -1,11 +1,12 @@
 //! Random lists, drawn every way that there is.
 
-use super::list::{BLACK, Item, bin, picture, plain, render, sprite};
+use super::list::{BLACK, Item, bin, bin_as_one_style, picture, plain, render, sprite};
 use super::reference;
 use crate::color::BlendSpace;
 use crate::frame::Frame;
 use crate::post::{Bloom, Film, Settings, Tone};
-use crate::raster::{Blend, Canvas, Factor, RibbonPoint, Shape};
+use crate::raster::dot::Dot;
+use crate::raster::{Blend, Canvas, Factor, Patch, RibbonPoint, Shape, Tile};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -127,6 +128,11 @@ fn random_lists_are_within_one_level_of_the_reference() {
         for _ in 0..80 {
             items.extend([dice.item(&small, 0.1), dice.item(&large, 8.0)]);
         }
+        // The bins round places and small radii, by as little as a test of their own allows.
+        for item in &mut items {
+            item.at = item.at.map(|at| (at * 256.0).round() / 256.0);
+            item.size = item.size.map(|side| (side * 32.0).round() / 32.0);
+        }
         for item in items.iter_mut().filter(|item| matches!(item.style.shape, Shape::Streak)) {
             item.size[1] = item.size[0] * dice.between(0.01, 0.5);
         }
@@ -141,6 +147,82 @@ fn random_lists_are_within_one_level_of_the_reference() {
             );
         }
     }
+}
+
+#[test]
+fn a_dot_keeps_its_place_to_a_512th_of_a_pixel_and_the_rest_to_eleven_bits() {
+    let mut dice = Dice::new(4);
+    for _ in 0..10_000 {
+        let origin = [128, 64].map(|side| dice.between(0.0, 16_383.0) as u32 / side * side);
+        let [x, y] = origin.map(|edge| edge as f32 + dice.between(-33.0, 161.0));
+        let (radius, most) = (dice.between(1e-3, 32.0), dice.pick(&[1e-6, 1.0, 1e6]));
+        let [r, g, b] = [(); 3].map(|()| dice.between(1e-3 * most, most));
+        let alpha = dice.between(1e-6, 1.0);
+        let kept = Dot::round(x, y, radius, [r, g, b, alpha]).record(None, origin);
+        assert!((kept.x - x).abs().max((kept.y - y).abs()) <= 1.0 / 512.0, "{x}, {y}");
+        let [red, green, blue, opacity] = kept.color;
+        for (kept, given) in [(kept.radius, radius), (red, r), (green, g), (blue, b)] {
+            assert!((kept - given).abs() <= given / 2048.0, "{kept} for {given}");
+        }
+        assert_eq!(opacity, alpha);
+    }
+}
+
+#[test]
+fn discs_of_any_size_are_drawn_alike_in_long_runs_and_one_by_one() {
+    let mut dice = Dice::new(5);
+    let canvas = plain(SIZE, BlendSpace::Linear, BLACK);
+    for (blend, most) in [(Blend::Add, 3.0), (Blend::Normal, 4.0), (Blend::Normal, 90.0)] {
+        let mut items: Vec<_> = (0..3000).map(|_| dice.item(&[Shape::Disc], 0.0)).collect();
+        for item in &mut items {
+            let most = dice.pick(&[3.0, 3.0, 3.0, most]);
+            (item.style.blend, item.size[0]) = (blend, dice.between(0.0, most));
+        }
+        let mut together = Frame::default();
+        Film::new(canvas.clone(), Settings::default(), 1)
+            .develop(&bin_as_one_style(&canvas, &items), &mut together);
+        assert!(together == render(&canvas, Settings::default(), &items));
+    }
+}
+
+#[test]
+fn a_strip_of_a_tile_holds_the_very_floats_that_the_whole_tile_does() {
+    let (mut dice, shapes) = (Dice::new(7), every_shape());
+    let canvas = plain([128, 64], BlendSpace::Linear, BLACK);
+    // The top of this disc's ramp rounds to just above zero, a row below its bounds.
+    let edgy = Item::new(Shape::Disc, [40.5, 30.0 + 215.0 / 256.0], [20.34375; 2]);
+    let mut lists = vec![vec![edgy.painted(Blend::Add, [1.0, 1.0, 1.0, 151.0 / 255.0])]];
+    lists.extend((0..20).map(|_| (0..60).map(|_| dice.item(&shapes, 0.0)).collect()));
+    for items in lists {
+        let (bins, whole) = (bin(&canvas, &items), canvas.grid().whole(0, 1));
+        let rows = |patch: &Patch| {
+            let mut rows = Vec::new();
+            Tile::draw(crate::simd::level(), &canvas, &bins, patch, |tile| {
+                rows.extend(patch.ys.clone().map(|y| tile.row(y).to_vec()));
+            });
+            rows
+        };
+        let all = rows(&whole);
+        for ys in (20..28).flat_map(|top| [top..top + 5, top..64]) {
+            assert!(rows(&Patch { ys: ys.clone(), ..whole.clone() }) == all[ys]);
+        }
+    }
+}
+
+#[test]
+fn bloom_is_the_same_from_tiles_that_are_kept_and_tiles_that_are_drawn_again() {
+    let (mut dice, canvas) = (Dice::new(6), plain(SIZE, BlendSpace::Linear, BLACK));
+    let items: Vec<_> = (0..12).map(|_| dice.item(&[Shape::Disc], 0.0)).collect();
+    let bins = bin(&canvas, &items);
+    assert!((0..canvas.grid().tiles()).all(|tile| bins.is_quick(tile)));
+    let bloom = Some(Bloom { threshold: 0.1, strength: 2.0, radius: 9.0 });
+    let settings = Settings { bloom, ..Settings::default() };
+    // Two equal samples are always kept, and their mean is exact.
+    let (mut film, mut kept) = (Film::new(canvas.clone(), settings, 2), Frame::default());
+    film.expose(&bins);
+    film.develop(&bins, &mut kept);
+    assert!(kept == render(&canvas, settings, &items));
+    assert!(kept != render(&canvas, Settings::default(), &items));
 }
 
 #[test]

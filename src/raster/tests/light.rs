@@ -34,7 +34,7 @@ fn assert_light(name: &str, item: &Item, expected: f32, tolerance: f32) {
 
 #[test]
 fn a_disc_carries_the_light_of_its_area_at_any_offset() {
-    for size in [0.1, 0.5, 1.0, 1.2, 2.0, 3.0, 3.1, 3.5, 4.0, 5.0, 40.0] {
+    for size in [0.1, 0.5, 1.0, 1.2, 2.0, 2.7, 2.79, 2.81, 3.0, 3.1, 3.2, 3.5, 4.0, 5.0, 40.0] {
         let disc = Item::new(Shape::Disc, [0.0; 2], [size; 2]);
         assert_light("disc", &disc, PI * size * size / 4.0, 0.03);
     }

@@ -57,7 +57,7 @@ impl Primitives for List<'_> {
                 Shape::Ribbon { .. } => (chunk.points.len(), item.points.len()),
                 _ => (row, 1),
             };
-            let style = (index * CHUNK + row) as u32;
+            let style = (index * CHUNK + row).min(self.1.len() - 1) as u32;
             chunk.runs.push(Run { style, start: start as u32, end: (start + count) as u32 });
             chunk.points.extend(&item.points);
             chunk.x.push(item.at[0]);
@@ -75,6 +75,13 @@ impl Primitives for List<'_> {
 pub fn bin(canvas: &Canvas, items: &[Item]) -> Bins {
     let mut bins = Bins::default();
     bins.fill(canvas, &List(items, items.iter().map(|item| item.style.clone()).collect()));
+    bins
+}
+
+/// Gives all of them the first one's style, as a layer does.
+pub fn bin_as_one_style(canvas: &Canvas, items: &[Item]) -> Bins {
+    let mut bins = Bins::default();
+    bins.fill(canvas, &List(items, vec![items[0].style.clone()]));
     bins
 }
 

@@ -76,7 +76,7 @@ fn shade(item: &Item, [dx, dy]: [f64; 2], image: &Frame, space: BlendSpace) -> (
     let band = |half: f64, at: f64| unit(half.max(0.5) + 0.5 - at.abs()) * unit(2.0 * half);
     let rectangle = |a, b| band(a, u) * band(b, v);
     let cover = match item.style.shape {
-        Shape::Disc if a <= 1.5 => speck(a, dx, dy),
+        Shape::Disc if a <= 1.56 => speck(a, dx, dy),
         Shape::Disc if a < 2.2 => small_disc(a, dx, dy),
         Shape::Disc => disc(a, dx, dy),
         Shape::Ring { stroke } => disc(a, dx, dy) - disc(a - f64::from(stroke), dx, dy),
@@ -121,7 +121,12 @@ fn small_disc(radius: f64, dx: f64, dy: f64) -> f64 {
 }
 
 fn speck(radius: f64, dx: f64, dy: f64) -> f64 {
-    let cone = |dx, dy| unit(radius.max(0.6) + 0.5 - libm::hypot(dx, dy));
+    let (reach, core) = ((radius + 0.65).clamp(1.24, 2.0), 1.5 * radius * radius);
+    let core = (core - 0.5 * reach * reach).max(0.0);
+    let soft =
+        |dx: f64, dy: f64| unit((reach * reach - dx * dx - dy * dy) / (reach * reach - core));
+    let cone =
+        |dx, dy| if radius < 1.4 { soft(dx, dy) * soft(dx, dy) } else { disc(radius, dx, dy) };
     if dx.abs().max(dy.abs()) > 2.0 {
         return 0.0;
     }
