@@ -21,7 +21,7 @@ use lens::Lens;
 use particles::Subject;
 use rayon::prelude::*;
 use sheet::Sheet;
-use sorted::Sorted;
+use sorted::{Piece, Sorted};
 use std::ops::Range;
 
 /// What stays the same in every picture of a scene at one scale.
@@ -123,11 +123,13 @@ impl<'a> View<'a> {
         let needs_sort =
             moment.lens.is_some() && styles.iter().any(|style| style.blend != Blend::Add);
         let sorted = needs_sort.then(|| {
-            let drawn = parts.par_iter().map(|part| {
-                let (mut chunk, mut depths) = Default::default();
-                moment.draw(part, &mut chunk, Some(&mut depths));
-                (chunk, depths)
-            });
+            let drawn =
+                parts.par_iter().map_init(<(Chunk, Vec<f32>)>::default, |(chunk, depths), part| {
+                    sheet::clear(chunk);
+                    depths.clear();
+                    moment.draw(part, chunk, Some(depths));
+                    Piece::new(chunk, depths)
+                });
             Sorted::new(drawn.collect())
         });
         Picture { moment, styles, parts, sorted }

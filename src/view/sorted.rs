@@ -1,43 +1,111 @@
 //! Primitives from back to front, across layers.
+//!
+//! This alone holds the whole list, and reads it out of order. So it keeps rows and not columns,
+//! which makes each one a single miss of the cache, and keeps them small.
 
 use super::sheet::close_rows;
-use crate::raster::{Chunk, Run};
+use crate::{
+    cache::prefetch,
+    raster::{Chunk, RibbonPoint, Run, ShortRgb},
+};
 use rayon::prelude::*;
 
-/// One row of a chunk, or in a chunk of ribbons one run.
-struct Item {
-    depth: f32,
-    chunk: u32,
-    index: u32,
+/// Rows that are asked for together, so that their misses overlap.
+const ROWS_AHEAD: usize = 32;
+
+struct Row {
+    x: f32,
+    y: f32,
+    width: f32,
+    alpha: f32,
+    color: ShortRgb,
+}
+
+/// The rest of a shape that is not round.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    height: f32,
+    cos: f32,
+    sin: f32,
+    cell: u32,
+}
+
+/// What shows of one chunk, which is of one layer: either rows, or ribbons.
+#[derive(Default)]
+pub struct Piece {
+    /// Of each row or ribbon.
+    depths: Vec<f32>,
+    style: u32,
+    rows: Vec<Row>,
+    /// Beside `rows`, or empty if they are round.
+    turns: Vec<Turn>,
+    ribbons: Vec<Run>,
+    points: Vec<RibbonPoint>,
+}
+
+impl Piece {
+    pub fn new(chunk: &Chunk, depths: &[f32]) -> Self {
+        let shows = |&index: &usize| {
+            depths[index].is_finite()
+                && chunk
+                    .color
+                    .iter()
+                    .all(|channel| channel.get(index).is_none_or(|level| level.is_finite()))
+                && chunk.width.get(index).is_none_or(|&width| width > 0.0)
+        };
+        let shown: Vec<usize> = (0..depths.len()).filter(shows).collect();
+        let mut piece =
+            Self { depths: shown.iter().map(|&i| depths[i]).collect(), ..Self::default() };
+        if !chunk.points.is_empty() {
+            piece.ribbons = shown.iter().map(|&i| chunk.runs[i]).collect();
+            piece.points = chunk.points.clone();
+            return piece;
+        }
+        let row = |&i: &usize| {
+            let color = chunk.color.each_ref().map(|channel| channel[i]);
+            let (x, y, width) = (chunk.x[i], chunk.y[i], chunk.width[i]);
+            Row { x, y, width, alpha: color[3], color: ShortRgb::new(color) }
+        };
+        let turn = |&i: &usize| Turn {
+            height: chunk.height[i],
+            cos: chunk.cos[i],
+            sin: chunk.sin[i],
+            cell: chunk.cell[i],
+        };
+        piece.style = chunk.runs.first().map_or(0, |run| run.style);
+        piece.rows = shown.iter().map(row).collect();
+        if !chunk.height.is_empty() {
+            piece.turns = shown.iter().map(turn).collect();
+        }
+        piece
+    }
 }
 
 pub struct Sorted {
-    chunks: Vec<Chunk>,
-    order: Vec<Item>,
+    pieces: Vec<Piece>,
+    /// The number of each piece's first primitive, counted through all pieces.
+    starts: Vec<u32>,
+    /// Each primitive's [`rank`], above its number. Equal depths so keep the order of layers and births.
+    order: Vec<u64>,
+}
+
+/// Rises as a depth falls.
+fn rank(depth: f32) -> u32 {
+    let bits = (depth + 0.0).to_bits();
+    if depth < 0.0 { bits } else { !bits & !(1 << 31) }
 }
 
 impl Sorted {
-    /// Each chunk is of one layer, and comes with the depth of each of its primitives.
-    pub fn new(drawn: Vec<(Chunk, Vec<f32>)>) -> Self {
-        let mut order = Vec::with_capacity(drawn.iter().map(|(_, depths)| depths.len()).sum());
-        let mut chunks = Vec::new();
-        for (number, (chunk, depths)) in (0..).zip(drawn) {
-            let shows =
-                |index: u32| chunk.width.get(index as usize).is_none_or(|&width| width > 0.0);
-            let items =
-                (0..).zip(depths).filter(|&(index, depth)| shows(index) && depth.is_finite());
-            order.extend(items.map(|(index, depth)| Item {
-                depth: depth + 0.0,
-                chunk: number,
-                index,
-            }));
-            chunks.push(chunk);
+    pub fn new(mut pieces: Vec<Piece>) -> Self {
+        let mut order = Vec::with_capacity(pieces.iter().map(|piece| piece.depths.len()).sum());
+        let mut starts = Vec::with_capacity(pieces.len());
+        for piece in &mut pieces {
+            starts.push(order.len() as u32);
+            let numbered = std::mem::take(&mut piece.depths).into_iter().zip(order.len() as u64..);
+            order.extend(numbered.map(|(depth, number)| u64::from(rank(depth)) << 32 | number));
         }
-        // Equal depths keep the order of layers and births, so there is only one outcome.
-        order.par_sort_unstable_by(|a, b| {
-            b.depth.total_cmp(&a.depth).then((a.chunk, a.index).cmp(&(b.chunk, b.index)))
-        });
-        Self { chunks, order }
+        order.par_sort_unstable();
+        Self { pieces, starts, order }
     }
 
     pub fn chunk_count(&self) -> usize {
@@ -45,27 +113,49 @@ impl Sorted {
     }
 
     pub fn fill(&self, index: usize, out: &mut Chunk) {
-        for item in self.order.chunks(Chunk::ROWS).nth(index).unwrap_or_default() {
-            let (from, row) = (&self.chunks[item.chunk as usize], item.index as usize);
-            if !from.points.is_empty() {
-                let (run, start) = (from.runs[row], out.points.len() as u32);
-                out.points.extend(&from.points[run.start as usize..run.end as usize]);
-                out.runs.push(Run { start, end: out.points.len() as u32, ..run });
-                continue;
-            }
-            let columns = [
-                (&mut out.x, &from.x),
-                (&mut out.y, &from.y),
-                (&mut out.width, &from.width),
-                (&mut out.height, &from.height),
-                (&mut out.cos, &from.cos),
-                (&mut out.sin, &from.sin),
-            ];
-            for (to, column) in columns.into_iter().chain(out.color.iter_mut().zip(&from.color)) {
-                to.push(column.get(row).copied().unwrap_or_default());
-            }
-            out.cell.push(from.cell.get(row).copied().unwrap_or_default());
-            close_rows(out, from.runs[0].style, 1);
+        let find = |&key: &u64| {
+            let number = self.starts.partition_point(|&start| start <= key as u32) - 1;
+            let (piece, index) =
+                (&self.pieces[number], (key as u32 - self.starts[number]) as usize);
+            prefetch(piece.rows.get(index..=index).unwrap_or_default());
+            prefetch(piece.turns.get(index..=index).unwrap_or_default());
+            (piece, index)
+        };
+        let mut found = Vec::with_capacity(ROWS_AHEAD);
+        for keys in self.order.chunks(Chunk::ROWS).nth(index).unwrap_or_default().chunks(ROWS_AHEAD)
+        {
+            found.extend(keys.iter().map(find));
+            found.drain(..).for_each(|(piece, index)| piece.write(index, out));
         }
     }
+}
+
+impl Piece {
+    fn write(&self, index: usize, out: &mut Chunk) {
+        if let Some(&run) = self.ribbons.get(index) {
+            let start = out.points.len() as u32;
+            out.points.extend(&self.points[run.start as usize..run.end as usize]);
+            return out.runs.push(Run { start, end: out.points.len() as u32, ..run });
+        }
+        let Row { x, y, width, alpha, color } = self.rows[index];
+        let Turn { height, cos, sin, cell } = self.turns.get(index).copied().unwrap_or_default();
+        let columns =
+            [&mut out.x, &mut out.y, &mut out.width, &mut out.height, &mut out.cos, &mut out.sin];
+        for (column, value) in columns.into_iter().zip([x, y, width, height, cos, sin]) {
+            column.push(value);
+        }
+        out.color
+            .iter_mut()
+            .zip(color.with_alpha(alpha))
+            .for_each(|(column, value)| column.push(value));
+        out.cell.push(cell);
+        close_rows(out, self.style, 1);
+    }
+}
+
+#[test]
+fn ranks_rise_as_depths_fall() {
+    let ranks = [f32::MAX, 2.0, 1e-40, 0.0, -1e-40, -1.0, f32::MIN].map(rank);
+    assert!(ranks.is_sorted_by(|a, b| a < b));
+    assert_eq!(rank(-0.0), rank(0.0));
 }
