@@ -5,8 +5,6 @@
 pub struct Srgba(pub [f32; 4]);
 
 impl Srgba {
-    pub const BLACK: Self = Self([0.0, 0.0, 0.0, 1.0]);
-
     /// Reads any CSS spelling of a colour.
     ///
     /// The parser uses the platform's maths for `lab()` and its kin. Rounding to 8 bits, as

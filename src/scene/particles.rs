@@ -57,7 +57,7 @@ table! {
         radial_acceleration: Option<Value<f32>>,
         /// Acceleration clockwise round that point.
         tangential_acceleration: Option<Value<f32>>,
-        /// The speed that no acceleration takes a particle beyond.
+        /// The greatest speed. A faster particle is born at this one, and no acceleration adds to it.
         max_speed: Option<f32> [0, BIG],
         /// Multiplies the pace at which a particle follows its path.
         speed_over_life: Option<Curve<f32>> [-10_000, 10_000],

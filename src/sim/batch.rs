@@ -1,14 +1,62 @@
 //! A few hundred births, and their random draws.
 
-use super::source::Brood;
+use super::{Clock, source::Brood};
 use crate::{
-    random::{Address, Dice, Page, Words, uniform},
+    math::{Vec3, vec3},
+    random::{Address, Addresses, Dice, Draws, GROUP, Page},
     scene::value::{Mix, Random, Value},
     time::Time,
 };
+use std::ops::Range;
 
 /// Births that are made together. Small enough that their columns stay in the L1 cache.
-pub const BATCH: usize = 256;
+pub const BATCH: usize = GROUP;
+
+/// A vector for each birth of a batch, as a column for each axis.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Vectors(pub [[f32; BATCH]; 3]);
+
+impl Vectors {
+    pub const ZERO: Self = Self([[0.0; BATCH]; 3]);
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Vec3 {
+        vec3(self.0[0][row], self.0[1][row], self.0[2][row])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, vector: Vec3) {
+        [self.0[0][row], self.0[1][row], self.0[2][row]] = vector.to_array();
+    }
+
+    /// Replaces each of `rows` by what `change` makes of its number and its vector.
+    #[inline(always)]
+    pub fn update(&mut self, rows: Range<usize>, change: impl Fn(usize, Vec3) -> Vec3) {
+        for row in rows.start..rows.end.min(BATCH) {
+            self.set(row, change(row, self.get(row)));
+        }
+    }
+}
+
+/// Where a batch's values of one kind go.
+pub trait Out<T> {
+    fn put(&mut self, row: usize, value: T);
+}
+
+impl<T> Out<T> for [T; BATCH] {
+    #[inline(always)]
+    fn put(&mut self, row: usize, value: T) {
+        self[row] = value;
+    }
+}
+
+impl Out<Vec3> for Vectors {
+    #[inline(always)]
+    fn put(&mut self, row: usize, value: Vec3) {
+        self.set(row, value);
+    }
+}
 
 /// The word that a property draws. A vector also takes the next two.
 ///
@@ -59,42 +107,43 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn rows(self) -> std::ops::Range<usize> {
+    pub fn rows(self) -> Range<usize> {
         self.start.into()..self.end.into()
     }
 }
 
 pub struct Batch<'a> {
     dice: &'a Dice,
+    clock: Clock,
     pub broods: &'a [Brood],
     pub len: usize,
     pieces: [Piece; BATCH],
     piece_count: usize,
     pub birth: [Time; BATCH],
-    /// The seconds that keyframes see at each piece's birth.
-    pub seconds: [f64; BATCH],
-    pages: [[Words; BATCH]; BIRTH_PAGES],
+    addresses: Addresses,
+    pages: [Draws; BIRTH_PAGES],
     drawn: [bool; BIRTH_PAGES],
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(dice: &'a Dice, broods: &'a [Brood]) -> Self {
+    pub fn new(dice: &'a Dice, clock: Clock, broods: &'a [Brood]) -> Self {
         Self {
             dice,
+            clock,
             broods,
             len: 0,
             pieces: [Piece::default(); BATCH],
             piece_count: 0,
             birth: [Time::ZERO; BATCH],
-            seconds: [0.0; BATCH],
-            pages: [[Words::default(); BATCH]; BIRTH_PAGES],
+            addresses: Addresses::ZERO,
+            pages: [Draws::ZERO; BIRTH_PAGES],
             drawn: [false; BIRTH_PAGES],
         }
     }
 
     /// Takes the next `len` births from `cursor`, which is a brood and how many of it are made.
     #[inline(always)]
-    pub fn load(&mut self, cursor: &mut (usize, u32), len: usize, phase: impl Fn(Time) -> Time) {
+    pub fn load(&mut self, cursor: &mut (usize, u32), len: usize) {
         (self.len, self.piece_count, self.drawn) = (0, 0, [false; BIRTH_PAGES]);
         while self.len < len {
             let (index, skipped) = *cursor;
@@ -106,14 +155,31 @@ impl<'a> Batch<'a> {
                 start: self.len as u16,
                 end: (self.len + count) as u16,
             };
-            self.birth[piece.rows()].fill(brood.time);
-            self.seconds[piece.rows()].fill(phase(brood.time).seconds());
+            let Address { family, ordinal } = brood.first;
+            let first = ordinal + u64::from(skipped);
+            // A stream's or a trail's broods are of one, which a vector loop would be slow to start on.
+            let row = self.len % BATCH;
+            self.birth[row] = brood.time;
+            self.addresses.set(row, Address { family, ordinal: first });
+            if count > 1 {
+                self.birth[piece.rows()].fill(brood.time);
+                self.addresses.families[piece.rows()].fill(family);
+                self.addresses.ordinals[piece.rows()]
+                    .iter_mut()
+                    .zip(first..)
+                    .for_each(|(out, n)| *out = n);
+            }
             self.pieces[self.piece_count] = piece;
             self.piece_count += 1;
             self.len += count;
             let made = skipped + count as u32;
             *cursor = if made == brood.count { (index + 1, 0) } else { (index, made) };
         }
+    }
+
+    /// The seconds that keyframes see at a birth.
+    pub fn seconds(&self, row: usize) -> f64 {
+        self.clock.phase(self.birth[row]).seconds()
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = (Piece, &'a Brood)> {
@@ -123,82 +189,45 @@ impl<'a> Batch<'a> {
             .map(move |&piece| (piece, &broods[piece.brood as usize]))
     }
 
-    /// The address of a piece's first birth.
-    pub fn address(&self, piece: Piece) -> Address {
-        let first = self.broods[piece.brood as usize].first;
-        Address { ordinal: first.ordinal + u64::from(piece.skipped), ..first }
-    }
-
     /// Each birth's row and address.
+    #[inline(always)]
     pub fn addresses(&self) -> impl Iterator<Item = (usize, Address)> {
-        self.pieces().flat_map(|(piece, _)| {
-            let first = self.address(piece);
-            piece
-                .rows()
-                .zip(first.ordinal..)
-                .map(move |(row, ordinal)| (row, Address { ordinal, ..first }))
-        })
-    }
-
-    /// Draws a page for every birth, seeking once for each unbroken run of siblings.
-    fn draw_page(&mut self, page: Page, shelf: usize) {
-        let (mut index, mut reader) = (0, self.dice.reader());
-        while index < self.piece_count {
-            let (first, start) = (self.address(self.pieces[index]), self.pieces[index].start);
-            let follows = |piece: Piece| {
-                self.address(piece)
-                    == Address { ordinal: first.ordinal + u64::from(piece.start - start), ..first }
-            };
-            index += self.pieces[index..self.piece_count]
-                .iter()
-                .take_while(|&&piece| follows(piece))
-                .count();
-            let rows = usize::from(start)..usize::from(self.pieces[index - 1].end);
-            reader.fill(page, first, &mut self.pages[shelf][rows]);
-        }
+        (0..self.len.min(BATCH)).map(|row| (row, self.addresses.get(row)))
     }
 
     /// Every birth's draws from a page that few layers use, and that has no shelf of its own.
-    pub fn roll(&mut self, page: Page) -> [[f32; 8]; BATCH] {
-        let shelf = Page::Forces as usize;
-        self.draw_page(page, shelf);
-        self.drawn[shelf] = false;
-        let mut draws = [[0.0; 8]; BATCH];
-        for (draws, words) in draws.iter_mut().zip(&self.pages[shelf][..self.len]) {
-            *draws = words.map(uniform);
-        }
+    pub fn roll(&self, page: Page) -> Draws {
+        let mut draws = Draws::ZERO;
+        self.dice.roll_all(page, &self.addresses, self.len, &mut draws);
         draws
     }
 
-    /// Sets each of `out` to what `make` gives for its birth's seconds and three uniform draws.
+    /// Gives each birth what `make` makes of its time and three uniform draws.
     #[inline(always)]
     pub fn fill<T>(
         &mut self,
         Slot(page, word): Slot,
-        out: &mut [T],
-        make: impl Fn(f64, [f32; 3]) -> T,
+        out: &mut impl Out<T>,
+        make: impl Fn(Time, [f32; 3]) -> T,
     ) {
-        if !self.drawn[page as usize] {
-            self.draw_page(page, page as usize);
-            self.drawn[page as usize] = true;
+        let draws = &mut self.pages[page as usize];
+        if !std::mem::replace(&mut self.drawn[page as usize], true) {
+            self.dice.roll_all(page, &self.addresses, self.len, draws);
         }
-        let births = self.pages[page as usize][..self.len].iter().zip(&self.seconds);
-        for (out, (words, &seconds)) in out.iter_mut().zip(births) {
-            *out = make(
-                seconds,
-                [
-                    uniform(words[word]),
-                    uniform(words[(word + 1) % 8]),
-                    uniform(words[(word + 2) % 8]),
-                ],
-            );
+        let (a, b, c) = (&draws.0[word], &draws.0[(word + 1) % 8], &draws.0[(word + 2) % 8]);
+        for row in 0..self.len.min(BATCH) {
+            out.put(row, make(self.birth[row], [a[row], b[row], c[row]]));
         }
     }
 
     #[inline(always)]
-    pub fn draw_random<T: Mix>(&mut self, random: &Random<T>, slot: Slot, out: &mut [T]) {
+    pub fn draw_random<T: Mix>(&mut self, random: &Random<T>, slot: Slot, out: &mut impl Out<T>) {
         match *random {
-            Random::Constant(value) => out.fill(value),
+            Random::Constant(value) => {
+                for row in 0..self.len.min(BATCH) {
+                    out.put(row, value);
+                }
+            }
             Random::Range(min, max) => self.fill(
                 slot,
                 out,
@@ -210,10 +239,13 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(always)]
-    pub fn draw<T: Mix>(&mut self, value: &Value<T>, slot: Slot, out: &mut [T]) {
+    pub fn draw<T: Mix>(&mut self, value: &Value<T>, slot: Slot, out: &mut impl Out<T>) {
         match value.steady() {
             Some(random) => self.draw_random(random, slot, out),
-            None => self.fill(slot, out, |seconds, draws| value.draw(seconds, draws)),
+            None => {
+                let clock = self.clock;
+                self.fill(slot, out, |birth, draws| value.draw(clock.phase(birth).seconds(), draws))
+            }
         }
     }
 }

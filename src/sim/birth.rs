@@ -3,9 +3,10 @@
 use super::{
     Tick,
     area::{Spread, Throw, in_box, in_disc},
-    batch::{BATCH, Batch, Slot},
+    batch::{BATCH, Batch, Out, Slot, Vectors},
     extras,
-    source::{Brood, Origin, Source},
+    parents::Parents,
+    source::{Brood, Source},
     store::{Attr, Axes, Block, CENTRE, GRAVITY, HISTORY, Lineage, POSITION, VELOCITY},
     system::System,
 };
@@ -16,7 +17,6 @@ use crate::{
     scene::{
         area::AreaShape,
         draw::Shape,
-        emit::Spot,
         paint::{Paint, Pigment},
         particles::{Aim, Grow, Particles},
         value::{Random, Value},
@@ -46,34 +46,56 @@ pub struct Job {
 }
 
 /// A batch's columns that depend on one another.
-struct Newborns {
-    position: [Vec3; BATCH],
-    velocity: [Vec3; BATCH],
+pub(super) struct Newborns {
+    pub position: Vectors,
+    pub velocity: Vectors,
     /// What an angle of 0 points along; then, the way that the speed goes.
-    heading: [Vec3; BATCH],
-    color: [[u8; 4]; BATCH],
-    vectors: [Vec3; BATCH],
-    numbers: [f32; BATCH],
+    pub heading: Vectors,
+    pub color: Colors,
+    pub vectors: Vectors,
+    pub numbers: [f32; BATCH],
+}
+
+pub(super) struct Colors(pub [[u8; 4]; BATCH]);
+
+impl Out<Srgba> for Colors {
+    #[inline(always)]
+    fn put(&mut self, row: usize, Srgba([r, g, b, a]): Srgba) {
+        // Adding 2^23 rounds to a whole number in the low bits, with no costly saturation.
+        let level = |channel: f32| (channel * 255.0 + 8_388_608.0).to_bits() & 255;
+        self.0[row] = (level(r) | level(g) << 8 | level(b) << 16 | level(a) << 24).to_le_bytes();
+    }
 }
 
 impl Nursery<'_> {
     #[inline(always)]
     pub fn fill(&self, block: &mut Block, broods: &[Brood], mut job: Job) {
-        let mut batch = Batch::new(self.dice, broods);
-        let zero = [Vec3::ZERO; BATCH];
+        let mut batch = Batch::new(self.dice, self.tick.clock, broods);
+        let (zero, mut parents) = (Vectors::ZERO, self.parent.map(|layer| (layer, Parents::NONE)));
         let mut born = Newborns {
             position: zero,
             velocity: zero,
             heading: zero,
-            color: [[0; 4]; BATCH],
+            color: Colors([[0; 4]; BATCH]),
             vectors: zero,
             numbers: [0.0; BATCH],
         };
         while job.count > 0 {
-            batch.load(&mut job.cursor, job.count.min(BATCH), |time| self.tick.clock.phase(time));
+            batch.load(&mut job.cursor, job.count.min(BATCH));
             self.name(block, &batch, job.first_id);
             self.paint(block, &mut batch, &mut born);
-            self.start_from_origin(block, &mut batch, &mut born);
+            batch.draw(&self.layer.position.path, Slot::POSITION, &mut born.position);
+            batch.draw(&self.layer.velocity, Slot::VELOCITY, &mut born.velocity);
+            match &mut parents {
+                Some((layer, parents)) => {
+                    parents.find(layer, &batch, self.tick);
+                    self.start_from_parents(block, &mut batch, &mut born, layer, parents);
+                }
+                None => self.start_from_emitter(&batch, &mut born),
+            }
+            if self.layer.has_central_force() {
+                append_vectors(block, CENTRE, &born.position, batch.len);
+            }
             self.spread_over_area(&mut batch, &mut born);
             self.launch(block, &mut batch, &mut born);
             self.draw_numbers(block, &mut batch, &mut born.numbers);
@@ -90,7 +112,9 @@ impl Nursery<'_> {
         let (len, count) = (block.len, batch.len);
         let mut halves = [0; BATCH];
         for (column, shift) in [(&mut block.id_low, 0), (&mut block.id_high, 32)] {
-            halves.iter_mut().zip(first_id..).for_each(|(half, id)| *half = (id >> shift) as u32);
+            for (row, half) in halves[..count].iter_mut().enumerate() {
+                *half = ((first_id + row as u64) >> shift) as u32;
+            }
             column.append(len, &halves[..count]);
         }
         block.birth.append(len, &batch.birth[..count]);
@@ -98,7 +122,9 @@ impl Nursery<'_> {
         block.trails.iter_mut().for_each(|trail| trail.append_same(len, count, i64::MIN));
         if self.keeps_keys {
             let mut keys = [0; BATCH];
-            batch.addresses().for_each(|(row, address)| keys[row] = address.key());
+            for (row, address) in batch.addresses() {
+                keys[row] = address.key();
+            }
             block.key.append(len, &keys[..count]);
         }
         if let Source::Pool(_) | Source::Replicator(_) = self.source {
@@ -118,7 +144,7 @@ impl Nursery<'_> {
 
     #[inline(always)]
     fn paint(&self, block: &mut Block, batch: &mut Batch, born: &mut Newborns) {
-        let (draw, out) = (&self.layer.draw, &mut born.color[..batch.len]);
+        let (draw, out) = (&self.layer.draw, &mut born.color.0[..batch.len]);
         if draw.color_at_death.is_some() || matches!(draw.color, Paint::Own(Pigment::Channels(_))) {
             extras::paint(draw, block, batch, out);
         }
@@ -126,88 +152,15 @@ impl Nursery<'_> {
         if let Some(Random::Constant(color)) = color.steady() {
             return out.fill(color.to_bytes());
         }
-        let mut colors = [Srgba::BLACK; BATCH];
-        batch.draw(color, Slot::COLOR, &mut colors[..out.len()]);
-        for (out, color) in
-            out.as_flattened_mut().iter_mut().zip(colors.map(|color| color.0).as_flattened())
-        {
-            // Adding 2^23 rounds to a whole number in the low bits, with no costly saturation.
-            *out = (color * 255.0 + 8_388_608.0).to_bits() as u8;
-        }
-    }
-
-    /// Sets the position of the emitter or parent, and what is inherited from it.
-    #[inline(always)]
-    fn start_from_origin(&self, block: &mut Block, batch: &mut Batch, born: &mut Newborns) {
-        let (layer, count) = (self.layer, batch.len);
-        batch.draw(&layer.position.path, Slot::POSITION, &mut born.position[..count]);
-        batch.draw(&layer.velocity, Slot::VELOCITY, &mut born.velocity[..count]);
-        if layer.emit.at == Spot::Along {
-            batch.fill(Slot::ALONG_BOLT, &mut born.numbers, |_, [along, ..]| along);
-        }
-        let mut parents = [0; BATCH];
-        let flights = self.parent.and_then(|parent| parent.flights(batch));
-        for (index, (piece, brood)) in batch.pieces().enumerate() {
-            let rows = piece.rows();
-            let (offset, mut velocity) = match (brood.origin, self.parent) {
-                (Origin::Emitter(offset), _) if layer.inherit_velocity != 0.0 => {
-                    (offset, layer.position.velocity(batch.seconds[rows.start]))
-                }
-                (Origin::Emitter(offset), _) => (offset, Vec3::ZERO),
-                (Origin::Point(point), _) => {
-                    born.position[rows.clone()].fill(point);
-                    (Vec3::ZERO, Vec3::ZERO)
-                }
-                (origin, parent) => {
-                    let parent = parent.expect("only a layer with `from` has parents");
-                    let found = parent.parenthood(
-                        origin,
-                        brood.time,
-                        flights.as_ref().map(|all| all[index]),
-                        self.tick,
-                    );
-                    let (parent_block, row) = parent.store.at(found.row);
-                    parents[rows.clone()].fill(parent_block.id(row));
-                    if layer.aim == Aim::Parent {
-                        born.heading[rows.clone()].fill(found.facing.unit_or(Vec3::RIGHT));
-                    }
-                    if let Paint::Inherit = layer.draw.color {
-                        born.color[rows.clone()].fill(parent_block.color.get(row));
-                    }
-                    if layer.emit.at != Spot::Start {
-                        let trunk = &parent.strands(parent_block, row, found.state.position)[0];
-                        for row in rows.clone() {
-                            let share =
-                                if layer.emit.at == Spot::Tip { 1.0 } else { born.numbers[row] };
-                            born.position[row] += trunk.point_at(share) - found.state.position;
-                        }
-                    }
-                    (found.state.position, found.state.velocity)
-                }
-            };
-            velocity = velocity * layer.inherit_velocity;
-            if let Some(track) = &layer.position.track {
-                velocity += track.last_move(self.tick.clock.phase(brood.time)) * layer.push;
-            }
-            for (vectors, more) in [(&mut born.position, offset), (&mut born.velocity, velocity)] {
-                if more != Vec3::ZERO {
-                    vectors[rows.clone()].iter_mut().for_each(|vector| *vector += more);
-                }
-            }
-        }
-        block.parent.append(block.len, &parents[..count]);
-        if layer.has_central_force() {
-            append_vectors(block, CENTRE, &born.position[..count]);
-        }
+        batch.draw(color, Slot::COLOR, &mut born.color);
     }
 
     #[inline(always)]
     fn spread_over_area(&self, batch: &mut Batch, born: &mut Newborns) {
-        let (spread, count) = (self.spread, batch.len);
-        let offsets = &mut born.vectors[..count];
+        let (spread, rows, offsets) = (self.spread, 0..batch.len, &mut born.vectors);
         // The commonest shapes get loops of their own, which vectorise.
         match &spread.area.shape {
-            AreaShape::Point => offsets.fill(Vec3::ZERO),
+            AreaShape::Point => offsets.update(rows.clone(), |_, _| Vec3::ZERO),
             AreaShape::Rect(rect) if !spread.is_deep() => {
                 batch.fill(
                     Slot::AREA,
@@ -234,10 +187,10 @@ impl Nursery<'_> {
                     let [u, v, _] = flat[row];
                     let landing =
                         spread.land(Throw { u, v, more: deep[row], ordinal: address.ordinal });
-                    offsets[row] = landing.offset;
-                    born.heading[row] = landing.heading.unwrap_or(born.heading[row]);
+                    offsets.set(row, landing.offset);
+                    born.heading.set(row, landing.heading.unwrap_or(born.heading.get(row)));
                     for (level, tint) in
-                        born.color[row].iter_mut().zip(landing.tint.into_iter().flatten())
+                        born.color.0[row].iter_mut().zip(landing.tint.into_iter().flatten())
                     {
                         *level = ((u32::from(*level) * u32::from(tint) + 127) / 255) as u8;
                     }
@@ -246,24 +199,22 @@ impl Nursery<'_> {
         }
         if self.layer.aim == Aim::Outward {
             born.heading
-                .iter_mut()
-                .zip(&*offsets)
-                .for_each(|(out, offset)| *out = offset.flat().unit_or(Vec3::RIGHT));
+                .update(rows.clone(), |row, _| offsets.get(row).flat().unit_or(Vec3::RIGHT));
         }
         if spread.area.tilt != 0.0 {
-            offsets.iter_mut().for_each(|offset| *offset = spread.tilted(*offset));
+            offsets.update(rows.clone(), |_, offset| spread.tilted(offset));
         }
         if spread.area.offset != Vec3::ZERO {
-            offsets.iter_mut().for_each(|offset| *offset += spread.area.offset);
+            offsets.update(rows.clone(), |_, offset| offset + spread.area.offset);
         }
-        born.position.iter_mut().zip(&*offsets).for_each(|(position, &offset)| *position += offset);
+        born.position.update(rows, |row, position| position + offsets.get(row));
     }
 
     /// Adds the speed along its angle, and stores the motion.
     #[inline(always)]
     fn launch(&self, block: &mut Block, batch: &mut Batch, born: &mut Newborns) {
         let (layer, len, count) = (self.layer, block.len, batch.len);
-        let (numbers, headings) = (&mut born.numbers[..count], &mut born.heading[..count]);
+        let (numbers, headings) = (&mut born.numbers, &mut born.heading);
         if layer.aim_rotation || !matches!(layer.speed.steady(), Some(Random::Constant(0.0))) {
             if !matches!(layer.area.shape, AreaShape::Cone(_) | AreaShape::Sphere(_)) {
                 batch.draw(&layer.angle, Slot::ANGLE, numbers);
@@ -271,39 +222,44 @@ impl Nursery<'_> {
                     extras::fan(layer, batch, numbers);
                 }
                 if layer.aim == Aim::Right {
-                    headings.fill(Vec3::RIGHT);
+                    headings.update(0..count, |_, _| Vec3::RIGHT);
                 }
-                for (heading, &angle) in headings.iter_mut().zip(&*numbers) {
-                    *heading = heading.turned(Vec3::heading(turns(angle)));
-                }
+                headings.update(
+                    0..count,
+                    #[inline(always)]
+                    |row, heading| heading.turned(Vec3::heading(turns(numbers[row]))),
+                );
             }
             if layer.area.tilt != 0.0 {
-                headings.iter_mut().for_each(|heading| *heading = self.spread.tilted(*heading));
+                headings.update(0..count, |_, heading| self.spread.tilted(heading));
             }
             batch.draw(&layer.speed, Slot::SPEED, numbers);
-            for ((velocity, &heading), &speed) in
-                born.velocity.iter_mut().zip(&*headings).zip(&*numbers)
-            {
-                *velocity += heading * speed;
-            }
+            born.velocity
+                .update(0..count, |row, velocity| velocity + headings.get(row) * numbers[row]);
         }
-        append_vectors(block, POSITION, &born.position[..count]);
-        append_vectors(block, VELOCITY, &born.velocity[..count]);
-        block.color.append(len, &born.color[..count]);
+        if let Some(most) = layer.max_speed {
+            born.velocity.update(0..count, |_, velocity| {
+                let speed = velocity.length();
+                if speed > most { velocity * (most / speed) } else { velocity }
+            });
+        }
+        append_vectors(block, POSITION, &born.position, count);
+        append_vectors(block, VELOCITY, &born.velocity, count);
+        block.color.append(len, &born.color.0[..count]);
         if let Random::Constant(gravity) = layer.gravity {
             GRAVITY
                 .into_iter()
                 .zip(gravity.to_array())
                 .for_each(|(attr, part)| block[attr].append_same(len, count, part));
         } else {
-            batch.draw_random(&layer.gravity, Slot::GRAVITY, &mut born.vectors[..count]);
-            append_vectors(block, GRAVITY, &born.vectors[..count]);
+            batch.draw_random(&layer.gravity, Slot::GRAVITY, &mut born.vectors);
+            append_vectors(block, GRAVITY, &born.vectors, count);
         }
         batch.draw_random(&layer.drag, Slot::DRAG, numbers);
-        block[Attr::Drag].append(len, numbers);
+        block[Attr::Drag].append(len, &numbers[..count]);
         if self.keeps_history {
-            for (row, &position) in (len..).zip(&born.position[..count]) {
-                block.history.append_same(row, 1, [position; HISTORY]);
+            for row in 0..count {
+                block.history.append_same(len + row, 1, [born.position.get(row); HISTORY]);
             }
         }
     }
@@ -312,7 +268,7 @@ impl Nursery<'_> {
     #[inline(always)]
     fn draw_numbers(&self, block: &mut Block, batch: &mut Batch, numbers: &mut [f32; BATCH]) {
         let (layer, draw, len) = (self.layer, &self.layer.draw, block.len);
-        let numbers = &mut numbers[..batch.len];
+        let count = batch.len;
         let sprite = if let Shape::Sprite(sprite) = &draw.shape { Some(sprite) } else { None };
         let values: [(Attr, Slot, Option<&Value<f32>>); _] = [
             (Attr::Size, Slot::SIZE, Some(&draw.size)),
@@ -329,10 +285,10 @@ impl Nursery<'_> {
         for (attr, slot, value) in values {
             let Some(value) = value else { continue };
             if let Some(&Random::Constant(all)) = value.steady() {
-                block[attr].append_same(len, numbers.len(), all);
+                block[attr].append_same(len, count, all);
             } else {
                 batch.draw(value, slot, numbers);
-                block[attr].append(len, numbers);
+                block[attr].append(len, &numbers[..count]);
             }
         }
         let plain_draws = [
@@ -341,7 +297,7 @@ impl Nursery<'_> {
         ];
         for (attr, slot, _) in plain_draws.into_iter().filter(|&(.., is_used)| is_used) {
             batch.fill(slot, numbers, |_, [draw, ..]| draw);
-            block[attr].append(len, numbers);
+            block[attr].append(len, &numbers[..count]);
         }
     }
 
@@ -351,11 +307,11 @@ impl Nursery<'_> {
         let (mut seconds, mut lives, mut numbers) =
             ([0.0; BATCH], [Time::ZERO; BATCH], [0.0; BATCH]);
         let (lives, numbers) = (&mut lives[..count], &mut numbers[..count]);
-        batch.draw(&self.layer.life, Slot::LIFE, &mut seconds[..count]);
+        batch.draw(&self.layer.life, Slot::LIFE, &mut seconds);
         lives
             .iter_mut()
-            .zip(seconds)
-            .for_each(|(life, seconds)| *life = Time::from_short_seconds(seconds));
+            .zip(&seconds)
+            .for_each(|(life, &seconds)| *life = Time::from_short_seconds(seconds));
         if let Some(grow) = &self.layer.grow {
             for (row, (life, turn)) in (len..).zip(lives.iter_mut().zip(&mut *numbers)) {
                 let (turns_at, ends_at) =
@@ -393,12 +349,9 @@ fn growth(grow: &Grow, size: f32, rate: f32) -> (Time, Time) {
 }
 
 #[inline(always)]
-fn append_vectors(block: &mut Block, axes: Axes, vectors: &[Vec3]) {
-    let (len, mut parts) = (block.len, [[0.0; BATCH]; 3]);
-    for (row, vector) in vectors[..vectors.len().min(BATCH)].iter().enumerate() {
-        [parts[0][row], parts[1][row], parts[2][row]] = vector.to_array();
-    }
-    for (attr, part) in axes.into_iter().zip(&parts) {
-        block[attr].append(len, &part[..vectors.len()]);
+fn append_vectors(block: &mut Block, axes: Axes, vectors: &Vectors, count: usize) {
+    let len = block.len;
+    for (attr, part) in axes.into_iter().zip(&vectors.0) {
+        block[attr].append(len, &part[..count]);
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     limits,
     math::{Vec3, lerp, vec3},
-    random::{Address, Dice, Page, Words, uniform},
+    random::{Address, Dice, Page},
     scene::bolt::BoltRules,
 };
 
@@ -75,14 +75,11 @@ fn walk(
     let (mut left, mut across, mut chance) = (end - shoot.along, shoot.across, rules.branch_chance);
     let close_enough = left * rules.finish;
     let mut path = vec![[shoot.along, across]];
-    let mut pages = [Words::default(); 32];
+    let mut pages = dice.pages(Page::Bolt, Address { family: shoot.key, ordinal: 1 });
     while left > close_enough {
         let address = Address { family: shoot.key, ordinal: path.len() as u64 };
         let so_far = path.len() - 1;
-        if so_far % pages.len() == 0 {
-            dice.reader().fill(Page::Bolt, address, &mut pages);
-        }
-        let [step, sway, branch, ..] = pages[so_far % pages.len()].map(uniform);
+        let [step, sway, branch, ..] = pages.next().expect("a stream has no end");
         let step = left * (rules.step.draw([step; 3]) + rules.step_growth * so_far as f32).min(1.0);
         left -= step;
         across += (lerp(-rules.sway, rules.sway, sway) + shift) * step * rules.jaggedness;

@@ -1,6 +1,7 @@
 //! One property of a block of particles.
 
-use super::store::BLOCK;
+use super::store::{BLOCK, Row};
+use crate::cache::prefetch;
 use std::ops::Range;
 
 /// While all rows are equal it holds that one value, so a layer pays only for what varies in it.
@@ -27,16 +28,28 @@ impl<T: Copy + PartialEq> Column<T> {
     pub fn map_into<U: Copy>(&self, first: usize, out: &mut [U], convert: impl Fn(T) -> U) {
         match self.uniform() {
             Some(all) => out.fill(convert(all)),
-            None => out
-                .iter_mut()
-                .zip(&self.each[first..])
-                .for_each(|(out, &value)| *out = convert(value)),
+            None => {
+                let (rows, rest) = self.each[first..].split_at(out.len());
+                // A sample reads too many columns in turn for the CPU to fetch ahead by itself.
+                prefetch(&rest[..rows.len().min(rest.len())]);
+                out.iter_mut().zip(rows).for_each(|(out, &value)| *out = convert(value));
+            }
         }
     }
 
     #[inline(always)]
     pub fn read(&self, first: usize, out: &mut [T]) {
         self.map_into(first, out, |value| value);
+    }
+
+    /// Writes the value of each of `rows` to the start of `out`.
+    pub fn gather(&self, rows: &[Row], out: &mut [T]) {
+        match self.uniform() {
+            Some(all) => out[..rows.len()].fill(all),
+            None => {
+                out.iter_mut().zip(rows).for_each(|(out, at)| *out = self.each[at.row as usize])
+            }
+        }
     }
 
     /// Calls `visit` with each of `rows` whose value passes `test`.
@@ -53,25 +66,40 @@ impl<T: Copy + PartialEq> Column<T> {
         }
     }
 
-    /// The first of `rows` whose value passes `test`.
-    #[inline(always)]
-    pub fn first(&self, rows: Range<usize>, test: impl Fn(T) -> bool) -> Option<usize> {
-        match self.uniform() {
-            Some(all) => (test(all) && !rows.is_empty()).then_some(rows.start),
-            None => self.each[rows.clone()]
-                .iter()
-                .position(|&value| test(value))
-                .map(|at| rows.start + at),
-        }
-    }
-
     /// How many of the `len` rows pass `test`.
     #[inline(always)]
     pub fn count(&self, len: usize, test: impl Fn(T) -> bool) -> usize {
         match self.uniform() {
             Some(all) => len * usize::from(test(all)),
-            None => self.each.iter().filter(|&&value| test(value)).count(),
+            None => {
+                let mut count = 0;
+                for &value in &self.each {
+                    count += usize::from(test(value));
+                }
+                count
+            }
         }
+    }
+
+    /// The least of `ceiling` and the values that pass `test`.
+    #[inline(always)]
+    pub fn least(&self, ceiling: T, test: impl Fn(T) -> bool) -> T
+    where
+        T: Ord,
+    {
+        let values =
+            if self.each.is_empty() { std::slice::from_ref(&self.all) } else { &self.each };
+        let mut least = ceiling;
+        for &value in values {
+            least = least.min(if test(value) { value } else { ceiling });
+        }
+        least
+    }
+
+    /// All `len` rows, to be changed one by one.
+    pub fn each_mut(&mut self, len: usize) -> &mut [T] {
+        self.spell_out(len);
+        &mut self.each
     }
 
     fn spell_out(&mut self, len: usize) {
@@ -120,8 +148,9 @@ impl<T: Copy + PartialEq> Column<T> {
 
     pub fn keep(&mut self, rows: &[u16]) {
         if !self.each.is_empty() {
+            let each = &mut self.each[..];
             for (to, &from) in rows.iter().enumerate() {
-                self.each[to] = self.each[usize::from(from)];
+                each[to] = each[usize::from(from)];
             }
             self.each.truncate(rows.len());
         }

@@ -2,7 +2,7 @@
 //! They stay out of the vector loops, so that other layers pay nothing for them.
 
 use super::{
-    batch::{BATCH, Batch},
+    batch::{BATCH, Batch, Vectors},
     sample::SAMPLE,
     store::{Attr, Block, COLOR_AT_DEATH, EXCESS},
 };
@@ -41,7 +41,7 @@ pub fn paint(draw: &Draw, block: &mut Block, batch: &mut Batch, out: &mut [[u8; 
     let (draws, mut colors) = (batch.roll(Page::Channels), [[0.0; 4]; BATCH]);
     if let Paint::Own(pigment @ Pigment::Channels(_)) = &draw.color {
         for (index, out) in out.iter_mut().enumerate() {
-            let color = pigment.draw(batch.seconds[index], &draws[index][..4]);
+            let color = pigment.draw(batch.seconds(index), &draws.page(index)[..4]);
             let shown = color.map(|level| clamp(level, 0.0, 1.0));
             *out = Srgba(shown).to_bytes();
             colors[index] = std::array::from_fn(|channel| color[channel] - shown[channel]);
@@ -52,7 +52,7 @@ pub fn paint(draw: &Draw, block: &mut Block, batch: &mut Batch, out: &mut [[u8; 
         append(block, attr, batch, &|index| colors[index][channel]);
     }
     for (index, color) in colors[..batch.len].iter_mut().enumerate() {
-        *color = pigment.draw(batch.seconds[index], &draws[index][4..]);
+        *color = pigment.draw(batch.seconds(index), &draws.page(index)[4..]);
     }
     for (channel, attr) in COLOR_AT_DEATH.into_iter().enumerate() {
         append(block, attr, batch, &|index| colors[index][channel]);
@@ -74,7 +74,7 @@ pub fn fan(layer: &Particles, batch: &Batch, angles: &mut [f32]) {
 
 /// Completes newborns that have all their other columns. `headings` are the ways that they go.
 #[inline(never)]
-pub fn finish(layer: &Particles, block: &mut Block, batch: &mut Batch, headings: &[Vec3]) {
+pub fn finish(layer: &Particles, block: &mut Block, batch: &mut Batch, headings: &Vectors) {
     let first = block.len;
     if layer.draw.size_at_death.is_some()
         || layer.rotation_at_death.is_some()
@@ -84,7 +84,7 @@ pub fn finish(layer: &Particles, block: &mut Block, batch: &mut Batch, headings:
     }
     if layer.aim_rotation {
         amend(block, Attr::Rotation, batch, &|block, index| {
-            let Vec3 { x, y, .. } = headings[index];
+            let Vec3 { x, y, .. } = headings.get(index);
             block[Attr::Rotation].get(first + index) + libm::atan2f(y, x).to_degrees()
         });
     }
@@ -96,7 +96,7 @@ pub fn finish(layer: &Particles, block: &mut Block, batch: &mut Batch, headings:
 fn set_course(layer: &Particles, block: &mut Block, batch: &mut Batch) {
     let (draws, first) = (batch.roll(Page::Course), block.len);
     let draw = |value: &Value<f32>, word: usize, index: usize| {
-        value.draw(batch.seconds[index], [draws[index][word]; 3])
+        value.draw(batch.seconds(index), [draws.0[word][index]; 3])
     };
     if let Some(size) = &layer.draw.size_at_death {
         append(block, Attr::SizeAtDeath, batch, &|index| draw(size, 0, index));

@@ -16,6 +16,8 @@ mod extras;
 mod field;
 mod motion;
 mod noise;
+mod origin;
+mod parents;
 pub mod sample;
 mod solid;
 mod source;

@@ -15,9 +15,8 @@ use crate::{
 };
 use std::ops::Range;
 
-/// Rows in a sample. Enough that reading a column runs at the speed of memory, and few enough that
-/// the columns stay in cache.
-pub const SAMPLE: usize = 512;
+/// Rows in a sample: few enough that its columns stay in the L1 cache.
+pub const SAMPLE: usize = 256;
 
 pub type Lane = [f32; SAMPLE];
 
@@ -160,6 +159,9 @@ impl Sample {
             for i in 0..len {
                 set(i, Flight::free(self.age[i]));
             }
+        } else if let (Some(drag), Some(_)) = (block[Attr::Drag].uniform(), block.birth.uniform()) {
+            let flight = Flight::new(drag, self.age[0]);
+            (0..len).for_each(|i| set(i, flight));
         } else {
             for (i, &drag) in input[..len].iter().enumerate() {
                 set(i, Flight::new(drag, self.age[i]));

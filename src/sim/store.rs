@@ -4,7 +4,7 @@
 //! moving, so every reader checks the times, and no result depends on when a sweep happens.
 
 use super::column::Column;
-use crate::{math::Vec3, time::Time};
+use crate::{math::Vec3, simd, time::Time};
 use rayon::prelude::*;
 use std::ops::{Index, IndexMut, Range};
 
@@ -206,23 +206,35 @@ impl Block {
         self.first_death = self.first_death.min(other.first_death);
     }
 
-    /// Drops the rows that died before `now`, if they are a fifth of the block.
-    fn sweep(&mut self, now: Time) {
+    /// Drops the rows that died before `now`, if they are a fifth of the block. The others are not
+    /// worth moving if they too will all be dead by `soon`.
+    fn sweep(&mut self, now: Time, soon: Time) {
         if self.next_death >= now {
             return;
         }
+        let (living, lasting);
+        (living, lasting, self.next_death) = simd::widest(
+            #[inline(always)]
+            || {
+                let lives_on = |death| death >= now;
+                let lasting = self.death.count(self.len, |death| death >= soon);
+                (
+                    self.death.count(self.len, lives_on),
+                    lasting,
+                    self.death.least(Time::NEVER, lives_on),
+                )
+            },
+        );
+        if living * 5 > self.len * 4 || (living > 0 && lasting == 0) {
+            return;
+        }
         let (mut rows, mut count) = ([0; BLOCK], 0);
-        self.next_death = Time::NEVER;
-        for row in 0..self.len {
-            let death = self.death.get(row);
+        for row in 0..if living > 0 { self.len } else { 0 } {
             rows[count] = row as u16;
-            count += usize::from(death >= now);
-            self.next_death = self.next_death.min(if death >= now { death } else { Time::NEVER });
+            count += usize::from(self.death.get(row) >= now);
         }
-        if count * 5 <= self.len * 4 {
-            self.keep(&rows[..count]);
-            self.first_death = self.next_death;
-        }
+        self.keep(&rows[..count]);
+        self.first_death = self.next_death;
     }
 }
 
@@ -303,8 +315,9 @@ impl Store {
     }
 
     /// Makes room by dropping those that died before `now`, and joining blocks that fit in one.
-    pub fn sweep(&mut self, now: Time) {
-        for_each_block(&mut self.blocks, |_, block| block.sweep(now));
+    /// A block that will be empty by `soon` can wait until then.
+    pub fn sweep(&mut self, now: Time, soon: Time) {
+        for_each_block(&mut self.blocks, |_, block| block.sweep(now, soon));
         let mut kept = 0;
         for index in 0..self.blocks.len() {
             let (before, rest) = self.blocks.split_at_mut(index);

@@ -3,14 +3,12 @@
 use super::{
     Tick,
     area::Spread,
-    ballistic::{Flight, State},
-    batch::{BATCH, Batch},
     birth::{Job, Nursery},
     bolt::{self, Strand},
     clock::Clock,
-    motion::{Hit, Motion, stored},
-    source::{Broods, Offspring, Origin, Pool, Replicator, Schedule, Source},
-    store::{Attr, BLOCK, Block, GRAVITY, Row, Store, for_each_block},
+    motion::{Hit, Motion},
+    source::{Broods, Offspring, Pool, Replicator, Schedule, Source},
+    store::{BLOCK, Block, Row, Store, for_each_block},
 };
 use crate::{
     math::Vec3,
@@ -52,14 +50,6 @@ pub struct System<'a> {
     floor: f32,
 }
 
-/// A parent at the moment of a birth.
-pub struct Parenthood {
-    pub row: Row,
-    pub state: State,
-    /// Its velocity, or the normal of what it hit.
-    pub facing: Vec3,
-}
-
 impl<'a> System<'a> {
     pub fn new(spec: &'a Spec, index: usize, layer: &'a Particles, clock: &Clock) -> Self {
         let children = |parent: usize| {
@@ -80,7 +70,7 @@ impl<'a> System<'a> {
             let trail = children(from.0)
                 .filter(|(other, child)| *other < index && child.emit.is_trail())
                 .count();
-            Source::Offspring(Offspring { emit, trail })
+            Source::Offspring(Offspring::new(emit, trail))
         } else if let Some(slots) = emit.pool {
             let pool = Pool::new(layer, slots, clock.period, begin);
             begin = begin.min(pool.first_birth().unwrap_or(begin));
@@ -136,10 +126,10 @@ impl<'a> System<'a> {
 
     pub fn begin_tick(&mut self, tick: &Tick) {
         // After a flood of births, the dead may be too many to wait for the usual turn.
-        if tick.index % SWEEP_EVERY == 0
-            || self.store.blocks.len() > self.newborn.block as usize * 5 / 4 + 4
-        {
-            self.store.sweep(tick.span.start);
+        if self.store.blocks.len() > self.newborn.block as usize * 5 / 4 + 4 {
+            self.store.sweep(tick.span.start, tick.span.start);
+        } else if tick.index % SWEEP_EVERY == 0 {
+            self.store.sweep(tick.span.start, tick.clock.start_of(tick.index + SWEEP_EVERY));
         }
         self.motion.begin(tick);
         self.newborn = self.store.end();
@@ -265,60 +255,6 @@ impl<'a> System<'a> {
             _ => blocks.par_iter_mut().zip(&mut self.found).enumerate().for_each(search),
         }
         self.found.iter_mut().for_each(|found| self.hits.append(found));
-    }
-
-    /// For a parent under gravity and drag alone: its flight up to each piece of a batch of its
-    /// children. Worked out together, they vectorise.
-    #[inline(always)]
-    pub fn flights(&self, batch: &Batch) -> Option<[Flight; BATCH]> {
-        if self.motion.is_stepped || self.motion.is_steered {
-            return None;
-        }
-        let (mut drags, mut ages, mut count) = ([0.0; BATCH], [0.0; BATCH], 0);
-        for (_, brood) in batch.pieces() {
-            if let Origin::Parent(at) = brood.origin {
-                let (block, row) = self.store.at(at);
-                drags[count] = block[Attr::Drag].get(row);
-                ages[count] = (brood.time - block.birth.get(row)).seconds_f32();
-            }
-            count += 1;
-        }
-        let mut flights = [Flight::free(0.0); BATCH];
-        for index in 0..count.min(BATCH) {
-            flights[index] = Flight::new(drags[index], ages[index]);
-        }
-        Some(flights)
-    }
-
-    /// The parent that `origin` names, at `time`, which is after `flight` if that is known.
-    #[inline(always)]
-    pub fn parenthood(
-        &self,
-        origin: Origin,
-        time: Time,
-        flight: Option<Flight>,
-        tick: &Tick,
-    ) -> Parenthood {
-        let (row, state, facing) = match origin {
-            Origin::Hit(index) => {
-                let (row, hit) = self.hits[index as usize];
-                (row, hit.state, hit.normal)
-            }
-            Origin::Parent(at) => {
-                let (block, row) = self.store.at(at);
-                let state = match flight {
-                    Some(flight) => flight.apply(stored(block, row), block.vector(GRAVITY, row)),
-                    None => self.motion.state_at(block, row, time, tick),
-                };
-                (at, state, state.velocity)
-            }
-            Origin::Emitter(_) | Origin::Point(_) => unreachable!("these have no parent"),
-        };
-        Parenthood {
-            row,
-            state: State { position: self.motion.wrapped(state.position), ..state },
-            facing,
-        }
     }
 
     /// The strands of the bolt in this row, which now starts at `start`.

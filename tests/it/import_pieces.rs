@@ -115,6 +115,13 @@ fn a_fall_stops_gaining_at_the_top_speed() {
 }
 
 #[test]
+fn a_birth_above_the_top_speed_moves_at_it_from_the_start() {
+    let row = &at_frame(9, "emit.burst = 1\nvelocity = [600, 800]\nmax_speed = 5")[0];
+    near(row.x, 3.0 * 0.9, 1e-3);
+    near(row.y, 4.0 * 0.9, 1e-3);
+}
+
+#[test]
 fn a_fan_starts_again_with_each_burst() {
     let rows =
         at_frame(5, "emit = { burst = 3, every = 0.5 }\nspeed = 1\nangle = 0\nangle_step = 90");

@@ -14,7 +14,7 @@ use super::store::{Row, Store};
 use crate::{
     limits,
     math::Vec3,
-    random::{Address, Dice, Page, Words, uniform},
+    random::{Address, Addresses, Dice, Draws, GROUP, Page},
     time::Time,
 };
 use rayon::prelude::*;
@@ -64,23 +64,13 @@ impl Brood {
 pub struct Broods {
     pub list: Vec<Brood>,
     pub births: usize,
-    passed_over: usize,
     deaths: Vec<Time>,
 }
 
 impl Broods {
     pub fn clear(&mut self) {
         self.list.clear();
-        (self.births, self.passed_over) = (0, 0);
-    }
-
-    /// Counts a birth that falls outside its emitter's time. So many in one tick that they would
-    /// have crossed the limit do cross it, since counting them out could take for ever.
-    pub fn pass_over(&mut self) {
-        self.passed_over += 1;
-        if self.passed_over > limits::PARTICLES {
-            self.births = self.passed_over;
-        }
+        self.births = 0;
     }
 
     /// Whether the limit is crossed, after which a source need list no more.
@@ -95,6 +85,15 @@ impl Broods {
         }
     }
 
+    /// [`Self::push`] for each, where the caller has checked the limit.
+    pub fn extend(&mut self, broods: &[Brood]) {
+        let numbered = broods.iter().zip(self.list.len() as u32..);
+        self.list.extend(numbered.map(|(&brood, order)| {
+            self.births += brood.count as usize;
+            Brood { order, ..brood }
+        }));
+    }
+
     pub fn sort(&mut self) {
         if !self.list.is_sorted_by_key(|brood| brood.time) {
             self.list.par_sort_unstable_by_key(|brood| (brood.time, brood.order));
@@ -103,21 +102,24 @@ impl Broods {
 
     /// Keeps each birth with this chance. Those that stay keep their addresses.
     pub fn thin(&mut self, chance: f32, dice: &Dice) {
-        const PAGES: usize = 64;
-        let (planned, mut pages) = (self.list.len(), [Words::default(); PAGES]);
+        let (planned, mut draws) = (self.list.len(), Draws::ZERO);
+        let (mut broods, mut addresses) = ([0; GROUP], Addresses::ZERO);
+        let (mut index, mut sibling) = (0, 0);
         self.births = 0;
-        for index in 0..planned {
-            let brood = self.list[index];
-            for skipped in (0..brood.count).step_by(PAGES) {
-                let address = |row: usize| Address {
-                    ordinal: brood.first.ordinal + u64::from(skipped) + row as u64,
-                    ..brood.first
-                };
-                let pages = &mut pages[..PAGES.min((brood.count - skipped) as usize)];
-                dice.reader().fill(Page::Chance, address(0), pages);
-                for row in (0..pages.len()).filter(|&row| uniform(pages[row][0]) < chance) {
-                    self.push(Brood { first: address(row), count: 1, ..brood });
-                }
+        while index < planned {
+            let mut rows = 0;
+            while rows < GROUP && index < planned {
+                let Brood { first, count, .. } = self.list[index];
+                broods[rows] = index;
+                addresses
+                    .set(rows, Address { ordinal: first.ordinal + u64::from(sibling), ..first });
+                (index, sibling) =
+                    if sibling + 1 < count { (index, sibling + 1) } else { (index + 1, 0) };
+                rows += 1;
+            }
+            dice.roll_all(Page::Chance, &addresses, rows, &mut draws);
+            for row in (0..rows).filter(|&row| draws.0[0][row] < chance) {
+                self.push(Brood { first: addresses.get(row), count: 1, ..self.list[broods[row]] });
             }
         }
         self.list.drain(..planned);
