@@ -20,7 +20,10 @@ use std::{
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
-        mpsc::{channel, sync_channel},
+        mpsc::{
+            TrySendError::{Disconnected, Full},
+            channel, sync_channel,
+        },
     },
     time::{Duration, Instant},
 };
@@ -127,13 +130,24 @@ impl Clip for Render<'_> {
                     }
                 };
                 let mut studio = Studio::new(self, &go_on);
-                for (place, &number) in frames.iter().enumerate() {
-                    let mut frame = used.try_recv().unwrap_or_default();
-                    // Entering the pool once a frame saves a wake-up for each parallel step.
-                    rayon::scope(|_| {
-                        studio.shoot(number, frames.get(place + 1).copied(), &mut frame)
-                    })?;
-                    hand_over.send((number, frame)).map_err(|_| Error::interrupted())?;
+                let used = Mutex::new(used);
+                let mut numbers = frames.iter().copied().peekable();
+                // Waking the pool's threads is slow, so it is left only to wait for the caller.
+                let mut run_ahead = |_: &_| -> Result<_> {
+                    while let Some(number) = numbers.next() {
+                        let mut frame =
+                            used.lock().expect("no holder panics").try_recv().unwrap_or_default();
+                        studio.shoot(number, numbers.peek().copied(), &mut frame)?;
+                        if let Err(Full(shot) | Disconnected(shot)) =
+                            hand_over.try_send((number, frame))
+                        {
+                            return Ok(Some(shot));
+                        }
+                    }
+                    Ok(None)
+                };
+                while let Some(shot) = rayon::scope(&mut run_ahead)? {
+                    hand_over.send(shot).map_err(|_| Error::interrupted())?;
                 }
                 Ok(())
             });
