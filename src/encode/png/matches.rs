@@ -8,7 +8,7 @@ use super::filter::Rows;
 const WINDOW: usize = 32_768;
 const HASH_BITS: u32 = 14;
 /// Earlier places that are tried for each pixel.
-const CHAIN: usize = 16;
+const CHAIN: usize = 24;
 /// A match this long ends the search. It leaves room to grow backward within one piece of 258.
 const GOOD_LENGTH: usize = 240;
 
@@ -121,6 +121,10 @@ impl Finder<'_> {
         self.consider(at, self.rows.step, &mut best);
         if best.length >= GOOD_LENGTH {
             return best;
+        }
+        // Where a blank stretch begins, one pixel of literals and then a run beat any far match.
+        if best.length < 8 && self.word(at).is_some_and(|word| word == word.rotate_left(8)) {
+            return Match::default();
         }
         self.consider(at, self.rows.stride, &mut best);
         for _ in 0..CHAIN {
