@@ -111,6 +111,14 @@ macro_rules! words {
             $($(#[doc = $help])* $variant,)*
         }
 
+        impl $name {
+            /// As a scene spells it.
+            #[allow(dead_code, reason = "only an importer writes words")]
+            pub fn word(self) -> &'static str {
+                [$($word),*][self as usize]
+            }
+        }
+
         words!(impl $name { $($(#[doc = $help])* $variant = $word,)* });
     };
     (impl $name:ident { $($(#[doc = $help:literal])* $variant:ident = $word:literal,)* }) => {

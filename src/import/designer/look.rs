@@ -9,6 +9,7 @@ use crate::{
         numbers::{Span, color, number},
         texture::{self, Picture},
     },
+    scene::draw::Factor,
 };
 
 pub fn dress(file: &Settings, options: &Options, effect: &mut Effect) -> Result<()> {
@@ -109,46 +110,19 @@ fn set_tint(keys: &mut Keys, key: &str, channels: [Span; 4]) {
 }
 
 /// An OpenGL blend factor, as it acts on an opaque screen.
-#[derive(Clone, Copy, PartialEq)]
-enum Factor {
-    Zero,
-    One,
-    SourceColor,
-    OneMinusSourceColor,
-    SourceAlpha,
-    OneMinusSourceAlpha,
-    DestinationColor,
-    OneMinusDestinationColor,
-}
-
-impl Factor {
-    fn from_code(code: f64) -> Option<Self> {
-        Some(match code {
-            // 772 and 773 are the destination's alpha, which was 1 where the effect was designed.
-            0.0 | 773.0 => Self::Zero,
-            1.0 | 772.0 => Self::One,
-            768.0 => Self::SourceColor,
-            769.0 => Self::OneMinusSourceColor,
-            770.0 => Self::SourceAlpha,
-            771.0 => Self::OneMinusSourceAlpha,
-            774.0 => Self::DestinationColor,
-            775.0 => Self::OneMinusDestinationColor,
-            _ => return None,
-        })
-    }
-
-    fn word(self) -> &'static str {
-        match self {
-            Self::Zero => "zero",
-            Self::One => "one",
-            Self::SourceColor => "source_color",
-            Self::OneMinusSourceColor => "one_minus_source_color",
-            Self::SourceAlpha => "source_alpha",
-            Self::OneMinusSourceAlpha => "one_minus_source_alpha",
-            Self::DestinationColor => "destination_color",
-            Self::OneMinusDestinationColor => "one_minus_destination_color",
-        }
-    }
+fn factor_of(code: f64) -> Option<Factor> {
+    Some(match code {
+        // 772 and 773 are the destination's alpha, which was 1 where the effect was designed.
+        0.0 | 773.0 => Factor::Zero,
+        1.0 | 772.0 => Factor::One,
+        768.0 => Factor::SourceColor,
+        769.0 => Factor::OneMinusSourceColor,
+        770.0 => Factor::SourceAlpha,
+        771.0 => Factor::OneMinusSourceAlpha,
+        774.0 => Factor::DestinationColor,
+        775.0 => Factor::OneMinusDestinationColor,
+        _ => return None,
+    })
 }
 
 struct Blend {
@@ -160,11 +134,11 @@ impl Blend {
     fn read(file: &Settings, effect: &mut Effect) -> Result<Self> {
         let mut factor = |key: &str, usual: f64| -> Result<Factor> {
             let code = file.expected(key, usual)?;
-            if Factor::from_code(code).is_none() {
+            if factor_of(code).is_none() {
                 effect
                     .warn(format!("`{key}` is {code}, which is no blend factor; {usual} is used"));
             }
-            Ok(Factor::from_code(code).or(Factor::from_code(usual)).unwrap_or(Factor::One))
+            Ok(factor_of(code).or(factor_of(usual)).unwrap_or(Factor::One))
         };
         Ok(Self {
             source: factor("blendFuncSource", 770.0)?,
