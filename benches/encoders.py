@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Our GIFs beside gifski's and ffmpeg's with gifsicle, and our PNG frames beside piping to ffmpeg.
+"""Our GIFs beside gifski's and ffmpeg's with gifsicle.
 
     benches/encoders.py --gifski PATH [--score PATH] [--frames N] [SCENE...]
 
-Every GIF encoder reads the same PNG frames, at the scene's rate. Times are CPU seconds, except
-where a column says wall. The scorer is run as `SCORE DIR GIF --fps N --json`, and prints `psnr`,
+Every GIF encoder reads the same PNG frames, at the scene's rate. Times are CPU seconds.
+The scorer is run as `SCORE DIR GIF --fps N --json`, and prints `psnr`,
 `psnr_blur` (null when exact) and `flicker`; without one, no scores are shown.
 """
 
@@ -18,9 +18,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,24 +27,17 @@ FLAT_ART = {"confetti", "drizzle", "platformer", "pointer"}
 PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=sierra2_4a:diff_mode=rectangle"
 
 
-@dataclass
-class Cost:
-    wall: float
-    cpu: float
-
-
 def run(*pipeline):
-    """Runs commands joined by pipes."""
+    """Runs commands joined by pipes, and gives their CPU time."""
     line = " | ".join(shlex.join(map(str, command)) for command in pipeline)
-    start = time.perf_counter()
     _, status, usage = os.wait4(os.posix_spawnp("bash", ["bash", "-o", "pipefail", "-c", line], os.environ), 0)
     if status:
         sys.exit(f"failed: {line}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
+    return usage.ru_utime + usage.ru_stime
 
 
 def size(path):
-    return sum(file.stat().st_size for file in (path.glob("*.png") if path.is_dir() else [path]))
+    return path.stat().st_size
 
 
 def scores(args, frames, gifs, fps):
@@ -64,19 +55,14 @@ def scores(args, frames, gifs, fps):
 
 
 def measure(args, scene, work):
-    """One scene's row in each table, and its share of gifski's bytes."""
+    """One scene's row, and its share of gifski's bytes."""
     facts = subprocess.check_output([args.sparkreel, "check", scene], text=True)
     pixels, length, fps = re.search(r"(\d+x\d+), (\d+) frames? at ([\d.]+) fps", facts).groups()
     count = min(args.frames or int(length), int(length))
     first = (int(length) - count) // 2
     render = [args.sparkreel, "render", scene, "--quiet", "--frames", f"{first}..{first + count}", "-o"]
-    frames, piped = work / "frames", work / "piped"
-    piped.mkdir()
-    png = run([*render, f"{frames}/"])
-    raw = ["-f", "rawvideo", "-pix_fmt", "rgba", "-s", pixels, "-i", "-"]
-    pipe = run([*render, "-"], ["ffmpeg", "-v", "error", *raw, piped / "%04d.png"])
-    ratios = [size(frames) / size(piped), png.wall / pipe.wall, png.wall * float(fps) / count]
-    png_row = [scene, *(f"{ratio:.2f}" for ratio in ratios)]
+    frames = work / "frames"
+    run([*render, f"{frames}/"])
 
     ours, fast, gifski, gifsicle = (work / f"{name}.gif" for name in "abcd")
     encode = [args.sparkreel, "encode", frames, "--quiet", "--fps", fps, "-o"]
@@ -89,11 +75,11 @@ def measure(args, scene, work):
         run(["ffmpeg", "-v", "error", *source, "-lavfi", PALETTE, "-f", "gif", "-"], ["gifsicle", "-w", "-O3", "-o", gifsicle])
         flat = f"{size(ours) / size(gifsicle):.2f}"
     share = size(ours) / size(gifski)
-    gif_row = [scene, f"{size(ours) / 1000:.0f}", f"{share:.2f}", flat, f"{costs[0].cpu / peer.cpu:.2f}"]
-    gif_row += [f"{size(fast) / size(gifski):.2f}", f"{costs[1].cpu / peer.cpu:.2f}"]
+    gif_row = [scene, f"{size(ours) / 1000:.0f}", f"{share:.2f}", flat, f"{costs[0] / peer:.2f}"]
+    gif_row += [f"{size(fast) / size(gifski):.2f}", f"{costs[1] / peer:.2f}"]
     if args.score:
         gif_row += scores(args, frames, [ours, gifski], fps)
-    return gif_row, png_row, share
+    return gif_row, share
 
 
 def show(*cells):
@@ -117,18 +103,14 @@ def main():
 
     columns = ["GIF", "kB", "size ÷ gifski", "size ÷ gifsicle", "CPU ÷ gifski", "`--fast` size", "`--fast` CPU"]
     heading(*columns, *(["PSNR, ours / gifski", "blurred", "flicker", "scores"] if args.score else []))
-    png_rows, shares = [], []
+    shares = []
     for scene in args.scenes:
         with tempfile.TemporaryDirectory() as work:
-            gif_row, png_row, share = measure(args, scene, Path(work))
+            gif_row, share = measure(args, scene, Path(work))
         show(*gif_row)
-        png_rows.append(png_row)
         shares += [] if scene in FLAT_ART else [share]
     if shares:
         print(f"\nApart from flat art, the geometric mean is {statistics.geometric_mean(shares):.2f} of gifski's bytes.")
-    heading("PNG frames", "size ÷ ffmpeg", "wall ÷ ffmpeg", "wall ÷ playing time")
-    for row in png_rows:
-        show(*row)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,11 @@ pub use crate::raster::{
 };
 pub use crate::simd::{levels, widest};
 
+use crate::scene::Spec;
 use crate::sim::Sim;
 use crate::sim::sample::{Sample, sample_ranges};
 use crate::time::Time;
+use crate::view::View;
 use rayon::prelude::*;
 
 /// A frame of the given sRGB bytes, with straight alpha.
@@ -25,17 +27,24 @@ pub fn shipped_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// A scene's simulation, with nothing drawn.
-pub struct Simulation<'a>(Sim<'a>);
+pub struct Simulation<'a>(Sim<'a>, &'a Spec);
 
 impl<'a> Simulation<'a> {
     pub fn new(scene: &'a crate::Scene) -> Self {
-        Self(Sim::new(scene.spec()))
+        Self(Sim::new(scene.spec()), scene.spec())
     }
 
     /// Runs in the thread pool, as it does in a render.
     pub fn advance(&mut self, seconds: f64) {
         let time = Time::from_seconds(seconds);
         rayon::scope(|_| self.0.advance(time, &|| Ok(()))).expect("the scene is within the limits");
+    }
+
+    /// Turns the state at this moment into primitives and bins them, each time that it is called.
+    pub fn binner(&self, seconds: f64) -> impl FnMut() + Send {
+        let (view, mut bins) = (View::new(self.1, 1.0), Bins::default());
+        let canvas = view.canvas(self.1.canvas.width, self.1.canvas.height);
+        move || bins.fill(&canvas, &view.picture(&self.0, Time::from_seconds(seconds)))
     }
 
     /// Works out the position and velocity of every particle of the first layer.

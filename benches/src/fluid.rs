@@ -4,7 +4,7 @@
 //! start from the last step's pressure, and a goal of a thousandfold cut in the divergence that
 //! its own equation sees, where ours stops at two thousandfold. It does not sharpen its advection.
 
-use crate::measure::{at_least, best_ms, on_threads};
+use crate::measure::{at_least, best_ms};
 use sparkreel::internals::{Fluid, FluidConfig, Splat, Wall};
 use std::time::Instant;
 
@@ -19,7 +19,13 @@ const JET: Splat = Splat {
     dye: [8.0, 2.0, 0.4, 8.0],
 };
 
-pub fn step() {
+/// Takes a step of our solver each time that it is called.
+pub fn stepper() -> impl FnMut() + Send {
+    let mut ours = warmed_up();
+    move || ours.step(DT, &[JET])
+}
+
+fn warmed_up() -> Fluid {
     let mut ours = Fluid::new(&FluidConfig {
         cells: [N, N],
         viscosity: 0.0,
@@ -31,9 +37,13 @@ pub fn step() {
         walls: [Wall::Slip; 4],
         obstacles: Vec::new(),
     });
-    let mut plain = Plain::new();
+    (0..WARM_UP).for_each(|_| ours.step(DT, &[JET]));
+    ours
+}
+
+pub fn step() {
+    let (mut ours, mut plain) = (warmed_up(), Plain::new());
     for _ in 0..WARM_UP {
-        ours.step(DT, &[JET]);
         plain.step(Sweeps::Twenty);
     }
     let our_dye: f32 = ours.dye().iter().map(|cell| cell[3]).sum();
@@ -52,10 +62,9 @@ pub fn step() {
     };
     let (twenty, converged) = (best(Sweeps::Twenty), best(Sweeps::Converged));
     let ms = best_ms(|| ours.step(DT, &[JET]));
-    let alone = on_threads(1, || best_ms(|| ours.step(DT, &[JET])));
 
     println!("| A step at {N}×{N}, with dye | ms | Ours is faster by |\n|---|--:|---|");
-    println!("| sparkreel | {ms:.2} | |\n| sparkreel, one thread | {alone:.2} | |");
+    println!("| sparkreel | {ms:.2} | |");
     let row = |(time, Solve { sweeps, cut }), ratio| {
         println!(
             "| Plain Stam, {sweeps} sweeps, divergence cut {cut:.0}-fold | {time:.1} | {ratio} |"

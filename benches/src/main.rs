@@ -10,6 +10,7 @@ mod program;
 mod raster;
 mod scenes;
 mod sim;
+mod stages;
 mod workload;
 
 use std::process::ExitCode;
@@ -19,7 +20,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("raster", raster::beside_peers),
     ("cluster", raster::clustered),
     ("levels", raster::levels),
-    ("stages", raster::stages),
+    ("stages", stages::serial_shares),
     ("bloom", post::bloom),
     ("fluid", fluid::step),
     ("scenes", scenes::as_scenes),

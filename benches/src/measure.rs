@@ -8,18 +8,39 @@ use std::time::Instant;
 pub fn best_ms(mut work: impl FnMut()) -> f64 {
     let (begun, mut best, mut runs) = (Instant::now(), f64::MAX, 0);
     while runs < 3 || begun.elapsed().as_secs_f64() < 1.0 {
-        let start = Instant::now();
-        work();
-        best = best.min(start.elapsed().as_secs_f64() * 1e3);
+        best = best.min(ms(&mut work));
         runs += 1;
     }
     best
 }
 
-/// Runs `work` on a pool of this many threads.
-pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.expect("threads can be started").install(work)
+/// The wall time of one run of `work`, in milliseconds.
+pub fn ms(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+/// The least time that each of `N` rivals gives, when they take turns. A shared machine has slow
+/// spells of many seconds, which so fall on all alike.
+pub fn in_turns<const N: usize>(rounds: usize, time: impl FnMut(usize) -> f64) -> [f64; N] {
+    let rounds = each_round::<N>(rounds, time);
+    std::array::from_fn(|turn| rounds.iter().map(|times| times[turn]).fold(f64::MAX, f64::min))
+}
+
+/// The same, with every time.
+pub fn each_round<const N: usize>(
+    rounds: usize,
+    mut time: impl FnMut(usize) -> f64,
+) -> Vec<[f64; N]> {
+    (0..rounds).map(|_| std::array::from_fn(&mut time)).collect()
+}
+
+/// The lower quartile, the median and the upper quartile.
+pub fn quartiles(values: impl IntoIterator<Item = f64>) -> [f64; 3] {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    [1, 2, 3].map(|quarter| values[quarter * values.len() / 4])
 }
 
 pub fn at_least(ratio: f64, target: f64) -> String {
@@ -28,16 +49,6 @@ pub fn at_least(ratio: f64, target: f64) -> String {
 
 pub fn at_most(ratio: f64, target: f64) -> String {
     format!("{ratio:.2}× (at most {target}×: {})", verdict(ratio <= target))
-}
-
-/// The serial share that Amdahl's law infers from the times on one thread and on all, and the
-/// speed-ups that it predicts.
-pub fn scaling(single_ms: f64, all_ms: f64) -> String {
-    let threads = rayon::current_num_threads() as f64;
-    let serial = ((threads * all_ms / single_ms - 1.0) / (threads - 1.0)).clamp(0.0, 1.0);
-    let [some, many] = [16.0, 64.0].map(|cores| 1.0 / (serial + (1.0 - serial) / cores));
-    let (gain, percent) = (single_ms / all_ms, serial * 100.0);
-    format!("{gain:.2}×, {percent:.0}% serial; predicts {some:.1}× on 16 cores, {many:.1}× on 64")
 }
 
 fn verdict(met: bool) -> &'static str {

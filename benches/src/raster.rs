@@ -1,13 +1,15 @@
 //! The rasterizer alone: from columns of particles to a frame of 8-bit RGBA.
 
-use crate::measure::{at_least, at_most, best_ms, name, on_threads, scaling};
-use crate::peers::{self, Outcome};
+use crate::measure::{at_least, at_most, best_ms, in_turns, ms, name};
+use crate::peers;
 use crate::workload::{HEIGHT, Look, SPRITE, WIDTH, Workload};
 use sparkreel::Frame;
 use sparkreel::internals::{
     self, Backdrop, Bins, Blend, BlendSpace, Canvas, Chunk, Film, Primitives, Run, Settings, Shape,
     Style, Texture,
 };
+
+const ROUNDS: usize = 3;
 
 /// A workload as the simulation would hold it.
 struct Columns {
@@ -80,24 +82,36 @@ impl Ours {
         }
     }
 
-    fn plain(work: &Workload) -> Self {
+    pub fn plain(work: &Workload) -> Self {
         Self::new(work, BlendSpace::Linear, Settings::default())
     }
 
-    fn bin(&mut self) {
+    pub fn bin(&mut self) {
         self.bins.fill(self.film.canvas(), &self.columns);
     }
 
-    fn develop(&mut self) {
+    pub fn develop(&mut self) {
         self.film.develop(&self.bins, &mut self.frame);
     }
 
     /// The best time of a whole frame, in milliseconds.
     pub fn time(&mut self) -> f64 {
-        best_ms(|| {
-            self.bin();
-            self.develop();
-        })
+        best_ms(|| self.frames(1))
+    }
+
+    /// The mean time of a run of frames, in milliseconds.
+    pub fn mean(&mut self, frames: usize) -> f64 {
+        ms(|| self.frames(frames)) / frames as f64
+    }
+
+    /// Runs in the thread pool, as a render does.
+    fn frames(&mut self, count: usize) {
+        rayon::scope(|_| {
+            for _ in 0..count {
+                self.bin();
+                self.develop();
+            }
+        });
     }
 }
 
@@ -106,7 +120,7 @@ pub fn frame_ms(work: &Workload) -> f64 {
     Ours::plain(work).time()
 }
 
-fn workloads() -> [Workload; 4] {
+pub fn workloads() -> [Workload; 4] {
     [Workload::w1(), Workload::w2(), Workload::w2_color(), Workload::w3()]
 }
 
@@ -117,20 +131,24 @@ pub fn beside_peers() {
         "| Work | Renderer | ms | sparkreel is faster by | Same picture |\n|---|---|--:|---|---|"
     );
     for (work, targets) in workloads().iter().zip(targets) {
-        let ours = frame_ms(work);
-        println!("| {} | sparkreel | {ours:.1} | | |", work.name);
         // The peers blend sRGB values, so that is the picture to compare with.
         let mut same = Ours::new(work, BlendSpace::Srgb, Settings::default());
-        same.bin();
-        same.develop();
-        for ((peer, run), target) in peers::ALL.into_iter().zip(targets) {
-            match run(work) {
-                Ok(Outcome { ms, rgba }) => {
-                    let likeness = likeness(same.frame.rgba(), &rgba);
-                    println!(
-                        "| | {peer} | {ms:.0} | {} | {likeness} |",
-                        at_least(ms / ours, target)
-                    );
+        same.frames(1);
+        let mut notes = peers::ALL.map(|_| Ok(String::new()));
+        let [times @ .., ours] = in_turns::<4>(ROUNDS, |turn| {
+            let Some((_, run)) = peers::ALL.get(turn) else { return frame_ms(work) };
+            let outcome = run(work);
+            let ms = outcome.as_ref().map_or(f64::MAX, |outcome| outcome.ms);
+            notes[turn] = outcome.map(|outcome| likeness(same.frame.rgba(), &outcome.rgba));
+            ms
+        });
+        println!("| {} | sparkreel | {ours:.1} | | |", work.name);
+        for (((peer, _), note), (ms, target)) in
+            peers::ALL.iter().zip(notes).zip(times.into_iter().zip(targets))
+        {
+            match note {
+                Ok(note) => {
+                    println!("| | {peer} | {ms:.0} | {} | {note} |", at_least(ms / ours, target))
                 }
                 Err(why) => println!("| | {peer} | | NOT MEASURED: {why} | |"),
             }
@@ -158,8 +176,8 @@ fn likeness(ours: &[u8], theirs: &[u8]) -> String {
 pub fn clustered() {
     println!("| Work | Even, ms | 90% in 2% of the frame, ms | Ratio |\n|---|--:|--:|---|");
     for work in [Workload::w1(), Workload::w3()] {
-        let (name, even) = (work.name, frame_ms(&work));
-        let crowded = frame_ms(&work.clustered());
+        let (name, mut both) = (work.name, [Ours::plain(&work), Ours::plain(&work.clustered())]);
+        let [even, crowded] = in_turns(ROUNDS, |turn| both[turn].time());
         println!("| {name} | {even:.1} | {crowded:.1} | {} |", at_most(crowded / even, 1.3));
     }
 }
@@ -174,17 +192,5 @@ pub fn levels() {
             format!("{:.1}", Ours { film: ours.film.with_level(level), ..ours }.time())
         });
         println!("| {} | {} |", name(Some(level)), times.join(" | "));
-    }
-}
-
-pub fn stages() {
-    println!("| Work | Stage | ms | Against one thread |\n|---|---|--:|---|");
-    for work in workloads() {
-        let mut ours = Ours::plain(&work);
-        for (name, stage) in [("Binning", Ours::bin as fn(&mut Ours)), ("Drawing", Ours::develop)] {
-            let all = best_ms(|| stage(&mut ours));
-            let single = on_threads(1, || best_ms(|| stage(&mut ours)));
-            println!("| {} | {name} | {all:.1} | {} |", work.name, scaling(single, all));
-        }
     }
 }

@@ -1,14 +1,11 @@
 //! Whole renders through the program: simulation, curves, drawing and output.
 
 use crate::{
-    measure::{at_least, at_most},
+    measure::{at_least, at_most, each_round, in_turns, quartiles},
     program::{Cost, Desk},
-    raster::frame_ms,
+    raster::Ours,
     workload::{HEIGHT, Look, SPRITE, WIDTH, Workload},
 };
-use std::time::Instant;
-
-const SIZES: &str = "[0.99, 1.01, 0.99]";
 
 /// A workload as a scene. Its particles drift under gravity and drag, and follow two curves.
 pub fn scene_text(work: &Workload, count: usize) -> String {
@@ -31,7 +28,7 @@ pub fn scene_text(work: &Workload, count: usize) -> String {
         drag = 0.8
         draw.color = {{ min = "#ff8833", max = "#3388ff" }}
         draw.opacity = {}
-        draw.size_over_life = {SIZES}
+        draw.size_over_life = [0.99, 1.01, 0.99]
         draw.opacity_over_life = [1, 0.9]
         draw.blend = "{}"
         {look}"##,
@@ -40,7 +37,7 @@ pub fn scene_text(work: &Workload, count: usize) -> String {
     )
 }
 
-fn set_up(work: &Workload) -> Desk {
+pub fn set_up(work: &Workload) -> Desk {
     let desk = Desk::new();
     desk.scene(&scene_text(work, work.particles.len()));
     if let Look::Sprite { image } = &work.look {
@@ -51,32 +48,32 @@ fn set_up(work: &Workload) -> Desk {
     desk
 }
 
-/// The whole run's time for each of its frames, start-up and births included.
-fn ms_a_frame(desk: &Desk, threads: usize) -> f64 {
-    const FRAMES: usize = 60;
-    desk.render(2, &format!("scene.toml -o - --frames ..{FRAMES} --threads {threads}")).ms
-        / FRAMES as f64
-}
-
 pub fn as_scenes() {
+    const FRAMES: usize = 60;
     let threads = rayon::current_num_threads();
     println!(
-        "| Scene | Rasterizer alone, ms | `render -o -`, ms a frame | Ratio | One thread, ms | Speed-up |"
+        "| Scene | Rasterizer alone, ms a frame | `render -o -` | Ratio | One thread | Speed-up |"
     );
     println!("|---|--:|--:|---|--:|---|");
-    // A disc of up to 3 px has a kernel of its own, which half of the first scene's are too wide for.
-    let even = Workload { name: "W1, every disc 3 px", ..Workload::w1() };
-    for (work, sizes) in [
-        (Workload::w1(), SIZES),
-        (even, "[1, 1, 1]"),
-        (Workload::w2(), SIZES),
-        (Workload::w3(), SIZES),
-    ] {
-        let desk = set_up(&work);
-        desk.scene(&scene_text(&work, work.particles.len()).replace(SIZES, sizes));
-        let (alone, whole, single) =
-            (frame_ms(&work), ms_a_frame(&desk, threads), ms_a_frame(&desk, 1));
-        let (ratio, gain) = (at_most(whole / alone, 1.3), at_least(single / whole, 1.8));
+    for (work, rounds) in [(Workload::w1(), 15), (Workload::w2(), 3), (Workload::w3(), 15)] {
+        let (desk, mut ours) = (set_up(&work), Ours::plain(&work));
+        // A render's time includes its start and its births.
+        let render = |threads| {
+            desk.render(1, &format!("scene.toml -o - --frames ..{FRAMES} --threads {threads}")).ms
+        };
+        let rounds = each_round::<3>(rounds, |turn| match turn {
+            0 => ours.mean(FRAMES),
+            _ => render(if turn == 1 { threads } else { 1 }) / FRAMES as f64,
+        });
+        // Runs this long never escape a shared machine's noise, so neighbours in time are compared.
+        let [alone, whole, single] =
+            [0, 1, 2].map(|turn| quartiles(rounds.iter().map(|times| times[turn]))[1]);
+        let compare = |over: usize, under: usize, judge: fn(f64, f64) -> String, target| {
+            let [low, median, high] =
+                quartiles(rounds.iter().map(|times| times[over] / times[under]));
+            format!("{}, quartiles {low:.2} to {high:.2}", judge(median, target))
+        };
+        let (ratio, gain) = (compare(1, 0, at_most, 1.3), compare(2, 1, at_least, 1.8));
         println!("| {} | {alone:.1} | {whole:.1} | {ratio} | {single:.1} | {gain} |", work.name);
     }
 }
@@ -125,14 +122,32 @@ pub fn growth() {
     }
 }
 
+/// Each shipped scene as PNG frames, beside its playing time and beside a pipe to ffmpeg.
 pub fn shipped() {
-    println!("| Scene | Plays for, s | To PNG frames, s | Faster by |\n|---|--:|--:|---|");
+    println!(
+        "| Scene | To PNG frames, s | Plays for longer by | ffmpeg takes longer by | Size ÷ ffmpeg's |"
+    );
+    println!("|---|--:|---|---|---|");
     for name in sparkreel::internals::shipped_names() {
-        let (scene, desk, start) =
-            (sparkreel::Scene::load(name).expect("it ships"), Desk::new(), Instant::now());
-        desk.render(1, &format!("{name} -o frames/"));
-        let (plays, takes) =
-            (f64::from(scene.frame_count()) / scene.fps(), start.elapsed().as_secs_f64());
-        println!("| {name} | {plays:.1} | {takes:.2} | {} |", at_least(plays / takes, 1.0));
+        let scene = sparkreel::Scene::load(name).expect("it ships");
+        let first = scene.frames().next().expect("a frame").expect("it renders");
+        let ffmpeg = format!(
+            "-v error -f rawvideo -pix_fmt rgba -s {}x{} -i - %04d.png",
+            first.width(),
+            first.height()
+        );
+        let mut bytes = [0.0; 2];
+        let [ours, theirs] = in_turns(2, |turn| {
+            let desk = Desk::new();
+            let ms = match turn {
+                0 => desk.render(1, &format!("{name} -o ./")).ms,
+                _ => desk.pipe(name, "ffmpeg", &ffmpeg),
+            };
+            bytes[turn] = desk.bytes_of("png") as f64;
+            ms / 1e3
+        });
+        let plays = at_least(f64::from(scene.frame_count()) / scene.fps() / ours, 1.0);
+        let (faster, size) = (at_least(theirs / ours, 1.0), at_most(bytes[0] / bytes[1], 1.0));
+        println!("| {name} | {ours:.2} | {plays} | {faster} | {size} |");
     }
 }

@@ -1,19 +1,18 @@
 //! The simulation alone: ticks and births.
 
 use crate::{
-    measure::{at_most, best_ms, on_threads, scaling},
+    measure::{at_most, best_ms, in_turns, ms},
     raster::frame_ms,
     scenes::scene_text,
     workload::Workload,
 };
 use rayon::prelude::*;
 use sparkreel::{Scene, internals::Simulation};
-use std::time::Instant;
 
 const MILLION: usize = 1_000_000;
-const TICK: f64 = 1.0 / 120.0;
+pub const TICK: f64 = 1.0 / 120.0;
 
-fn million(changes: &[(&str, &str)]) -> Scene {
+pub fn million(changes: &[(&str, &str)]) -> Scene {
     let mut scene =
         Scene::parse("million", &scene_text(&Workload::w1(), MILLION)).expect("a valid scene");
     changes.iter().for_each(|(key, value)| scene.set(key, value).expect("a valid change"));
@@ -54,9 +53,15 @@ fn tick_ms(scene: &Scene, look: impl Fn(&Simulation, f64)) -> f64 {
     eight / 8.0
 }
 
+const LONG_LIFE: (&str, &str) = ("layer.p.life", "{ min = 9e5, max = 1e6 }");
+
+/// A million particles in curl noise, which has no closed form.
+pub fn noisy() -> Scene {
+    million(&[LONG_LIFE, ("layer.p.force.type", "noise")])
+}
+
 pub fn tick() {
-    let (long, bare) = (("layer.p.life", "{ min = 9e5, max = 1e6 }"), bare_loop_ms());
-    let (plain, noisy) = (million(&[long]), million(&[long, ("layer.p.force.type", "noise")]));
+    let (plain, noisy, bare) = (million(&[LONG_LIFE]), noisy(), bare_loop_ms());
     println!(
         "| A million particles | ms | Against the bare loop |\n|---|--:|---|\n| The bare loop | {bare:.2} | |"
     );
@@ -68,24 +73,25 @@ pub fn tick() {
     );
     let stepped = tick_ms(&noisy, |_, _| {});
     println!("| A stepped tick, in curl noise | {stepped:.1} | {:.0}× |", stepped / bare);
-    let single = on_threads(1, || tick_ms(&noisy, |_, _| {}));
-    println!("\nStepped tick: {}", scaling(single, stepped));
 }
 
-/// The time of each of several seconds that hold a million births.
-fn second_by_second(scene: &Scene) -> Vec<f64> {
-    let mut sim = Simulation::new(scene);
-    sim.advance(0.5);
-    let time_second = |second: u32| {
-        let start = Instant::now();
-        sim.advance(f64::from(second) + 0.5);
-        start.elapsed().as_secs_f64() * 1e3
-    };
-    (1..8).map(time_second).collect()
+/// A simulation with a million births in each second.
+pub struct Births<'a>(Simulation<'a>, f64);
+
+impl<'a> Births<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let mut sim = Simulation::new(scene);
+        sim.advance(0.5);
+        Self(sim, 0.5)
+    }
+
+    pub fn next_second(&mut self) {
+        self.1 += 1.0;
+        self.0.advance(self.1);
+    }
 }
 
-pub fn births() {
-    let w1 = frame_ms(&Workload::w1());
+pub fn birth_scenes() -> [Scene; 2] {
     let burst = million(&[
         ("layer.p.life", "{ min = 0.2, max = 0.21 }"),
         ("layer.p.emit", "{ burst = 1e6, every = 1, start = 1 }"),
@@ -94,7 +100,7 @@ pub fn births() {
         [[layer]]
         name = "parent"
         emit = { rate = 1e6, stop = 0.1 }
-        life = 100
+        life = 10000
         speed = { min = 10, max = 50 }
         gravity = [0, 9]
         drag = 0.5
@@ -104,21 +110,23 @@ pub fn births() {
         life = { min = 0.2, max = 0.3 }
         speed = { min = 0, max = 9 }
         draw.color = "inherit""#;
-    let trails = Scene::parse("trails", trails).expect("a valid scene");
+    [burst, Scene::parse("trails", trails).expect("a valid scene")]
+}
+
+pub fn births() {
+    let (w1, scenes) = (Workload::w1(), birth_scenes());
+    let mut sims = scenes.each_ref().map(Births::new);
+    let firsts = sims.each_mut().map(|sim| ms(|| sim.next_second()));
+    let [bests @ .., w1] = in_turns::<3>(3, |turn| match sims.get_mut(turn) {
+        Some(sim) => best_ms(|| sim.next_second()),
+        None => frame_ms(&w1),
+    });
     println!(
-        "| A million births, and their deaths | First time, ms | Best, ms | In W1 frames of {w1:.1} ms | Threads |"
+        "| A million births, and their deaths | First time, ms | Best, ms | In W1 frames of {w1:.1} ms |"
     );
-    println!("|---|--:|--:|---|---|");
-    for (name, scene, target) in
-        [("One burst", &burst, 1.0), ("Trails of 100,000 parents", &trails, 4.0)]
-    {
-        let least = |times: &[f64]| times.iter().copied().fold(f64::MAX, f64::min);
-        let (times, single) = (second_by_second(scene), on_threads(1, || second_by_second(scene)));
-        let (first, best) = (times[0], least(&times));
-        println!(
-            "| {name} | {first:.1} | {best:.1} | {} | {} |",
-            at_most(best / w1, target),
-            scaling(least(&single), best)
-        );
+    println!("|---|--:|--:|---|");
+    let rows = [("One burst", 1.0), ("Trails of 100,000 parents", 4.0)];
+    for ((name, target), (first, best)) in rows.into_iter().zip(firsts.into_iter().zip(bests)) {
+        println!("| {name} | {first:.1} | {best:.1} | {} |", at_most(best / w1, target));
     }
 }

@@ -1,0 +1,106 @@
+//! Each stage's serial share, and what Amdahl's law predicts from it.
+
+use crate::{
+    fluid,
+    measure::{ms, quartiles},
+    post::sparks,
+    program::Desk,
+    raster::Ours,
+    sim::{Births, TICK, birth_scenes, million, noisy},
+    workload::{HEIGHT, WIDTH, Workload},
+};
+use sparkreel::internals::{Simulation, png_bytes};
+use std::time::Instant;
+
+const SECONDS: f64 = 6.0;
+const LEAST_PAIRS: usize = 7;
+/// The bands that a usual frame of `fireworks` is coded in.
+const GIF_BANDS: usize = 4;
+
+/// Times a stage on one thread and on all, in turns, and prints its row. `time` is given the threads.
+///
+/// `jobs` is how many pieces the stage cuts this work into, which bounds the cores that it can use.
+fn row(name: &str, jobs: usize, mut time: impl FnMut(usize) -> f64) {
+    let (threads, begun, mut gains) = (rayon::current_num_threads(), Instant::now(), Vec::new());
+    while gains.len() < LEAST_PAIRS || begun.elapsed().as_secs_f64() < SECONDS {
+        gains.push(time(1) / time(threads));
+    }
+    let [least, gain, most] = quartiles(gains);
+    let serial = |gain: f64| ((threads as f64 / gain - 1.0) / (threads - 1) as f64).clamp(0.0, 1.0);
+    let on = |cores: usize| {
+        1.0 / (serial(gain) + (1.0 - serial(gain)) * jobs.div_ceil(cores) as f64 / jobs as f64)
+    };
+    let [share, low, high] = [gain, most, least].map(|gain| 100.0 * serial(gain));
+    println!(
+        "| {name} | {jobs} | {gain:.2}× | {share:.0}% ({low:.0} to {high:.0}) | {:.1}× | {:.1}× |",
+        on(16),
+        on(64)
+    );
+}
+
+/// [`row`] for work in this process. It is run once untimed, to wake the threads and fill the caches.
+fn stage(name: &str, jobs: usize, mut work: impl FnMut() + Send) {
+    let pool = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start")
+    };
+    let pools = [pool(1), pool(rayon::current_num_threads())];
+    row(name, jobs, |threads| {
+        pools[usize::from(threads > 1)].install(|| {
+            work();
+            ms(&mut work)
+        })
+    });
+}
+
+pub fn serial_shares() {
+    assert!(rayon::current_num_threads() > 1, "this section needs at least two threads");
+    println!("| Stage | Jobs | Gain | Serial share (quartiles) | 16 cores | 64 cores |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    // Blocks of 4,096 particles, chunks of 8,192 and tiles of 128 by 64 pixels.
+    let (blocks, chunks, tile_rows) = (245, 123, HEIGHT.div_ceil(64));
+    let tiles = WIDTH.div_ceil(128) * tile_rows;
+
+    let (scene, [burst, trails]) = (noisy(), birth_scenes());
+    let (mut sim, mut now) = (Simulation::new(&scene), 0.0);
+    stage("Stepped tick, a million", blocks, || {
+        now += TICK;
+        sim.advance(now);
+    });
+    // A tick of the trails has births for three blocks.
+    for (name, scene, jobs) in [("Births, burst", &burst, blocks), ("Births, trails", &trails, 3)] {
+        let mut births = Births::new(scene);
+        stage(name, jobs, || births.next_second());
+    }
+    stage("Fluid step, 256×256", 16, fluid::stepper());
+
+    let sorted = [
+        ("camera", "{}"),
+        ("layer.p.draw.blend", "normal"),
+        ("layer.p.velocity", "{ min = [0, 0, -9], max = [0, 0, 9] }"),
+    ];
+    for (name, scene) in
+        [("View and binning, W1", million(&[])), ("The same, sorted by depth", million(&sorted))]
+    {
+        let mut sim = Simulation::new(&scene);
+        sim.advance(1.0);
+        stage(name, chunks, sim.binner(1.0));
+    }
+    let drawings = [Workload::w1(), Workload::w2(), Workload::w3()]
+        .map(|work| (format!("Drawing, {}", work.name), tiles, Ours::plain(&work)));
+    for (name, jobs, mut ours) in
+        drawings.into_iter().chain([("Bloom".into(), tile_rows, sparks(3000, Some(32.0)))])
+    {
+        ours.bin();
+        stage(&name, jobs, || ours.develop());
+    }
+
+    let mut scene = sparkreel::Scene::load("fireworks").expect("it ships");
+    scene.set("canvas", format!("[{WIDTH}, {HEIGHT}]")).expect("a valid size");
+    let frame = scene.frames().next().expect("a frame").expect("it renders");
+    stage("PNG, one frame at 1080p", 13, || drop(png_bytes(&frame)));
+    let desk = Desk::new();
+    desk.render(1, "fireworks -o frames/ --frames ..40");
+    row("GIF, 640×480", GIF_BANDS, |threads| {
+        desk.run(&format!("encode frames -o x.gif --threads {threads}")).ms
+    });
+}
