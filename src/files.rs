@@ -104,6 +104,11 @@ impl AtomicFile {
     pub fn finish(self) -> Result<u64> {
         let fail = |cause| Error::io("write", &self.path, &cause);
         let temporary = self.temporary.into_inner().map_err(|e| fail(e.into_error()))?;
+        // Some file systems have no permissions, which is no reason to lose the work.
+        #[cfg(unix)]
+        if let Some(earlier) = fs::symlink_metadata(&self.path).ok().filter(fs::Metadata::is_file) {
+            temporary.as_file().set_permissions(earlier.permissions()).ok();
+        }
         let file = temporary.persist(&self.path).map_err(|e| fail(e.error))?;
         Ok(file.metadata().map_err(fail)?.len())
     }

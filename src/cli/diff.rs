@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, short, value_name = "FILE.png")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    common: CommonArgs,
+    pub common: CommonArgs,
     #[command(flatten)]
     comparison: ComparisonArgs,
 }

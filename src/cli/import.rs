@@ -63,7 +63,7 @@ pub struct Args {
     #[command(flatten)]
     effect: EffectArgs,
     #[command(flatten)]
-    common: CommonArgs,
+    pub common: CommonArgs,
 }
 
 /// Where the scenes go.

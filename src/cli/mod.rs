@@ -22,6 +22,7 @@ mod trace;
 
 use crate::{Error, ErrorKind, Result, interrupt};
 use clap::Parser;
+use run_args::is_stdio;
 use std::{process::ExitCode, sync::atomic::Ordering};
 
 /// Renders particle effects to GIFs, PNG frames and sprite sheets, the same on every machine
@@ -97,7 +98,31 @@ pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     // Without a handler a signal still ends the program, only with no cleaning up.
     ctrlc::set_handler(on_signal).ok();
-    ExitCode::from(run(command).unwrap_or_else(|error| Status::of(&error)) as u8)
+    let reports_in_json = command.reports_in_json();
+    let status = run(command).unwrap_or_else(|error| {
+        let status = Status::of(&error);
+        if reports_in_json && status == Status::Trouble {
+            console::print(serde_json::json!({ "ok": false, "error": error.to_string() })).ok();
+        }
+        status
+    });
+    ExitCode::from(status as u8)
+}
+
+impl Command {
+    /// Whether a script reads the outcome from standard output.
+    fn reports_in_json(&self) -> bool {
+        match self {
+            Self::Render(args) => args.run.common.json && !is_stdio(&args.out),
+            Self::Encode(args) => args.common.json && !is_stdio(&args.out),
+            Self::Test(args) => args.run.common.json,
+            Self::Diff(args) => args.common.json,
+            Self::Import(args) => args.common.json,
+            Self::Sweep(args) => args.run.common.json && !is_stdio(&args.out),
+            Self::Check(args) => args.run.common.json,
+            _ => false,
+        }
+    }
 }
 
 fn run(command: Command) -> Result<Status> {

@@ -2,7 +2,7 @@
 
 use super::{
     Status, console,
-    run_args::{RunArgs, is_stdin},
+    run_args::{RunArgs, is_stdio},
 };
 use crate::{
     Result, Scene,
@@ -45,7 +45,7 @@ impl Subject for Previewed {
 pub fn run(args: &Args) -> Result<Status> {
     let (common, path) = (&args.run.common, &args.scene);
     common.start_threads()?;
-    let is_pipe = is_stdin(path) || (path.exists() && !path.is_file() && !path.is_dir());
+    let is_pipe = is_stdio(path) || (path.exists() && !path.is_file() && !path.is_dir());
     let piped = is_pipe.then(|| args.run.source(path)).transpose()?;
     let subject = Previewed {
         args: args.clone(),

@@ -29,7 +29,7 @@ pub struct Args {
     scenes: Vec<PathBuf>,
     /// x.gif, x.apng, x.png, x_%04d.png, dir/, x.mp4, x.webm, or -; {name} and {seed} are filled in
     #[arg(short, long = "output", value_name = "OUT", default_value = "{name}.gif")]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Render only every Nth frame, starting with the Ith: one of N machines' shares
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
-    run: RunArgs,
+    pub run: RunArgs,
     #[command(flatten)]
     output: OutputArgs,
 }

@@ -1,6 +1,9 @@
 //! What is said of each output once it is written or has failed: a line of JSON, or of words.
 
-use super::{Status, console, run_args::CommonArgs};
+use super::{
+    Status, console,
+    run_args::{CommonArgs, is_stdio},
+};
 use crate::{Error, ErrorKind, Result, encode::Written, interrupt, pipeline::Stats};
 use serde_json::json;
 use std::{
@@ -30,13 +33,8 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(common: &'a CommonArgs, out: &Path) -> Result<Self> {
-        let stdout_has_frames = out.as_os_str() == "-";
-        if common.json && stdout_has_frames {
-            return Err(Error::input(
-                "--json and `-o -` both need standard output; drop one of them",
-            ));
-        }
-        Ok(Self { common, stdout_has_frames })
+        common.check_output(out)?;
+        Ok(Self { common, stdout_has_frames: is_stdio(out) })
     }
 
     pub fn success(&self, summary: &Summary) -> Result<()> {

@@ -35,6 +35,16 @@ impl CommonArgs {
         })
     }
 
+    /// Refuses to mix JSON into frames.
+    pub fn check_output(&self, out: &Path) -> Result<()> {
+        if self.json && is_stdio(out) {
+            return Err(Error::input(
+                "--json and `-o -` both need standard output; drop one of them",
+            ));
+        }
+        Ok(())
+    }
+
     pub fn note(&self, note: &str) {
         if !self.quiet {
             console::tell(format_args!("note: {note}"));
@@ -52,7 +62,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// Seconds, or "auto" to end when the last particle dies
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = duration, allow_negative_numbers = true)]
     pub duration: Option<String>,
     /// Only this frame, counting from 0
     #[arg(long, value_name = "N", conflicts_with = "frames")]
@@ -122,6 +132,15 @@ fn frame_range(text: &str) -> Result<Range<u32>, String> {
     }
 }
 
+/// As TOML, which has no `.5`.
+fn duration(text: &str) -> Result<String, String> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds.is_finite() => Ok(seconds.to_string()),
+        _ if text == "auto" => Ok(text.into()),
+        _ => Err("give a number of seconds, or auto".into()),
+    }
+}
+
 fn scale(text: &str) -> Result<f64, String> {
     let scale = text.parse().ok().filter(|scale: &f64| *scale > 0.0 && scale.is_finite());
     scale.ok_or("give a number above 0, such as 0.5 or 2".into())
@@ -144,7 +163,7 @@ impl RunArgs {
 
     /// The same without `--seed`, for a caller that goes through the seeds itself.
     pub fn unseeded_source(&self, path: &Path) -> Result<Source> {
-        let mut source = match is_stdin(path) {
+        let mut source = match is_stdio(path) {
             true => Source { overrides: self.overrides.clone(), ..read_stdin()? },
             false => self.effect.open(path, &self.overrides, &self.common)?,
         };
@@ -198,7 +217,8 @@ impl RunArgs {
     }
 }
 
-pub fn is_stdin(path: &Path) -> bool {
+/// Whether a path stands for standard input or output.
+pub fn is_stdio(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 

@@ -28,9 +28,9 @@ pub struct Args {
     axes: Vec<Axis>,
     /// x.png for a still (the middle frame, or --frame), x.gif for an animation, or as for `render`
     #[arg(short, long = "output", value_name = "OUT")]
-    out: PathBuf,
+    pub out: PathBuf,
     #[command(flatten)]
-    run: RunArgs,
+    pub run: RunArgs,
     #[command(flatten)]
     output: OutputArgs,
 }

@@ -40,7 +40,7 @@ pub struct Args {
     #[command(flatten)]
     comparison: ComparisonArgs,
     #[command(flatten)]
-    run: RunArgs,
+    pub run: RunArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {

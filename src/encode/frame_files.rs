@@ -85,7 +85,9 @@ impl<'a> Field<'a> {
             let at = from + name[from..].find('%')?;
             let rest = &name[at + 1..];
             let (digits, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-            if let Some(after) = tail.strip_prefix('d') {
+            // `my%20dog.png` is a name from the web, and no field twenty wide.
+            let is_width = digits.len() < 2 || digits.starts_with('0');
+            if let Some(after) = tail.strip_prefix('d').filter(|_| is_width) {
                 return Some(Self { before: &name[..at], digits, after });
             }
             from = at + 1 + usize::from(rest.starts_with('%'));
@@ -148,6 +150,7 @@ mod tests {
         assert_eq!(seventh("%d.png"), Some("7.png".into()));
         assert_eq!(seventh("50%%_é%02d.png"), Some("50%_é07.png".into()));
         assert_eq!(seventh("100%.png"), None);
+        assert_eq!(seventh("my%20dog.png"), None);
         assert_eq!(seventh("100%%d.png"), None);
         assert!(Numbering::pattern("%d_%d.png".as_ref()).is_err());
         assert!(Numbering::pattern("%099999999999999999999999d.png".as_ref()).is_err());

@@ -135,7 +135,7 @@ impl Output {
             Kind::Stream(_) => return stream::check_destination(),
             Kind::Still if info.frames.len() > 1 => {
                 return Err(Error::input(format!(
-                    "{} holds one frame, and there are {}; pick one with --frame N, add --sheet, \
+                    "{} holds one frame, and there are {}; render one with --frame N, add --sheet, \
                      or write to a folder (frames/), a pattern (x_%04d.png) or an animation (x.apng)",
                     self.path.display(),
                     info.frames.len()

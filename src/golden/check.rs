@@ -91,7 +91,6 @@ impl Check<'_> {
         // A hash cannot say how far a frame is off, so a tolerance leaves the pictures to judge.
         let pictures_judge =
             !tolerance.is_exact() && frames.iter().any(|&n| manifest.has_picture(n));
-        let mut unmeasured = 0u32;
         verdict.frames = frames.len() as u32;
         subject.clip.play(frames, &mut |frame, actual| {
             let recorded = manifest.hashes[frame as usize].pixels;
@@ -114,15 +113,19 @@ impl Check<'_> {
                     }
                 }
             } else if pixel_hash(actual) != recorded {
-                if pictures_judge { unmeasured += 1 } else { verdict.mismatch(frame, actual) }
+                if pictures_judge {
+                    verdict.unjudged_frames.push(frame)
+                } else {
+                    verdict.mismatch(frame, actual)
+                }
             }
             Ok(())
         })?;
-        if unmeasured > 0 {
+        if !verdict.unjudged_frames.is_empty() {
             verdict.messages.push(format!(
                 "not judged: {} with no stored picture changed, and a tolerance cannot be applied \
                  to a hash; store more with --update --frames",
-                count(unmeasured, "frame")
+                count(verdict.unjudged_frames.len() as u32, "frame")
             ));
         }
         Ok(())

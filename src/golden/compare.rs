@@ -114,7 +114,9 @@ pub struct Difference {
     pub expected: [u8; 4],
     pub actual: [u8; 4],
     /// The first and the last column and row that differ.
+    #[serde(rename = "top_left")]
     pub min: [u32; 2],
+    #[serde(rename = "bottom_right")]
     pub max: [u32; 2],
 }
 

@@ -88,7 +88,9 @@ pub struct Verdict {
     pub frames: u32,
     pub differing_frames: Vec<u32>,
     /// Frames that changed within the tolerance.
-    pub forgiven_frames: u32,
+    pub forgiven_frames: Vec<u32>,
+    /// Frames that changed, and have no picture to apply the tolerance to.
+    pub unjudged_frames: Vec<u32>,
     pub moved: Vec<Moved>,
     /// What went wrong, or what the user should know: a sentence each.
     pub messages: Vec<String>,
@@ -122,7 +124,9 @@ impl Verdict {
         let difference = same_size.then(|| Difference::between(expected, actual, tolerance));
         match &difference {
             Some(None) => return,
-            Some(Some(small)) if !small.exceeds(tolerance) => return self.forgiven_frames += 1,
+            Some(Some(small)) if !small.exceeds(tolerance) => {
+                return self.forgiven_frames.push(frame);
+            }
             _ => self.differing_frames.push(frame),
         }
         let difference = difference.flatten();
@@ -176,8 +180,8 @@ impl Verdict {
             (Status::Differs, all @ [first, ..]) => {
                 format!("{} of {frames} differ; the first is frame {first}", all.len())
             }
-            (Status::Passed, _) if self.forgiven_frames > 0 => {
-                format!("{frames}, {} changed within the tolerance", self.forgiven_frames)
+            (Status::Passed, _) if !self.forgiven_frames.is_empty() => {
+                format!("{frames}, {} changed within the tolerance", self.forgiven_frames.len())
             }
             (Status::Passed, _) => frames,
         }

@@ -74,7 +74,12 @@ impl Node {
                 Ok(Self { at: Place::Nowhere, ..from_toml_table(document.as_table(), None, 0)? })
             }
             Err(error) => {
-                Place::from(error.span()).mistake(error.message().trim().replace('\n', "; "))
+                let mut message = error.message().trim().replace('\n', "; ");
+                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
+                if before.rsplit(['"', '\n']).next().is_some_and(|string| string.contains('\\')) {
+                    message += "; in a path, write / for each backslash";
+                }
+                Place::from(error.span()).mistake(message)
             }
         }
     }

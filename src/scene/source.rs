@@ -86,11 +86,19 @@ impl Source {
                 return Ok(Some(scene.source()));
             }
             if path.extension().is_none() && path.components().count() == 1 && !path.is_dir() {
-                let hint = suggest(&name, shipped::SCENES.iter().map(|scene| scene.name));
+                let files = ["toml", "json"].map(|extension| path.with_extension(extension));
+                let hint = match files.iter().find(|file| file.is_file()) {
+                    Some(file) => format!("did you mean `{}`?", file.display()),
+                    None => suggest(&name, shipped::SCENES.iter().map(|scene| scene.name)),
+                };
                 return Err(Error::input(format!(
                     "there is no file or shipped scene `{name}`; {hint}"
                 )));
             }
+        }
+        if path.is_dir() {
+            let folder = path.display();
+            return Err(Error::input(format!("{folder} is a folder; name a scene file in it")));
         }
         Ok(None)
     }

@@ -236,8 +236,35 @@ fn encode_points_out_a_folder_that_is_not_one_whole_clip() {
         ("--duration 0.5", "frame_0005.png and 4 more"),
     ] {
         sandbox.ok(&words(&format!("render a.toml -o out/ {flags}")));
-        let told = sandbox.ok(&words("encode out/ -o x.gif")).stderr;
+        let told = sandbox.ok(&words("encode out/ -o x.gif --quiet")).stderr;
         assert!(told.contains(note) && told.is_empty() == note.is_empty(), "{flags}: {told}");
+    }
+}
+
+#[test]
+fn an_error_that_ends_a_run_is_a_line_of_json_too() {
+    let sandbox = spray();
+    for line in ["encode nope -o x.gif", "diff nope nada", "test", "render a.toml -o x.nope"] {
+        let ran = sandbox.run(&words(&format!("{line} --json")));
+        let [said] = &json_lines(&ran)[..] else { panic!("{line}: {ran:?}") };
+        assert_eq!((ran.code, &said["ok"]), (2, &false.into()), "{line}");
+        assert!(ran.stderr.contains(said["error"].as_str().unwrap()), "{line}");
+    }
+}
+
+#[test]
+fn slips_of_the_hand_are_understood_or_get_their_fix() {
+    let sandbox = spray();
+    assert!(sandbox.ok(&words("check a.toml --duration .5")).text().contains("5 frames"));
+    sandbox.write("path.toml", r#"background = { image = "C:\Users\x.png" }"#);
+    for (line, fix) in [
+        ("check a.toml --duration soon", "--duration"),
+        ("check a", "`a.toml`"),
+        ("check .", "name a scene file"),
+        ("check path.toml", "write / for each backslash"),
+    ] {
+        let told = sandbox.fails(&words(line));
+        assert!(told.contains(fix), "{line}: {told}");
     }
 }
 

@@ -122,7 +122,7 @@ fn each_tolerance_allows_exactly_what_it_says() {
     let found = &json(&sandbox.run(&["diff", "a.png", "b.png", "--json"]))["results"][0]["details"]
         [0]["difference"];
     assert_eq!(
-        [&found["pixels"], &found["largest"], &found["max"][0], &found["max"][1]],
+        [&found["pixels"], &found["largest"], &found["bottom_right"][0], &found["bottom_right"][1]],
         [29, 3, 9, 2]
     );
 }

@@ -91,6 +91,17 @@ mod unix {
         time::Duration,
     };
 
+    #[test]
+    fn a_private_output_stays_private_when_it_is_written_again() {
+        use std::{fs, os::unix::fs::PermissionsExt};
+        let sandbox = spray();
+        let path = sandbox.write("a.gif", "old");
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+        sandbox.ok(&words("render a.toml"));
+        assert!(sandbox.read("a.gif").starts_with(b"GIF89a"));
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
     const EARLIER: &[u8] = b"an earlier output";
 
     /// Starts a run, and sends it a signal once `has_begun`.

@@ -190,6 +190,10 @@ fn a_tolerance_is_opt_in_says_what_it_left_unjudged_and_never_covers_a_size() {
     differs(&sandbox, &[&lighter[..], &["--tolerance", "1"]].concat());
     let passed = sandbox.ok(&[&lighter[..], &["--tolerance", "2"]].concat());
     says(&passed.text(), &["4 changed within the tolerance", "not judged: 6 frames"]);
+    let json = sandbox.ok(&[&lighter[..], &["--tolerance", "2", "--json"]].concat());
+    let result = &crate::batch::json_lines(&json)[0]["results"][0];
+    assert_eq!(result["forgiven_frames"], serde_json::json!([1, 3, 6, 8]));
+    assert_eq!(result["unjudged_frames"], serde_json::json!([0, 2, 4, 5, 7, 9]));
     says(
         &differs(&sandbox, &["test", "--scale", "2", "--max-pixels", "100%"]),
         &["64x48", "128x96"],
