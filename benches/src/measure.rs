@@ -5,9 +5,14 @@ use std::time::Instant;
 
 /// The shortest wall time of `work`, in milliseconds, over at least three runs and about a second.
 /// Noise only ever adds time, and the first run also pays for allocations.
-pub fn best_ms(mut work: impl FnMut()) -> f64 {
+pub fn best_ms(work: impl FnMut()) -> f64 {
+    best_within(1.0, work)
+}
+
+/// The same over about this many seconds.
+pub fn best_within(seconds: f64, mut work: impl FnMut()) -> f64 {
     let (begun, mut best, mut runs) = (Instant::now(), f64::MAX, 0);
-    while runs < 3 || begun.elapsed().as_secs_f64() < 1.0 {
+    while runs < 3 || begun.elapsed().as_secs_f64() < seconds {
         best = best.min(ms(&mut work));
         runs += 1;
     }

@@ -135,8 +135,11 @@ pub fn beside_peers() {
         let mut same = Ours::new(work, BlendSpace::Srgb, Settings::default());
         same.frames(1);
         let mut notes = peers::ALL.map(|_| Ok(String::new()));
-        let [times @ .., ours] = in_turns::<4>(ROUNDS, |turn| {
-            let Some((_, run)) = peers::ALL.get(turn) else { return frame_ms(work) };
+        // A peer's turn takes many seconds, so ours comes before each.
+        let mut ours = f64::MAX;
+        let times = in_turns::<3>(ROUNDS, |turn| {
+            ours = ours.min(frame_ms(work));
+            let (_, run) = peers::ALL[turn];
             let outcome = run(work);
             let ms = outcome.as_ref().map_or(f64::MAX, |outcome| outcome.ms);
             notes[turn] = outcome.map(|outcome| likeness(same.frame.rgba(), &outcome.rgba));

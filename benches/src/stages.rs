@@ -2,7 +2,7 @@
 
 use crate::{
     fluid,
-    measure::{ms, quartiles},
+    measure::{best_within, in_turns, quartiles},
     post::sparks,
     program::Desk,
     raster::Ours,
@@ -10,10 +10,9 @@ use crate::{
     workload::{HEIGHT, WIDTH, Workload},
 };
 use sparkreel::internals::{Simulation, png_bytes};
-use std::time::Instant;
 
-const SECONDS: f64 = 6.0;
-const LEAST_PAIRS: usize = 7;
+const REPEATS: usize = 3;
+const ROUNDS: usize = 6;
 /// The bands that a usual frame of `fireworks` is coded in.
 const GIF_BANDS: usize = 4;
 
@@ -21,11 +20,11 @@ const GIF_BANDS: usize = 4;
 ///
 /// `jobs` is how many pieces the stage cuts this work into, which bounds the cores that it can use.
 fn row(name: &str, jobs: usize, mut time: impl FnMut(usize) -> f64) {
-    let (threads, begun, mut gains) = (rayon::current_num_threads(), Instant::now(), Vec::new());
-    while gains.len() < LEAST_PAIRS || begun.elapsed().as_secs_f64() < SECONDS {
-        gains.push(time(1) / time(threads));
-    }
-    let [least, gain, most] = quartiles(gains);
+    let threads = rayon::current_num_threads();
+    let [least, gain, most] = quartiles((0..REPEATS).map(|_| {
+        let [single, all] = in_turns(ROUNDS, |turn| time([1, threads][turn]));
+        single / all
+    }));
     let serial = |gain: f64| ((threads as f64 / gain - 1.0) / (threads - 1) as f64).clamp(0.0, 1.0);
     let on = |cores: usize| {
         1.0 / (serial(gain) + (1.0 - serial(gain)) * jobs.div_ceil(cores) as f64 / jobs as f64)
@@ -38,23 +37,20 @@ fn row(name: &str, jobs: usize, mut time: impl FnMut(usize) -> f64) {
     );
 }
 
-/// [`row`] for work in this process. It is run once untimed, to wake the threads and fill the caches.
+/// [`row`] for work in this process.
 fn stage(name: &str, jobs: usize, mut work: impl FnMut() + Send) {
     let pool = |threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start")
     };
     let pools = [pool(1), pool(rayon::current_num_threads())];
     row(name, jobs, |threads| {
-        pools[usize::from(threads > 1)].install(|| {
-            work();
-            ms(&mut work)
-        })
+        pools[usize::from(threads > 1)].install(|| best_within(0.3, &mut work))
     });
 }
 
 pub fn serial_shares() {
     assert!(rayon::current_num_threads() > 1, "this section needs at least two threads");
-    println!("| Stage | Jobs | Gain | Serial share (quartiles) | 16 cores | 64 cores |");
+    println!("| Stage | Jobs | Gain | Serial share (range) | 16 cores | 64 cores |");
     println!("|---|--:|--:|--:|--:|--:|");
     // Blocks of 4,096 particles, chunks of 8,192 and tiles of 128 by 64 pixels.
     let (blocks, chunks, tile_rows) = (245, 123, HEIGHT.div_ceil(64));

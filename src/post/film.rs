@@ -115,7 +115,10 @@ impl Film {
     pub fn develop(&mut self, bins: &Bins, frame: &mut Frame) {
         let grid = self.canvas.grid();
         (frame.width, frame.height) = (self.canvas.width(), self.canvas.height());
-        frame.rgba.resize(grid.width * grid.height * 4, 0);
+        if frame.rgba.len() != grid.width * grid.height * 4 {
+            // Fresh zeros are not written until a tile's thread does that, where `resize` would here.
+            frame.rgba = vec![0; grid.width * grid.height * 4];
+        }
         let loads = bins.loads();
         let mut bloom = self.bloom.take();
         let may_bloom = self.backdrop_blooms || self.samples > 1 || !bins.is_empty();

@@ -20,6 +20,7 @@ pub struct Bins {
     pub(super) grid: Grid,
     pub(super) styles: Vec<Style>,
     pub(super) batches: Vec<Batch>,
+    loads: Vec<usize>,
 }
 
 /// One chunk, sorted by tile.
@@ -76,22 +77,23 @@ impl Bins {
             );
             SCRATCH.set(scratch);
         });
+        self.loads.clear();
+        self.loads.resize(grid.tiles(), 0);
+        for Batch { starts, .. } in &self.batches {
+            for ((load, start), end) in self.loads.iter_mut().zip(starts).zip(&starts[1..]) {
+                *load += (end - start) as usize;
+            }
+        }
     }
 
     /// Whether nothing touches the canvas.
     pub fn is_empty(&self) -> bool {
-        self.batches.iter().all(|batch| batch.starts.last() == Some(&0))
+        self.loads.iter().all(|&load| load == 0)
     }
 
-    /// How many records each tile has.
-    pub fn loads(&self) -> Vec<usize> {
-        let mut loads = vec![0; self.grid.tiles()];
-        for batch in &self.batches {
-            for (load, ends) in loads.iter_mut().zip(batch.starts.windows(2)) {
-                *load += (ends[1] - ends[0]) as usize;
-            }
-        }
-        loads
+    /// How many dots each tile has.
+    pub fn loads(&self) -> &[usize] {
+        &self.loads
     }
 }
 
