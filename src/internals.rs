@@ -44,7 +44,7 @@ impl<'a> Simulation<'a> {
     pub fn binner(&self, seconds: f64) -> impl FnMut() + Send {
         let (view, mut bins) = (View::new(self.1, 1.0), Bins::default());
         let canvas = view.canvas(self.1.canvas.width, self.1.canvas.height);
-        move || bins.fill(&canvas, &view.picture(&self.0, Time::from_seconds(seconds)))
+        move || bins.fill(canvas.grid(), &view.picture(&self.0, Time::from_seconds(seconds)))
     }
 
     /// Works out the position and velocity of every particle of the first layer.

@@ -87,7 +87,7 @@ impl Ours {
     }
 
     pub fn bin(&mut self) {
-        self.bins.fill(self.film.canvas(), &self.columns);
+        self.bins.fill(self.film.canvas().grid(), &self.columns);
     }
 
     pub fn develop(&mut self) {

@@ -1,7 +1,7 @@
 //! A scene as a [`Clip`], with the stages overlapped.
 //!
-//! While the tiles of one frame are drawn, the simulation runs on to the next, and the caller
-//! encodes the one before. Those are all the frames in flight, whatever the clip's length.
+//! While the tiles of one frame are drawn, the next is simulated and, if it is small, binned, and the
+//! caller encodes the one before. Those are all the frames in flight, whatever the clip's length.
 
 use super::{Scene, frames::receive};
 use crate::{
@@ -30,6 +30,10 @@ use std::{
 
 /// The share of a loop with no periodic state that is spent fading from its end into its start.
 const CROSS_FADE: f64 = 1.0 / 3.0;
+
+/// A frame with fewer dots than this is binned while the one before is drawn. Its stages are so short
+/// that threads would often wait between them, and a second set of bins takes little memory.
+const FEW_DOTS: usize = 400_000;
 
 pub struct Render<'a> {
     scene: &'a Scene,
@@ -177,6 +181,8 @@ struct Camera<'a> {
     render: &'a Render<'a>,
     go_on: &'a (dyn Fn() -> Result<()> + Sync),
     bins: Bins,
+    /// The first sample of the frame at this time, if it was binned ahead.
+    ahead: (Option<Time>, Bins),
     film: Film,
     /// When each of a frame's samples is taken, from the frame's own time.
     samples: Vec<Time>,
@@ -196,6 +202,7 @@ impl<'a> Studio<'a> {
                 render,
                 go_on,
                 bins: Bins::default(),
+                ahead: Default::default(),
                 film,
                 samples: samples.collect(),
             },
@@ -230,17 +237,22 @@ impl Camera<'_> {
         next: Option<Time>,
         frame: &mut Frame,
     ) -> Result<()> {
-        let Self { render, go_on, bins, film, samples } = self;
+        let Self { render, go_on, bins, ahead, film, samples } = self;
         let advance = |sim: &mut Sim, time| {
             render.timed(|stats| &mut stats.simulate, || sim.advance(time, go_on))
         };
+        let grid = film.canvas().grid();
         for (index, &offset) in samples.iter().enumerate() {
             go_on()?;
             advance(sim, time + offset)?;
             render.timed(
                 |stats| &mut stats.draw,
                 || {
-                    bins.fill(film.canvas(), &render.view.picture(sim, time + offset));
+                    if ahead.0.take_if(|binned| *binned == time).is_some() {
+                        std::mem::swap(bins, &mut ahead.1);
+                    } else {
+                        bins.fill(grid, &render.view.picture(sim, time + offset));
+                    }
                     if index + 1 < samples.len() {
                         film.expose(bins);
                     }
@@ -252,7 +264,14 @@ impl Camera<'_> {
         let run_on = || {
             let alive = sim.alive(last);
             render.record(|stats| stats.peak_particles = stats.peak_particles.max(alive));
-            next.map_or(Ok(()), |next| advance(sim, next))
+            let Some(next) = next else { return Ok(()) };
+            advance(sim, next)?;
+            if bins.loads().iter().sum::<usize>() < FEW_DOTS && sim.alive(next) < FEW_DOTS {
+                let bin = || ahead.1.fill(grid, &render.view.picture(sim, next));
+                render.timed(|stats| &mut stats.draw, bin);
+                ahead.0 = Some(next);
+            }
+            Ok(())
         };
         rayon::join(run_on, develop).0
     }

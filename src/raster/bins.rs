@@ -9,7 +9,7 @@ use super::dot::{Body, Dot, SPARE_DOTS};
 use super::record::{Joint, Stretch};
 use super::runs::Neighbours;
 use super::stage::Stage;
-use super::{Canvas, Chunk, Primitives, Style};
+use super::{Chunk, Primitives, Style};
 use crate::cache::prefetch;
 use rayon::prelude::*;
 use std::cell::Cell;
@@ -52,12 +52,12 @@ thread_local! {
 
 impl Bins {
     /// Replaces the content with `primitives`, in parallel, reusing the storage.
-    pub fn fill(&mut self, canvas: &Canvas, primitives: &dyn Primitives) {
-        self.grid = canvas.grid();
+    pub fn fill(&mut self, grid: Grid, primitives: &dyn Primitives) {
+        self.grid = grid;
         self.styles.clear();
         self.styles.extend_from_slice(primitives.styles());
         self.batches.resize_with(primitives.chunk_count(), Batch::default);
-        let (grid, styles) = (self.grid, &self.styles);
+        let styles = &self.styles;
         self.batches.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, batch)| {
             let mut scratch = SCRATCH.take();
             let Scratch { chunk, stage, styles: dot_styles, order } = &mut scratch;

@@ -74,14 +74,14 @@ impl Primitives for List<'_> {
 
 pub fn bin(canvas: &Canvas, items: &[Item]) -> Bins {
     let mut bins = Bins::default();
-    bins.fill(canvas, &List(items, items.iter().map(|item| item.style.clone()).collect()));
+    bins.fill(canvas.grid(), &List(items, items.iter().map(|item| item.style.clone()).collect()));
     bins
 }
 
 /// Gives all of them the first one's style, as a layer does.
 pub fn bin_as_one_style(canvas: &Canvas, items: &[Item]) -> Bins {
     let mut bins = Bins::default();
-    bins.fill(canvas, &List(items, vec![items[0].style.clone()]));
+    bins.fill(canvas.grid(), &List(items, vec![items[0].style.clone()]));
     bins
 }
 
