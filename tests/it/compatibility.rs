@@ -40,17 +40,10 @@ fn version_1_scenes_and_recordings_give_their_frozen_traces() {
 }
 
 #[test]
-fn a_version_1_golden_folder_passes_or_blames_a_newer_renderer() {
-    let ran = Sandbox::new().run(&[
-        "test",
-        &frozen("sparks.toml"),
-        "--golden",
-        &frozen("golden"),
-        "--failures",
-        "failures",
-    ]);
-    let said = ran.text() + &ran.stderr;
-    let only_the_look_changed =
-        ran.code == 1 && said.contains("renderer revision") && !said.contains("particles moved");
-    assert!(ran.code == 0 || only_the_look_changed, "{said}");
+fn the_chaotic_scene_ends_on_its_frozen_hashes_on_any_number_of_threads() {
+    let (scene, golden) = (frozen("chaos.toml"), frozen("golden"));
+    for threads in ["1", "2", "7"] {
+        let args = ["test", &scene, "--golden", &golden, "--failures", "failures"];
+        Sandbox::new().ok(&[&args[..], &["--threads", threads]].concat());
+    }
 }

@@ -16,6 +16,8 @@ mod import;
 mod import_designer;
 mod import_pieces;
 mod import_pixi;
+#[path = "../version-1/library.rs"]
+mod library;
 mod looks;
 mod loops;
 mod mistakes;
@@ -27,5 +29,6 @@ mod preview;
 mod sheet;
 mod sources;
 mod support;
+mod surface;
 mod sweep;
 mod systems;
