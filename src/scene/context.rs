@@ -66,13 +66,13 @@ pub struct Image(pub Arc<Frame>);
 
 impl Read for Image {
     fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
-        if let Ok(known) = context.images.get(node, "image") {
+        if let Some(known) = node.text().and_then(|name| context.images.0.get(name)) {
             return Ok(known.clone());
         }
         let decode =
             |bytes: &[u8], path: &_| files::decode_image(bytes, path, limits::IMAGE_PIXELS);
         let image = Self(Arc::new(context.load(node, decode)?));
-        context.images.0.push((node.text().unwrap_or_default().into(), image.clone()));
+        context.images.0.insert(node.text().unwrap_or_default().into(), image.clone());
         Ok(image)
     }
 

@@ -101,10 +101,9 @@ fn layer_names(root: &Node) -> Checked<Named<()>> {
             return node.at.mistake("a layer's name cannot be empty");
         }
         let name = node.text().unwrap_or_default();
-        if !name.is_empty() && names.0.iter().any(|(known, ())| known == name) {
+        if names.0.insert(name.to_owned(), ()).is_some() && !name.is_empty() {
             return node.at.mistake(format!("two layers are named `{name}`; rename one"));
         }
-        names.0.push((name.to_owned(), ()));
     }
     Ok(names)
 }

@@ -10,6 +10,7 @@ use crate::{
     math::{Vec3, vec3},
     time::Time,
 };
+use indexmap::IndexMap;
 
 /// A type that a key can take. `bounds` apply to every number inside it.
 pub trait Read: Sized {
@@ -274,7 +275,7 @@ impl<T: Read> Read for Vec<T> {
 
 /// A table whose keys the user names, in the order written.
 #[derive(Clone, Debug)]
-pub struct Named<T>(pub Vec<(String, T)>);
+pub struct Named<T>(pub IndexMap<String, T>);
 
 impl<T: Read> Read for Named<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
@@ -290,13 +291,13 @@ impl<T: Read> Read for Named<T> {
     }
 
     fn absent() -> Option<Self> {
-        Some(Self(Vec::new()))
+        Some(Self::default())
     }
 }
 
 impl<T> Default for Named<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(IndexMap::new())
     }
 }
 
@@ -304,17 +305,17 @@ impl<T> Named<T> {
     /// The index of the entry that `node` names. `what` is the kind of thing, for the message.
     pub fn find(&self, node: &Node, what: &str) -> Checked<usize> {
         let Some(text) = node.text() else { return node.is_not(&format!("the name of a {what}")) };
-        let names = self.0.iter().map(|(name, _)| name.as_str());
-        match names.clone().position(|name| name == text) {
+        match self.0.get_index_of(text) {
             Some(index) => Ok(index),
             None => {
+                let names = self.0.keys().map(String::as_str);
                 node.at.mistake(format!("there is no {what} `{text}`; {}", suggest(text, names)))
             }
         }
     }
 
     pub fn get(&self, node: &Node, what: &str) -> Checked<&T> {
-        Ok(&self.0[self.find(node, what)?].1)
+        Ok(&self.0[self.find(node, what)?])
     }
 }
 

@@ -220,7 +220,7 @@ impl Read for Tracks {
         let lone = tracks.0.len() == 1;
         for input in &context.source.inputs {
             let Recording::Pointer(rows) = &input.recording else { continue };
-            let Some((_, track)) = tracks.0.iter_mut().find(|(name, _)| lone || name == POINTER)
+            let Some((_, track)) = tracks.0.iter_mut().find(|(name, _)| lone || *name == POINTER)
             else {
                 return node.at.mistake(format!(
                     "{} is a pointer recording, and the scene has no track for it to replace; add \

@@ -67,7 +67,7 @@ impl<'a> Sim<'a> {
         // It starts in an empty tick just before the first.
         let index = clock.tick_of(begin) - 1;
         let tanks =
-            spec.fluids.0.iter().map(|(_, fluid)| Tank::new(fluid, spec.blend_space)).collect();
+            spec.fluids.0.values().map(|fluid| Tank::new(fluid, spec.blend_space)).collect();
         Self {
             spec,
             tick: Tick { index, span: clock.span_of(index), clock, tanks },

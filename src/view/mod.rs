@@ -110,7 +110,7 @@ impl<'a> View<'a> {
                     parts.push(Part { layer, style: styles.len() as u32, blocks: 0..0 });
                     styles.push(scenery::dye_style(
                         dye,
-                        &self.spec.fluids.0[dye.fluid.0].1,
+                        &self.spec.fluids.0[dye.fluid.0],
                         sim.dye(dye.fluid.0, time),
                     ));
                 }
@@ -153,7 +153,7 @@ impl Moment<'_> {
         }
         match &spec.layers[part.layer].content {
             Content::Dye(dye) => {
-                scenery::draw_dye(&spec.fluids.0[dye.fluid.0].1, lens, part.style, sheet)
+                scenery::draw_dye(&spec.fluids.0[dye.fluid.0], lens, part.style, sheet)
             }
             Content::Tiles(tiles) => {
                 scenery::draw_tiles(tiles, spec.blend_space, lens, part.style, sheet)

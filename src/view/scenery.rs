@@ -19,7 +19,7 @@ use crate::{
 /// Cell 0 is plain white, for tiles with no image; then comes one for each entry of the legend.
 pub fn tile_style(tiles: &Tiles, space: BlendSpace) -> Style {
     let plain = Texture::from_premultiplied(1, 1, &[[1.0; 4]]);
-    let images = tiles.legend.0.iter().map(|(_, tile)| tile.image.as_ref());
+    let images = tiles.legend.0.values().map(|tile| tile.image.as_ref());
     let textures = images
         .map(|image| image.map_or(plain.clone(), |image| Texture::from_frame(&image.0, space)));
     let cells = std::iter::once(plain.clone()).chain(textures).collect();
