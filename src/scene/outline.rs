@@ -133,6 +133,7 @@ mod tests {
                 assert!((bounds.0..=bounds.1).contains(&value), "{}: {key}", shipped.name);
                 source.overrides.push(Override::new(&key, &shipped.text[span]));
             }
+            assert!(!source.overrides.is_empty(), "{}", shipped.name);
             assert!(format!("{:?}", source.check().unwrap().spec) == before, "{}", shipped.name);
         }
     }

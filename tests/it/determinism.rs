@@ -1,6 +1,6 @@
 //! The rules that make a scene give the same particles and pixels, however it is run or edited.
 
-use crate::support::{Particle, Sandbox, trace};
+use crate::support::{Particle, Sandbox, is_drawn_on, trace};
 
 /// Uses sub-emitters, trails, noise, collisions, ribbons, blur and bloom.
 const BUSY: &str = r##"
@@ -79,13 +79,13 @@ fn draws_have_their_known_answers() {
 #[test]
 fn frames_and_traces_are_the_same_on_any_number_of_threads() {
     let sandbox = busy();
-    for command in
-        [&["render", "busy.toml", "-o", "-"][..], &["trace", "busy.toml", "--frames", "27.."]]
-    {
-        let [one, two, seven] =
-            ["1", "2", "7"].map(|n| sandbox.ok(&[command, &["--threads", n]].concat()).stdout);
-        assert!(one == two && one == seven, "{command:?}");
-    }
+    let [one, two, seven] = ["1", "2", "7"].map(|n| {
+        let frames = sandbox.ok(&["render", "busy.toml", "-o", "-", "--threads", n]).stdout;
+        let rows = sandbox.ok(&["trace", "busy.toml", "--frames", "27..", "--threads", n]).text();
+        assert!(is_drawn_on(&frames) && rows.lines().count() > 100);
+        (frames, rows)
+    });
+    assert!(one == two && one == seven);
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn frames_at_shared_times_are_identical_at_10_30_and_60_fps() {
             ])
             .stdout
     });
-    assert!(slow == middle && slow == fast);
+    assert!(is_drawn_on(&slow) && slow == middle && slow == fast);
 }
 
 #[test]
@@ -193,5 +193,5 @@ fn frame_zero_after_a_prewarm_equals_that_moment_of_a_plain_run() {
     let plain = sandbox.ok(&["render", "busy.toml", "--duration", "3", "--frame", "50", "-o", "-"]);
     let warmed =
         sandbox.ok(&["render", "busy.toml", "--set", "prewarm=2", "--frame", "0", "-o", "-"]);
-    assert!(plain.stdout == warmed.stdout);
+    assert!(is_drawn_on(&plain.stdout) && plain.stdout == warmed.stdout);
 }

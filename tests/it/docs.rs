@@ -77,11 +77,14 @@ fn the_manuals_scenes_load_and_its_commands_succeed() {
 
 #[test]
 fn every_link_in_the_manual_leads_to_a_file() {
+    let mut links = 0;
     for (path, page) in pages() {
         for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
             let exists =
                 target.starts_with("https://") || path.parent().unwrap().join(target).exists();
             assert!(exists, "{}: {target}", path.display());
+            links += 1;
         }
     }
+    assert!(links >= 20, "{links} links");
 }

@@ -143,7 +143,9 @@ fn a_rare_flat_colour_beside_smoke_stays_exact() {
     let (sandbox, _) =
         clip([96, 80], 10, |n, x, y| if inside(n, x, y) { confetti } else { smoke(n, x, y) });
     for flags in ["", "--fast"] {
-        for (n, screen) in (0..).zip(gif(&sandbox, flags).frames()) {
+        let screens = gif(&sandbox, flags).frames();
+        assert_eq!(screens.len(), 10);
+        for (n, screen) in (0..).zip(screens) {
             let mut pieces = screen.enumerate_pixels().filter(|&(x, y, _)| inside(n, x, y));
             assert!(pieces.all(|(_, _, pixel)| pixel.0 == confetti), "frame {n} {flags}");
         }
@@ -169,7 +171,9 @@ fn a_wide_dim_glow_on_a_dark_gradient_shows_no_bands() {
 fn a_slow_fade_never_sticks() {
     let (sandbox, frames) =
         clip([48, 48], 60, |n, x, y| [x as u8 + n as u8, y as u8 + n as u8, 9, 255]);
-    for (shown, frame) in gif(&sandbox, "").frames().into_iter().zip(frames) {
+    let screens = gif(&sandbox, "").frames();
+    assert_eq!(screens.len(), 60);
+    for (shown, frame) in screens.into_iter().zip(frames) {
         assert!(psnr(&[shown], &[frame]) > 35.0);
     }
 }

@@ -1,6 +1,6 @@
 //! `seamless = true`, and pictures that tile.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, is_drawn_on};
 use sparkreel::{Frame, Scene};
 
 const TOP: &str = "canvas = [80, 60]\nduration = 0.8\nseamless = true\ntick_rate = 47\n";
@@ -89,6 +89,7 @@ fn a_wrapped_picture_moved_by_half_its_width_is_the_same_picture_rolled() {
             Scene::parse("tile", &text).unwrap().frame(30).unwrap()
         };
         let (middle, edge) = (at(32), at(0));
+        assert!(is_drawn_on(middle.rgba()), "{draw}");
         for (a, b) in middle.rgba().chunks(64 * 4).zip(edge.rgba().chunks(64 * 4)) {
             let rolled = b[128..].iter().chain(&b[..128]);
             assert!(a.iter().zip(rolled).all(|(a, b)| a.abs_diff(*b) <= 12), "{draw}");

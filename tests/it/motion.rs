@@ -173,3 +173,9 @@ fn births_on_an_image_fall_on_its_opaque_pixels_and_take_their_colours() {
     let kinds = group(&rows, |row| (row.x > 320.0, row.y > 240.0, row.r as u8, row.b as u8));
     assert_eq!(kinds.keys().collect::<Vec<_>>(), [&(false, false, 1, 0), &(true, true, 0, 1)]);
 }
+
+#[test]
+#[should_panic(expected = "the trace has no rows")]
+fn a_test_of_each_row_cannot_pass_on_an_empty_trace() {
+    trace(&ONE.replace("burst = 1", "burst = 0"), &[]);
+}

@@ -105,6 +105,7 @@ impl Played {
                 other => panic!("viewers disagree about {other:?}"),
             }
         }
+        assert!(!screens.is_empty(), "the GIF has no frames");
         Self { screens, delays, left_over: screen }
     }
 

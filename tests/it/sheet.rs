@@ -12,6 +12,7 @@ fn sheet(sandbox: &Sandbox, flags: &str) -> (RgbaImage, Value) {
 /// The entries of the animation, in order.
 fn entries(atlas: &Value) -> Vec<&Value> {
     let names = atlas["animations"]["in"].as_array().unwrap();
+    assert!(!names.is_empty(), "the animation has no frames");
     names.iter().map(|name| &atlas["frames"][name.as_str().unwrap()]).collect()
 }
 

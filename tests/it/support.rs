@@ -86,9 +86,18 @@ impl Sandbox {
         ran.stderr
     }
 
-    /// The rows that `trace` prints for these arguments.
+    /// The rows that `trace` prints for these arguments. There must be some, since whatever is
+    /// asserted of each row holds of none.
     #[track_caller]
     pub fn trace(&self, args: &[&str]) -> Vec<Particle> {
+        let rows = self.trace_or_none(args);
+        assert!(!rows.is_empty(), "{args:?}: the trace has no rows");
+        rows
+    }
+
+    /// The same, for a test in which there may rightly be no rows.
+    #[track_caller]
+    pub fn trace_or_none(&self, args: &[&str]) -> Vec<Particle> {
         let ran = self.ok(&[&["trace"], args].concat());
         csv::Reader::from_reader(&ran.stdout[..]).into_deserialize().map(Result::unwrap).collect()
     }
@@ -117,12 +126,17 @@ pub struct Particle {
     pub a: f64,
 }
 
-/// The trace of a scene's text.
+/// The trace of a scene's text, which must have rows.
 #[track_caller]
 pub fn trace(scene: &str, flags: &[&str]) -> Vec<Particle> {
     let sandbox = Sandbox::new();
     sandbox.write("scene.toml", scene);
     sandbox.trace(&[&["scene.toml"], flags].concat())
+}
+
+/// Whether RGBA bytes hold more than one colour. Two blank frames are equal, and prove nothing.
+pub fn is_drawn_on(rgba: &[u8]) -> bool {
+    rgba.chunks(4).any(|pixel| pixel != &rgba[..4])
 }
 
 /// The rows grouped by what `key` makes of them.
