@@ -153,6 +153,7 @@ impl Scene {
                 spec.keys.unused.join(", ")
             ));
         }
+        notes.extend_from_slice(&self.loaded.idle);
         notes
     }
 

@@ -10,7 +10,7 @@ use super::{
     track::{Presses, Track},
 };
 use crate::{Frame, files, limits, math::Vec3};
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 pub struct Context<'a> {
     pub source: &'a Source,
@@ -23,6 +23,8 @@ pub struct Context<'a> {
     pub tracks: Named<Track>,
     pub keys: Named<Presses>,
     pub colliders: Named<Arc<Collider>>,
+    /// The kind and the name of each of those that a key refers to.
+    pub referred: BTreeSet<(&'static str, String)>,
     /// Each image once, by its name in the scene.
     pub images: Named<Image>,
     /// Every file on disk that was read.
@@ -40,6 +42,7 @@ impl<'a> Context<'a> {
             tracks: Named::default(),
             keys: Named::default(),
             colliders: Named::default(),
+            referred: BTreeSet::new(),
             images: Named::default(),
             files: Vec::new(),
         }
@@ -100,6 +103,7 @@ macro_rules! references {
 
         impl Read for $name {
             fn read($node: &Node, _: Bounds, $context: &mut Context) -> Checked<Self> {
+                $context.referred.extend($node.text().map(|name| ($what, name.into())));
                 Ok(Self($find))
             }
 

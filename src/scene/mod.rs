@@ -20,6 +20,7 @@ pub mod emit;
 pub mod fluid;
 pub mod force;
 pub mod formula;
+mod idle;
 pub mod kind;
 pub mod layer;
 #[cfg(feature = "cli")]
@@ -35,13 +36,14 @@ pub mod schema;
 pub mod shipped;
 mod source;
 pub mod spec;
+mod suggest;
 pub mod track;
 pub mod value;
 
 pub use overrides::Override;
-pub use read::suggest;
 pub use source::{Input, Source};
 pub use spec::{Duration, Spec};
+pub use suggest::suggest;
 
 use crate::{Result, limits, time::Time};
 use context::Context;
@@ -54,6 +56,8 @@ use std::path::PathBuf;
 pub struct Loaded {
     pub spec: Spec,
     pub files: Vec<PathBuf>,
+    /// Notes on the settings that have no effect.
+    pub idle: Vec<String>,
 }
 
 impl Source {
@@ -86,7 +90,8 @@ impl Source {
         context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());
         let spec = Table::read(&root, &mut context)?;
         check::check(&spec, &root)?;
-        Ok(Loaded { spec, files: context.files })
+        let idle = idle::notes(&spec, &root, &context);
+        Ok(Loaded { spec, files: context.files, idle })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     document::{Checked, Data, Entry, Node, Place},
-    read::suggest,
+    suggest,
 };
 use std::{fmt, str::FromStr};
 

@@ -2,8 +2,9 @@
 
 use super::{
     context::Context,
-    document::{Checked, Data, Node, Place},
+    document::{Checked, Data, Mistake, Node, Place},
     kind::{Bounds, Key, Kind},
+    suggest::{meant, suggest},
 };
 use crate::{
     color::Srgba,
@@ -46,29 +47,22 @@ impl<'a> Table<'a> {
         let mut table = Self { node, asked: Vec::new() };
         let value = T::take(&mut table, context);
         let mut left = node.entries().iter().filter(|e| !table.asked.contains(&e.key.as_str()));
-        if left.clone().next().is_none() {
+        if value.is_ok() && left.clone().next().is_none() {
             return value;
         }
-        // A misspelt key explains a missing one, so it is reported first.
+        // A tag says which other keys there are, and a misspelt key explains a missing one. So they
+        // are reported first, in that order.
         let keys = T::keys();
+        check_tags(node, &keys)?;
         if let Some(entry) = left.clone().find(|entry| keys.iter().all(|key| key.name != entry.key))
         {
-            return entry.at.mistake(format!(
-                "unknown key `{}`; {}",
-                entry.key,
-                hint(&entry.key, &keys)
-            ));
+            let hint = hint(&entry.key, node, &keys);
+            return entry.at.mistake(format!("unknown key `{}`; {hint}", entry.key));
         }
         value?;
         let entry = left.next().expect("checked above");
-        let homes =
-            keys.iter().filter(|key| key.name == entry.key).filter_map(|key| key.only.as_ref());
-        let tag = homes.clone().next().map_or("type", |only| only.tag);
-        let words = homes.flat_map(|only| &only.words).map(|word| format!("\"{word}\""));
-        let words = words.collect::<Vec<_>>().join(" or ");
-        entry
-            .at
-            .mistake(format!("`{}` has no effect here; it goes with {tag} = {words}", entry.key))
+        let variants = variants_with(&entry.key, &keys);
+        entry.at.mistake(format!("`{}` has no effect here; it goes with {variants}", entry.key))
     }
 
     pub fn take<T: Read>(
@@ -80,12 +74,9 @@ impl<'a> Table<'a> {
     ) -> Checked<T> {
         self.asked.push(key);
         match (self.node.get(key), default) {
-            (Some(node), _) => T::read(node, bounds, context).map_err(|mut mistake| {
-                if mistake.message.starts_with("expected") {
-                    mistake.message = format!("`{key}`: {}", mistake.message);
-                }
-                mistake
-            }),
+            (Some(node), _) => {
+                T::read(node, bounds, context).map_err(|mistake| about(key, mistake))
+            }
             (None, Some(text)) => {
                 T::read(&Node::parse_value(text, Place::Nowhere), bounds, context)
             }
@@ -100,32 +91,59 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Points to the table inside this one that has the key, or else to the nearest key.
-fn hint(wrong: &str, keys: &[Key]) -> String {
-    let holds = |key: &&Key| matches!(&key.kind, Kind::Table(inner) if inner.iter().any(|k| k.name == wrong));
-    let homes: Vec<_> =
-        keys.iter().filter(holds).map(|home| format!("`{}.{wrong}`", home.name)).collect();
-    if homes.is_empty() {
-        return suggest(wrong, keys.iter().map(|key| key.name));
+/// Names the key whose value was not what is expected.
+fn about(key: &str, mut mistake: Mistake) -> Mistake {
+    if mistake.message.starts_with("expected") {
+        mistake.message = format!("`{key}`: {}", mistake.message);
     }
-    format!("did you mean {}?", homes.join(" or "))
+    mistake
 }
 
-/// Names the nearest of `known`, and lists them all when none is near.
-pub fn suggest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let mut known: Vec<&str> = known.collect();
-    known.sort_unstable();
-    known.dedup();
-    let wrong: String = wrong.to_lowercase().chars().take(64).collect();
-    let likeness = |name: &str| {
-        strsim::normalized_damerau_levenshtein(&wrong, name) + strsim::jaro_winkler(&wrong, name)
-    };
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        None => "the scene has none".into(),
-        Some(best) if likeness(best) > 1.25 || known.len() > 40 => {
-            format!("did you mean `{best}`?")
+/// Refuses a tag, such as `shape`, that names no variant of its table.
+fn check_tags(table: &Node, keys: &[Key]) -> Checked<()> {
+    let tags: Vec<_> = keys.iter().filter_map(|key| Some(key.only.as_ref()?.tag)).collect();
+    for key in keys.iter().filter(|key| tags.contains(&key.name)) {
+        if let (Some(node), Kind::Word(words)) = (table.get(key.name), &key.kind) {
+            let words: Vec<_> = words.iter().map(|&(word, _)| word).collect();
+            word(node, &words).map_err(|mistake| about(key.name, mistake))?;
         }
-        Some(best) => format!("the nearest is `{best}`, of: {}", known.join(", ")),
+    }
+    Ok(())
+}
+
+/// Whether `key` belongs to the variant that `table` is of, or may.
+fn applies(key: &Key, table: &Node, keys: &[Key]) -> bool {
+    key.only.as_ref().is_none_or(|only| {
+        let default = || keys.iter().find(|key| key.name == only.tag)?.default;
+        let word = table.get(only.tag).and_then(Node::text).or_else(default);
+        word.is_none_or(|word| only.words.contains(&word.trim_matches('"')))
+    })
+}
+
+/// The variants that have the key `name`, such as `shape = "square" or "ring"`.
+fn variants_with(name: &str, keys: &[Key]) -> String {
+    let homes = keys.iter().filter(|key| key.name == name).filter_map(|key| key.only.as_ref());
+    let tag = homes.clone().next().map_or("type", |only| only.tag);
+    let words = homes.flat_map(|only| &only.words).map(|word| format!("\"{word}\""));
+    format!("{tag} = {}", words.collect::<Vec<_>>().join(" or "))
+}
+
+/// Points to the table inside this one that has the key, or else to a key like it.
+fn hint(wrong: &str, table: &Node, keys: &[Key]) -> String {
+    let holds = |key: &&Key| matches!(&key.kind, Kind::Table(inner) if inner.iter().any(|k| k.name == wrong));
+    let own = keys.iter().filter(|key| applies(key, table, keys));
+    let homes: Vec<_> =
+        own.clone().filter(holds).map(|home| format!("`{}.{wrong}`", home.name)).collect();
+    if !homes.is_empty() {
+        return format!("did you mean {}?", homes.join(" or "));
+    }
+    let own: Vec<_> = own.map(|key| key.name).collect();
+    let all: Vec<_> = keys.iter().map(|key| key.name).collect();
+    match (meant(wrong, &own), meant(wrong, &all)) {
+        (None, Some(name)) => {
+            format!("did you mean `{name}`? It goes with {}", variants_with(name, keys))
+        }
+        _ => suggest(wrong, own.into_iter()),
     }
 }
 

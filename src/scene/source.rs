@@ -3,9 +3,8 @@
 use super::{
     document::{Mistake, Place},
     overrides::Override,
-    read::suggest,
     recording::Recording,
-    shipped,
+    shipped, suggest,
 };
 use crate::{Error, Result, files};
 use std::{
