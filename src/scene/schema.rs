@@ -1,94 +1,219 @@
 //! The scene format as a JSON Schema, for editors' completion and help.
+//!
+//! A key that takes several forms gets one schema with several types, since each of JSON Schema's
+//! keywords binds only its own type. With `anyOf`, a validator would blame the whole value for a slip
+//! deep inside it, and taplo, the editors' TOML server, would complete the key without its help.
 
 use super::{
     Spec,
-    kind::{Key, Kind},
+    kind::{Bounds, Key, Kind},
     read::Keys,
 };
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
 pub fn schema() -> Value {
     let mut writer = Writer::default();
-    let mut root = writer.table(&Spec::keys());
+    let mut root = writer.schema(&[&Kind::Table(Spec::keys())], "scene");
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "sparkreel scene".into();
     root["definitions"] = writer.definitions.into();
     root
 }
 
-/// Writes each table and named form once, and refers to it from then on.
+/// The plain forms that a value can take, by their JSON types.
+#[derive(Default)]
+struct Forms<'a> {
+    types: IndexSet<&'static str>,
+    numbers: Vec<Bounds>,
+    /// Each with its meaning.
+    words: IndexMap<&'static str, &'static str>,
+    takes_any_text: bool,
+    items: Vec<&'a Kind>,
+    /// The least and the most items of each form of list.
+    lengths: Vec<(usize, Option<usize>)>,
+    tables: Vec<&'a [Key]>,
+    /// What the names of a table take, when the user gives them.
+    named: Vec<&'a Kind>,
+}
+
+impl<'a> Forms<'a> {
+    fn add(&mut self, kind: &'a Kind) {
+        match kind {
+            Kind::Number(bounds) => {
+                self.types.insert("number");
+                self.numbers.push(*bounds);
+            }
+            Kind::Whole(bounds) => {
+                self.types.insert("integer");
+                self.numbers.push(*bounds);
+            }
+            Kind::Bool => {
+                self.types.insert("boolean");
+            }
+            Kind::Text => {
+                self.types.insert("string");
+                self.takes_any_text = true;
+            }
+            Kind::Word(words) => {
+                self.types.insert("string");
+                self.words.extend(words.iter().map(|&(word, meaning)| (word, meaning.trim())));
+            }
+            Kind::List { item, least, most } => {
+                self.types.insert("array");
+                self.items.push(item);
+                self.lengths.push((*least, *most));
+                // One item may stand for a list of one.
+                if most.is_none() {
+                    self.add(item);
+                }
+            }
+            Kind::Map(item) => {
+                self.types.insert("object");
+                self.named.push(item);
+            }
+            Kind::Table(keys) => {
+                self.types.insert("object");
+                self.tables.push(keys);
+            }
+            Kind::Either(kinds) => kinds.iter().for_each(|kind| self.add(kind)),
+            Kind::Called(_, inner) => self.add(inner),
+        }
+    }
+
+    fn write_numbers(&self, schema: &mut Value) {
+        let widest = |a: Bounds, b: Bounds| Bounds(a.0.min(b.0), a.1.max(b.1));
+        if let Some(Bounds(least, most)) = self.numbers.iter().copied().reduce(widest) {
+            (schema["minimum"], schema["maximum"]) = (least.into(), most.into());
+        }
+    }
+
+    fn write_words(&self, schema: &mut Value) {
+        if self.words.is_empty() || self.takes_any_text {
+            return;
+        }
+        let words: Vec<_> = self.words.keys().collect();
+        let meanings: Vec<_> = self.words.values().collect();
+        // For a null, taplo shows the key's help.
+        let given: Vec<_> =
+            meanings.iter().map(|meaning| (!meaning.is_empty()).then_some(meaning)).collect();
+        let choice = if self.types.len() == 1 {
+            schema
+        } else {
+            schema["if"] = json!({ "type": "string" });
+            schema["then"] = json!({ "enum": words });
+            offer(schema, "string")
+        };
+        choice["enum"] = json!(words);
+        choice["enumDescriptions"] = json!(meanings);
+        choice["x-taplo"] = json!({ "docs": { "enumValues": given } });
+    }
+
+    fn write_lengths(&self, schema: &mut Value) {
+        let bounded = self.lengths.iter().filter_map(|&(least, most)| Some((least, most?)));
+        let Some((least, most)) = bounded.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+            return;
+        };
+        let limited = if self.lengths.iter().all(|(_, most)| most.is_some()) {
+            schema
+        } else {
+            // A vector that stands for a list of one.
+            schema["if"] = json!({ "minItems": 1, "items": { "type": "number" } });
+            &mut schema["then"]
+        };
+        (limited["minItems"], limited["maxItems"]) = (least.into(), most.into());
+    }
+}
+
+/// Adds a form for editors to offer, which binds nothing. taplo looks inside `anyOf`, and not `then`.
+fn offer<'a>(schema: &'a mut Value, json_type: &str) -> &'a mut Value {
+    schema["anyOf"] = json!([{ "type": json_type }, true]);
+    &mut schema["anyOf"][0]
+}
+
+/// Writes each schema that holds a table once, and refers to it from then on.
 #[derive(Default)]
 struct Writer {
-    written: Vec<(Kind, String)>,
     definitions: Map<String, Value>,
 }
 
 impl Writer {
-    /// `key` is the name of the key that takes this kind.
-    fn kind(&mut self, kind: &Kind, key: &str) -> Value {
-        match kind {
-            Kind::Number(bounds) => {
-                json!({ "type": "number", "minimum": bounds.0, "maximum": bounds.1 })
+    /// For a value of any of `kinds`, which the key `name` takes.
+    fn schema(&mut self, kinds: &[&Kind], name: &str) -> Value {
+        let mut forms = Forms::default();
+        kinds.iter().for_each(|kind| forms.add(kind));
+        let mut schema = match Vec::from_iter(&forms.types)[..] {
+            [only] => json!({ "type": only }),
+            ref types => json!({ "type": types }),
+        };
+        forms.write_numbers(&mut schema);
+        forms.write_words(&mut schema);
+        forms.write_lengths(&mut schema);
+        if !forms.items.is_empty() {
+            let items = self.schema(&forms.items, name);
+            // taplo completes [[name]] only for what is plainly a list.
+            if items["type"] == "object" {
+                offer(&mut schema, "array");
             }
-            Kind::Whole(bounds) => {
-                json!({ "type": "integer", "minimum": bounds.0, "maximum": bounds.1 })
+            schema["items"] = self.shared(items, name);
+        }
+        if !forms.named.is_empty() {
+            let named = self.schema(&forms.named, name);
+            schema["additionalProperties"] = self.shared(named, name);
+        } else if !forms.tables.is_empty() {
+            self.write_tables(&forms.tables, &mut schema);
+        }
+        schema
+    }
+
+    fn write_tables(&mut self, tables: &[&[Key]], schema: &mut Value) {
+        // Forms and variants of a table may each have their own key of one name.
+        let mut twins: IndexMap<&str, Vec<&Key>> = IndexMap::new();
+        for key in tables.iter().copied().flatten() {
+            twins.entry(key.name).or_default().push(key);
+        }
+        for (name, keys) in &twins {
+            schema["properties"][name] = self.property(name, keys);
+        }
+        let is_required = |name: &&&str| {
+            let needs = |key: &Key| key.name == **name && key.required && key.only.is_none();
+            tables.iter().all(|keys| keys.iter().any(needs))
+        };
+        schema["required"] = json!(twins.keys().filter(is_required).collect::<Vec<_>>());
+        schema["additionalProperties"] = false.into();
+        // A form such as `{ keyframes }` does not mix with the others.
+        for keys in tables.iter().filter(|_| tables.len() > 1) {
+            if let [only] = keys {
+                schema["dependencies"][only.name] = json!({ "maxProperties": 1 });
             }
-            Kind::Bool => json!({ "type": "boolean" }),
-            Kind::Text => json!({ "type": "string" }),
-            Kind::Word(words) => {
-                let (words, meanings): (Vec<_>, Vec<_>) =
-                    words.iter().map(|&(word, doc)| (word, doc.trim())).unzip();
-                json!({ "enum": words, "enumDescriptions": meanings })
-            }
-            Kind::List { item, least, most: Some(most) } => {
-                json!({ "type": "array", "items": self.kind(item, key), "minItems": least, "maxItems": most })
-            }
-            // One item may stand for a list of one.
-            Kind::List { item, .. } => {
-                let item = self.kind(item, key);
-                json!({ "anyOf": [{ "type": "array", "items": item }, item] })
-            }
-            Kind::Map(item) => {
-                json!({ "type": "object", "additionalProperties": self.kind(item, key) })
-            }
-            Kind::Either(kinds) => {
-                json!({ "anyOf": kinds.iter().map(|kind| self.kind(kind, key)).collect::<Vec<_>>() })
-            }
-            Kind::Table(keys) => self.shared(kind, key, |writer| writer.table(keys)),
-            Kind::Called(_, inner) => self.shared(kind, key, |writer| writer.kind(inner, key)),
         }
     }
 
-    fn shared(&mut self, kind: &Kind, key: &str, write: impl FnOnce(&mut Self) -> Value) -> Value {
-        let name =
-            self.written.iter().find(|(known, _)| known == kind).map(|(_, name)| name.clone());
-        let name = name.unwrap_or_else(|| {
-            let (definition, name) = (write(self), format!("{key}_{}", self.written.len()));
-            self.definitions.insert(name.clone(), definition);
-            self.written.push((kind.clone(), name.clone()));
+    fn property(&mut self, name: &str, keys: &[&Key]) -> Value {
+        let help: IndexSet<_> = keys.iter().map(|key| key.help()).collect();
+        let help = Value::from(Vec::from_iter(help).join("\n\n"));
+        let mut schema = self.schema(&keys.iter().map(|key| &key.kind).collect::<Vec<_>>(), name);
+        schema["description"] = help.clone();
+        if let Some(offered) = schema.pointer_mut("/anyOf/0") {
+            offered["description"] = help.clone();
+        }
+        // Some editors read help beside a reference, and others only behind it.
+        let mut property = self.shared(schema, name);
+        property["description"] = help;
+        property
+    }
+
+    fn shared(&mut self, schema: Value, key: &str) -> Value {
+        if schema.get("properties").is_none() {
+            return schema;
+        }
+        let known = self.definitions.iter().find(|(_, known)| **known == schema);
+        let name = known.map(|(name, _)| name.clone()).unwrap_or_else(|| {
+            let name = format!("{key}_{}", self.definitions.len());
+            self.definitions.insert(name.clone(), schema);
             name
         });
         json!({ "$ref": format!("#/definitions/{name}") })
-    }
-
-    fn table(&mut self, keys: &[Key]) -> Value {
-        let mut properties = Map::new();
-        for key in keys {
-            // Variants of a table may each have their own key of one name.
-            let twins = || keys.iter().filter(|twin| twin.name == key.name);
-            let kinds: Vec<_> = twins().map(|twin| self.kind(&twin.kind, key.name)).collect();
-            let help: Vec<_> = twins().map(Key::help).collect();
-            properties.insert(
-                key.name.into(),
-                json!({ "description": help.join("\n\n"), "anyOf": kinds }),
-            );
-        }
-        let required: Vec<_> = keys
-            .iter()
-            .filter(|key| key.required && key.only.is_none())
-            .map(|key| key.name)
-            .collect();
-        json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
     }
 }
 
