@@ -6,13 +6,20 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-/// The files that no output may replace.
-#[derive(Default)]
+/// The guard that every output passes: the files that a command reads, or that its scenes name.
+#[derive(Clone, Debug, Default)]
 pub struct Inputs(BTreeSet<PathBuf>);
 
 impl Inputs {
-    pub fn add<'a>(&mut self, files: impl Iterator<Item = &'a PathBuf>) {
-        self.0.extend(files.filter_map(|file| file.canonicalize().ok()));
+    pub fn of(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let mut inputs = Self::default();
+        inputs.add(files);
+        inputs
+    }
+
+    /// Those that do not exist are passed over, since nothing of them can be lost.
+    pub fn add(&mut self, files: impl IntoIterator<Item = impl AsRef<Path>>) {
+        self.0.extend(files.into_iter().filter_map(|file| file.as_ref().canonicalize().ok()));
     }
 
     /// Refuses an output that is one of them, also by way of a folder that is yet to be made.

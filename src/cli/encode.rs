@@ -37,10 +37,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let output = Output::new(&args.out, &args.output.options()?)?;
     common.check_output(&args.out)?;
     let folder = FrameFolder::open(&args.dir, args.fps)?;
-    let mut inputs = Inputs::default();
-    inputs.add(folder.files().iter().chain(&args.output.input_file()));
-    output.files(folder.info()).iter().try_for_each(|file| inputs.spare(file))?;
-    let mut written = output.write(&Watched { clip: &folder, quiet: common.quiet })?;
+    let inputs = Inputs::of(folder.files().iter().chain(&args.output.input_file()));
+    let mut written = output.write(&Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
     written.notes.iter().for_each(|note| common.note(note));
     // The output is probably wrong, so even --quiet does not hide this.
     if let Some(doubt) = crate::resume::doubt(folder.files()) {

@@ -28,7 +28,7 @@ pub struct EffectArgs {
 }
 
 impl EffectArgs {
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         Options { textures: self.textures.clone(), flip_y: self.flip_y, strict: self.strict }
     }
 

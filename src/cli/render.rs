@@ -12,6 +12,7 @@ use crate::{
     Error, ErrorKind, Result, Scene,
     clip::Clip,
     encode::{Options, Output},
+    paths::Inputs,
     pipeline::Render,
     resume::{Existing, Fingerprint, Ledger},
     scene::Override,
@@ -47,8 +48,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let options = args.output.options()?;
     let template = Template::new(&args.out);
     let reporter = Reporter::new(&args.run.common, &args.out)?;
-    let mut plan = Plan::new(&args.run, &template, &options);
-    plan.inputs.add(args.scenes.iter().chain(&args.output.input_file()));
+    let mut inputs = args.run.input_files(&args.scenes);
+    inputs.add(args.output.input_file());
+    let mut plan = Plan::new(&args.run, &template, &options, inputs);
     let mut status = Status::Success;
     let mut work = || {
         for path in &args.scenes {
@@ -59,7 +61,7 @@ pub fn run(args: &Args) -> Result<Status> {
         plan.check()?;
         for planned in plan.scenes() {
             for seed in planned.seeds.clone() {
-                let job = Job { args, options: &options, planned, seed };
+                let job = Job { args, options: &options, inputs: plan.inputs(), planned, seed };
                 match template.fill(&planned.source.name, seed).and_then(|out| job.run(&out)) {
                     Ok(summary) => reporter.success(&summary)?,
                     Err(error) => {
@@ -81,6 +83,7 @@ pub fn run(args: &Args) -> Result<Status> {
 struct Job<'a> {
     args: &'a Args,
     options: &'a Options,
+    inputs: &'a Inputs,
     planned: &'a Planned,
     seed: u64,
 }
@@ -117,7 +120,8 @@ impl Job<'_> {
         let render =
             if left == info.frames { asked } else { Render::new(&scene, run.scale(), left)? };
         let drawn = &render.info().frames;
-        let mut written = output.write(&Watched { clip: &render, quiet: run.common.quiet })?;
+        let mut written =
+            output.write(&Watched { clip: &render, quiet: run.common.quiet }, self.inputs)?;
         let foreign = ledger.map_or(Ok(Vec::new()), |ledger| ledger.finish(drawn))?;
         // A shard sees the frames that the other shards have yet to replace.
         if let (Some(first), None) = (foreign.first(), shard) {

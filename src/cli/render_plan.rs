@@ -59,22 +59,30 @@ pub struct Plan<'a> {
     template: &'a Template<'a>,
     options: &'a Options,
     scenes: Vec<Planned>,
-    pub inputs: Inputs,
+    inputs: Inputs,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(run: &'a RunArgs, template: &'a Template, options: &'a Options) -> Self {
-        Self { run, template, options, scenes: Vec::new(), inputs: Inputs::default() }
+    pub fn new(
+        run: &'a RunArgs,
+        template: &'a Template,
+        options: &'a Options,
+        inputs: Inputs,
+    ) -> Self {
+        Self { run, template, options, scenes: Vec::new(), inputs }
     }
 
-    /// Loads a scene. An error is that scene's alone.
+    /// Loads a scene. An error is that scene's alone, and its files are inputs all the same.
     pub fn add(&mut self, path: &Path) -> Result<()> {
         interrupt::check()?;
-        let source = self.run.unseeded_source(path)?;
+        let source = self.run.unseeded_source(path);
+        let source = source.inspect_err(|_| self.inputs.add(self.run.files_named_by(path)))?;
         let asked = self.run.seed.as_ref().map(|seeds| seeds.0.clone());
         let mut first = source.clone();
         first.overrides.extend(asked.iter().map(|seeds| Override::new("seed", seeds.start())));
-        let scene = self.run.check(first)?;
+        let scene = self.run.check(first).inspect_err(|_| {
+            self.inputs.add(source.mentioned_files().iter().chain(&source.assets.origins));
+        })?;
         self.inputs.add(scene.files());
         let seed = scene.spec().seed;
         self.template.fill(&source.name, seed)?;
@@ -86,6 +94,10 @@ impl<'a> Plan<'a> {
 
     pub fn scenes(&self) -> &[Planned] {
         &self.scenes
+    }
+
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
     }
 
     /// Refuses the whole batch if a file would be written twice, or is an input.

@@ -3,7 +3,8 @@
 use super::console;
 use crate::{
     Error, Result, Scene, files, limits,
-    pipeline::Render,
+    paths::Inputs,
+    pipeline::{Render, files_named_by},
     scene::{Input, Override, Source},
 };
 use std::{
@@ -173,6 +174,16 @@ impl RunArgs {
             .extend(self.duration.iter().map(|duration| Override::new("duration", duration)));
         source.inputs = self.inputs.iter().map(|path| Input::load(path)).collect::<Result<_>>()?;
         Ok(source)
+    }
+
+    /// The files that the command line itself gives: `scenes`, and those of these flags.
+    pub fn input_files(&self, scenes: &[PathBuf]) -> Inputs {
+        Inputs::of(scenes.iter().chain(&self.inputs).chain(&self.effect.options().textures))
+    }
+
+    /// The files that the scene at `path` names, whether or not it would load.
+    pub fn files_named_by(&self, path: &Path) -> Vec<PathBuf> {
+        files_named_by(path, &self.effect.options(), &self.overrides)
     }
 
     /// The checked scene, after printing its notes.

@@ -13,7 +13,6 @@ use crate::{
     clip::Clip,
     encode::Output,
     interrupt,
-    paths::Inputs,
     pipeline::Render,
     sweep::{Axis, Grid, Variants},
 };
@@ -70,10 +69,9 @@ fn sweep(args: &Args) -> Result<Summary> {
     // Most effects have not begun at frame 0.
     grid.select(if is_still { vec![frames[frames.len() / 2]] } else { frames });
 
-    let mut inputs = Inputs::default();
+    let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
     inputs.add(scenes.iter().flat_map(Scene::files).chain(&args.output.input_file()));
-    output.files(grid.info()).iter().try_for_each(|file| inputs.spare(file))?;
-    let written = output.write(&Watched { clip: &grid, quiet: run.common.quiet })?;
+    let written = output.write(&Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
     Ok(Summary {
         scene: first.source().label.clone(),
         seed: grid.info().seed,

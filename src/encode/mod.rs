@@ -26,6 +26,7 @@ use crate::{
     Error, Frame, Result,
     clip::{Clip, ClipInfo},
     files::AtomicFile,
+    paths::Inputs,
 };
 use frame_files::Numbering;
 use prepare::Prepared;
@@ -102,9 +103,11 @@ impl Output {
         matches!(self.kind, Kind::Stream(_))
     }
 
-    /// Encodes the clip. An output that cannot be written is found before any frame is drawn.
-    pub fn write(&self, clip: &dyn Clip) -> Result<Written> {
+    /// Encodes the clip. An output that cannot be written, or is one of `inputs`, is found before
+    /// any frame is drawn.
+    pub fn write(&self, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
         let (path, options) = (&self.path, &self.options);
+        self.files(clip.info()).iter().try_for_each(|file| inputs.spare(file))?;
         if clip.info().frames.is_empty() {
             return match &self.kind {
                 // This writes nothing, and points out what an earlier clip left.

@@ -3,6 +3,7 @@
 mod frames;
 mod framing;
 mod goldens;
+mod inputs;
 mod open;
 mod render;
 mod scene;
@@ -10,6 +11,7 @@ mod trace;
 
 pub use frames::Frames;
 pub use goldens::assert_golden;
+pub use inputs::files_named_by;
 pub use open::{Opened, Staged, open};
 pub use render::{Render, Stats};
 pub use scene::Scene;

@@ -3,7 +3,6 @@
 use super::{Frames, Opened, Render, open};
 use crate::{
     Error, Frame, Result,
-    clip::Clip,
     encode::{Options, Output},
     interrupt, limits,
     paths::Inputs,
@@ -93,11 +92,7 @@ impl Scene {
     /// Renders the clip to a file or a folder, whose name tells the format as `-o` does.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
         let output = Output::new(out.as_ref(), &Options::default())?;
-        let render = Render::whole(self)?;
-        let mut inputs = Inputs::default();
-        inputs.add(self.files());
-        output.files(render.info()).iter().try_for_each(|file| inputs.spare(file))?;
-        output.write(&render).map(drop)
+        output.write(&Render::whole(self)?, &Inputs::of(self.files())).map(drop)
     }
 
     pub(crate) fn source(&self) -> &Source {

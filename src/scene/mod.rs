@@ -23,6 +23,7 @@ pub mod formula;
 mod idle;
 pub mod kind;
 pub mod layer;
+mod mentions;
 #[cfg(feature = "cli")]
 pub mod outline;
 mod overrides;

@@ -112,13 +112,16 @@ impl Source {
         }
     }
 
+    /// Where on disk the file is that the scene calls `name`.
+    pub(super) fn asset_path(&self, name: &str) -> PathBuf {
+        self.assets.folder.join(with_slashes(name))
+    }
+
     pub(super) fn asset(&self, name: &str) -> Result<Asset<'_>> {
-        // Scenes travel between systems, so a backslash is always a separator.
-        let name = name.replace('\\', "/");
-        if let Some(bytes) = self.assets.held.get(&name) {
+        if let Some((name, bytes)) = self.assets.held.get_key_value(&with_slashes(name)) {
             return Ok(Asset { bytes: Cow::Borrowed(bytes), path: name.into(), on_disk: false });
         }
-        let path = self.assets.folder.join(name);
+        let path = self.asset_path(name);
         if !path.is_file() {
             let path = path.display();
             return Err(Error::input(format!(
@@ -155,6 +158,11 @@ impl Source {
             }
         })
     }
+}
+
+/// Scenes travel between systems, so a backslash is always a separator.
+fn with_slashes(name: &str) -> String {
+    name.replace('\\', "/")
 }
 
 /// Both from 1, the column in characters.

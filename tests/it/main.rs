@@ -13,6 +13,7 @@ mod gif;
 mod golden;
 mod golden_store;
 mod idle;
+mod guard;
 mod import;
 mod import_designer;
 mod import_pieces;
