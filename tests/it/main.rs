@@ -35,3 +35,4 @@ mod support;
 mod surface;
 mod sweep;
 mod systems;
+mod video;
