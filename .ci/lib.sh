@@ -35,3 +35,17 @@ need_python() {
     fi
     "$PYTHON" -m pip install -q --disable-pip-version-check "$@"
 }
+
+# need_conda NAME SPEC… makes the conda-forge environment $TOOLS/NAME, unless it has those specs.
+need_conda() {
+    local prefix=$TOOLS/$1
+    shift
+    [ "$(cat "$prefix/.specs" 2>/dev/null)" != "$*" ] || return 0
+    command -v micromamba >/dev/null || {
+        echo "install micromamba, which fetches $* from conda-forge" >&2
+        exit 1
+    }
+    rm -rf "$prefix"
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+    echo "$*" >"$prefix/.specs"
+}
