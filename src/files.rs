@@ -1,9 +1,9 @@
-//! Reading text and images as people save them, and writing files whole or not at all.
+//! Reading text as people save them, and writing files whole or not at all.
 
-use crate::{Error, Frame, Result, limits};
+use crate::{Error, Result, limits};
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Cursor, Read, Write},
+    io::{self, BufWriter, Read, Write},
     path::{Path, PathBuf},
 };
 use tempfile::NamedTempFile;
@@ -42,33 +42,6 @@ pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String> {
 
 pub fn read_text(path: &Path) -> Result<String> {
     decode_text(&read(path)?, path)
-}
-
-/// Decodes an image of any supported format, told by its content. Gamma and profiles are ignored.
-///
-/// The size is checked against `most_pixels` before any pixel is decoded.
-pub fn decode_image(bytes: &[u8], path: &Path, most_pixels: u64) -> Result<Frame> {
-    let fail = |why: String| Error::input(format!("{}: {why}", path.display()));
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err(fail("this is a Git LFS pointer, not an image; run `git lfs pull`".into()));
-    }
-    let format = image::guess_format(bytes)
-        .map_err(|_| fail("this is not a PNG, JPEG, GIF, WebP or TIFF image".into()))?;
-    let damaged = |cause| fail(format!("the image is damaged: {cause}"));
-    let reader = || image::ImageReader::with_format(Cursor::new(bytes), format);
-    let (width, height) = reader().into_dimensions().map_err(damaged)?;
-    let pixels = u64::from(width) * u64::from(height);
-    if pixels == 0 || pixels > most_pixels || width.max(height) > limits::SIDE {
-        return Err(fail(format!(
-            "the image is {width}x{height}; the limit is {} a side and {most_pixels} pixels in all",
-            limits::SIDE
-        )));
-    }
-    let mut reader = reader();
-    let mut allowed = image::Limits::default();
-    allowed.max_alloc = Some(pixels * 32 + (64 << 20));
-    reader.limits(allowed);
-    Ok(Frame { width, height, rgba: reader.decode().map_err(damaged)?.into_rgba8().into_raw() })
 }
 
 /// A file that gets its name only once it is whole. Dropped unfinished, it leaves nothing.

@@ -52,7 +52,9 @@ pub mod internals;
 mod interrupt;
 mod limits;
 mod math;
+mod memory;
 mod paths;
+mod picture;
 mod pipeline;
 mod post;
 #[cfg(feature = "cli")]

@@ -4,7 +4,7 @@ use super::in_order;
 use crate::{
     Error, Frame, Result,
     clip::{Clip, ClipInfo},
-    files, limits,
+    limits,
 };
 use std::{
     fs::{self, File},
@@ -147,7 +147,7 @@ fn check_neighbours(earlier: &Path, later: &Path) -> Result<()> {
 
 fn read(file: &Path) -> Result<Frame> {
     let bytes = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
-    files::decode_image(&bytes, file, u64::from(limits::SIDE).pow(2))
+    crate::picture::decode(&bytes, file, u64::from(limits::SIDE).pow(2))
 }
 
 /// From the header alone, where that is a usual one. The decoder explains any other.

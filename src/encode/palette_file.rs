@@ -10,7 +10,7 @@ pub fn read_palette(source: &Path) -> Result<Vec<[u8; 3]>> {
     let extension = source.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_image = ["png", "gif", "webp"].contains(&extension.as_str());
     let mut colors = if is_image {
-        let image = files::decode_image(&files::read(source)?, source, limits::IMAGE_PIXELS)?;
+        let image = crate::picture::decode(&files::read(source)?, source, limits::IMAGE_PIXELS)?;
         let visible = image.pixels().iter().filter(|pixel| pixel[3] > 0);
         visible.map(|&[r, g, b, _]| [r, g, b]).collect()
     } else if source.is_file() || ["hex", "gpl", "txt"].contains(&extension.as_str()) {

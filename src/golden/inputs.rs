@@ -4,14 +4,9 @@
 
 use super::{compare::Tolerance, count, verdict::Verdict};
 use crate::{Error, Frame, Result, encode::png_files, files, limits};
-use image::{
-    AnimationDecoder, ImageDecoder, ImageFormat, ImageResult,
-    codecs::{gif::GifDecoder, png::PngDecoder},
-};
 use std::{
     collections::BTreeSet,
     fs,
-    io::Cursor,
     path::{Path, PathBuf},
 };
 
@@ -90,24 +85,11 @@ impl Input {
             let frames = files.clone().into_iter().map(|file| still(&read(&file)?, &file));
             return Ok(Self { frames: Box::new(frames), files });
         }
-        let (bytes, path) = (read(path)?, path.to_owned());
-        // This also checks an animation's size, and explains a file that is no image.
-        let first = still(&bytes, &path)?;
-        let damaged =
-            move |cause| Error::input(format!("{}: the image is damaged: {cause}", path.display()));
-        let frames: Box<dyn Iterator<Item = _>> = match animation(bytes).map_err(&damaged)? {
-            None => Box::new(std::iter::once(Ok(first))),
-            Some(frames) => Box::new(frames.map(move |frame| {
-                let frame = frame.map_err(&damaged)?;
-                let (numerator, denominator) = frame.delay().numer_denom_ms();
-                let milliseconds = Some(f64::from(numerator) / f64::from(denominator));
-                let (width, height) = frame.buffer().dimensions();
-                Ok(Shown {
-                    frame: Frame { width, height, rgba: frame.into_buffer().into_raw() },
-                    milliseconds,
-                })
-            })),
-        };
+        let frames =
+            Box::new(crate::picture::frames(read(path)?, path, MOST_PIXELS)?.map(|shown| {
+                let crate::picture::Shown { frame, delay } = shown?;
+                Ok(Shown { frame, milliseconds: delay.map(|delay| delay.as_secs_f64() * 1e3) })
+            }));
         Ok(Self { frames, files: Vec::new() })
     }
 
@@ -129,23 +111,5 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn still(bytes: &[u8], path: &Path) -> Result<Shown> {
-    Ok(Shown { frame: files::decode_image(bytes, path, MOST_PIXELS)?, milliseconds: None })
-}
-
-/// The frames as a viewer composes them, if the file is a GIF or an animated PNG.
-fn animation(bytes: Vec<u8>) -> ImageResult<Option<image::Frames<'static>>> {
-    let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MOST_PIXELS * 16);
-    match image::guess_format(&bytes)? {
-        ImageFormat::Gif => {
-            let mut decoder = GifDecoder::new(Cursor::new(bytes))?;
-            decoder.set_limits(limits)?;
-            Ok(Some(decoder.into_frames()))
-        }
-        ImageFormat::Png => {
-            let decoder = PngDecoder::with_limits(Cursor::new(bytes), limits)?;
-            decoder.is_apng()?.then(|| Ok(decoder.apng()?.into_frames())).transpose()
-        }
-        _ => Ok(None),
-    }
+    Ok(Shown { frame: crate::picture::decode(bytes, path, MOST_PIXELS)?, milliseconds: None })
 }

@@ -39,7 +39,7 @@ impl Shelf {
     pub fn load(&self, frame: u32) -> Result<Frame> {
         let path = self.picture(frame);
         let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
-        files::decode_image(&bytes, &path, u64::from(limits::SIDE).pow(2))
+        crate::picture::decode(&bytes, &path, u64::from(limits::SIDE).pow(2))
     }
 }
 

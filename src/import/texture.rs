@@ -32,7 +32,7 @@ impl Picture {
     }
 
     fn decode(name: &str, bytes: &[u8], path: &Path) -> Result<Self> {
-        let frame = files::decode_image(bytes, path, limits::IMAGE_PIXELS)?;
+        let frame = crate::picture::decode(bytes, path, limits::IMAGE_PIXELS)?;
         Ok(Self {
             png: bytes.starts_with(b"\x89PNG").then(|| bytes.into()),
             ..Self::new(name, frame)

@@ -9,7 +9,7 @@ use super::{
     source::Source,
     track::{Presses, Track},
 };
-use crate::{Frame, files, limits, math::Vec3};
+use crate::{Frame, limits, math::Vec3};
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 pub struct Context<'a> {
@@ -73,7 +73,7 @@ impl Read for Image {
             return Ok(known.clone());
         }
         let decode =
-            |bytes: &[u8], path: &_| files::decode_image(bytes, path, limits::IMAGE_PIXELS);
+            |bytes: &[u8], path: &_| crate::picture::decode(bytes, path, limits::IMAGE_PIXELS);
         let image = Self(Arc::new(context.load(node, decode)?));
         context.images.0.insert(node.text().unwrap_or_default().into(), image.clone());
         Ok(image)

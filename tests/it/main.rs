@@ -27,6 +27,7 @@ mod motion;
 mod new;
 mod outputs;
 mod outputs_support;
+mod pictures;
 mod preview;
 mod sheet;
 mod sources;
