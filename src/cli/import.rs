@@ -5,11 +5,13 @@ use crate::{
     Error, Result, Scene, files,
     import::{self, Effect, Options},
     interrupt,
-    pipeline::{Opened, Staged, open},
+    paths::Inputs,
+    pipeline::{Opened, Staged, open, open_bytes},
     scene::{Override, Source},
 };
 use std::{
     collections::BTreeSet,
+    fs,
     path::{Path, PathBuf},
 };
 use toml_edit::{DocumentMut, Item};
@@ -38,6 +40,19 @@ impl EffectArgs {
         warn(path, &warnings, common);
         Ok(source)
     }
+
+    /// The same for a file's bytes, which messages call `label`.
+    pub fn open_bytes(
+        &self,
+        bytes: &[u8],
+        label: &Path,
+        overrides: &[Override],
+        common: &CommonArgs,
+    ) -> Result<Source> {
+        let Opened { source, warnings } = open_bytes(bytes, label, &self.options(), overrides)?;
+        warn(label, &warnings, common);
+        Ok(source)
+    }
 }
 
 fn warn(path: &Path, warnings: &[String], common: &CommonArgs) {
@@ -48,7 +63,7 @@ fn warn(path: &Path, warnings: &[String], common: &CommonArgs) {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Particle Designer .pex, cocos2d .plist or PixiJS emitter JSON files
+    /// Particle Designer .pex or JSON, cocos2d .plist or PixiJS emitter JSON files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// SCENE.toml, or a folder for the scenes; textures are put beside them [default: NAME.toml]
@@ -74,7 +89,7 @@ enum Target {
 }
 
 impl Target {
-    fn new(args: &Args) -> Result<Self> {
+    fn new(args: &Args, count: usize) -> Result<Self> {
         let out = args.out.clone().unwrap_or_default();
         let text = out.to_string_lossy();
         let is_folder = out.is_dir() || text.ends_with(['/', '\\']) || out.extension().is_none();
@@ -86,7 +101,7 @@ impl Target {
                 "-o {text}: give a name that ends in .toml, or a folder"
             )));
         }
-        if args.files.len() > 1 {
+        if count > 1 {
             return Err(Error::input(format!(
                 "-o {text} is one scene; for several files give a folder, such as scenes/"
             )));
@@ -109,11 +124,21 @@ impl Target {
 
 pub fn run(args: &Args) -> Result<Status> {
     args.common.start_threads()?;
-    let (mut target, mut status) = (Target::new(args)?, Status::Success);
+    // A folder that gives no effects is one bad input among the rest.
+    let mut files = Vec::new();
     for path in &args.files {
+        match path.is_dir().then(|| effects_in(path, &args.common)) {
+            None => files.push((path.clone(), Ok(()))),
+            Some(Ok(found)) => files.extend(found.into_iter().map(|path| (path, Ok(())))),
+            Some(Err(error)) => files.push((path.clone(), Err(error))),
+        }
+    }
+    let (mut target, mut status) = (Target::new(args, files.len())?, Status::Success);
+    let mut inputs = Inputs::of(files.iter().map(|(path, _)| path).chain(&args.effect.textures));
+    for (path, listed) in &files {
         interrupt::check()?;
         let scene = target.scene_for(path);
-        let outcome = import_one(args, path, &scene);
+        let outcome = listed.clone().and_then(|()| import_one(args, path, &scene, &mut inputs));
         match &outcome {
             Err(error) => status = status.max(Status::of(error)),
             Ok(effect) => {
@@ -141,16 +166,47 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(status)
 }
 
-fn import_one(args: &Args, path: &Path, scene: &Path) -> Result<Effect> {
+/// The effect files in a folder, in order of name.
+fn effects_in(folder: &Path, common: &CommonArgs) -> Result<Vec<PathBuf>> {
+    const EXTENSIONS: [&str; 5] = ["pex", "plist", "json", "xml", "lap"];
+    let listed = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
+    let mut paths = listed.map_err(|cause| Error::io("read", folder, &cause))?;
+    paths.retain(|path| {
+        let extension = path.extension().unwrap_or_default();
+        EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+            && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+            && path.is_file()
+    });
+    paths.sort();
+    // One that cannot be read is kept, so that its error is reported.
+    let (effects, others): (Vec<_>, Vec<_>) = (paths.into_iter())
+        .partition(|path| files::read(path).map_or(true, |bytes| import::is_effect(&bytes, path)));
+    for path in others {
+        common.note(&format!("{}: this is no effect, and is passed over", path.display()));
+    }
+    if effects.is_empty() {
+        return Err(Error::input(format!(
+            "{}: this folder has no .pex, .plist or JSON effects; folders within it are not searched",
+            folder.display()
+        )));
+    }
+    Ok(effects)
+}
+
+fn import_one(args: &Args, path: &Path, scene: &Path, inputs: &mut Inputs) -> Result<Effect> {
     let options = args.effect.options();
     let effect = import::read(&files::read(path)?, path, &options)?;
     let effect = effect.ok_or_else(|| what_else(path))?;
+    inputs.add(&effect.files);
     let mut staged = Staged::new(effect, &options, &args.overrides)?;
-    guard(args, scene, &staged.effect)?;
-    name_images(&mut staged.effect, scene);
+    let spared = inputs.spare(scene).and_then(|()| spare_edits(scene, args.force));
+    spared.map_err(|error| error.about(&path.to_string_lossy()))?;
+    let folder = scene.parent().unwrap_or(scene);
+    staged.effect.name_images(folder);
 
     let mut source = staged.source();
-    source.assets.folder = scene.parent().unwrap_or(scene).into();
+    source.assets.folder = folder.into();
     Scene::new(Source { overrides: args.overrides.clone(), ..source.clone() })?;
     let text =
         overridden(&source.text, &args.overrides).map_err(|error| error.about(&source.label))?;
@@ -175,41 +231,25 @@ fn what_else(path: &Path) -> Error {
             import::stranger(path, "plain text")
         }
         Err(error) if crate::scene::document::Node::parse_json(&source.text).is_err() => error,
-        Err(_) => import::stranger(path, "JSON with no `lifetime` or `behaviors`"),
+        Err(_) => {
+            import::stranger(path, "JSON with no `particleLifespan`, `lifetime` or `behaviors`")
+        }
     }
 }
 
-/// Refuses to write the scene over an input, or over anything that could not be made again.
-fn guard(args: &Args, scene: &Path, effect: &Effect) -> Result<()> {
-    let Ok(real) = scene.canonicalize() else { return Ok(()) };
-    let mut inputs = args.files.iter().chain(&effect.files);
-    let why = if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        "is an input; choose another output"
+/// Refuses to write the scene over anything that could not be made again.
+fn spare_edits(scene: &Path, force: bool) -> Result<()> {
+    let is_untouched = |old: String| old.is_empty() || import::is_untouched_import(&old);
+    let why = if !scene.exists() {
+        return Ok(());
     } else if !scene.is_file() {
         "is not a plain file; choose another output"
-    } else if args.force
-        || files::read(scene).is_ok_and(|old| old.is_empty() || import::is_untouched_import(&old))
-    {
+    } else if force || files::read_text(scene).is_ok_and(is_untouched) {
         return Ok(());
     } else {
         "exists, and is not as `import` left it; choose another output, or replace it with --force"
     };
-    Err(Error::input(format!("{}: {} {why}", effect.path.display(), scene.display())))
-}
-
-/// Gives each image a name beside the scene that is free, or that already holds the same bytes.
-fn name_images(effect: &mut Effect, scene: &Path) {
-    let mut used = BTreeSet::new();
-    for image in &mut effect.images {
-        let suits = |name: &String| {
-            let path = scene.with_file_name(name);
-            let is_same =
-                || path.is_file() && files::read(&path).is_ok_and(|old| old == image.bytes);
-            (path.symlink_metadata().is_err() || is_same()) && used.insert(name.to_lowercase())
-        };
-        let name = Effect::names_like(&image.name).find(suits);
-        image.name = name.unwrap_or_default();
-    }
+    Err(Error::input(format!("{} {why}", scene.display())))
 }
 
 /// The scene's text with the overrides written into it. They have been checked already.

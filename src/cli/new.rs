@@ -24,7 +24,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let source = match &args.from {
-        Some(path) => Scene::load(path)?.source().clone(),
+        Some(path) => {
+            let folder = args.name.parent().unwrap_or(&args.name);
+            Scene::new(crate::pipeline::open_for(path, folder)?)?.source().clone()
+        }
         None => Source::from_text("new", STARTER),
     };
     source.notes.iter().for_each(|note| console::tell(format_args!("note: {note}")));

@@ -164,14 +164,18 @@ impl RunArgs {
 
     /// The same without `--seed`, for a caller that goes through the seeds itself.
     pub fn unseeded_source(&self, path: &Path) -> Result<Source> {
+        let mut overrides = self.overrides.clone();
+        overrides.extend(self.fps.map(|fps| Override::new("fps", fps)));
+        overrides.extend(self.duration.iter().map(|duration| Override::new("duration", duration)));
         let mut source = match is_stdio(path) {
-            true => Source { overrides: self.overrides.clone(), ..read_stdin()? },
-            false => self.effect.open(path, &self.overrides, &self.common)?,
+            true => {
+                let label = Path::new("stdin");
+                let source =
+                    self.effect.open_bytes(&read_stdin()?, label, &overrides, &self.common);
+                Source { path: None, ..source? }
+            }
+            false => self.effect.open(path, &overrides, &self.common)?,
         };
-        source.overrides.extend(self.fps.map(|fps| Override::new("fps", fps)));
-        source
-            .overrides
-            .extend(self.duration.iter().map(|duration| Override::new("duration", duration)));
         source.inputs = self.inputs.iter().map(|path| Input::load(path)).collect::<Result<_>>()?;
         Ok(source)
     }
@@ -233,12 +237,12 @@ pub fn is_stdio(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn read_stdin() -> Result<Source> {
+fn read_stdin() -> Result<Vec<u8>> {
     let label = Path::new("standard input");
-    let text = files::decode_text(&files::read_bounded(std::io::stdin(), label)?, label)?;
+    let bytes = files::read_bounded(std::io::stdin(), label)?;
     // The program before us in the pipe has failed, and a black clip would hide that.
-    if text.trim().is_empty() {
+    if files::decode_text(&bytes, label).is_ok_and(|text| text.trim().is_empty()) {
         return Err(Error::input("there is no scene on standard input"));
     }
-    Ok(Source::from_text("stdin", text))
+    Ok(bytes)
 }

@@ -3,9 +3,11 @@
 use super::{
     excerpt,
     numbers::{Span, list, number, quoted},
-    texture::Picture,
+    texture::{self, Picture},
 };
+use crate::files;
 use std::{
+    collections::BTreeMap,
     fmt::{Display, Write},
     path::{Path, PathBuf},
 };
@@ -69,6 +71,8 @@ pub struct Effect {
     pub top: Keys,
     pub layer: Keys,
     pub draw: Keys,
+    /// The blend in the file's own terms, to follow "the blend".
+    pub blend: String,
     pub images: Vec<Image>,
     /// Which of those each of the sprite's choices is.
     choices: Vec<usize>,
@@ -123,6 +127,38 @@ impl Effect {
         }
     }
 
+    /// Names the images for a scene in `folder`.
+    ///
+    /// An effect draws any file that has its texture's name, in place of one that it embeds or keeps
+    /// further off, and editors give most textures one name. So an image keeps its name only if
+    /// that very file is there already. A new file has a hash of its bytes in its name.
+    pub fn name_images(&mut self, folder: &Path) {
+        let name_of = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+        // In lower case, since the folder may travel to a system that ignores case.
+        let there: BTreeMap<_, _> = (texture::entries(&Path::new(".").join(folder)).into_iter())
+            .map(|path| (name_of(&path).to_lowercase(), path))
+            .collect();
+        for image in &mut self.images {
+            let namesake = |name: &str| {
+                let path = folder.join(name);
+                let exact = path.symlink_metadata().is_ok().then_some(path);
+                exact.or_else(|| there.get(&name.to_lowercase()).cloned())
+            };
+            let is_same = |path: &PathBuf| {
+                path.is_file() && files::read(path).is_ok_and(|old| old == image.bytes)
+            };
+            let hashed =
+                format!("{}-{:08x}.png", texture::stem(&image.name), xxh3_64(&image.bytes) as u32);
+            let usable = |name: String| match namesake(&name) {
+                Some(path) => is_same(&path).then(|| name_of(&path)),
+                None => Some(name),
+            };
+            let own = namesake(&image.name).filter(is_same).map(|path| name_of(&path));
+            image.name =
+                own.or_else(|| Self::names_like(&hashed).find_map(usable)).unwrap_or(hashed);
+        }
+    }
+
     /// `a.png`, `a-2.png`, `a-3.png` and so on.
     pub fn names_like(name: &str) -> impl Iterator<Item = String> {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
@@ -170,7 +206,8 @@ fn seal(text: &str) -> String {
 }
 
 /// Whether this is a scene as `import` wrote it, so that nothing is lost by writing over it.
-pub fn is_untouched_import(bytes: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(bytes);
-    text.rfind("\n#").is_some_and(|end| text[end..] == seal(&text[..end]))
+/// What a checkout or an editor does to its line ends is no edit.
+pub fn is_untouched_import(text: &str) -> bool {
+    let text = text.replace("\r\n", "\n");
+    text.rfind("\n#").is_some_and(|end| text[end..].trim_end() == seal(&text[..end]).trim_end())
 }

@@ -1,7 +1,7 @@
 //! Other tools' effect files into scene text and images. Knows nothing of simulation.
 //!
-//! `designer` reads Particle Designer's `.pex` and cocos2d's `.plist`, which share one model, and
-//! `pixi` reads PixiJS emitters. Each fills in an [`Effect`], which lacks only a canvas.
+//! `designer` reads Particle Designer's `.pex` and JSON and cocos2d's `.plist`, which share one
+//! model, and `pixi` reads PixiJS emitters. Each fills in an [`Effect`], which lacks only a canvas.
 
 mod designer;
 mod effect;
@@ -12,6 +12,7 @@ mod texture;
 pub use effect::{Effect, Stage, is_untouched_import};
 
 use crate::{Error, Result, files, scene::document::Node};
+use designer::Settings;
 use std::path::{Path, PathBuf};
 
 /// What the user says about an effect file.
@@ -38,10 +39,39 @@ const STRANGERS: [(&[u8], &str); 9] = [
     (b"version https://git-lfs", "a Git LFS pointer (run `git lfs pull`)"),
 ];
 
+/// An effect file that is parsed, and not yet converted.
+enum Parsed<'a> {
+    Designer(Settings<'a>),
+    Pixi { root: Node, text: String },
+}
+
 /// The effect in a file, told by its content. `None` is for text that may be a scene.
 pub fn read(bytes: &[u8], path: &Path, options: &Options) -> Result<Option<Effect>> {
+    let convert = |parsed| match parsed {
+        Parsed::Designer(settings) => designer::convert(&settings, options),
+        Parsed::Pixi { root, text } => pixi::convert(&root, &text, path, options),
+    };
+    parse(bytes, path)?.map(convert).transpose()
+}
+
+/// Whether a file among others is meant as an effect, even if it is damaged.
+pub fn is_effect(bytes: &[u8], path: &Path) -> bool {
+    let marks = ["maxParticles", "blendFuncSource", "particleEmitterConfig", "\"lifetime\""];
+    let text = files::decode_text(bytes, path).unwrap_or_default();
+    match parse(bytes, path) {
+        Ok(Some(_)) => true,
+        Ok(None) if Node::parse(&text).is_ok() => false,
+        _ => {
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pex"))
+                || marks.iter().any(|mark| text.contains(mark))
+        }
+    }
+}
+
+fn parse<'a>(bytes: &[u8], path: &'a Path) -> Result<Option<Parsed<'a>>> {
+    let designer = |settings| Some(Parsed::Designer(settings));
     if bytes.starts_with(b"bplist") {
-        return designer::from_binary(bytes, path, options).map(Some);
+        return Settings::from_binary(bytes, path).map(designer);
     }
     if let Some((_, kind)) = STRANGERS.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(stranger(path, kind));
@@ -52,7 +82,7 @@ pub fn read(bytes: &[u8], path: &Path, options: &Options) -> Result<Option<Effec
             Err(_) => error,
         })?;
     if text.trim_start().starts_with('<') {
-        return designer::from_xml(&text, path, options).map(Some);
+        return Settings::from_xml(&text, path).map(designer);
     }
     if text.lines().nth(1).is_some_and(|line| line.trim() == "- Delay -") {
         return Err(stranger(path, "a libGDX particle effect"));
@@ -62,10 +92,15 @@ pub fn read(bytes: &[u8], path: &Path, options: &Options) -> Result<Option<Effec
     }
     let Ok(root) = Node::parse_json(&text) else { return Ok(None) };
     if pixi::is_emitter(&root) {
-        return pixi::convert(&root, &text, path, options).map(Some);
+        return Ok(Some(Parsed::Pixi { root, text }));
+    }
+    if designer::is_effect(&root) {
+        return Settings::from_json(&root, &text, path).map(designer);
     }
     let kind = match root.items().first() {
-        Some(first) if pixi::is_emitter(first) => "a list of emitters (save each to its own file)",
+        Some(first) if pixi::is_emitter(first) || designer::is_effect(first) => {
+            "a list of emitters (save each to its own file)"
+        }
         Some(_) => "a JSON list",
         None if root.has("frames") && root.has("meta") => {
             "a texture atlas (give it with --texture)"
@@ -80,8 +115,8 @@ pub fn read(bytes: &[u8], path: &Path, options: &Options) -> Result<Option<Effec
 /// The error for a file that is `kind`, such as "a ZIP archive".
 pub fn stranger(path: &Path, kind: &str) -> Error {
     Error::input(format!(
-        "{}: this is {kind}, not an effect that sparkreel reads: those are Particle Designer .pex, \
-         cocos2d .plist and PixiJS emitter JSON",
+        "{}: this is {kind}, not an effect that sparkreel reads: those are Particle Designer .pex \
+         and JSON, cocos2d .plist and PixiJS emitter JSON",
         path.display()
     ))
 }

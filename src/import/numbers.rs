@@ -68,6 +68,23 @@ impl Span {
         self.constant() == Some(0.0)
     }
 
+    pub fn has_both_signs(self) -> bool {
+        self.min < 0.0 && self.max > 0.0
+    }
+
+    /// The draw without its sign, as a scene's value.
+    pub fn magnitude(self) -> String {
+        const STEPS: u32 = 32;
+        if !self.has_both_signs() || self.min == -self.max {
+            let near = 0.0_f64.clamp(self.min, self.max).abs();
+            return Self::between(near, self.max.max(-self.min)).to_string();
+        }
+        // Sizes near 0 come from both sides, which no range can say.
+        let step = (self.max - self.min) / f64::from(STEPS);
+        let sizes = (0..STEPS).map(|index| (self.min + step * (f64::from(index) + 0.5)).abs());
+        format!("{{ one_of = {} }}", list(sizes.map(number)))
+    }
+
     pub fn times(self, factor: f64) -> Self {
         Self::between(self.min * factor, self.max * factor)
     }

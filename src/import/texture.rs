@@ -81,6 +81,19 @@ impl Picture {
         Rc::ptr_eq(&self.frame, &other.frame)
     }
 
+    /// Whether it looks the same when it is turned half round.
+    pub fn is_symmetric(&self) -> bool {
+        let pixels = self.frame.pixels();
+        pixels.iter().eq(pixels.iter().rev())
+    }
+
+    /// The same picture with `density` pixels to each of the effect's, unless that is too large.
+    pub fn at_density(&self, density: f64) -> Option<Self> {
+        let side = |pixels: u32| (f64::from(pixels) * density / self.density).round() as u32;
+        let frame = stretched(&self.frame, side(self.frame.width), side(self.frame.height))?;
+        Some(Self { density, ..Self::new(&self.name, frame) })
+    }
+
     /// In the effect's pixels.
     pub fn width(&self) -> f64 {
         f64::from(self.frame.width) / self.density
@@ -99,6 +112,25 @@ impl Picture {
             bytes: self.png.as_deref().map_or_else(|| encode::png::still(&self.frame), Vec::from),
         }
     }
+}
+
+/// A clear picture, if the size is within the limits.
+pub fn blank(width: u32, height: u32) -> Option<Frame> {
+    let fits = width.max(height) <= limits::SIDE
+        && (1..=limits::IMAGE_PIXELS).contains(&(u64::from(width) * u64::from(height)));
+    fits.then(|| Frame::clear(width, height))
+}
+
+/// A picture at another size, by its nearest pixels.
+pub fn stretched(from: &Frame, width: u32, height: u32) -> Option<Frame> {
+    let mut frame = blank(width, height)?;
+    let nearest = |at: u32, side: u32, from: u32| (2 * at + 1) * from / (2 * side);
+    for (index, pixel) in (0..).zip(frame.pixels_mut()) {
+        let x = nearest(index % width, width, from.width);
+        let y = nearest(index / width, height, from.height);
+        *pixel = from.pixels()[(y * from.width + x) as usize];
+    }
+    Some(frame)
 }
 
 /// The last part of a path from any system, without an extension.
@@ -131,11 +163,17 @@ pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
     let exact = [written.is_relative().then(|| folder.join(&written)), Some(folder.join(base))];
     exact.into_iter().flatten().find(|path| path.is_file()).or_else(|| {
         let names = ["", ".png", ".jpg", ".webp"].map(|extension| format!("{base}{extension}"));
-        entries(folder).into_iter().find(|path| {
+        let alike = entries(folder).into_iter().filter(|path| {
             let found = path.file_name().unwrap_or_default();
             names.iter().any(|name| found.eq_ignore_ascii_case(name)) && path.is_file()
-        })
+        });
+        alike.min_by_key(|path| !names.iter().any(|name| path.ends_with(name)))
     })
+}
+
+/// Why there is no texture, in the words of what failed to read it.
+pub fn unusable(fault: &str) -> String {
+    format!("the texture cannot be used ({fault})")
 }
 
 /// Why there is no texture, when the effect names one that is nowhere.

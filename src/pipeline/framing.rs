@@ -1,13 +1,13 @@
 //! Chooses a canvas, an origin and a duration for an effect that has none, by playing it.
 
-use super::open::source_of;
+use super::{blending, open::source_of};
 use crate::{
     Error, Frame, Result,
     import::{Effect, Stage},
-    interrupt,
+    interrupt, limits,
     random::pick,
     scene::{
-        Spec,
+        Override, Source, Spec,
         draw::{Blend, BlendMode, Factor, Shape},
         particles::Particles,
         value::Random,
@@ -43,15 +43,13 @@ struct Survey {
     seen: usize,
 }
 
-pub fn frame(effect: &mut Effect) -> Result<Stage> {
-    let seconds = match effect.emits_for.map(|seconds| seconds + effect.longest_life) {
+/// `overrides` will be laid over the scene. Those of the canvas, the zoom and the duration change
+/// the fit, and the warnings are of what will then be drawn.
+pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Stage> {
+    let lasts = effect.emits_for.map(|seconds| seconds + effect.longest_life);
+    let seconds = match lasts {
         None => (effect.longest_life + 2.0).ceil().clamp(ENDLESS[0], ENDLESS[1]),
-        Some(seconds) if seconds > LONGEST => {
-            effect.warn(format!(
-                "it lasts {seconds:.0} s, and is cut at {LONGEST}; --duration sets another"
-            ));
-            LONGEST
-        }
+        Some(seconds) if seconds > LONGEST => LONGEST,
         // Whole frames at 25 a second, and at least one after the first.
         Some(seconds) => (seconds * 25.0 - 1e-6).ceil().max(2.0) / 25.0,
     };
@@ -71,37 +69,76 @@ pub fn frame(effect: &mut Effect) -> Result<Stage> {
         played += survey.watch(&spec, seconds, &reaches).map_err(unfit)?;
         spec.seed += 1;
     }
+    let is_set = |key: &str| overrides.iter().any(|change| change.key == key);
+    if let Some(whole) = lasts.filter(|&whole| whole > LONGEST && !is_set("duration")) {
+        let most = whole.ceil().min(f64::from(limits::FRAMES) / spec.fps);
+        effect.warn(format!(
+            "it lasts {whole:.0} s, and is cut at {LONGEST}; --set duration={most} plays on"
+        ));
+    }
+    let is_lost = |(_, layer)| is_lost_on_black(layer, &survey);
+    stage.is_grey = survey.seen > 0 && spec.particle_layers().all(is_lost);
+    // A mistake in the overrides is reported when the scene itself is checked.
+    let source = Source { overrides: overrides.into(), ..source_of(effect, &stage) };
+    let shown = source.check().map_or(spec, |loaded| loaded.spec);
+    let canvas = overrides.iter().rfind(|change| change.key == "canvas");
+    let canvas = canvas.and_then(|change| serde_json::from_str::<[u32; 2]>(&change.value).ok());
     if survey.seen == 0 {
         effect.warn("no particle ever shows, so the picture is blank".into());
-        return Ok(Stage { origin: [32.0; 2], ..stage });
+        stage.origin = [32.0; 2];
+    } else {
+        let zoom = shown.camera.as_ref().and_then(|camera| camera.zoom.steady().copied());
+        let is_zoom_set = is_set("camera.zoom") || is_set("camera");
+        survey.fit(&mut stage, effect, zoom.filter(|_| is_zoom_set), canvas);
+        blending::warn(effect, &shown, overrides);
     }
-    survey.fit(&mut stage, effect);
-    stage.is_grey = spec.particle_layers().all(|(_, layer)| is_lost_on_black(layer, &survey));
+    if let Some(canvas) = canvas {
+        let shift = |axis: usize| (f64::from(canvas[axis]) - f64::from(stage.canvas[axis])) / 2.0;
+        stage.origin = [0, 1].map(|axis| (stage.origin[axis] + shift(axis)).round());
+    }
     Ok(stage)
 }
 
 impl Survey {
-    /// Sets the canvas and the origin.
-    fn fit(&self, stage: &mut Stage, effect: &mut Effect) {
+    /// Sets the canvas and the origin, given the zoom and the canvas that the user set.
+    fn fit(
+        &self,
+        stage: &mut Stage,
+        effect: &mut Effect,
+        set_zoom: Option<f32>,
+        set_canvas: Option<[u32; 2]>,
+    ) {
         let sides = [0, 1].map(|axis| (self.most[axis] - self.least[axis]) * 1.02 + 4.0);
+        let (longest, most) = (sides[0].max(sides[1]), limits::SIDE as f32);
         let (mut zoom, mut limit) = (1.0, LONGEST_SIDE);
-        if sides[0].max(sides[1]) > limit {
+        if longest > limit {
             limit = ZOOMED_SIDE;
-            zoom = ((100.0 * limit / sides[0].max(sides[1])).floor() / 100.0).max(LEAST_ZOOM);
+            zoom = ((100.0 * limit / longest).floor() / 100.0).max(LEAST_ZOOM);
             effect.top.set("camera", format!("{{ zoom = {zoom} }}"));
-            effect.notes.push(format!(
-                "it is very large, so it is shown at {zoom} of its size; --set camera.zoom=1 undoes that"
-            ));
+            let mut note = format!("it is very large, so it is shown at {zoom} of its size");
+            if set_canvas.is_none() && longest <= most {
+                note += "; give this file with --set camera.zoom=1 for its full size";
+            }
+            match set_zoom {
+                None => effect.notes.push(note),
+                Some(set) if set > zoom && set_canvas.is_none() => {
+                    (zoom, limit) = (set.min(1.0), most);
+                }
+                Some(_) => {}
+            }
         }
         for (axis, side) in sides.into_iter().enumerate() {
             let mut middle = (self.least[axis] + self.most[axis]) / 2.0;
             let spare = (side - limit / zoom) / 2.0;
             if spare > 0.0 {
-                effect.warn(
-                    "its farthest particles leave the canvas; --set canvas=[W,H] shows more".into(),
-                );
                 // The part that is nearest to the emitter.
                 middle -= middle.clamp(-spare, spare);
+                let reach = (self.most[axis] - middle).max(middle - self.least[axis]);
+                let room = set_canvas.map_or(limit, |canvas| canvas[axis] as f32);
+                if 2.0 * reach * set_zoom.unwrap_or(zoom) > room {
+                    let advice = if room < most { "; --set canvas=[W,H] shows more" } else { "" };
+                    effect.warn(format!("its farthest particles leave the canvas{advice}"));
+                }
             }
             let side = ((side * zoom / 8.0).ceil() * 8.0).min(limit);
             stage.canvas[axis] = side as u32;
@@ -145,7 +182,7 @@ impl Survey {
     }
 }
 
-fn images(layer: &Particles) -> impl Iterator<Item = (&Frame, [u32; 2])> {
+pub(super) fn images(layer: &Particles) -> impl Iterator<Item = (&Frame, [u32; 2])> {
     let sprite = if let Shape::Sprite(sprite) = &layer.draw.shape { Some(sprite) } else { None };
     sprite
         .into_iter()

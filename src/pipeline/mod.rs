@@ -1,5 +1,6 @@
 //! Joins the stages: a [`Scene`] into frames, into a trace, or into hashes of its motion.
 
+mod blending;
 mod frames;
 mod framing;
 mod goldens;
@@ -12,7 +13,7 @@ mod trace;
 pub use frames::Frames;
 pub use goldens::assert_golden;
 pub use inputs::files_named_by;
-pub use open::{Opened, Staged, open};
+pub use open::{Opened, Staged, open, open_bytes, open_for};
 pub use render::{Render, Stats};
 pub use scene::Scene;
 pub use trace::{TraceFormat, motion_hashes, write_trace};

@@ -17,24 +17,46 @@ pub struct Opened {
 
 /// The source at `path`, with `overrides` as its own.
 pub fn open(path: &Path, options: &Options, overrides: &[Override]) -> Result<Opened> {
-    let mut opened = match Source::shipped(path)? {
-        Some(source) => plain(source, options),
-        None => {
-            let bytes = files::read(path)?;
-            match import::read(&bytes, path, options)? {
-                Some(effect) => {
-                    let Staged { effect, stage } = Staged::new(effect, options, overrides)?;
-                    Opened { source: source_of(&effect, &stage), warnings: effect.warnings }
-                }
-                None => plain(Source::of_file(path, files::decode_text(&bytes, path)?), options),
-            }
-        }
-    };
-    opened.source.overrides.extend_from_slice(overrides);
-    Ok(opened)
+    match Source::shipped(path)? {
+        Some(source) => Ok(plain(source, options, overrides)),
+        None => open_bytes(&files::read(path)?, path, options, overrides),
+    }
 }
 
-fn plain(mut source: Source, options: &Options) -> Opened {
+/// The same for a file that has been read.
+pub fn open_bytes(
+    bytes: &[u8],
+    path: &Path,
+    options: &Options,
+    overrides: &[Override],
+) -> Result<Opened> {
+    let Some(effect) = import::read(bytes, path, options)? else {
+        let source = Source::of_file(path, files::decode_text(bytes, path)?);
+        return Ok(plain(source, options, overrides));
+    };
+    let staged = Staged::new(effect, options, overrides)?;
+    let source = Source { overrides: overrides.into(), ..staged.source() };
+    Ok(Opened { source, warnings: staged.effect.warnings })
+}
+
+/// The scene or effect at `path`, as the start of a new scene that is to be written in `folder`.
+pub fn open_for(path: &Path, folder: &Path) -> Result<Source> {
+    if let Some(source) = Source::shipped(path)? {
+        return Ok(source);
+    }
+    let (bytes, options) = (files::read(path)?, Options::default());
+    let Some(effect) = import::read(&bytes, path, &options)? else {
+        return Ok(Source::of_file(path, files::decode_text(&bytes, path)?));
+    };
+    let mut staged = Staged::new(effect, &options, &[])?;
+    staged.effect.name_images(folder);
+    let mut source = staged.source();
+    source.notes.extend(staged.effect.warnings);
+    Ok(source)
+}
+
+fn plain(mut source: Source, options: &Options, overrides: &[Override]) -> Opened {
+    source.overrides.extend_from_slice(overrides);
     if options.flip_y || !options.textures.is_empty() {
         source.notes.push("--texture and --flip-y act on effect files, and this is a scene".into());
     }
@@ -48,17 +70,9 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Of `overrides` only the canvas counts here: the effect stays in the middle of it.
+    /// `overrides` count for the framing and the warnings, and are not yet applied.
     pub fn new(mut effect: Effect, options: &Options, overrides: &[Override]) -> Result<Self> {
-        let mut stage = framing::frame(&mut effect)?;
-        let canvas = overrides.iter().rfind(|change| change.key == "canvas");
-        if let Some(Ok(canvas)) =
-            canvas.map(|change| serde_json::from_str::<[u32; 2]>(&change.value))
-        {
-            let shift =
-                |axis: usize| (f64::from(canvas[axis]) - f64::from(stage.canvas[axis])) / 2.0;
-            stage.origin = [0, 1].map(|axis| (stage.origin[axis] + shift(axis)).round());
-        }
+        let stage = framing::frame(&mut effect, overrides)?;
         if options.strict && !effect.warnings.is_empty() {
             let (path, warnings) = (effect.path.display(), effect.warnings.join("\n  "));
             return Err(Error::input(format!(

@@ -1,7 +1,7 @@
 //! The `import` command, and what all effect formats share: framing, warnings and refusals.
 
 use crate::{
-    import_designer::{frame, middle, pex, picture, plist, with_effect},
+    import_designer::{frame, json, middle, pex, picture, plist, with_effect},
     support::Sandbox,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -26,7 +26,7 @@ fn an_imported_scene_renders_the_same_bytes_from_another_folder() {
         "--set",
         "background=navy",
     ];
-    for effect in [pex(SPRAY), plist(SPRAY), PIXI.into()] {
+    for effect in [pex(SPRAY), plist(SPRAY), json(SPRAY), PIXI.into()] {
         for flags in [&[][..], &changes] {
             let sandbox = with_effect(&effect);
             let direct = raw_frames(&sandbox, &[&["effect"], flags].concat());
@@ -72,6 +72,80 @@ fn a_very_large_effect_is_zoomed_out_to_fit() {
     assert!(frame.width() <= 1536);
     // The oldest particle has flown 3920 pixels, as far as any is seen to.
     assert_eq!(frame[(frame.width() - 26, frame.height() / 2)].0, [255; 4]);
+}
+
+/// The first `--set` that a message advises.
+fn advice(said: &str) -> [&str; 2] {
+    ["--set", said.split_once("--set ").unwrap().1.split_whitespace().next().unwrap()]
+}
+
+#[test]
+fn the_advised_zoom_shows_all_of_a_large_effect_at_full_size() {
+    let sandbox = with_effect(pex("speed=2000 maxParticles=3"));
+    let said = sandbox.ok(&["check", "effect"]).stderr;
+    let flags = [&advice(&said)[..], &["--strict"]].concat();
+    assert_eq!(sandbox.ok(&[&["check", "effect"], &flags[..]].concat()).stderr, "");
+    // One square of 10 pixels at the emitter, and later two, of which one is at the far end.
+    for (number, squares) in [("0", 1), ("49", 2)] {
+        let frame = frame(&sandbox, &[&flags[..], &["--frame", number]].concat());
+        let light: u32 = frame.pixels().map(|pixel| u32::from(pixel[0])).sum();
+        assert!((light / 255).abs_diff(100 * squares) <= 4, "{light}");
+    }
+    sandbox.ok(&[&["import", "effect"], &flags[..]].concat());
+    let direct = raw_frames(&sandbox, &[&["effect", "--frame=49"], &flags[..]].concat());
+    assert!(direct == raw_frames(&sandbox, &["effect.toml", "--frame=49"]));
+}
+
+#[test]
+fn a_warning_goes_when_its_advice_is_followed() {
+    let long = with_effect(pex("maxParticles=2 duration=130"));
+    let said = long.fails(&["import", "effect", "--strict"]);
+    long.ok(&[&["import", "effect", "--strict"], &advice(&said)[..]].concat());
+    assert!(long.ok(&["check", "effect.toml"]).text().contains("3300 frames"));
+    long.ok(&["check", "effect", "--strict", "--duration=3"]);
+
+    let far = with_effect(pex("speed=5000 maxParticles=3"));
+    for (canvas, code) in [("canvas=[1600,16]", 2), ("canvas=[4000,16]", 0)] {
+        let ran = far.run(&["check", "effect", "--strict", "--set", canvas]);
+        assert_eq!((ran.code, ran.stderr.contains("leave the canvas")), (code, code == 2));
+    }
+}
+
+#[test]
+fn a_blend_that_gives_squares_or_nothing_is_named() {
+    let mut holed = image::RgbaImage::from_pixel(4, 4, image::Rgba([255; 4]));
+    holed[(0, 0)].0 = [0; 4];
+    for (source, destination, background, is_sound) in [
+        (0, 0, "gray", false),
+        (0, 1, "gray", false),
+        (1, 0, "gray", false),
+        (770, 770, "gray", false),
+        (774, 1, "transparent", false),
+        (774, 771, "transparent", false),
+        (0, 769, "transparent", false),
+        (774, 1, "black", false),
+        (770, 1, "white", false),
+        (774, 1, "gray", true),
+        (0, 771, "transparent", true),
+        (770, 1, "transparent", true),
+        (772, 771, "transparent", true),
+    ] {
+        let sandbox = with_effect(plist(&format!(
+            "maxParticles=1 startColorRed=0.5 blendFuncSource={source} \
+             blendFuncDestination={destination}"
+        )));
+        holed.save(sandbox.path("dot.png")).unwrap();
+        let background = format!("background={background}");
+        let mut flags = vec!["--strict", "--set", &background];
+        let said;
+        if !is_sound {
+            said = sandbox.fails(&[&["check", "effect"], &flags[..]].concat());
+            assert!(said.contains(&format!("blend {source}/{destination}")), "{said}");
+            flags.extend(advice(&said));
+        }
+        let frame = frame(&sandbox, &flags);
+        assert_ne!(middle(&frame), frame[(0, 0)].0, "{source}/{destination} {flags:?}");
+    }
 }
 
 #[test]
@@ -135,8 +209,12 @@ fn one_bad_file_does_not_stop_the_rest_and_like_names_do_not_collide() {
     sandbox.write("b/fire.plist", plist(""));
     sandbox.write("b/dot.png", picture(2, 2, [9; 4], ImageFormat::Png));
     sandbox.fails(&["import", "fire.pex", "effect", "b/fire.plist", "-o", "out"]);
-    assert_eq!(sandbox.list("out"), ["dot-2.png", "dot.png", "fire-2.toml", "fire.toml"]);
-    assert!(String::from_utf8(sandbox.read("out/fire-2.toml")).unwrap().contains("dot-2.png"));
+    let written = sandbox.list("out");
+    assert_eq!(written[2..], ["fire-2.toml", "fire.toml"]);
+    for (effect, scene) in [("fire.pex", "out/fire.toml"), ("b/fire.plist", "out/fire-2.toml")] {
+        let first = |path| raw_frames(&sandbox, &[path, "--frame=0"]);
+        assert!(first(effect) == first(scene));
+    }
 }
 
 #[test]
@@ -153,6 +231,150 @@ fn only_an_untouched_import_is_written_over() {
     assert_ne!(sandbox.read("effect.toml"), edited);
 }
 
+/// A scene as release 1 imported it.
+const FROM_RELEASE_1: &str = r##"# Imported from effect, a Particle Designer effect.
+canvas = [16, 16]
+duration = 4
+blend_space = "srgb"
+
+[[layer]]
+name = "particles"
+position = [8, 8]
+emit = { rate = 1 }
+life = 2
+
+[layer.draw]
+shape = "sprite"
+image = "dot.png"
+size = 10
+size_at_death = 0.1
+color = "#ffffff"
+color_at_death = "#00000000"
+blend = "add"
+
+# import checksum c84bb282
+"##;
+
+#[test]
+fn line_ends_and_a_byte_order_mark_are_no_edit() {
+    let sandbox = with_effect(pex(""));
+    let old = FROM_RELEASE_1;
+    let crlf = old.replace('\n', "\r\n");
+    for text in [old, &crlf, &format!("\u{feff}{crlf}"), old.trim_end()] {
+        sandbox.write("effect.toml", text);
+        sandbox.ok(&["import", "effect"]);
+        for edited in [text.replace("life = 2", "life = 3"), format!("{text}\n# mine")] {
+            sandbox.write("effect.toml", edited);
+            assert!(sandbox.fails(&["import", "effect"]).contains("--force"));
+        }
+    }
+}
+
+const RED: [u8; 4] = [255, 0, 0, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+
+fn embedding(name: &str, color: [u8; 4]) -> String {
+    let data = BASE64_STANDARD.encode(picture(2, 2, color, ImageFormat::Png));
+    plist(&format!("maxParticles=1 textureFileName={name} textureImageData={data}"))
+}
+
+fn shown(sandbox: &Sandbox, scene: &str) -> [u8; 4] {
+    let pixel = raw_frames(sandbox, &[scene, "--frame=0", "--set", "canvas=[16,16]"]);
+    pixel.as_chunks().0[8 * 16 + 8]
+}
+
+#[test]
+fn no_texture_that_is_written_displaces_another_effects() {
+    for first in [
+        &["import", "red.plist", "green.plist"][..],
+        &["import", "red.plist"],
+        &["import", "far/red.plist"],
+        &["new", "red", "--from", "red.plist"],
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("red.plist", embedding("Shared.png", RED));
+        sandbox.write("far/red.plist", plist("maxParticles=1 textureFileName=shared.png"));
+        sandbox.write("far/shared.png", picture(2, 2, RED, ImageFormat::Png));
+        sandbox.write("green.plist", embedding("shared.png", GREEN));
+        sandbox.ok(first);
+        sandbox.ok(&["import", "green.plist"]);
+        let colors = ["red.toml", "green.toml", "green.plist"].map(|path| shown(&sandbox, path));
+        assert_eq!(colors, [RED, GREEN, GREEN], "{first:?}");
+        let before = sandbox.list("");
+        sandbox.ok(&["import", "green.plist"]);
+        assert_eq!(sandbox.list(""), before);
+    }
+}
+
+#[test]
+fn a_written_texture_that_was_painted_on_is_kept() {
+    let sandbox = with_effect(embedding("a.png", RED));
+    sandbox.ok(&["import", "effect", "-o", "out/first.toml"]);
+    let texture = format!("out/{}", sandbox.list("out")[0]);
+    sandbox.write(&texture, picture(2, 2, GREEN, ImageFormat::Png));
+    sandbox.ok(&["import", "effect", "-o", "out/second.toml"]);
+    let colors = ["out/first.toml", "out/second.toml"].map(|path| shown(&sandbox, path));
+    assert_eq!(colors, [GREEN, RED]);
+}
+
+#[test]
+fn a_file_that_displaces_an_embedded_texture_gets_a_note() {
+    let sandbox = with_effect(embedding("dot.png", RED));
+    let said = sandbox.ok(&["check", "effect", "--strict"]).stderr;
+    assert!(said.contains("dot.png is drawn") && said.contains("`textureImageData`"), "{said}");
+    sandbox.write("dot.png", picture(2, 2, RED, ImageFormat::Tiff));
+    assert_eq!(sandbox.ok(&["check", "effect"]).stderr, "");
+}
+
+#[test]
+fn a_folder_gives_its_effects() {
+    let sandbox = Sandbox::new();
+    for (name, text) in [
+        ("a.pex", pex("")),
+        ("b.PLIST", plist("")),
+        ("c.json", PIXI.into()),
+        ("d.json", json("")),
+        ("._a.pex", "\0".into()),
+        ("atlas.json", r#"{ "frames": {}, "meta": {} }"#.into()),
+        ("scene.json", r#"{ "layer": [{ "name": "lifetime" }] }"#.into()),
+        ("Info.plist", "<plist><dict/></plist>".into()),
+        ("inner/notes.txt", "maxParticles".into()),
+    ] {
+        sandbox.write(&format!("fx/{name}"), text);
+    }
+    let said = sandbox.ok(&["import", "fx", "-o", "out"]).stderr;
+    assert_eq!(said.matches("passed over").count(), 3, "{said}");
+    assert_eq!(sandbox.list("out")[..4], ["a.toml", "b.toml", "c.toml", "d.toml"]);
+    assert_eq!(sandbox.list("out").len(), 5, "with the stand-in texture");
+    assert!(sandbox.fails(&["import", "fx", "-o", "one.toml"]).contains("several files"));
+    assert!(sandbox.fails(&["import", "fx/inner"]).contains("has no .pex"));
+
+    sandbox.write("fx/a.json", &PIXI[..40]);
+    assert!(sandbox.fails(&["import", "fx", "-o", "more"]).contains("a.json:1"));
+    assert!(sandbox.path("more/d.toml").exists());
+}
+
+#[test]
+fn an_effect_may_come_on_standard_input() {
+    let sandbox = with_effect(json(SPRAY));
+    let mut command = sandbox.command(&["trace", "-", "--strict", "--frame=5"]);
+    let piped = command.stdin(std::fs::File::open(sandbox.path("effect")).unwrap()).output();
+    assert!(!sandbox.trace(&["effect", "--frame=5"]).is_empty());
+    assert_eq!(piped.unwrap().stdout, sandbox.ok(&["trace", "effect", "--frame=5"]).stdout);
+}
+
+#[test]
+fn a_texture_that_cannot_be_read_is_called_what_the_decoder_calls_it() {
+    let named = r#"{ "lifetime": { "min": 1, "max": 1 },
+        "behaviors": [{ "type": "textureSingle", "config": { "texture": "dot.png" } }] }"#;
+    for effect in [&plist(""), named] {
+        let sandbox = with_effect(effect);
+        sandbox.write("dot.png", "version https://git-lfs.github.com/spec/v1");
+        let said = sandbox.ok(&["check", "effect"]).stderr;
+        assert!(said.contains("git lfs pull") && !said.contains("damaged"), "{said}");
+    }
+}
+
 #[test]
 fn no_input_is_ever_written_over() {
     let sandbox = with_effect(pex(""));
@@ -166,13 +388,12 @@ fn no_input_is_ever_written_over() {
 #[test]
 fn a_textures_name_cannot_lead_out_of_the_folder() {
     let data = BASE64_STANDARD.encode(picture(1, 1, [255; 4], ImageFormat::Png));
-    for (name, written) in
-        [("../../up.png", "up.png"), ("..\\a:b.toml", "a_b.png"), ("..", "texture.png")]
-    {
+    for (name, written) in [("../../up.png", "up-"), ("..\\a:b.toml", "a_b-"), ("..", "texture-")] {
         let sandbox =
             with_effect(plist(&format!("textureFileName={name} textureImageData={data}")));
         sandbox.ok(&["import", "effect", "-o", "a/b/z.toml"]);
-        assert_eq!(sandbox.list("a/b"), [written, "z.toml"]);
+        let [texture, scene] = &sandbox.list("a/b")[..] else { panic!("not two files") };
+        assert!(texture.starts_with(written) && texture.ends_with(".png") && scene == "z.toml");
         assert_eq!(sandbox.list(""), ["a", "dot.png", "effect"]);
     }
 }

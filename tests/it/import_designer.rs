@@ -34,6 +34,13 @@ pub fn plist(changes: &str) -> String {
     )
 }
 
+pub fn json(changes: &str) -> String {
+    let entry = |(key, value): (String, String)| {
+        (key, value.parse::<f64>().map_or(serde_json::Value::String(value), Into::into))
+    };
+    format!("{:#}", settings(changes).into_iter().map(entry).collect::<serde_json::Value>())
+}
+
 pub fn pex(changes: &str) -> String {
     let mut elements: BTreeMap<String, String> = BTreeMap::new();
     for (key, value) in settings(changes) {
@@ -96,6 +103,7 @@ fn each_convention(changes: &str, check: impl Fn(&Particle, f64)) {
         (pex(&format!("{changes} yCoordFlipped=1")), &[], -1.0),
         (plist(changes), &[], -1.0),
         (plist(changes), &["--flip-y"], 1.0),
+        (json(changes), &[], -1.0),
     ] {
         let rows = at(1.5, &effect, flags);
         assert!(rows.len() > 50);
@@ -138,6 +146,74 @@ fn radial_and_tangential_accelerations_follow_the_update_rule() {
         near(row.x, x, 0.2);
         near(row.y, y * down, 0.2);
     });
+}
+
+#[test]
+fn a_flag_of_minus_one_negates_each_step_in_gravity_mode_and_only_y_in_radius_mode() {
+    let rows = |changes: &str, flags: &[&str]| {
+        let fixed = ["effect", "--frame=40", "--set", "layer.particles.position=[0,0]"];
+        let effect = plist(&format!("maxParticles=10 yCoordFlipped=-1 {changes}"));
+        let rows = with_effect(effect).trace(&[&fixed[..], flags].concat());
+        assert!(rows.len() > 5);
+        rows
+    };
+    for (angle, flags, down) in [(30, &[][..], -1.0), (250, &[], -1.0), (-70, &["--flip-y"], 1.0)] {
+        let forces = "gravityx=15 gravityy=-25 radialAcceleration=-30 tangentialAcceleration=40";
+        for row in rows(&format!("speed=100 angle={angle} {forces}"), flags) {
+            let (sin, cos) = libm::sincos(f64::from(angle).to_radians());
+            let ([mut x, mut y], [mut vx, mut vy]) = ([0.0, 0.0], [100.0 * cos, 100.0 * sin]);
+            let step = row.age / 2000.0;
+            for _ in 0..2000 {
+                let length = libm::hypot(x, y).max(1e-12);
+                vx += (15.0 + (-30.0 * x - 40.0 * y) / length) * step;
+                vy += (-25.0 + (-30.0 * y + 40.0 * x) / length) * step;
+                (x, y) = (x - vx * step, y - vy * step);
+            }
+            near(row.x, x, 0.3);
+            near(row.y, y * down, 0.3);
+        }
+    }
+    for row in rows("emitterType=1 maxRadius=100 minRadius=100 angle=30", &[]) {
+        near(row.x, -50.0 * 3f64.sqrt(), 0.01);
+        near(row.y, -50.0, 0.01);
+    }
+}
+
+#[test]
+fn a_name_plays_as_its_number() {
+    let scene = |changes: &str| {
+        let sandbox = with_effect(pex(&format!("maxParticles=2 {changes}")));
+        sandbox.ok(&["import", "effect"]);
+        String::from_utf8(sandbox.read("effect.toml")).unwrap()
+    };
+    for (code, name) in [
+        (0, "ZERO"),
+        (1, "GL_ONE"),
+        (768, "SOURCE_COLOR"),
+        (769, "oneMinusSourceColor"),
+        (770, "SOURCE_ALPHA"),
+        (770, "0x302"),
+        (771, "GL_ONE_MINUS_SRC_ALPHA"),
+        (772, "DESTINATION_ALPHA"),
+        (773, "ONE_MINUS_DST_ALPHA"),
+        (774, "destinationColor"),
+        (775, "ONE_MINUS_DESTINATION_COLOR"),
+    ] {
+        let both = |value: &str| format!("blendFuncSource={value} blendFuncDestination={value}");
+        assert_eq!(scene(&both(name)), scene(&both(&code.to_string())));
+    }
+    assert_eq!(scene("emitterType=RADIAL"), scene("emitterType=1"));
+    let said = with_effect(json("blendFuncSource=SAUCE")).fails(&["check", "effect"]);
+    assert!(said.contains("effect:3: `blendFuncSource` is \"SAUCE\"; it should be a blend factor"));
+}
+
+#[test]
+fn creators_handle_on_a_texture_matters_only_when_there_is_no_other() {
+    let handle = "spriteFrameUuid=472df5d3-0000-4000-8000-000000000001";
+    assert_eq!(middle(&frame(&with_effect(plist(handle)), &["--strict"])), [255; 4]);
+    let sandbox = with_effect(plist(&format!("{handle} textureFileName=")));
+    assert!(sandbox.fails(&["check", "effect", "--strict"]).contains("`spriteFrameUuid`"));
+    sandbox.ok(&["check", "effect", "--strict", "--texture", "dot.png"]);
 }
 
 #[test]

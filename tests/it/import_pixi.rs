@@ -2,7 +2,7 @@
 
 use crate::{
     import_designer::{frame, middle, picture, with_effect},
-    support::Sandbox,
+    support::{Sandbox, spread},
 };
 use image::{ImageFormat, Rgba, RgbaImage};
 use serde_json::{Value, json};
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 const RED: [u8; 4] = [255, 0, 0, 255];
 const BLUE: [u8; 4] = [0, 0, 255, 255];
 const BLACK: [u8; 4] = [0, 0, 0, 255];
+const CENTRED: &str = "layer.particles.position=[16,16]";
 
 /// One particle that lives for a second, beside red.png and blue.png, unless `more` says otherwise.
 fn emitter(more: Value) -> Sandbox {
@@ -108,6 +109,130 @@ fn an_atlas_frame_is_turned_back_and_untrimmed() {
     let (x, y) = (frame.width() / 2, frame.height() / 2);
     let seen = [(x - 4, y + 4), (x + 4, y + 4), (x - 4, y - 4)].map(|at| frame[at].0);
     assert_eq!(seen, [RED, BLUE, BLACK]);
+}
+
+fn single(texture: &str) -> Sandbox {
+    emitter(behaviors(json!({ "textureSingle": { "texture": texture } })))
+}
+
+/// An atlas at `path` of one colour, whose only frame is 8 pixels square unless `cell` says more.
+fn atlas(sandbox: &Sandbox, path: &str, name: &str, color: [u8; 4], mut cell: Value, meta: Value) {
+    let image = format!("{}-page.png", path.trim_end_matches(".json").replace('@', ""));
+    sandbox.write(&image, picture(8, 8, color, ImageFormat::Png));
+    cell["frame"] = json!({ "x": 0, "y": 0, "w": 8, "h": 8 });
+    let mut atlas = json!({ "frames": { name: cell }, "meta": meta });
+    atlas["meta"]["image"] = json!(image);
+    sandbox.write(path, atlas.to_string());
+}
+
+#[test]
+fn the_likest_name_wins_wherever_it_is() {
+    let given = ["--texture=a.json", "--texture=b.json"];
+    for (wanted, flags) in [("red/1.png", &[][..]), ("red/1.png", &given), ("old/red/1", &[])] {
+        let sandbox = single(wanted);
+        atlas(&sandbox, "a.json", "blue/1.png", BLUE, json!({}), json!({}));
+        atlas(&sandbox, "b.json", "red/1.png", RED, json!({}), json!({}));
+        sandbox.write("1.png", picture(8, 8, BLUE, ImageFormat::Png));
+        assert_eq!(middle(&frame(&sandbox, flags)), RED, "{wanted} {flags:?}");
+    }
+    let given = ["--texture=blue/1.png", "--texture=red/1.png"];
+    for (wanted, flags) in [("red/1.png", &given[..]), ("old/red/1.png", &[])] {
+        let sandbox = single(wanted);
+        sandbox.write("blue/1.png", picture(8, 8, BLUE, ImageFormat::Png));
+        sandbox.write("red/1.png", picture(8, 8, RED, ImageFormat::Png));
+        assert_eq!(middle(&frame(&sandbox, flags)), RED, "{wanted} {flags:?}");
+    }
+}
+
+#[test]
+fn a_resolution_in_a_name_divides_the_size() {
+    let textures = ["dot@2x.png", "red.png", "dot@0.5x.png", "a", "b", "c@2x"];
+    let mut config = behaviors(json!({ "textureOrdered": { "textures": textures } }));
+    config["particlesPerWave"] = json!(6);
+    let sandbox = emitter(config);
+    for name in ["dot@2x.png", "dot@0.5x.png"] {
+        sandbox.write(name, picture(6, 6, RED, ImageFormat::Png));
+    }
+    atlas(&sandbox, "a@4x.json", "a", RED, json!({}), json!({ "scale": "1" }));
+    atlas(&sandbox, "b.json", "b", RED, json!({}), json!({ "scale": "2" }));
+    atlas(&sandbox, "c.json", "c@2x", RED, json!({}), json!({}));
+    let sizes = |flags: &[&str]| {
+        let rows = sandbox.trace(&[&["effect", "--strict", "--frame=0"], flags].concat());
+        rows.iter().map(|row| (row.size * 1000.0).round() / 1000.0).collect::<Vec<_>>()
+    };
+    assert_eq!(sizes(&[]), [3.0, 8.0, 12.0, 2.0, 4.0, 8.0]);
+    sandbox.write("given@3x.png", picture(6, 6, RED, ImageFormat::Png));
+    assert_eq!(sizes(&["--texture=given@3x.png"]), [2.0; 6]);
+}
+
+#[test]
+fn a_frame_lies_where_pixijs_puts_it() {
+    let place = json!({ "x": 6, "y": -2, "w": 8, "h": 8 });
+    let whole = json!({ "w": 12, "h": 12 });
+    // Its left, top, right and bottom, from the particle.
+    for (cell, edges) in [
+        (
+            json!({ "trimmed": false, "spriteSourceSize": place, "sourceSize": whole }),
+            [-4, -4, 4, 4],
+        ),
+        (json!({ "trimmed": true, "spriteSourceSize": place, "sourceSize": whole }), [0, -8, 8, 0]),
+        (json!({ "spriteSourceSize": place }), [2, -6, 10, 2]),
+        (json!({ "sourceSize": whole }), [-6, -6, 6, 6]),
+    ] {
+        let sandbox = single("square");
+        atlas(&sandbox, "a.json", "square", RED, cell.clone(), json!({}));
+        let frame = frame(&sandbox, &["--strict", "--set", "canvas=[32,32]", "--set", CENTRED]);
+        let lit = frame.enumerate_pixels().filter(|(.., pixel)| pixel[0] > 127);
+        let lit: Vec<_> = lit.map(|(x, y, _)| [x, y].map(|at| at as i32 - 16)).collect();
+        let ([left, top], [right, bottom]) = (lit[0], lit[lit.len() - 1]);
+        assert_eq!([left, top, right + 1, bottom + 1], edges, "{cell}");
+    }
+}
+
+#[test]
+fn a_negative_scale_turns_a_sprite_half_round() {
+    let curve = json!({ "start": -1, "end": -2 });
+    let falling =
+        json!({ "accel": { "x": 1, "y": 0 }, "minStart": 1, "maxStart": 1, "rotate": true });
+    for config in [
+        behaviors(json!({ "scaleStatic": { "min": -1, "max": -1 } })),
+        behaviors(json!({ "scale": { "scale": curve }, "noRotation": {} })),
+        behaviors(json!({ "scale": { "scale": curve }, "moveAcceleration": falling })),
+        json!({ "scale": curve, "startRotation": { "min": -1, "max": 1 }, "speed": { "start": 1, "end": 1 } }),
+    ] {
+        let sandbox = emitter(config.clone());
+        corner(&sandbox);
+        let flags =
+            ["--strict", "--texture=corner.png", "--set", "canvas=[32,32]", "--set", CENTRED];
+        let frame = frame(&sandbox, &flags);
+        let seen = [(12, 12), (20, 12), (12, 20), (20, 20)].map(|at| frame[at].0);
+        assert_eq!(seen, [BLUE, BLUE, BLUE, RED], "{config}");
+    }
+}
+
+/// Writes corner.png, 16 pixels square, whose top left quarter is red and the rest blue.
+fn corner(sandbox: &Sandbox) {
+    let image = RgbaImage::from_fn(16, 16, |x, y| Rgba(if x.max(y) < 8 { RED } else { BLUE }));
+    image.save(sandbox.path("corner.png")).unwrap();
+}
+
+#[test]
+fn a_scale_that_changes_sign_keeps_its_size() {
+    let sandbox = emitter(json!({ "scale": { "start": -1, "end": 3 } }));
+    for row in sandbox.trace(&["effect", "--strict", "--texture=red.png"]) {
+        assert!((row.size - 8.0 * (4.0 * row.age - 1.0).abs()).abs() < 1e-3, "{row:?}");
+    }
+    corner(&sandbox);
+    let said = sandbox.fails(&["check", "effect", "--strict", "--texture=corner.png"]);
+    assert!(said.contains("`scale` changes sign"), "{said}");
+
+    for (min, mean) in [(-1, 10.0), (-3, 12.0)] {
+        let mut config = behaviors(json!({ "scaleStatic": { "min": min, "max": 3 } }));
+        config["particlesPerWave"] = json!(1000);
+        let rows = emitter(config).trace(&["effect", "--texture=red.png", "--frame=0"]);
+        assert!((spread(rows.iter().map(|row| row.size)).0 - mean).abs() < 0.7);
+        assert!(rows.iter().all(|row| row.size > 0.0));
+    }
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! The texture, size, colour and blend of a Particle Designer effect.
 
-use super::settings::{Runtime, Settings};
+use super::{
+    names::Names,
+    settings::{Runtime, Settings},
+};
 use crate::{
     Result,
     import::{
@@ -65,20 +68,35 @@ fn own_texture(
     let mut vet = |outcome: Result<Picture>| outcome.map_err(|e| faults.push(e.to_string())).ok();
     let fallback = file.path.file_name().unwrap_or_default().to_string_lossy();
     let unpack = |data| Picture::unpack(name.unwrap_or(&fallback), data, &format!("`{data_key}`"));
-    let picture = (beside(by_name).and_then(|path| vet(Picture::load(&path, effect))))
+    let named = beside(by_name).and_then(|path| Some((vet(Picture::load(&path, effect))?, path)));
+    if let (Some((picture, path)), Some(data)) = (&named, data)
+        && unpack(data).is_ok_and(|embedded| embedded.frame != picture.frame)
+    {
+        effect.notes.push(format!(
+            "{} is drawn, as in cocos2d-x, but the texture in `{data_key}` is another; move the \
+             file away to draw that one",
+            path.display()
+        ));
+    }
+    let picture = (named.map(|(picture, _)| picture))
         .or_else(|| vet(unpack(data?)))
         .or_else(|| vet(Picture::load(&beside(name.filter(|_| by_name.is_none()))?, effect)));
-    let damage = format!("the texture is damaged ({})", faults.join("; "));
-    match (picture, name) {
-        (Some(picture), _) if faults.is_empty() => picture,
-        (Some(picture), _) => {
-            effect.warn(format!("{damage}; the effect's other copy of it is used"));
-            picture
+    let unusable = texture::unusable(&faults.join("; "));
+    let handle =
+        ["spriteFrameUuid", "textureUuid"].into_iter().find(|key| file.text(key).is_some());
+    let why = match (picture, name, handle) {
+        (Some(picture), ..) => {
+            if !faults.is_empty() {
+                effect.warn(format!("{unusable}; the effect's other copy of it is used"));
+            }
+            return picture;
         }
-        (None, _) if !faults.is_empty() => Picture::stand_in(&damage, effect),
-        (None, Some(name)) => Picture::stand_in(&texture::missing(name_key, name), effect),
-        (None, None) => Picture::stand_in("the effect names no texture", effect),
-    }
+        _ if !faults.is_empty() => unusable,
+        (_, Some(name), _) => texture::missing(name_key, name),
+        (.., Some(key)) => format!("`{key}` names a texture that only Cocos Creator can find"),
+        _ => "the effect names no texture".into(),
+    };
+    Picture::stand_in(&why, effect)
 }
 
 fn tint(file: &Settings, key: &str) -> Result<[Span; 4]> {
@@ -132,21 +150,22 @@ struct Blend {
 
 impl Blend {
     fn read(file: &Settings, effect: &mut Effect) -> Result<Self> {
-        let mut factor = |key: &str, usual: f64| -> Result<Factor> {
-            let code = file.expected(key, usual)?;
+        let mut factor = |key: &str, usual: f64| -> Result<(Factor, f64)> {
+            let mut code = file.expected_code(key, usual, &Names::BLEND_FACTORS)?;
             if factor_of(code).is_none() {
                 effect
                     .warn(format!("`{key}` is {code}, which is no blend factor; {usual} is used"));
+                code = usual;
             }
-            Ok(factor_of(code).or(factor_of(usual)).unwrap_or(Factor::One))
+            Ok((factor_of(code).unwrap_or(Factor::One), code))
         };
-        Ok(Self {
-            source: factor("blendFuncSource", 770.0)?,
-            destination: factor("blendFuncDestination", 771.0)?,
-        })
+        let (source, first) = factor("blendFuncSource", 770.0)?;
+        let (destination, second) = factor("blendFuncDestination", 771.0)?;
+        effect.blend = format!("{first}/{second} of `blendFuncSource` and `blendFuncDestination`");
+        Ok(Self { source, destination })
     }
 
-    /// The runtimes do not multiply the tint by its alpha, so only a factor can make it fade.
+    /// Particle Designer and cocos2d-x leave the tint unmultiplied, so only a factor can fade it.
     fn heeds_alpha(&self) -> bool {
         [self.source, self.destination]
             .iter()

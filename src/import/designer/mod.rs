@@ -1,9 +1,10 @@
-//! Particle Designer's model, as Starling plays a `.pex` and cocos2d-x plays a `.plist`.
+//! Particle Designer's model, after Starling for a `.pex` and cocos2d-x for a `.plist` or JSON.
 //!
-//! `settings` reads either file into one flat list, under the plist's names. Every variance is a
+//! `settings` reads each file into one flat list, under the plist's names. Every variance is a
 //! uniform draw on both sides of its base, and start and finish values are drawn apart.
 
 mod look;
+mod names;
 mod settings;
 
 use super::{
@@ -11,15 +12,16 @@ use super::{
     effect::Keys,
     numbers::{Span, number, point},
 };
-use crate::{Error, Result};
-use settings::{Runtime, Settings};
-use std::path::Path;
+use crate::{Error, Result, scene::document::Node};
+use names::Names;
+use settings::Runtime;
+pub use settings::Settings;
 
 /// The frames a second at which effects were designed, and at which cocos2d refills its pool.
 const FRAME_RATE: f64 = 60.0;
 
 /// Known keys that do not change how an effect looks when it is played alone and at rest.
-const IDLE: [&str; 7] = [
+const IDLE: [&str; 9] = [
     "blendAdditive",
     "sourcePositionx",
     "sourcePositiony",
@@ -27,58 +29,70 @@ const IDLE: [&str; 7] = [
     "absolutePosition",
     "configName",
     "yCoordFlipped",
+    // Cocos Creator's own handles on the texture.
+    "spriteFrameUuid",
+    "textureUuid",
 ];
 
-pub fn from_xml(text: &str, path: &Path, options: &Options) -> Result<Effect> {
-    convert(&Settings::from_xml(text, path)?, options)
+/// Whether JSON has a plist's keys. `maxParticles` is no mark, since PixiJS has it too.
+pub fn is_effect(root: &Node) -> bool {
+    let marks = ["particleLifespan", "emitterType", "startParticleSize", "blendFuncSource"];
+    let is_mark = |key: &str| marks.iter().any(|mark| mark.eq_ignore_ascii_case(key));
+    !root.has("layer") && root.entries().iter().any(|entry| is_mark(&entry.key))
 }
 
-pub fn from_binary(bytes: &[u8], path: &Path, options: &Options) -> Result<Effect> {
-    convert(&Settings::from_binary(bytes, path)?, options)
+/// How the file's axes lie on the canvas.
+#[derive(Clone, Copy)]
+struct Axes {
+    /// 1 if the file's y grows downward as ours does, or else −1.
+    down: f64,
+    /// In gravity mode a particle moves against its velocity, so x is negated as well as y.
+    is_reversed: bool,
 }
 
-fn convert(file: &Settings, options: &Options) -> Result<Effect> {
+pub fn convert(file: &Settings, options: &Options) -> Result<Effect> {
     let format = match file.runtime {
         Runtime::Starling => "Particle Designer",
         Runtime::Cocos => "cocos2d",
     };
     let mut effect = Effect::new(file.path, format);
-    let down = y_sign(file, options, &mut effect)?;
+    let mode = file.code("emitterType", &Names::MODES)?;
+    let axes = axes(file, mode, options, &mut effect)?;
     emit(file, &mut effect)?;
     // Both modes are read, since a file keeps the numbers of the one that it does not use.
-    let (gravity_keys, radius_keys) = (gravity_mode(file, down)?, radius_mode(file, down)?);
-    let mode = file.number("emitterType")?;
+    let (gravity_keys, radius_keys) = (gravity_mode(file, axes)?, radius_mode(file, axes.down)?);
     if mode != 0.0 && mode != 1.0 {
         effect.warn(format!("`emitterType` is {mode}, not 0 or 1; gravity mode is used"));
     }
     let launches = mode != 1.0 && !file.span("speed", "speedVariance")?.is_zero();
     effect.layer.extend(if mode == 1.0 { radius_keys } else { gravity_keys });
     let follows_launch = file.number("rotationIsDir")? != 0.0 && launches;
-    turn(file, follows_launch, &mut effect.layer)?;
+    turn(file, follows_launch, axes, &mut effect.layer)?;
     look::dress(file, options, &mut effect)?;
     IDLE.iter().for_each(|key| file.ignore(key));
     file.warnings().into_iter().for_each(|warning| effect.warn(warning));
     Ok(effect)
 }
 
-/// 1 if the file's y grows downward as ours does, or else −1.
-fn y_sign(file: &Settings, options: &Options, effect: &mut Effect) -> Result<f64> {
+fn axes(file: &Settings, mode: f64, options: &Options, effect: &mut Effect) -> Result<Axes> {
     let flag = file.number("yCoordFlipped")?;
     let is_up = match file.runtime {
         Runtime::Starling => flag == 1.0,
         Runtime::Cocos => flag != -1.0,
     };
-    if file.runtime == Runtime::Cocos && !is_up {
-        effect.warn(
-            "`yCoordFlipped` is -1, on which runtimes disagree; y is taken to point down, and \
-             --flip-y turns that round"
-                .into(),
-        );
+    let is_negated = file.runtime == Runtime::Cocos && !is_up;
+    if is_negated {
+        let negated = if mode == 1.0 { "y is" } else { "both x and y are" };
+        let advice = if options.flip_y { "" } else { ", and --flip-y turns y back" };
+        effect.warn(format!(
+            "`yCoordFlipped` is -1, on which runtimes disagree; {negated} negated as in \
+             cocos2d-x 3{advice}"
+        ));
     } else if file.runtime == Runtime::Starling && is_up && !options.flip_y {
         let note = "`yCoordFlipped` is 1, so y is taken to point up; --flip-y turns that round";
         effect.notes.push(note.into());
     }
-    Ok(if is_up == options.flip_y { 1.0 } else { -1.0 })
+    Ok(Axes { down: if is_up == options.flip_y { 1.0 } else { -1.0 }, is_reversed: is_negated })
 }
 
 fn emit(file: &Settings, effect: &mut Effect) -> Result<()> {
@@ -135,7 +149,8 @@ fn emit(file: &Settings, effect: &mut Effect) -> Result<()> {
     Ok(())
 }
 
-fn gravity_mode(file: &Settings, down: f64) -> Result<Keys> {
+fn gravity_mode(file: &Settings, Axes { down, is_reversed }: Axes) -> Result<Keys> {
+    let sign = if is_reversed { -1.0 } else { 1.0 };
     let mut keys = Keys::default();
     let reach = [file.number("sourcePositionVariancex")?, file.number("sourcePositionVariancey")?];
     if reach != [0.0; 2] {
@@ -146,16 +161,29 @@ fn gravity_mode(file: &Settings, down: f64) -> Result<Keys> {
         (file.span("speed", "speedVariance")?, file.span("angle", "angleVariance")?);
     if !speed.is_zero() {
         keys.set("speed", speed);
-        keys.set("angle", angle.times(down));
+        keys.set("angle", if is_reversed { mirrored(angle) } else { angle }.times(down));
     }
-    let gravity = [file.number("gravityx")?, file.number("gravityy")? * down];
+    let gravity = [file.number("gravityx")? * sign, file.number("gravityy")? * down];
     if gravity != [0.0; 2] {
         keys.set("gravity", point(gravity));
     }
-    keys.set_span("radial_acceleration", file.span("radialAcceleration", "radialAccelVariance")?);
+    // These two go by the position, so reversing the motion negates both. For the tangential one,
+    // that stands in `down`: with x negated too, the picture is turned and not mirrored.
+    let radial = file.span("radialAcceleration", "radialAccelVariance")?;
+    keys.set_span("radial_acceleration", radial.times(sign));
     let tangential = file.span("tangentialAcceleration", "tangentialAccelVariance")?;
     keys.set_span("tangential_acceleration", tangential.times(down));
     Ok(keys)
+}
+
+/// Directions mirrored left to right. Those that are their own mirror image keep their numbers.
+fn mirrored(angle: Span) -> Span {
+    let width = angle.max - angle.min;
+    if width > 0.0 && width % 360.0 == 0.0 {
+        return angle;
+    }
+    let turns = ((angle.min + angle.max - 180.0) / 360.0).round();
+    angle.times(-1.0).plus(180.0 + 360.0 * turns)
 }
 
 fn radius_mode(file: &Settings, down: f64) -> Result<Keys> {
@@ -179,12 +207,14 @@ fn radius_mode(file: &Settings, down: f64) -> Result<Keys> {
 }
 
 /// A sprite's own angle is clockwise on the screen in both runtimes, whichever way y points.
-fn turn(file: &Settings, follows_launch: bool, keys: &mut Keys) -> Result<()> {
+fn turn(file: &Settings, follows_launch: bool, axes: Axes, keys: &mut Keys) -> Result<()> {
     let mut start = file.span("rotationStart", "rotationStartVariance")?;
     let mut end = file.span("rotationEnd", "rotationEndVariance")?;
     if follows_launch {
         // The direction replaces the start, and the particle still turns by the difference.
-        (start, end) = (Span::default(), Span::between(end.min - start.max, end.max - start.min));
+        let offset = if axes.is_reversed { 180.0 } else { 0.0 };
+        let turned = Span::between(end.min - start.max, end.max - start.min);
+        (start, end) = (Span::exactly(offset), turned.plus(offset));
         keys.set("aim_rotation", true);
     }
     keys.set_span("rotation", start);

@@ -1,6 +1,7 @@
-//! A `.pex`, or an XML or binary `.plist`, as one flat list of settings under the plist's names.
-//! It remembers which were asked for, so that the rest can be reported.
+//! A `.pex`, an XML or binary `.plist`, or its JSON twin, as one flat list of settings under the
+//! plist's names. It remembers which were asked for, so that the rest can be reported.
 
+use super::names::Names;
 use crate::{
     Error, Result,
     import::{
@@ -8,6 +9,7 @@ use crate::{
         numbers::{LARGEST, Span},
         stranger,
     },
+    scene::document::{self, Data, Place},
 };
 use roxmltree::{Document, Node, ParsingOptions};
 use std::{
@@ -110,6 +112,24 @@ impl<'a> Settings<'a> {
         Self::new(path, Runtime::Cocos, settings.collect(), "a property list of another kind")
     }
 
+    pub fn from_json(root: &document::Node, text: &str, path: &'a Path) -> Result<Self> {
+        let settings = root.entries().iter().take(MOST_NODES as usize).map(|entry| {
+            let value = match &entry.node.data {
+                Data::Text(text) => Some(text.clone()),
+                Data::Bool(flag) => Some(flag.to_string()),
+                Data::Other("null") => Some(String::new()),
+                _ => entry.node.number().map(|number| number.to_string()),
+            };
+            let line = match entry.at {
+                Place::Text { start, .. } => Some(text[..start].matches('\n').count() as u32 + 1),
+                _ => None,
+            };
+            Setting::new(&entry.key, value, line)
+        });
+        let otherwise = "Particle Designer JSON with no `maxParticles`";
+        Self::new(path, Runtime::Cocos, settings.collect(), otherwise)
+    }
+
     /// `otherwise` is what the file is, if it is no effect.
     fn new(path: &'a Path, runtime: Runtime, list: Vec<Setting>, otherwise: &str) -> Result<Self> {
         let settings = Self { path, runtime, list, warnings: RefCell::default() };
@@ -143,13 +163,14 @@ impl<'a> Settings<'a> {
         self.get(key)?.value.as_deref().map(str::trim).filter(|text| !text.is_empty())
     }
 
-    fn optional(&self, key: &str) -> Result<Option<f64>> {
+    /// `names` reads what may be written in place of a number.
+    fn optional(&self, key: &str, names: &Names) -> Result<Option<f64>> {
         let Some(Setting { called, value, line, .. }) = self.get(key) else { return Ok(None) };
         let number = match value.as_deref().map(str::trim) {
             Some("") => return Ok(None),
             Some("true") => Some(1.0),
             Some("false") => Some(0.0),
-            text => text.and_then(|text| text.parse::<f64>().ok()),
+            text => text.and_then(|text| text.parse().ok().or_else(|| (names.number)(text))),
         };
         let Some(number) = number.filter(|number| number.is_finite()) else {
             let line = line.map_or(String::new(), |line| format!(":{line}"));
@@ -157,8 +178,9 @@ impl<'a> Settings<'a> {
                 .as_ref()
                 .map_or("no single value".into(), |text| format!("\"{}\"", excerpt(text)));
             return Err(Error::input(format!(
-                "{}{line}: `{called}` is {found}; it should be a number, such as 1.5",
-                self.path.display()
+                "{}{line}: `{called}` is {found}; it should be {}",
+                self.path.display(),
+                names.wanted
             )));
         };
         let kept = number.clamp(-LARGEST, LARGEST);
@@ -170,12 +192,22 @@ impl<'a> Settings<'a> {
 
     /// A number that older files leave out, and that is then 0.
     pub fn number(&self, key: &str) -> Result<f64> {
-        Ok(self.optional(key)?.unwrap_or(0.0))
+        Ok(self.optional(key, &Names::NONE)?.unwrap_or(0.0))
     }
 
     /// A number that every file should have.
     pub fn expected(&self, key: &str, otherwise: f64) -> Result<f64> {
-        Ok(self.optional(key)?.unwrap_or_else(|| {
+        self.expected_code(key, otherwise, &Names::NONE)
+    }
+
+    /// As [`Self::number`], for one that some editors write by name.
+    pub fn code(&self, key: &str, names: &Names) -> Result<f64> {
+        Ok(self.optional(key, names)?.unwrap_or(0.0))
+    }
+
+    /// As [`Self::expected`], for one that some editors write by name.
+    pub fn expected_code(&self, key: &str, otherwise: f64, names: &Names) -> Result<f64> {
+        Ok(self.optional(key, names)?.unwrap_or_else(|| {
             self.warnings.borrow_mut().push(format!("`{key}` is missing; {otherwise} is used"));
             otherwise
         }))

@@ -1,7 +1,6 @@
-//! An emitter's textures. A config has at most the keys that a game's texture cache knows them by:
-//! a path, a bare name, or a frame of an atlas that it never mentions.
+//! An emitter's textures and flipbooks, into the images of one sprite.
 
-use super::{atlas::Atlas, json::Json};
+use super::{json::Json, library::Library};
 use crate::{
     Error, Frame, Result,
     import::{
@@ -11,19 +10,16 @@ use crate::{
     },
     limits,
 };
-use std::{collections::BTreeMap, path::PathBuf};
 
 /// Frames in one flipbook, and textures in one effect.
-const MOST_FRAMES: usize = 4096;
-/// Folders, and JSON files in them, that are searched for a texture.
-const MOST_SEARCHED: usize = 200;
+pub const MOST_FRAMES: usize = 4096;
 
 /// A texture as the config names it.
 #[derive(Clone)]
 pub struct Name {
-    text: String,
+    pub text: String,
     /// Where in the config.
-    key: String,
+    pub key: String,
 }
 
 impl Name {
@@ -79,13 +75,24 @@ impl Default for Art {
     }
 }
 
-/// Gives the effect its images and their keys. Returns the width that a scale of 1 has.
-pub fn dress(art: &Art, options: &Options, effect: &mut Effect) -> Result<f64> {
+/// What the other keys need to know of the textures.
+#[derive(Clone, Copy)]
+pub struct Sprite {
+    /// At a scale of 1.
+    pub width: f64,
+    /// Whether they all look the same when they are turned half round.
+    pub is_symmetric: bool,
+}
+
+/// Gives the effect its images and their keys.
+pub fn dress(art: &Art, options: &Options, effect: &mut Effect) -> Result<Sprite> {
     let lists: Vec<&[Name]> = match art {
         Art::Random(names) | Art::InTurn(names) => vec![names],
         Art::Animated(books) => books.iter().map(|book| &book.frames[..]).collect(),
     };
-    let lists = Library::new(options, effect)?.pictures(&lists, effect)?;
+    let mut lists = Library::new(options, effect)?.pictures(&lists, effect)?;
+    even_out(&mut lists, effect);
+    let is_symmetric = lists.iter().flatten().all(Picture::is_symmetric);
     let pictures = match art {
         Art::Animated(books) if !books.is_empty() && lists.iter().any(|list| list.len() > 1) => {
             sheets(books, &lists, effect)?
@@ -99,120 +106,23 @@ pub fn dress(art: &Art, options: &Options, effect: &mut Effect) -> Result<f64> {
         "same_scale",
         pictures.iter().any(|other| other.frame.width != first.frame.width),
     );
-    if pictures.iter().any(|other| other.density != first.density) {
-        effect.warn("the atlases differ in `scale`; all textures are drawn at the first's".into());
-    }
-    Ok(first.width())
+    Ok(Sprite { width: first.width(), is_symmetric })
 }
 
-/// Where textures are looked for: first in what the user gave, then around the effect.
-struct Library {
-    given: Vec<Picture>,
-    given_atlases: Vec<Atlas>,
-    folders: Vec<PathBuf>,
-    /// The atlases in those folders, once they are needed.
-    nearby: Option<Vec<Atlas>>,
-    found: BTreeMap<String, Picture>,
-    glow: Option<Picture>,
-}
-
-impl Library {
-    fn new(options: &Options, effect: &mut Effect) -> Result<Self> {
-        let (mut given, mut given_atlases) = (Vec::new(), Vec::new());
-        for path in &options.textures {
-            match Atlas::open(path) {
-                Some(atlas) => given_atlases.push(atlas),
-                None => given.push(Picture::load(path, effect)?),
-            }
+/// Brings the pictures to the finest resolution among them, since a layer draws all at one scale.
+fn even_out(lists: &mut [Vec<Picture>], effect: &mut Effect) {
+    let finest = lists.iter().flatten().map(|picture| picture.density).fold(0.0, f64::max);
+    let mut done: Vec<(Picture, Picture)> = Vec::new();
+    for picture in lists.iter_mut().flatten().filter(|picture| picture.density != finest) {
+        if let Some((_, finer)) = done.iter().find(|(coarse, _)| coarse.is(picture)) {
+            *picture = finer.clone();
+        } else if let Some(finer) = picture.at_density(finest) {
+            done.push((std::mem::replace(picture, finer.clone()), finer));
+        } else {
+            let why = "the textures differ too much in resolution; all are drawn at the first's";
+            effect.warn(why.into());
         }
-        let home = texture::folder_of(&effect.path);
-        let inner = texture::entries(home).into_iter().filter(|path| path.is_dir());
-        let folders = [home.into()].into_iter().chain(inner).take(MOST_SEARCHED).collect();
-        Ok(Self { given, given_atlases, folders, nearby: None, found: BTreeMap::new(), glow: None })
     }
-
-    /// The pictures of each list of names. No list is empty, and there is at least one.
-    fn pictures(mut self, lists: &[&[Name]], effect: &mut Effect) -> Result<Vec<Vec<Picture>>> {
-        let names = || lists.iter().copied().flatten();
-        if names().count() > MOST_FRAMES {
-            let path = effect.path.display();
-            return Err(Error::input(format!(
-                "{path}: this passes the limit of {MOST_FRAMES} textures"
-            )));
-        }
-        let is_named = |stem: &str| names().any(|name| texture::stem(&name.text) == stem);
-        let has_named = |atlas: &Atlas| names().any(|name| atlas.find(&name.text).is_some());
-        // What the user gives fills in the config's names if it all matches them, or else replaces them.
-        let fills_in = self.given.iter().all(|picture| is_named(texture::stem(&picture.name)))
-            && self.given_atlases.iter().all(has_named);
-        if !fills_in {
-            for atlas in &mut self.given_atlases {
-                for index in 0..atlas.len().min(MOST_FRAMES) {
-                    self.given.push(atlas.picture(index, effect)?);
-                }
-            }
-            if !self.given.is_empty() {
-                return Ok(vec![self.given]);
-            }
-        }
-        let mut pictures: Vec<Vec<Picture>> = Vec::new();
-        for list in lists {
-            pictures.push(list.iter().map(|name| self.picture(name, effect)).collect());
-        }
-        pictures.resize(pictures.len().max(1), Vec::new());
-        for list in pictures.iter_mut().filter(|list| list.is_empty()) {
-            list.push(Picture::stand_in("the effect names no texture", effect));
-        }
-        Ok(pictures)
-    }
-
-    fn picture(&mut self, name: &Name, effect: &mut Effect) -> Picture {
-        if let Some(known) = self.found.get(&name.text) {
-            return known.clone();
-        }
-        let picture = self.search(&name.text, effect).map_or_else(
-            || Err(texture::missing(&name.key, &name.text)),
-            |found| {
-                found.map_err(|error| format!("`{}`: the texture is damaged ({error})", name.key))
-            },
-        );
-        let picture = picture.unwrap_or_else(|why| {
-            let glow = Picture::stand_in(&why, effect);
-            self.glow.get_or_insert(glow).clone()
-        });
-        self.found.insert(name.text.clone(), picture.clone());
-        picture
-    }
-
-    fn search(&mut self, name: &str, effect: &mut Effect) -> Option<Result<Picture>> {
-        if let Some(("data:image", rest)) = name.split_once('/') {
-            return Some(Picture::unpack("texture", rest.split_once(";base64,")?.1, "its data"));
-        }
-        let same = |picture: &&Picture| texture::stem(&picture.name) == texture::stem(name);
-        let cut = |atlases: &mut [Atlas], effect: &mut Effect| {
-            atlases.iter_mut().find_map(|atlas| Some(atlas.picture(atlas.find(name)?, effect)))
-        };
-        let Self { given, given_atlases, folders, nearby, .. } = self;
-        let file_in = |folders: &[PathBuf], effect: &mut Effect| {
-            Some(Picture::load(
-                &folders.iter().find_map(|folder| texture::find(folder, name))?,
-                effect,
-            ))
-        };
-        (given.iter().find(same).cloned().map(Ok))
-            .or_else(|| cut(given_atlases, effect))
-            .or_else(|| file_in(&folders[..1], effect))
-            .or_else(|| cut(nearby.get_or_insert_with(|| atlases_in(folders)), effect))
-            .or_else(|| file_in(&folders[1..], effect))
-    }
-}
-
-fn atlases_in(folders: &[PathBuf]) -> Vec<Atlas> {
-    let is_json = |path: &PathBuf| {
-        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")) && path.is_file()
-    };
-    let files = folders.iter().flat_map(|folder| texture::entries(folder)).filter(is_json);
-    files.take(MOST_SEARCHED).filter_map(|path| Atlas::open(&path)).collect()
 }
 
 /// Lays each flipbook out as an image. A layer plays all of its images alike, so they are brought

@@ -1,12 +1,12 @@
 //! Texture atlases in TexturePacker's JSON, as a hash or an array of frames.
 
+use super::name::{self, Likeness};
 use crate::{
     Error, Frame, Result, files,
     import::{
         Effect, excerpt,
         texture::{self, Picture},
     },
-    limits,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,10 +15,17 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
 struct Rect {
-    x: u32,
-    y: u32,
-    w: u32,
-    h: u32,
+    x: f64,
+    y: f64,
+    w: f64,
+    h: f64,
+}
+
+impl Rect {
+    /// In whole pixels, as PixiJS takes it.
+    fn floored(self) -> [i64; 4] {
+        [self.x, self.y, self.w, self.h].map(|number| i64::from(number.floor() as i32))
+    }
 }
 
 #[derive(Deserialize)]
@@ -29,6 +36,8 @@ struct Cell {
     /// Stored a quarter turn clockwise.
     #[serde(default)]
     rotated: bool,
+    /// When this is false, the two below are not read.
+    trimmed: Option<bool>,
     /// Where it belongs in the picture that it was trimmed from, and that picture's size.
     sprite_source_size: Option<Rect>,
     source_size: Option<Rect>,
@@ -53,12 +62,17 @@ impl Atlas {
             _ => return None,
         };
         let scale = &root["meta"]["scale"];
-        let density = scale.as_f64().or_else(|| scale.as_str()?.parse().ok());
+        let scale = scale.as_f64().or_else(|| scale.as_str()?.parse().ok());
+        let image_name = root["meta"]["image"].as_str()?;
+        // The atlas's own name comes first, as in the PixiJS 6 and 7 that the emitter runs on.
+        let density = name::resolution(&path.file_name()?.to_string_lossy())
+            .or(scale.filter(name::is_resolution))
+            .or(name::resolution(image_name));
         Some(Self {
             path: path.into(),
             cells,
-            image_name: root["meta"]["image"].as_str()?.into(),
-            density: density.filter(|density| (0.01..=100.0).contains(density)).unwrap_or(1.0),
+            image_name: image_name.into(),
+            density: density.unwrap_or(1.0),
             image: None,
         })
     }
@@ -67,11 +81,9 @@ impl Atlas {
         self.cells.len()
     }
 
-    /// The cell of exactly this name, or else of the same name but for folders and extensions.
-    pub fn find(&self, name: &str) -> Option<usize> {
-        let names = || self.cells.iter().map(|(name, _)| name);
-        (names().position(|known| known == name))
-            .or_else(|| names().position(|known| texture::stem(known) == texture::stem(name)))
+    /// The cell that best answers to a name.
+    pub fn find(&self, wanted: &str) -> Option<(Likeness, usize)> {
+        name::likest(wanted, self.cells.iter().map(|(name, _)| name.as_str()))
     }
 
     /// A cell as it was before it was packed.
@@ -99,25 +111,36 @@ impl Atlas {
 
 impl Cell {
     fn cut_from(&self, image: &Frame) -> Option<Frame> {
-        let Rect { x, y, w, h } = self.frame;
+        let [x, y, w, h] = self.frame.floored();
         let (across, down) = if self.rotated { (h, w) } else { (w, h) };
-        let (place, whole) =
-            (self.sprite_source_size.unwrap_or_default(), self.source_size.unwrap_or(self.frame));
-        let fits = |start: u32, length: u32, room: u32| {
-            start.checked_add(length).is_some_and(|end| end <= room)
+        let fits = |start: i64, length: i64, room: u32| {
+            start >= 0 && length >= 0 && start + length <= room.into()
         };
-        let is_sound = fits(x, across, image.width)
-            && fits(y, down, image.height)
-            && fits(place.x, w, whole.w)
-            && fits(place.y, h, whole.h)
-            && whole.w.max(whole.h) <= limits::SIDE
-            && (1..=limits::IMAGE_PIXELS).contains(&(u64::from(whole.w) * u64::from(whole.h)));
-        let mut frame = is_sound.then(|| Frame::clear(whole.w, whole.h))?;
+        if !fits(x, across, image.width) || !fits(y, down, image.height) {
+            return None;
+        }
+        let heeded = |rect: Option<Rect>| rect.filter(|_| self.trimmed != Some(false));
+        let [.., width, height] = heeded(self.source_size).unwrap_or(self.frame).floored();
+        let place = heeded(self.sprite_source_size).map(Rect::floored);
+        // A part that lies outside the whole is still drawn, so the whole grows about its centre.
+        let grown = |start: i64, length: i64, room: i64| {
+            let margin = (-start).max(start + length - room).max(0);
+            (start + margin, room + 2 * margin)
+        };
+        let ((left, wide), (top, tall)) = match place {
+            Some([left, top, ..]) => (grown(left, w, width), grown(top, h, height)),
+            None => ((0, w), (0, h)),
+        };
+        let mut frame = texture::blank(wide.try_into().ok()?, tall.try_into().ok()?)?;
         for (row, column) in (0..h).flat_map(|row| (0..w).map(move |column| (row, column))) {
             let (u, v) = if self.rotated { (h - 1 - row, column) } else { (column, row) };
-            frame.pixels_mut()[((place.y + row) * whole.w + place.x + column) as usize] =
-                image.pixels()[((y + v) * image.width + x + u) as usize];
+            frame.pixels_mut()[((top + row) * wide + left + column) as usize] =
+                image.pixels()[((y + v) * i64::from(image.width) + x + u) as usize];
         }
-        Some(frame)
+        match place {
+            Some(_) => Some(frame),
+            // With no place in the whole, it fills it.
+            None => texture::stretched(&frame, width.try_into().ok()?, height.try_into().ok()?),
+        }
     }
 }

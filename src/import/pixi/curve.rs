@@ -3,7 +3,7 @@
 use super::json::Json;
 use crate::{
     Result,
-    import::numbers::{color, list, number},
+    import::numbers::{Span, color, list, number},
     limits,
 };
 
@@ -107,6 +107,12 @@ impl Curve {
         self.stops.iter().flat_map(|stop| stop.1).fold(0.0, |peak, value| value.abs().max(peak))
     }
 
+    /// From the least to the greatest of its numbers.
+    pub fn span(&self) -> Span {
+        let numbers = || self.stops.iter().map(|stop| stop.1[0]);
+        Span::between(numbers().fold(f64::MAX, f64::min), numbers().fold(f64::MIN, f64::max))
+    }
+
     fn at(&self, time: f64) -> Level {
         let next = self.stops.partition_point(|stop| stop.0 <= time);
         // A plain line runs on past its ends, where an ease that overshoots takes it.
@@ -152,9 +158,26 @@ impl Curve {
 
     /// As a scene's curve of what `change` makes of each number.
     pub fn numbers(&self, ease: &Ease, change: impl Fn(f64) -> f64) -> String {
-        self.written(self.baked(ease, NUMBER_TOLERANCE), |[value, ..]| {
-            number((change(value) * 1e4).round() / 1e4)
-        })
+        self.written_numbers(self.baked(ease, NUMBER_TOLERANCE), change)
+    }
+
+    /// As a scene's curve of its size without its sign, which touches 0 where the sign changes.
+    pub fn magnitudes(&self, ease: &Ease) -> String {
+        let mut stops = self.baked(ease, NUMBER_TOLERANCE);
+        if self.span().has_both_signs() && !self.is_stepped {
+            let crossings = stops.windows(2).filter_map(|pair| {
+                let [(start, [from, ..]), (end, [to, ..])] = [pair[0], pair[1]];
+                (from * to < 0.0).then(|| (start + (end - start) * from / (from - to), [0.0; 3]))
+            });
+            let room = limits::CURVE_STOPS.saturating_sub(stops.len());
+            stops.extend(crossings.take(room).collect::<Vec<_>>());
+            stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        self.written_numbers(stops, |value| value.abs().min(1e4))
+    }
+
+    fn written_numbers(&self, stops: Vec<(f64, Level)>, change: impl Fn(f64) -> f64) -> String {
+        self.written(stops, |[value, ..]| number((change(value) * 1e4).round() / 1e4))
     }
 
     pub fn colors(&self, ease: &Ease) -> String {

@@ -7,6 +7,8 @@ mod atlas;
 mod config;
 mod curve;
 mod json;
+mod library;
+mod name;
 
 use super::{
     Effect, Options,
@@ -14,6 +16,7 @@ use super::{
     numbers::{Span, color, list, number, point, quoted},
 };
 use crate::{Result, scene::document::Node};
+use art::Sprite;
 use config::{Config, Movement, Scaled, Spawn};
 use curve::Ease;
 use json::{Document, Json};
@@ -38,9 +41,11 @@ pub fn convert(root: &Node, text: &str, path: &Path, options: &Options) -> Resul
     let down = if options.flip_y { -1.0 } else { 1.0 };
     let writer = Writer { config: &config, ease: Ease::read(&root.get("ease"))?, wave, down };
     let launch = writer.spawn(&mut effect.layer);
-    writer.motion(launch, &mut effect.layer);
-    let width = art::dress(&config.art, options, &mut effect)?;
-    writer.look(width, &mut effect.draw);
+    let sprite = art::dress(&config.art, options, &mut effect)?;
+    let turn = writer.turn_of_scale(sprite, &mut effect);
+    writer.motion(launch, turn, &mut effect.layer);
+    writer.look(sprite.width, &mut effect.draw);
+    effect.blend = format!("\"{}\" of `blendMode`", config.blend.unwrap_or("normal"));
     effect.draw.set_flag("newest_behind", root.get("addAtBack").flag());
     // These say where and when a game plays the effect.
     ["pos", "emit", "autoUpdate"].iter().for_each(|key| root.get(key).ignore());
@@ -193,7 +198,25 @@ impl Writer<'_> {
         Launch { angle: launch.angle.times(self.down), step: launch.step * self.down, ..launch }
     }
 
-    fn motion(&self, launch: Launch, keys: &mut Keys) {
+    /// Degrees that the scale adds to the sprite's angle: a negative one turns it half round.
+    fn turn_of_scale(&self, sprite: Sprite, effect: &mut Effect) -> f64 {
+        let Some(Scaled { curve, factor }) = &self.config.scale else { return 0.0 };
+        let stops = curve.span();
+        if sprite.is_symmetric {
+            return 0.0;
+        }
+        if stops.has_both_signs() || factor.has_both_signs() {
+            effect.warn(
+                "`scale` changes sign, and PixiJS turns a sprite half round while it is negative; \
+                 all are drawn the way that most are"
+                    .into(),
+            );
+        }
+        if (stops.min + stops.max) * (factor.min + factor.max) < 0.0 { 180.0 } else { 0.0 }
+    }
+
+    /// `turn` is added to the sprite's angle.
+    fn motion(&self, launch: Launch, turn: f64, keys: &mut Keys) {
         let Config { movement, rotation, upright, .. } = self.config;
         let mut later = Keys::default();
         let mut paced = |Scaled { curve, factor }: &Scaled, least: f64| match curve.steady() {
@@ -240,10 +263,10 @@ impl Writer<'_> {
         keys.extend(later);
         keys.set_flag("aim_rotation", aims_rotation);
         if self.faces_ahead() {
-            return;
+            return keys.set_span("rotation", Span::exactly(turn));
         }
         let start = upright.map_or(launch.angle, |angle| Span::exactly(angle * self.down));
-        keys.set_span("rotation", if aims_rotation { Span::default() } else { start });
+        keys.set_span("rotation", if aims_rotation { Span::default() } else { start }.plus(turn));
         keys.set_span("spin", rotation.spin.times(self.down));
         keys.set_span("spin_acceleration", Span::exactly(rotation.acceleration * self.down));
     }
@@ -255,11 +278,7 @@ impl Writer<'_> {
     /// `width` is that of the texture, which the scale multiplies.
     fn look(&self, width: f64, keys: &mut Keys) {
         let Config { alpha, color: tint, scale, blend, .. } = self.config;
-        let size = |factor: Span, width: f64| {
-            let size = factor.times(width);
-            // A negative scale only turns the sprite half round.
-            (if size.max <= 0.0 { size.times(-1.0) } else { size }).at_least(0.0)
-        };
+        let size = |factor: Span, width: f64| factor.times(width).magnitude();
         match scale.as_ref().map(|scale| (scale, scale.curve.steady())) {
             None => keys.set("size", number(width)),
             Some((scale, Some([steady, ..]))) => {
@@ -267,10 +286,7 @@ impl Writer<'_> {
             }
             Some((scale, None)) => {
                 keys.set("size", size(scale.factor, width));
-                keys.set(
-                    "size_over_life",
-                    scale.curve.numbers(&self.ease, |scale| scale.abs().min(1e4)),
-                );
+                keys.set("size_over_life", scale.curve.magnitudes(&self.ease));
             }
         }
         match tint.as_ref().map(|tint| (tint, tint.steady())) {
