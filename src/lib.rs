@@ -61,7 +61,6 @@ mod post;
 mod preview;
 mod random;
 mod raster;
-#[cfg(feature = "cli")]
 mod resume;
 mod scene;
 #[cfg(feature = "cli")]

@@ -1,6 +1,7 @@
 # GNU parallel drives four shards into one folder. One is killed and resumed, and the frames and
-# their GIF equal those of a single run.
+# their GIF equal those of a single run. The manual's recipe never gives an edited scene's old frames.
 source .ci/lib.sh
+recipe=$(sed -n '/^## GNU parallel/,/^## Slurm/p' docs/batch.md | sed -n '/^```bash/,/^```$/{//!p}')
 need_apt parallel
 cd "$SCRATCH"
 
@@ -26,7 +27,7 @@ shard() {
     wait $!
 }
 export -f shard
-farm() { SHELL=$BASH parallel --will-cite --jobs 4 --joblog jobs.log --resume-failed shard ::: 1 2 3 4; }
+farm() { SHELL=$BASH parallel --will-cite --jobs 4 shard ::: 1 2 3 4; }
 
 if farm; then
     echo "the shard finished before it was killed" >&2
@@ -50,3 +51,17 @@ diff -r --exclude '.sparkreel-*.tmp' farm whole
 "$SPARKREEL" encode farm/ -o farm.gif
 "$SPARKREEL" render scene.toml -o whole.gif
 cmp farm.gif whole.gif
+
+follow_recipe() { PATH=$(dirname "$SPARKREEL"):$PATH PARALLEL=--will-cite SHELL=$BASH bash -c "$recipe"; }
+sed -i 's/^duration.*/duration = 1/' scene.toml
+follow_recipe
+follow_recipe
+sed -i s/orange/teal/ scene.toml
+if follow_recipe 2>refusal; then
+    echo "the recipe took the frames of the scene before its edit" >&2
+    exit 1
+fi
+grep -q 'cannot resume' refusal
+recipe=${recipe/--resume /} follow_recipe
+"$SPARKREEL" render scene.toml -o whole.gif
+cmp scene.gif whole.gif

@@ -11,6 +11,7 @@ use crate::{
     clip::Clip,
     encode::{FrameFolder, Output},
     paths::Inputs,
+    resume,
 };
 use serde_json::json;
 use std::path::PathBuf;
@@ -38,10 +39,10 @@ pub fn run(args: &Args) -> Result<Status> {
     common.check_output(&args.out)?;
     let folder = FrameFolder::open(&args.dir, args.fps)?;
     let inputs = Inputs::of(folder.files().iter().chain(&args.output.input_file()));
-    let mut written = output.write(&Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
+    let mut written = resume::write_over(&output, &Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
     written.notes.iter().for_each(|note| common.note(note));
     // The output is probably wrong, so even --quiet does not hide this.
-    if let Some(doubt) = crate::resume::doubt(folder.files()) {
+    if let Some(doubt) = resume::doubt(folder.files()) {
         console::tell(format_args!("warning: {doubt}"));
         written.notes.push(doubt);
     }

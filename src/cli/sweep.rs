@@ -14,6 +14,7 @@ use crate::{
     encode::Output,
     interrupt,
     pipeline::Render,
+    resume,
     sweep::{Axis, Grid, Variants},
 };
 use std::{collections::BTreeSet, path::PathBuf, time::Instant};
@@ -71,7 +72,7 @@ fn sweep(args: &Args) -> Result<Summary> {
 
     let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
     inputs.add(scenes.iter().flat_map(Scene::files).chain(&args.output.input_file()));
-    let written = output.write(&Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
+    let written = resume::write_over(&output, &Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
     Ok(Summary {
         scene: first.source().label.clone(),
         seed: grid.info().seed,

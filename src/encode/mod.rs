@@ -90,6 +90,16 @@ impl Output {
         }
     }
 
+    /// Refuses to make any file that is one of `inputs`.
+    pub fn spare(&self, info: &ClipInfo, inputs: &Inputs) -> Result<()> {
+        self.files(info).iter().try_for_each(|file| inputs.spare(file))
+    }
+
+    /// As the user gave it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The file of one frame, where each frame has its own.
     pub fn frame_file(&self, info: &ClipInfo, frame: u32) -> Option<PathBuf> {
         match &self.kind {
@@ -107,7 +117,7 @@ impl Output {
     /// any frame is drawn.
     pub fn write(&self, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
         let (path, options) = (&self.path, &self.options);
-        self.files(clip.info()).iter().try_for_each(|file| inputs.spare(file))?;
+        self.spare(clip.info(), inputs)?;
         if clip.info().frames.is_empty() {
             return match &self.kind {
                 // This writes nothing, and points out what an earlier clip left.

@@ -2,10 +2,11 @@
 
 use super::Kind;
 use crate::{Error, Result, limits, post::pixel_art::PixelArt};
+use serde::Serialize;
 use std::{fmt::Display, ops::RangeInclusive};
 
 /// How to encode. The default suits every output.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Options {
     /// The layout of frames on standard output.
     pub format: Option<StreamFormat>,
@@ -34,7 +35,7 @@ pub struct Options {
 }
 
 /// The layout of frames on standard output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum StreamFormat {
     /// Four bytes a pixel, with no header.
     #[default]
@@ -44,7 +45,7 @@ pub enum StreamFormat {
 }
 
 /// How frames are laid out on a sprite sheet.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct SheetOptions {
     /// Frames in a row. When absent, the sheet is as square as it can be.
     pub columns: Option<u32>,

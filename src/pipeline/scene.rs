@@ -92,7 +92,7 @@ impl Scene {
     /// Renders the clip to a file or a folder, whose name tells the format as `-o` does.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
         let output = Output::new(out.as_ref(), &Options::default())?;
-        output.write(&Render::whole(self)?, &Inputs::of(self.files())).map(drop)
+        crate::resume::write_over(&output, &Render::whole(self)?, &Inputs::of(self.files())).map(drop)
     }
 
     pub(crate) fn source(&self) -> &Source {
@@ -111,6 +111,11 @@ impl Scene {
     /// The scene time that a frame shows.
     pub(crate) fn time_of(&self, frame: u32) -> Time {
         self.spec().prewarm + Time::of_event(frame.into(), self.fps())
+    }
+
+    /// A hash of the scene's values and of the bytes of its files.
+    pub(crate) fn identity(&self) -> Result<u128> {
+        self.source.identity(&self.loaded)
     }
 
     /// Every file on disk that the scene was made from.

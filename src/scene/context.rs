@@ -29,6 +29,8 @@ pub struct Context<'a> {
     pub images: Named<Image>,
     /// Every file on disk that was read.
     pub files: Vec<PathBuf>,
+    /// A hash of each file that was read, on disk or not, by its name in the scene.
+    pub assets: std::collections::BTreeMap<String, u128>,
 }
 
 impl<'a> Context<'a> {
@@ -45,6 +47,7 @@ impl<'a> Context<'a> {
             referred: BTreeSet::new(),
             images: Named::default(),
             files: Vec::new(),
+            assets: Default::default(),
         }
     }
 
@@ -57,6 +60,7 @@ impl<'a> Context<'a> {
         let Some(name) = node.text() else { return node.is_not("a file's path") };
         let loaded = self.source.asset(name).and_then(|asset| {
             self.files.extend(asset.on_disk.then(|| asset.path.clone()));
+            self.assets.insert(name.into(), xxhash_rust::xxh3::xxh3_128(&asset.bytes));
             decode(&asset.bytes, &asset.path)
         });
         loaded.or_else(|error| node.at.mistake(error.to_string()))

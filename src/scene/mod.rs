@@ -20,11 +20,11 @@ pub mod emit;
 pub mod fluid;
 pub mod force;
 pub mod formula;
+mod identity;
 mod idle;
 pub mod kind;
 pub mod layer;
 mod mentions;
-#[cfg(feature = "cli")]
 pub mod outline;
 mod overrides;
 pub mod paint;
@@ -51,12 +51,14 @@ use context::Context;
 use document::{Checked, Data, Entry, Node, Place};
 use particles::Particles;
 use read::{Named, Table};
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 /// A checked scene, and the files on disk that it names.
 pub struct Loaded {
     pub spec: Spec,
     pub files: Vec<PathBuf>,
+    /// A hash of each file that was read, on disk or not, by its name in the scene.
+    pub assets: BTreeMap<String, u128>,
     /// Notes on the settings that have no effect.
     pub idle: Vec<String>,
 }
@@ -66,7 +68,8 @@ impl Source {
         self.read().map_err(|mistake| self.explain(mistake))
     }
 
-    fn read(&self) -> Checked<Loaded> {
+    /// The tree that is read: the text with the overrides.
+    fn document(&self) -> Checked<Node> {
         // Whatever should have written it has failed, and a black clip would hide that.
         if self.text.trim().is_empty() {
             return Place::Nowhere.mistake("this is empty; `sparkreel new NAME` starts a scene");
@@ -75,6 +78,11 @@ impl Source {
         for (index, change) in self.overrides.iter().enumerate() {
             change.apply(&mut root, Place::Override(index))?;
         }
+        Ok(root)
+    }
+
+    fn read(&self) -> Checked<Loaded> {
+        let mut root = self.document()?;
         // Before any key is refused, since a newer format has keys that this one lacks.
         if let Some(node) = root.get("version")
             && let Some(version) = node.number().filter(|&version| version > spec::VERSION.into())
@@ -92,7 +100,7 @@ impl Source {
         let spec = Table::read(&root, &mut context)?;
         check::check(&spec, &root)?;
         let idle = idle::notes(&spec, &root, &context);
-        Ok(Loaded { spec, files: context.files, idle })
+        Ok(Loaded { spec, files: context.files, assets: context.assets, idle })
     }
 }
 

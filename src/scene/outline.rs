@@ -74,7 +74,7 @@ fn walk(node: &Node, kinds: &[&Kind], parent: &Item, items: &mut Vec<Item>) {
 }
 
 /// The plain forms that `kind` can take for `node`.
-fn forms<'a>(kind: &'a Kind, node: &Node) -> Vec<&'a Kind> {
+pub(super) fn forms<'a>(kind: &'a Kind, node: &Node) -> Vec<&'a Kind> {
     match kind {
         Kind::Called(_, inner) => forms(inner, node),
         Kind::Either(kinds) => kinds.iter().flat_map(|kind| forms(kind, node)).collect(),

@@ -12,6 +12,7 @@ use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
 };
+use xxhash_rust::xxh3::xxh3_128;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -50,6 +51,8 @@ pub(super) struct Asset<'a> {
 pub struct Input {
     pub path: PathBuf,
     pub(super) recording: Recording,
+    /// Of its bytes.
+    pub(super) hash: u128,
 }
 
 impl Input {
@@ -58,7 +61,7 @@ impl Input {
     }
 
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
-        Ok(Self { path: path.into(), recording: Recording::parse(bytes, path)? })
+        Ok(Self { path: path.into(), recording: Recording::parse(bytes, path)?, hash: xxh3_128(bytes) })
     }
 }
 

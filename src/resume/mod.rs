@@ -5,59 +5,27 @@
 //!
 //! The record names the job that last claimed the files. A job that takes over from another may be
 //! killed half way, so the record also lists the frames that were there before, each by its
-//! checksums, until they are replaced. Shards share the record with no lock: whichever write wins,
-//! the list holds every foreign frame, and at worst a few of ours, which are then drawn again.
+//! checksums, until they are replaced. A lock keeps other jobs out while one runs. Its shards strike
+//! frames off that list without taking turns: whichever write wins, the list holds every foreign
+//! frame, and at worst a few of ours, which are then drawn again.
 
-use crate::{
-    Error, Result, Scene,
-    clip::ClipInfo,
-    encode::{Options, Output},
-    files,
-    pipeline::RENDERER_REVISION,
-};
+mod job;
+mod lock;
+
+pub use job::Fingerprint;
+
+use crate::{Error, Result, clip::{Clip, ClipInfo}, encode::{Output, Written}, files, paths::Inputs};
+use lock::Lock;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
-    fmt::{self, Write as _},
     fs::{self, File},
     io::{Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
-use xxhash_rust::xxh3::Xxh3;
 
 /// The last chunk of every whole PNG file.
 const PNG_END: &[u8; 12] = b"\0\0\0\0IEND\xae\x42\x60\x82";
-
-/// A hash of all that decides a frame's bytes. Comments, layout and file names are no part of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fingerprint(String);
-
-impl Fingerprint {
-    pub fn of(scene: &Scene, scale: f64, options: &Options) -> Result<Self> {
-        let mut hasher = TextHasher(Xxh3::new());
-        let release = env!("CARGO_PKG_VERSION");
-        write!(hasher, "{release} {RENDERER_REVISION} {scale} {options:?} {:?}", scene.spec()).ok();
-        // An image prints as its size alone.
-        let source = scene.source();
-        let printed = |file: &&PathBuf| {
-            source.path.as_ref() == Some(file) || source.inputs.iter().any(|i| i.path == **file)
-        };
-        for file in scene.files().filter(|file| !printed(file)) {
-            hasher.0.update(&files::read(file)?);
-        }
-        source.assets.held.values().for_each(|bytes| hasher.0.update(bytes));
-        Ok(Self(format!("{:032x}", hasher.0.digest128())))
-    }
-}
-
-struct TextHasher(Xxh3);
-
-impl fmt::Write for TextHasher {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.update(text.as_bytes());
-        Ok(())
-    }
-}
 
 /// The Adler-32 and the CRC that end a PNG's data.
 type Checksums = u64;
@@ -65,6 +33,9 @@ type Checksums = u64;
 #[derive(Serialize, Deserialize)]
 struct Record {
     job: Fingerprint,
+    /// Empty in a record of release 1.
+    #[serde(default)]
+    release: String,
     /// Frames in its whole clip.
     length: u32,
     /// The frames that other jobs made, and that this one had yet to replace.
@@ -100,6 +71,27 @@ pub fn doubt(files: &[PathBuf]) -> Option<String> {
     }
 }
 
+/// Writes a clip that is no job's, such as a sweep, so that no job resumes from its frames.
+pub fn write_over(output: &Output, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
+    let path = output.frame_file(clip.info(), 0).map(|first| Record::path(&first));
+    let Some(path) = path.filter(|path| path.exists()) else { return output.write(clip, inputs) };
+    output.spare(clip.info(), inputs)?;
+    let lock = Lock::of(&path);
+    if !lock.take_alone() {
+        return Err(busy(output));
+    }
+    fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
+    output.write(clip, inputs)
+}
+
+fn busy(output: &Output) -> Error {
+    Error::input(format!(
+        "another run is writing {} with another scene, seed or override; wait for it to end, or \
+         choose another output",
+        output.path().display()
+    ))
+}
+
 /// What to do about frames that are already there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Existing {
@@ -113,20 +105,22 @@ pub struct Ledger<'a> {
     info: &'a ClipInfo,
     job: Fingerprint,
     path: PathBuf,
+    lock: Lock,
 }
 
 impl<'a> Ledger<'a> {
     /// `None` if the output is not one file for each frame.
     pub fn new(output: &'a Output, info: &'a ClipInfo, job: Fingerprint) -> Option<Self> {
         let path = Record::path(&output.frame_file(info, 0)?);
-        Some(Self { output, info, job, path })
+        Some(Self { output, info, job, lock: Lock::of(&path), path })
     }
 
     /// Claims the files for this job, and returns those of `frames` that are still to be drawn.
     pub fn begin(&self, frames: &[u32], existing: Existing) -> Result<Vec<u32>> {
-        let record = match self.read() {
+        // A run that is being refused holds the lock for a moment, so one failure proves nothing.
+        let record = match self.enter(existing)? {
             Some(record) => record,
-            None => self.claim(existing)?,
+            None => self.enter(existing)?.ok_or_else(|| busy(self.output))?,
         };
         let finished = |frame| {
             self.checksums(frame).is_some_and(|sums| record.foreign.get(&frame) != Some(&sums))
@@ -137,6 +131,14 @@ impl<'a> Ledger<'a> {
 
     /// Records that `drawn`, which rise, are this job's. Returns the files that are still not.
     pub fn finish(&self, drawn: &[u32]) -> Result<Vec<PathBuf>> {
+        if Record::read(&self.path).is_some_and(|record| record.job != self.job) {
+            // No lock kept the other out. Without its record, it cannot resume from our frames.
+            fs::remove_file(&self.path).map_err(|cause| Error::io("remove", &self.path, &cause))?;
+            return Err(Error::input(format!(
+                "another job wrote {} at the same time, so their frames may be mixed; render again",
+                self.output.path().display()
+            )));
+        }
         let Some(mut record) = self.read().filter(|record| !record.foreign.is_empty()) else {
             return Ok(Vec::new());
         };
@@ -147,28 +149,45 @@ impl<'a> Ledger<'a> {
         Ok(record.foreign.keys().filter_map(|&frame| self.file(frame)).collect())
     }
 
-    fn claim(&self, existing: Existing) -> Result<Record> {
+    /// Shares the lock and returns the record, unless another job has them.
+    fn enter(&self, existing: Existing) -> Result<Option<Record>> {
+        if self.lock.take_alone() && self.read().is_none() {
+            self.claim(existing)?;
+        }
+        self.lock.share();
+        let record = self.read();
+        if record.is_none() {
+            self.lock.release();
+        }
+        Ok(record)
+    }
+
+    fn claim(&self, existing: Existing) -> Result<()> {
         let present = (0..self.info.length).filter_map(|n| Some((n, self.checksums(n)?)));
-        let record =
-            Record { job: self.job.clone(), length: self.info.length, foreign: present.collect() };
-        // Another shard may have begun meanwhile. It wrote the record before its first frame.
-        if let Some(record) = self.read() {
-            return Ok(record);
+        let (job, release, length) = (self.job.clone(), job::release(), self.info.length);
+        let record = Record { job, release, length, foreign: present.collect() };
+        // With no locks, another shard may have begun. It wrote the record before its first frame.
+        if self.read().is_some() {
+            return Ok(());
         }
         let first = record.foreign.keys().next().and_then(|&frame| self.file(frame));
         if let (Some(first), Existing::Resume) = (first, existing) {
-            let why = if self.path.exists() {
-                "was made by another scene, seed, override or release".into()
-            } else {
-                format!("may be another scene's, since {} is missing", self.path.display())
+            let why = match Record::read(&self.path) {
+                Some(old) if old.release == record.release => {
+                    "was made by another scene, seed, override or output flag".into()
+                }
+                Some(_) => "was made by another release of sparkreel".into(),
+                None => format!(
+                    "may be another scene's, since {} is missing or damaged",
+                    self.path.display()
+                ),
             };
             return Err(Error::input(format!(
                 "cannot resume: {} {why}; leave out --resume to replace it, or choose another output",
                 first.display()
             )));
         }
-        self.write(&record)?;
-        Ok(record)
+        self.write(&record)
     }
 
     /// The record, if it is this job's.

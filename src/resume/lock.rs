@@ -1,0 +1,39 @@
+//! The lock on a record, which the system drops when its holder ends, however that comes about.
+//!
+//! Whoever draws frames shares it, and a record changes hands only when nobody else has it. Where
+//! the file system has no locks, everyone seems to be alone.
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::Path,
+};
+
+pub struct Lock(Option<File>);
+
+impl Lock {
+    /// The lock has an empty file of its own, since the record is replaced when it is written. That
+    /// file is never removed, or two runs could lock two files of one name.
+    pub fn of(record: &Path) -> Self {
+        let path = record.with_extension("lock.resume");
+        // A folder that cannot be written is reported when the record is.
+        path.parent().map(fs::create_dir_all);
+        let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        // Another user's file can be locked all the same.
+        Self(opened.or_else(|_| File::open(&path)).ok())
+    }
+
+    /// Takes the lock whole, unless someone has it.
+    pub fn take_alone(&self) -> bool {
+        !matches!(self.0.as_ref().map(File::try_lock), Some(Err(TryLockError::WouldBlock)))
+    }
+
+    /// Waits for someone who has it whole.
+    pub fn share(&self) {
+        self.release();
+        self.0.as_ref().map(File::lock_shared);
+    }
+
+    pub fn release(&self) {
+        self.0.as_ref().map(File::unlock);
+    }
+}
