@@ -6,12 +6,14 @@ use super::{
     run_args::CommonArgs,
 };
 use crate::{
-    Error, Result, files,
+    Result,
+    encode::png_files,
+    files,
     golden::{Run, compare_files},
     interrupt,
-    paths::resolved,
+    paths::Inputs,
 };
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,11 +35,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let Args { expected, actual, output, common, comparison } = args;
     common.start_threads()?;
+    let mut inputs = Inputs::default();
+    for clip in [expected, actual] {
+        inputs.add_clip(clip, &png_files(clip).unwrap_or_default());
+    }
     if let Some(output) = output {
         require_extension("-o", output, &["png"])?;
-        refuse_among_inputs(args, output)?;
+        inputs.spare(output)?;
     }
-    comparison.check_reports(|_| Ok(()))?;
+    comparison.check_reports(|path| inputs.spare(path))?;
     let mut verdict = compare_files(expected, actual, &comparison.tolerance(), &interrupt::check)?;
     if let Some(output) = output
         && let Some(png) = verdict.exhibits.iter().find_map(|exhibit| exhibit.diff.as_ref())
@@ -47,17 +53,4 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     announce(&verdict, common)?;
     comparison.finish(&Run { verdicts: vec![verdict], orphans: Vec::new() }, common)
-}
-
-fn refuse_among_inputs(args: &Args, output: &Path) -> Result<()> {
-    let real = resolved(output);
-    let clashes = |input: &Path| real.ancestors().take(2).any(|place| place == resolved(input));
-    match [&args.expected, &args.actual].into_iter().find(|input| clashes(input)) {
-        Some(input) => Err(Error::input(format!(
-            "writing {} would change the input {}; choose another output",
-            output.display(),
-            input.display()
-        ))),
-        None => Ok(()),
-    }
 }

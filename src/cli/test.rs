@@ -54,8 +54,10 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let given = if args.scenes.is_empty() { &default[..] } else { &args.scenes };
     let scenes = find_scenes(given)?;
-    let store = Store::new(&args.golden, args.failures.as_deref())?;
-    args.comparison.check_reports(|path| store.refuse_inside(path))?;
+    let mut inputs = args.run.input_files(&scenes);
+    inputs.add(scenes.iter().flat_map(|scene| args.run.files_named_by(scene)));
+    let store = Store::new(&args.golden, args.failures.as_deref(), inputs.clone())?;
+    args.comparison.check_reports(|path| store.refuse_inside(path).and(inputs.spare(path)))?;
 
     let mut run = Run::default();
     for path in &scenes {

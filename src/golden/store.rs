@@ -8,7 +8,12 @@ use super::{
     manifest::{FORMAT, Found, Hashes, Manifest, VERSION},
     verdict::{Status, Verdict},
 };
-use crate::{Error, Frame, Result, encode::png_bytes, files, limits, paths::resolved};
+use crate::{
+    Error, Frame, Result,
+    encode::png_bytes,
+    files, limits,
+    paths::{Inputs, resolved},
+};
 use std::{
     fs,
     path::{Component, Path, PathBuf},
@@ -22,6 +27,8 @@ const HANDFUL: u32 = 4;
 pub struct Store {
     root: PathBuf,
     failures: PathBuf,
+    /// Neither replaced nor removed, though they lie in those folders.
+    inputs: Inputs,
 }
 
 /// The folder of one scene's goldens.
@@ -45,7 +52,7 @@ impl Shelf {
 
 impl Store {
     /// Failures are shown in `failures`, or else beside `root`: `golden-failures` for `golden`.
-    pub fn new(root: &Path, failures: Option<&Path>) -> Result<Self> {
+    pub fn new(root: &Path, failures: Option<&Path>, inputs: Inputs) -> Result<Self> {
         if root.is_file() {
             return Err(Error::input(format!(
                 "{}: goldens need a folder, and this is a file",
@@ -58,8 +65,11 @@ impl Store {
             name.push("-failures");
             root.with_file_name(name)
         };
-        let store =
-            Self { root: root.into(), failures: failures.map_or_else(beside, Path::to_owned) };
+        let store = Self {
+            root: root.into(),
+            failures: failures.map_or_else(beside, Path::to_owned),
+            inputs,
+        };
         store.refuse_inside(&store.failures)?;
         Ok(store)
     }
@@ -134,7 +144,7 @@ impl Store {
             hashes,
         };
         let mut verdict = Verdict { frames: info.length, ..Verdict::new(subject.name) };
-        commit(&shelf, &found, &manifest, &changed, &mut verdict)?;
+        commit(&shelf, &found, &manifest, &changed, &self.inputs, &mut verdict)?;
         self.show_failures(&mut verdict);
         Ok(verdict)
     }
@@ -143,7 +153,9 @@ impl Store {
     pub(super) fn show_failures(&self, verdict: &mut Verdict) {
         let folder = self.failures.join(&verdict.name);
         for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_str().is_some_and(is_failure_picture) {
+            if entry.file_name().to_str().is_some_and(is_failure_picture)
+                && self.inputs.spare(&entry.path()).is_ok()
+            {
                 // One that stays is only clutter.
                 fs::remove_file(entry.path()).ok();
             }
@@ -155,7 +167,7 @@ impl Store {
         let written = verdict.exhibits.iter().try_for_each(|exhibit| {
             exhibit.pictures().try_for_each(|(role, png)| {
                 let path = folder.join(format!("frame_{:04}.{role}.png", exhibit.frame));
-                self.refuse_inside(&path)?;
+                self.refuse_inside(&path).and(self.inputs.spare(&path))?;
                 files::write(&path, png).map(drop)
             })
         });
@@ -172,6 +184,7 @@ fn commit(
     found: &Found,
     manifest: &Manifest,
     changed: &[(u32, Vec<u8>)],
+    inputs: &Inputs,
     verdict: &mut Verdict,
 ) -> Result<()> {
     let old = if let Found::Whole(old) = found { Some(old) } else { None };
@@ -185,12 +198,14 @@ fn commit(
             shelf.picture(*frame).display()
         )));
     }
+    let stale = old.iter().flat_map(|old| &old.pictures).filter(|&&n| !manifest.has_picture(n));
+    let stale: Vec<_> = stale.map(|&n| shelf.picture(n)).filter(|path| path.is_file()).collect();
+    let replaced = changed.iter().map(|(frame, _)| shelf.picture(*frame));
+    replaced.chain(stale.clone()).try_for_each(|path| inputs.spare(&path))?;
     for (frame, png) in changed {
         files::write(&shelf.picture(*frame), png)?;
     }
     // Before the manifest, which is the only proof that they are ours.
-    let stale = old.iter().flat_map(|old| &old.pictures).filter(|&&n| !manifest.has_picture(n));
-    let stale: Vec<_> = stale.map(|&n| shelf.picture(n)).filter(|path| path.is_file()).collect();
     for path in &stale {
         fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause))?;
     }
@@ -244,7 +259,7 @@ mod tests {
 
     #[test]
     fn a_name_cannot_lead_out_of_the_golden_folder() {
-        let store = Store::new("golden".as_ref(), None).unwrap();
+        let store = Store::new("golden".as_ref(), None, Inputs::default()).unwrap();
         for name in ["", ".", "..", "../x", "a/b", "/x", "a/", "./a"] {
             assert!(store.shelf(name).is_err(), "{name}");
         }

@@ -22,7 +22,9 @@ use std::path::Path;
 #[track_caller]
 pub fn assert_golden(scene: &Scene, golden_dir: impl AsRef<Path>) {
     let judge = || {
-        let (store, render) = (Store::new(golden_dir.as_ref(), None)?, Render::whole(scene)?);
+        let inputs = crate::paths::Inputs::of(scene.files());
+        let (store, render) =
+            (Store::new(golden_dir.as_ref(), None, inputs)?, Render::whole(scene)?);
         let subject = scene.subject(&render, "SPARKREEL_UPDATE=1 cargo test".into());
         if std::env::var_os("SPARKREEL_UPDATE").is_some_and(|value| value == "1") {
             store.update(&subject)

@@ -76,3 +76,40 @@ fn the_library_spares_a_scenes_image() {
     assert!(error.to_string().contains("is an input"), "{error}");
     assert_eq!(sandbox.list("."), ["frame_0001.png", "s.toml"]);
 }
+
+#[test]
+fn no_report_or_diff_picture_replaces_what_is_compared() {
+    let sandbox = spray();
+    png(&sandbox, "b.png", [0; 4]);
+    png(&sandbox, "a.png", RED);
+    // Files are told by their content.
+    sandbox.write("saved.html", sandbox.read("a.png"));
+    spares(&sandbox, "saved.html", "diff saved.html b.png --report saved.html");
+    sandbox.write("scene.xml", SPRAY);
+    spares(&sandbox, "scene.xml", "test a.toml scene.xml --junit scene.xml");
+    #[cfg(unix)]
+    {
+        std::fs::create_dir(sandbox.path("links")).unwrap();
+        std::os::unix::fs::symlink("../a.png", sandbox.path("links/0.png")).unwrap();
+        spares(&sandbox, "a.png", "diff links b.png -o a.png");
+    }
+}
+
+#[test]
+fn a_golden_or_a_failures_picture_that_a_scene_uses_stays() {
+    let sandbox = spray();
+    let uses = |image| sandbox.write("b.toml", format!("background.image = '{image}'\n{SPRAY}"));
+    sandbox.ok(&words("test a.toml --update --frame 1"));
+    let golden = "golden/a/frame_0001.png";
+    uses(golden);
+    // The first would replace it, and the second remove it.
+    spares(&sandbox, golden, "test a.toml b.toml --update --frame 1 --seed 1");
+    spares(&sandbox, golden, "test a.toml b.toml --update --frame 2");
+
+    let failure = "golden-failures/a/frame_0001.actual.png";
+    png(&sandbox, failure, RED);
+    uses(failure);
+    let before = sandbox.read(failure);
+    assert_eq!(sandbox.run(&words("test a.toml b.toml --set layer.dot.speed=30")).code, 1);
+    assert!(sandbox.read(failure) == before);
+}
