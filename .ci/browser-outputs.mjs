@@ -79,6 +79,27 @@ try {
   const score = psnr(drawn, "clear.apng");
   console.log(`sheet in PixiJS: ${score.toFixed(1)} dB`);
   assert.ok(score >= 55);
+
+  // The manual's snippet plays at the clip's rate and size, on a clock that is stepped by hand.
+  const snippet = readFileSync(join(folder, "snippet.txt"), "utf8");
+  for (const release of ["pixi.js", "pixi8"]) {
+    for (const name of ["boom", "boom@2x"]) {
+      await page.goto("http://localhost/");
+      await page.addScriptTag({ path: fileURLToPath(pixi).replace("pixi.js", release) });
+      const played = await page.evaluate(`(async () => {
+        PIXI.Assets.setPreferences({ preferWorkers: false });
+        const [app, ticker] = [{ stage: new PIXI.Container() }, PIXI.Ticker.shared];
+        ticker.autoStart = false;
+        ticker.stop();
+        ${snippet.replace("boom.sheet", `${name}.sheet`)}
+        ticker.lastTime = 0;
+        for (let time = 10; time <= 250; time += 10) ticker.update(time);
+        const [{ currentFrame, width }] = app.stage.children;
+        return { currentFrame, width };
+      })()`);
+      assert.deepEqual(played, { currentFrame: 7, width: 120 }, `${name} in ${release}`);
+    }
+  }
 } finally {
   await browser.close();
 }

@@ -16,6 +16,24 @@ pub struct ClipInfo {
     pub length: u32,
     /// The seed, for metadata, when a scene made the frames.
     pub seed: Option<u64>,
+    pub origin: Origin,
+}
+
+/// Where frames come from, which decides what a user can be advised to change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Scene,
+    Files,
+}
+
+impl Origin {
+    /// How to get fewer pixels in all, as advice.
+    pub(crate) fn how_to_shrink(self) -> &'static str {
+        match self {
+            Self::Scene => "lower --scale, --fps or --duration",
+            Self::Files => "make the frames smaller or fewer",
+        }
+    }
 }
 
 impl ClipInfo {

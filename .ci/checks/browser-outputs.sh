@@ -25,4 +25,7 @@ both clear.gif --hard-alpha --palette orange,skyblue,lime
 both clear.apng
 render -o "$SCRATCH/thrice.gif" --plays 3
 render -o "$SCRATCH/sheet.png" --sheet --trim --padding 2 --extrude 1 --power-of-two --pivot 60,80
+render -o "$SCRATCH/boom.png" --sheet
+render -o "$SCRATCH/boom@2x.png" --sheet --scale 2
+sed -n '/^```js/,/^```$/{//!p}' docs/outputs.md | sed s/explosion/burst/ >"$SCRATCH/snippet.txt"
 node .ci/browser-outputs.mjs "$SCRATCH" "$(command -v chromium)"

@@ -4,7 +4,8 @@ use super::{
     Status,
     console::{self, Watched},
     output::OutputArgs,
-    run_args::CommonArgs,
+    run_args::{CommonArgs, frame_rate},
+    template,
 };
 use crate::{
     Result,
@@ -23,8 +24,9 @@ pub struct Args {
     /// x.gif, x.apng, x.png, x_%04d.png, dir/, x.mp4, x.webm, or -
     #[arg(short, long = "output", value_name = "OUT")]
     pub out: PathBuf,
-    /// Frames a second
+    /// Frames a second, such as 25, 12.5 or 30000/1001
     #[arg(long, value_name = "N", default_value_t = 25.0, allow_negative_numbers = true)]
+    #[arg(value_parser = frame_rate)]
     fps: f64,
     #[command(flatten)]
     pub common: CommonArgs,
@@ -39,7 +41,9 @@ pub fn run(args: &Args) -> Result<Status> {
     common.check_output(&args.out)?;
     let folder = FrameFolder::open(&args.dir, args.fps)?;
     let inputs = Inputs::of(folder.files().iter().chain(&args.output.input_file()));
-    let mut written = resume::write_over(&output, &Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
+    let mut written =
+        resume::write_over(&output, &Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
+    written.notes.extend(template::literal_notes(&output));
     written.notes.iter().for_each(|note| common.note(note));
     // The output is probably wrong, so even --quiet does not hide this.
     if let Some(doubt) = resume::doubt(folder.files()) {

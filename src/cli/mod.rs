@@ -17,6 +17,7 @@ mod render_plan;
 mod render_summary;
 mod run_args;
 mod sweep;
+mod template;
 mod test;
 mod trace;
 

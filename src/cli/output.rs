@@ -65,7 +65,7 @@ pub struct OutputArgs {
     #[arg(requires = "sheet", help_heading = SHEET)]
     pivot: Option<[f64; 2]>,
 
-    /// Use only these colours: a list such as "#000,#f80,white", or a .hex, .gpl or .png file
+    /// Use only these colours: a list such as "#000,#f80,white", or a .hex, .gpl, .txt or .png file
     #[arg(long, value_name = "COLORS", help_heading = PIXEL_ART)]
     palette: Option<PathBuf>,
     /// Show what lies between palette colours, or between clear and opaque, as a 4x4 pattern

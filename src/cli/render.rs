@@ -4,9 +4,10 @@ use super::{
     Status,
     console::Watched,
     output::OutputArgs,
-    render_plan::{Plan, Planned, Template},
+    render_plan::{Plan, Planned},
     render_summary::{Reporter, Summary},
     run_args::RunArgs,
+    template::Template,
 };
 use crate::{
     Error, ErrorKind, Result, Scene,
@@ -122,6 +123,7 @@ impl Job<'_> {
         let drawn = &render.info().frames;
         let mut written =
             output.write(&Watched { clip: &render, quiet: run.common.quiet }, self.inputs)?;
+        written.notes.extend(Template::new(&self.args.out).notes(&output));
         let foreign = ledger.map_or(Ok(Vec::new()), |ledger| ledger.finish(drawn))?;
         // A shard sees the frames that the other shards have yet to replace.
         if let (Some(first), None) = (foreign.first(), shard) {

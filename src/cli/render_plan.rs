@@ -1,7 +1,7 @@
 //! What a batch will write, worked out before any frame is drawn, so that no output replaces
 //! another output or any scene's input.
 
-use super::run_args::RunArgs;
+use super::{run_args::RunArgs, template::Template};
 use crate::{
     Error, Result, Scene,
     clip::{Clip, ClipInfo},
@@ -10,40 +10,8 @@ use crate::{
     paths::{Inputs, resolved},
     scene::{Override, Source},
 };
-use std::{
-    collections::BTreeMap,
-    ops::RangeInclusive,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, ops::RangeInclusive, path::Path};
 use xxhash_rust::xxh3::xxh3_128;
-
-/// `OUT`, in which `{name}` and `{seed}` are still to be filled in.
-pub struct Template<'a>(&'a Path);
-
-impl<'a> Template<'a> {
-    pub fn new(out: &'a Path) -> Self {
-        Self(out)
-    }
-
-    pub fn fill(&self, name: &str, seed: u64) -> Result<PathBuf> {
-        let Some(text) = self.0.to_str() else { return Ok(self.0.into()) };
-        if text.contains("{name}") {
-            let counts = |rest: &str| rest.trim_start_matches(char::is_numeric).starts_with('d');
-            let is_pattern =
-                text.to_lowercase().ends_with(".png") && name.split('%').skip(1).any(counts);
-            let is_path =
-                name.trim_matches('.').is_empty() || name.contains(std::path::is_separator);
-            if is_pattern || is_path {
-                return Err(Error::input(format!(
-                    "the name `{name}` would change the meaning of `{text}`; rename the scene, or \
-                     leave out {{name}}"
-                )));
-            }
-        }
-        // The name goes in last, so that braces in it stay as they are.
-        Ok(text.replace("{seed}", &seed.to_string()).replace("{name}", name).into())
-    }
-}
 
 /// A scene that loaded, and the seeds to render it with.
 pub struct Planned {

@@ -59,8 +59,8 @@ pub struct RunArgs {
     /// The seed of all random draws; `render` also takes A..B, with B not included
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<Seeds>,
-    /// Frames a second
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    /// Frames a second, such as 25, 12.5 or 30000/1001
+    #[arg(long, value_name = "N", value_parser = frame_rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// Seconds, or "auto" to end when the last particle dies
     #[arg(long, value_name = "S", value_parser = duration, allow_negative_numbers = true)]
@@ -131,6 +131,15 @@ fn frame_range(text: &str) -> Result<Range<u32>, String> {
         Some((Some(_), Some(_))) => Err(EMPTY_RANGE.into()),
         _ => Err("write it as A..B, such as 0..25".into()),
     }
+}
+
+/// A number, or a fraction as video tools write rates.
+pub fn frame_rate(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let rate = number(frames).zip(number(seconds)).map(|(frames, seconds)| frames / seconds);
+    rate.filter(|rate| rate.is_finite())
+        .ok_or("give a number, or a fraction such as 30000/1001".into())
 }
 
 /// As TOML, which has no `.5`.

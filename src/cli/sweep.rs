@@ -4,9 +4,9 @@ use super::{
     Status,
     console::Watched,
     output::OutputArgs,
-    render_plan::Template,
     render_summary::{Reporter, Summary},
     run_args::RunArgs,
+    template::Template,
 };
 use crate::{
     Error, Result, Scene,
@@ -72,7 +72,9 @@ fn sweep(args: &Args) -> Result<Summary> {
 
     let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
     inputs.add(scenes.iter().flat_map(Scene::files).chain(&args.output.input_file()));
-    let written = resume::write_over(&output, &Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
+    let mut written =
+        resume::write_over(&output, &Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
+    written.notes.extend(Template::new(&args.out).notes(&output));
     Ok(Summary {
         scene: first.source().label.clone(),
         seed: grid.info().seed,

@@ -1,9 +1,12 @@
 //! A folder of PNG files as a clip, so that frames from anywhere can be encoded.
 
-use super::in_order;
+use super::{
+    in_order,
+    sequence::{Sequence, stem},
+};
 use crate::{
     Error, Frame, Result,
-    clip::{Clip, ClipInfo},
+    clip::{Clip, ClipInfo, Origin},
     limits,
 };
 use std::{
@@ -28,18 +31,28 @@ impl FrameFolder {
         if dir.is_file() {
             return Err(fail("this is a file; name the folder that holds the PNG frames"));
         }
-        let files = list(dir)?;
+        let sequence = sequence(dir)?;
+        sequence.check()?;
+        let files = sequence.into_files();
         let first = files.first().ok_or_else(|| fail("there are no PNG files in this folder"))?;
         if files.len() > limits::FRAMES as usize {
             return Err(fail(&format!("more than the limit of {} frames", limits::FRAMES)));
         }
-        files.windows(2).try_for_each(|pair| check_neighbours(&pair[0], &pair[1]))?;
         let [width, height] = size_of(first)?;
         let length = files.len() as u32;
         let name = dir.canonicalize().ok().and_then(|dir| Some(dir.file_name()?.to_owned()));
         let name = name.map_or("frames".into(), |name| name.to_string_lossy().into_owned());
         let frames = (0..length).collect();
-        let info = ClipInfo { name, width, height, fps, frames, length, seed: None };
+        let info = ClipInfo {
+            name,
+            width,
+            height,
+            fps,
+            frames,
+            length,
+            seed: None,
+            origin: Origin::Files,
+        };
         let folder = Self { info, files };
         folder.files.iter().try_for_each(|file| folder.check_size(file, size_of(file)?))?;
         Ok(folder)
@@ -91,6 +104,10 @@ impl Clip for FrameFolder {
 }
 
 pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+    sequence(dir).map(Sequence::into_files)
+}
+
+fn sequence(dir: &Path) -> Result<Sequence> {
     let fail = |cause| Error::io("read", dir, &cause);
     let mut files = Vec::new();
     for entry in fs::read_dir(dir).map_err(fail)? {
@@ -100,49 +117,7 @@ pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
             files.push(path);
         }
     }
-    files.sort_by_cached_key(|path| (pieces(&stem(path)), path.clone()));
-    Ok(files)
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// A run of digits or of other characters in a name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Piece {
-    Number(u128),
-    Text(String),
-}
-
-fn pieces(mut name: &str) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    while let Some(first) = name.chars().next() {
-        let end = name.find(|c: char| c.is_ascii_digit() != first.is_ascii_digit());
-        let (run, rest) = name.split_at(end.unwrap_or(name.len()));
-        pieces.push(run.parse().map_or_else(|_| Piece::Text(run.into()), Piece::Number));
-        name = rest;
-    }
-    pieces
-}
-
-/// Two names that differ in just one number must count up by one.
-fn check_neighbours(earlier: &Path, later: &Path) -> Result<()> {
-    let (a, b) = (pieces(&stem(earlier)), pieces(&stem(later)));
-    let differing: Vec<_> = a.iter().zip(&b).filter(|(a, b)| a != b).collect();
-    let (earlier, later) = (earlier.display(), later.display());
-    let why = match differing[..] {
-        _ if a.len() != b.len() => return Ok(()),
-        [] => format!("{earlier} and {later} are the same frame; remove one"),
-        [(Piece::Number(a), Piece::Number(b))] if b - a == 2 => {
-            format!("frame {} is missing, between {earlier} and {later}", a + 1)
-        }
-        [(Piece::Number(a), Piece::Number(b))] if b - a > 2 => {
-            format!("frames {} to {} are missing, between {earlier} and {later}", a + 1, b - 1)
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::input(why))
+    Ok(Sequence::new(files))
 }
 
 fn read(file: &Path) -> Result<Frame> {

@@ -71,6 +71,10 @@ pub fn digits_for(length: u32) -> usize {
     length.saturating_sub(1).to_string().len().max(4)
 }
 
+pub fn has_field(name: &str) -> bool {
+    Field::first_in(name).is_some()
+}
+
 /// A name, split at a `%04d`.
 struct Field<'a> {
     before: &'a str,
@@ -136,8 +140,17 @@ mod tests {
     use super::*;
 
     fn info(length: u32) -> ClipInfo {
-        let name = String::new();
-        ClipInfo { name, width: 1, height: 1, fps: 25.0, frames: vec![], length, seed: None }
+        let (name, origin) = (String::new(), crate::clip::Origin::Files);
+        ClipInfo {
+            name,
+            width: 1,
+            height: 1,
+            fps: 25.0,
+            frames: vec![],
+            length,
+            seed: None,
+            origin,
+        }
     }
 
     fn seventh(pattern: &str) -> Option<PathBuf> {

@@ -5,6 +5,7 @@
 
 mod alpha;
 mod apng;
+mod coverage;
 mod folder;
 mod frame_files;
 mod gif;
@@ -14,6 +15,7 @@ mod palette_file;
 pub mod png;
 mod prepare;
 mod rect;
+mod sequence;
 mod sheet;
 mod stream;
 mod video;
@@ -106,6 +108,16 @@ impl Output {
             Kind::Frames(names) => Some(names.file(info, frame)),
             _ => None,
         }
+    }
+
+    /// Whether the name has a field such as `%04d` that is not filled in.
+    pub fn has_idle_pattern(&self) -> bool {
+        let parts = self.path.iter().count() - usize::from(self.is_pattern());
+        self.path.iter().take(parts).any(|part| frame_files::has_field(&part.to_string_lossy()))
+    }
+
+    fn is_pattern(&self) -> bool {
+        matches!(&self.kind, Kind::Frames(names) if *names != Numbering::folder(&self.path))
     }
 
     /// Whether the frames go to standard output.

@@ -1,4 +1,5 @@
-//! Palettes as pixel artists keep them: a list of colours, a `.hex` or `.gpl` file, or an image.
+//! Palettes as pixel artists keep them: a list of colours, a `.hex`, `.gpl` or paint.net file,
+//! or an image. A file's clear entries are passed over, as the clear pixels of an image are.
 
 use crate::{Error, Result, color::Srgba, files, limits};
 use std::{collections::BTreeSet, path::Path};
@@ -30,8 +31,8 @@ pub fn read_palette(source: &Path) -> Result<Vec<[u8; 3]>> {
     Ok(colors)
 }
 
-fn color(text: &str) -> Option<[u8; 3]> {
-    Srgba::parse(text).map(Srgba::to_bytes).map(|[r, g, b, _]| [r, g, b])
+fn color(text: &str) -> Option<[u8; 4]> {
+    Srgba::parse(text).map(Srgba::to_bytes)
 }
 
 fn list(text: &str) -> Result<Vec<[u8; 3]>> {
@@ -41,41 +42,94 @@ fn list(text: &str) -> Result<Vec<[u8; 3]>> {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth == 0 && (c == ',' || c.is_whitespace())
     });
-    let read = |item| {
-        color(item).ok_or_else(|| {
-            Error::input(format!(
-                "--palette: `{item}` is neither a colour nor a file; give colours such as \
-                 \"#000,#f80,white\", or a .hex, .gpl or .png file"
-            ))
-        })
+    let read = |item| match color(item) {
+        Some([r, g, b, 255]) => Ok([r, g, b]),
+        Some(_) => Err(Error::input(format!(
+            "--palette: `{item}` is not opaque, and a palette changes no pixel's alpha; leave it \
+             out, since clear pixels stay clear, and see --hard-alpha"
+        ))),
+        None => Err(Error::input(format!(
+            "--palette: `{item}` is neither a colour nor a file; give colours such as \
+             \"#000,#f80,white\", or a .hex, .gpl or .png file"
+        ))),
     };
     items.filter(|item| !item.is_empty()).map(read).collect()
 }
 
-/// A colour a line: `RRGGBB`, or `R G B name` under GIMP's header.
+/// How a file spells its colours, one a line.
+#[derive(Clone, Copy)]
+enum Spelling {
+    /// `R G B name`, or with Aseprite's `Channels: RGBA`, `R G B A name`.
+    Gimp { has_alpha: bool },
+    /// As CSS, but eight hex digits are `AARRGGBB`.
+    PaintNet,
+    /// With or without the `#`.
+    Css,
+}
+
+impl Spelling {
+    fn of_header(text: &str) -> Option<Self> {
+        let mut lines = text.lines().map(str::trim);
+        if text.trim_start().starts_with("GIMP Palette") {
+            let has_alpha =
+                lines.any(|line| line.starts_with("Channels:") && line.ends_with("RGBA"));
+            return Some(Self::Gimp { has_alpha });
+        }
+        let is_header =
+            |line: &str| line.starts_with(';') && line.to_lowercase().contains("paint.net");
+        lines.any(is_header).then_some(Self::PaintNet)
+    }
+
+    fn read(self, line: &str) -> Option<[u8; 4]> {
+        let digits = line.trim_start_matches('#');
+        match (self, u32::from_str_radix(digits, 16)) {
+            (Self::Gimp { has_alpha }, _) => {
+                let mut numbers = line.split_whitespace().map(|word| word.parse().ok());
+                let [r, g, b] = [numbers.next()??, numbers.next()??, numbers.next()??];
+                Some([r, g, b, if has_alpha { numbers.next()?? } else { 255 }])
+            }
+            (Self::PaintNet, Ok(argb)) if digits.len() == 8 => {
+                Some(argb.rotate_left(8).to_be_bytes())
+            }
+            _ => color(line),
+        }
+    }
+}
+
 fn lines(text: &str, path: &Path) -> Result<Vec<[u8; 3]>> {
-    let gimp = text.trim_start().starts_with("GIMP Palette");
-    let skipped: &[&str] = match gimp {
-        true => &["GIMP Palette", "Name:", "Columns:", "Channels:", "#"],
-        false => &[";", "//", "# "],
+    let stated = Spelling::of_header(text);
+    let (skipped, example): (&[&str], _) = match stated {
+        Some(Spelling::Gimp { .. }) => {
+            (&["GIMP Palette", "Name:", "Columns:", "Channels:", "#"], "255 136 0")
+        }
+        _ => (&[";", "//", "# "], "ff8800"),
     };
-    let levels = |line: &str| {
-        let mut numbers = line.split_whitespace().map(|word| word.parse().ok());
-        Some([numbers.next()??, numbers.next()??, numbers.next()??])
-    };
-    let read = |(number, line): (usize, &str)| {
-        if gimp { levels(line) } else { color(line) }.ok_or_else(|| {
-            let example = if gimp { "255 136 0" } else { "ff8800" };
+    let read = |spelling: Spelling| {
+        let entries = (1..)
+            .zip(text.lines().map(str::trim))
+            .filter(|(_, line)| !line.is_empty() && !skipped.iter().any(|s| line.starts_with(s)));
+        let mut colors = Vec::new();
+        for (number, line) in entries {
+            let why = match spelling.read(line) {
+                Some([0, 0, 0, 0]) => continue,
+                // With no header, only being opaque shows that the digits were read the right way.
+                Some([.., 0..=254]) if stated.is_none() => "is not an opaque colour",
+                Some([r, g, b, alpha]) => {
+                    colors.extend((alpha > 0).then_some([r, g, b]));
+                    continue;
+                }
+                None => "is not a colour",
+            };
             let line: String = line.chars().take(40).collect();
-            Error::input(format!(
-                "{}:{number}: `{line}` is not a colour; write one a line, such as {example}",
+            return Err(Error::input(format!(
+                "{}:{number}: `{line}` {why}; write one a line, such as {example}",
                 path.display()
-            ))
-        })
+            )));
+        }
+        Ok(colors)
     };
-    (1..)
-        .zip(text.lines().map(str::trim))
-        .filter(|(_, line)| !line.is_empty() && !skipped.iter().any(|s| line.starts_with(s)))
-        .map(read)
-        .collect()
+    match stated {
+        Some(spelling) => read(spelling),
+        None => read(Spelling::Css).or_else(|error| read(Spelling::PaintNet).map_err(|_| error)),
+    }
 }

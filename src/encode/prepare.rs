@@ -1,12 +1,13 @@
 //! A clip as the options want it, whatever the format: pixel art, trimming, alpha and upscaling.
 
-use super::{Kind, Options, StreamFormat, alpha, rect::Rect, video::Container};
+use super::{Kind, Options, StreamFormat, alpha, coverage::Coverage, rect::Rect, video::Container};
 use crate::{
     Error, Frame, Result,
     clip::{Clip, ClipInfo},
     limits,
     post::pixel_art,
 };
+use std::cell::RefCell;
 
 /// Another clip, with each frame changed as it passes.
 pub struct Prepared<'a> {
@@ -18,6 +19,8 @@ pub struct Prepared<'a> {
     /// What frames are laid over, where the output has no alpha or none is wanted.
     matte: Option<[u8; 3]>,
     notes: Vec<String>,
+    /// For a sheet: what the frames showed when they were played.
+    cells: Option<RefCell<Coverage>>,
 }
 
 /// Where the written frames lie on the canvas, in pixels after upscaling.
@@ -38,7 +41,8 @@ impl<'a> Prepared<'a> {
             _ => options.matte,
         };
         let crop = Rect::whole(info.width, info.height);
-        let mut clip = Self { source, options, info, crop, matte, notes: Vec::new() };
+        let cells = matches!(kind, Kind::Sheet(_)).then(RefCell::default);
+        let mut clip = Self { source, options, info, crop, matte, notes: Vec::new(), cells };
         if options.trim {
             clip.trim()?;
         }
@@ -67,42 +71,29 @@ impl<'a> Prepared<'a> {
         }
     }
 
+    /// To be asked once the clip has been played.
     pub fn notes(&self) -> Vec<String> {
-        self.notes.clone()
+        let (mut notes, origin) = (self.notes.clone(), self.info.origin);
+        if let Some(cells) = self.cells.as_ref().map(RefCell::borrow) {
+            notes.extend(cells.clipping_note(self.crop, origin).filter(|_| !self.options.trim));
+            notes.extend(cells.blank_note(origin));
+        }
+        notes
     }
 
     /// Looks at every frame, wanted or not, so that shards and ranges all get the same crop.
     fn trim(&mut self) -> Result<()> {
-        let canvas = self.crop;
-        let (mut bounds, mut background) = (None, None);
-        self.source.play(&(0..self.info.length).collect::<Vec<_>>(), &mut |_, frame| {
+        let mut coverage = Coverage::default();
+        self.source.play(&(0..self.info.length).collect::<Vec<_>>(), &mut |number, frame| {
             self.options.pixel_art.apply(frame);
-            let (background, pixels) =
-                (*background.get_or_insert_with(|| backdrop(frame)), frame.pixels());
-            let found =
-                canvas.bounds(canvas.width, |at| pixels[at][3] > 0 && pixels[at] != background);
-            bounds = Rect::union(bounds, found);
+            coverage.add(number, frame);
             Ok(())
         })?;
-        let Some(bounds) = bounds else {
-            self.notes.push("every frame is empty, so nothing was trimmed".into());
-            return Ok(());
-        };
-        let edges = [
-            ("left", bounds.x == 0),
-            ("top", bounds.y == 0),
-            ("right", bounds.right() == canvas.width),
-            ("bottom", bounds.bottom() == canvas.height),
-        ];
-        let touched: Vec<_> = edges.iter().filter(|edge| edge.1).map(|edge| edge.0).collect();
-        if !touched.is_empty() {
-            self.notes.push(format!(
-                "the effect touches the edge of the canvas ({}), and may be cut off there; give it \
-                 a larger canvas and a transparent background",
-                touched.join(", ")
-            ));
+        self.notes.extend(coverage.clipping_note(self.crop, self.info.origin));
+        match coverage.bounds {
+            Some(bounds) => self.crop = bounds,
+            None => self.notes.push("every frame is empty, so nothing was trimmed".into()),
         }
-        self.crop = bounds;
         Ok(())
     }
 
@@ -114,17 +105,6 @@ impl<'a> Prepared<'a> {
             alpha::premultiply(frame);
         }
     }
-}
-
-/// What counts as empty: clear pixels if there are any, or else the colour of most corners.
-fn backdrop(frame: &Frame) -> [u8; 4] {
-    let (pixels, width) = (frame.pixels(), frame.width as usize);
-    if pixels.iter().any(|pixel| pixel[3] == 0) {
-        return [0; 4];
-    }
-    let corners = [0, width - 1, pixels.len() - width, pixels.len() - 1].map(|at| pixels[at]);
-    let votes = |color: &[u8; 4]| corners.iter().filter(|&corner| corner == color).count();
-    corners.into_iter().max_by_key(votes).unwrap_or_default()
 }
 
 impl Clip for Prepared<'_> {
@@ -140,6 +120,7 @@ impl Clip for Prepared<'_> {
         self.source.play(frames, &mut |number, frame| {
             // Before the crop, so that the dither pattern is fixed to the canvas.
             self.options.pixel_art.apply(frame);
+            self.cells.iter().for_each(|cells| cells.borrow_mut().add(number, frame));
             let (mut cropped, mut enlarged);
             let mut frame = frame;
             if self.crop != Rect::whole(frame.width, frame.height) {

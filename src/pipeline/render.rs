@@ -82,6 +82,7 @@ impl<'a> Render<'a> {
             frames,
             length: scene.frame_count(),
             seed: Some(spec.seed),
+            origin: crate::clip::Origin::Scene,
         };
         Ok(Self {
             scene,

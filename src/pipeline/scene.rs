@@ -92,7 +92,8 @@ impl Scene {
     /// Renders the clip to a file or a folder, whose name tells the format as `-o` does.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
         let output = Output::new(out.as_ref(), &Options::default())?;
-        crate::resume::write_over(&output, &Render::whole(self)?, &Inputs::of(self.files())).map(drop)
+        crate::resume::write_over(&output, &Render::whole(self)?, &Inputs::of(self.files()))
+            .map(drop)
     }
 
     pub(crate) fn source(&self) -> &Source {

@@ -17,7 +17,8 @@ impl Lock {
         let path = record.with_extension("lock.resume");
         // A folder that cannot be written is reported when the record is.
         path.parent().map(fs::create_dir_all);
-        let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let opened =
+            File::options().read(true).write(true).create(true).truncate(false).open(&path);
         // Another user's file can be locked all the same.
         Self(opened.or_else(|_| File::open(&path)).ok())
     }

@@ -14,7 +14,13 @@ mod lock;
 
 pub use job::Fingerprint;
 
-use crate::{Error, Result, clip::{Clip, ClipInfo}, encode::{Output, Written}, files, paths::Inputs};
+use crate::{
+    Error, Result,
+    clip::{Clip, ClipInfo},
+    encode::{Output, Written},
+    files,
+    paths::Inputs,
+};
 use lock::Lock;
 use serde::{Deserialize, Serialize};
 use std::{

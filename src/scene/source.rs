@@ -61,7 +61,11 @@ impl Input {
     }
 
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
-        Ok(Self { path: path.into(), recording: Recording::parse(bytes, path)?, hash: xxh3_128(bytes) })
+        Ok(Self {
+            path: path.into(),
+            recording: Recording::parse(bytes, path)?,
+            hash: xxh3_128(bytes),
+        })
     }
 }
 

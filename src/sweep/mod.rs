@@ -54,6 +54,7 @@ impl<'a> Grid<'a> {
             frames: (0..length).collect(),
             length,
             seed: first.seed.filter(|_| infos().all(|cell| cell.seed == first.seed)),
+            origin: first.origin,
         };
         Ok(Self { cells, layout, backdrop, info, encode: Cell::default() })
     }

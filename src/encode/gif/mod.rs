@@ -160,10 +160,17 @@ impl Job<'_> {
             match attempt.container.size()? {
                 size if size <= most => fits = Some((quality, attempt)),
                 size if quality == 1 => {
+                    let or = match self.options.colors {
+                        // --colors is refused beside --palette.
+                        None if self.options.pixel_art.palette.is_empty() => ", or try --colors",
+                        Some(3..) => ", or lower --colors",
+                        _ => "",
+                    };
                     return Err(Error::input(format!(
                         "{} would take {size} bytes even at --quality 1, and --max-size is {most}; \
-                         lower --scale, --fps or --duration, or try --colors",
-                        self.path.display()
+                         {}{or}",
+                        self.path.display(),
+                        self.clip.info().origin.how_to_shrink()
                     )));
                 }
                 _ => too_large = quality,

@@ -42,7 +42,7 @@ pub fn describe(clip: &Prepared, image: &Path, layout: &Layout, options: &Option
         "image": image.file_name().unwrap_or_default().to_string_lossy(),
         "format": "RGBA8888",
         "size": { "w": layout.width, "h": layout.height },
-        "scale": "1",
+        "scale": scale_in_name(image).unwrap_or(1.0).to_string(),
         "fps": info.fps,
         "columns": layout.columns,
         "rows": layout.rows,
@@ -52,4 +52,12 @@ pub fn describe(clip: &Prepared, image: &Path, layout: &Layout, options: &Option
         meta["seed"] = seed.into();
     }
     json!({ "frames": frames, "animations": { &info.name: names }, "meta": meta })
+}
+
+/// The 2 of `boom@2x.png`. PixiJS 7 believes the name and PixiJS 8 the JSON, so they must agree.
+fn scale_in_name(image: &Path) -> Option<f64> {
+    image.file_stem()?.to_str()?.split('@').skip(1).find_map(|rest| {
+        let end = rest.find(|c: char| !c.is_ascii_digit() && c != '.')?;
+        rest[..end].parse().ok().filter(|&scale| scale > 0.0 && rest[end..].starts_with('x'))
+    })
 }

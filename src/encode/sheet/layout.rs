@@ -20,7 +20,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(count: usize, frame: [usize; 2], options: &SheetOptions) -> Result<Self> {
+    /// `shrink` is the advice for when no grid fits.
+    pub fn new(
+        count: usize,
+        frame: [usize; 2],
+        options: &SheetOptions,
+        shrink: &str,
+    ) -> Result<Self> {
         let most = options.max_side.unwrap_or(limits::SIDE) as usize;
         let grid = |columns| Self::grid(count, columns, frame, options);
         let longer = |layout: &Self| layout.width.max(layout.height);
@@ -33,7 +39,7 @@ impl Layout {
         }
         let fix = match longer(&best) <= most {
             true => format!("--columns {} would fit", best.columns),
-            false => "use --trim, a lower --fps or --scale, or fewer --frames".into(),
+            false => shrink.into(),
         };
         let cap = if options.max_side.is_some() { "--max-side" } else { "the limit" };
         Err(Error::input(format!(

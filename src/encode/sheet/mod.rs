@@ -32,7 +32,9 @@ pub fn write(
 ) -> Result<Written> {
     let info = clip.info();
     let count = info.frames.len();
-    let layout = Layout::new(count, [info.width as usize, info.height as usize], sheet)?;
+    let shrink = info.origin.how_to_shrink();
+    let shrink = if options.trim { shrink.into() } else { format!("use --trim, or {shrink}") };
+    let layout = Layout::new(count, [info.width as usize, info.height as usize], sheet, &shrink)?;
     let mut image = AtomicFile::create(path)?;
     let mut put =
         |bytes: &[u8]| image.write_all(bytes).map_err(|cause| Error::io("write", path, &cause));
@@ -77,8 +79,7 @@ pub fn write(
     let mut notes = Vec::new();
     if sheet.max_side.is_none() && layout.width.max(layout.height) > SAFE_SIDE {
         notes.push(format!(
-            "the sheet is {}x{}, and some phones load no more than {SAFE_SIDE} a side; see --trim, \
-             --scale and --fps",
+            "the sheet is {}x{}, and some phones load no more than {SAFE_SIDE} a side; {shrink}",
             layout.width, layout.height
         ));
     }
