@@ -1,10 +1,12 @@
 //! Reading text as people save them, and writing files whole or not at all.
 
-use crate::{Error, Result, limits};
+use crate::{Error, Result, interrupt, limits};
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Read, Write},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 use tempfile::NamedTempFile;
 
@@ -47,17 +49,19 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// A file that gets its name only once it is whole. Dropped unfinished, it leaves nothing.
 pub struct AtomicFile {
     temporary: BufWriter<NamedTempFile>,
+    /// As the user named it.
     path: PathBuf,
+    /// The same, or where its links lead.
+    target: PathBuf,
 }
 
 impl AtomicFile {
     /// Creates missing folders, and fails now if `path` could not be written later.
     pub fn create(path: &Path) -> Result<Self> {
         let fail = |cause| Error::io("write", path, &cause);
-        if path.is_dir() {
-            return Err(fail(io::ErrorKind::IsADirectory.into()));
-        }
-        let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        replaceable(path).map_err(fail)?;
+        let target = behind_links(path).map_err(fail)?;
+        let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(".".as_ref());
         fs::create_dir_all(folder).map_err(fail)?;
         // Opened by us, so that the file gets the usual permissions and not a temporary file's.
         let temporary = tempfile::Builder::new()
@@ -65,7 +69,7 @@ impl AtomicFile {
             .suffix(".tmp")
             .make_in(folder, |name| File::create_new(name))
             .map_err(fail)?;
-        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned() })
+        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned(), target })
     }
 
     /// Where the file is until then, for another program to write it.
@@ -78,12 +82,61 @@ impl AtomicFile {
         let fail = |cause| Error::io("write", &self.path, &cause);
         let temporary = self.temporary.into_inner().map_err(|e| fail(e.into_error()))?;
         // Some file systems have no permissions, which is no reason to lose the work.
-        #[cfg(unix)]
-        if let Some(earlier) = fs::symlink_metadata(&self.path).ok().filter(fs::Metadata::is_file) {
+        if let Some(earlier) = replaceable(&self.target).map_err(fail)?.filter(|_| cfg!(unix)) {
             temporary.as_file().set_permissions(earlier.permissions()).ok();
         }
-        let file = temporary.persist(&self.path).map_err(|e| fail(e.error))?;
-        Ok(file.metadata().map_err(fail)?.len())
+        let size = temporary.as_file().metadata().map_err(fail)?.len();
+        // Closed first, or on Windows we would be in the way of the next to replace it.
+        let mut temporary = temporary.into_temp_path();
+        rename(&temporary, &self.target).map_err(fail)?;
+        temporary.disable_cleanup(true);
+        Ok(size)
+    }
+}
+
+/// The file at `path`, if there is one. Nothing else may be replaced.
+fn replaceable(path: &Path) -> io::Result<Option<fs::Metadata>> {
+    match fs::metadata(path).ok() {
+        Some(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Some(found) if !found.is_file() => Err(io::Error::other(
+            "it is a pipe, a socket or a device, not a file; choose another name",
+        )),
+        found => Ok(found),
+    }
+}
+
+/// The name that a chain of links ends in, which need not exist. Any other path is itself.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    if !path.is_symlink() {
+        return Ok(path.to_owned());
+    }
+    // This fails on a loop.
+    if path.try_exists()? {
+        return path.canonicalize();
+    }
+    behind_links(&path.with_file_name(path.read_link()?))
+}
+
+/// Windows may refuse while another program has either file open, as a shard, a viewer or a virus
+/// scanner does for a moment. So there it is tried again, for about ten seconds.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |cause: &io::Error| {
+        cfg!(windows) && matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    let mut pauses = (1..=140).map(Duration::from_millis);
+    loop {
+        let cause = match fs::rename(from, to) {
+            Err(cause) if is_in_use(&cause) => cause,
+            outcome => return outcome,
+        };
+        let Some(pause) = pauses.next().filter(|_| interrupt::check().is_ok()) else {
+            return Err(io::Error::other(format!(
+                "{cause}; close any program that has it open, and see that it is not read-only"
+            )));
+        };
+        thread::sleep(pause);
     }
 }
 

@@ -33,6 +33,8 @@ mod preview;
 mod resume;
 mod sheet;
 mod sources;
+#[cfg(unix)]
+mod special_files;
 mod suggestions;
 mod support;
 mod surface;
