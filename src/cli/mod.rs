@@ -16,15 +16,17 @@ mod render;
 mod render_plan;
 mod render_summary;
 mod run_args;
+mod signals;
 mod sweep;
 mod template;
 mod test;
 mod trace;
+mod wildcards;
 
 use crate::{Error, ErrorKind, Result, interrupt};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use run_args::is_stdio;
-use std::{process::ExitCode, sync::atomic::Ordering};
+use std::{env, process::ExitCode};
 
 /// Renders particle effects to GIFs, PNG frames and sprite sheets, the same on every machine
 #[derive(Parser)]
@@ -96,9 +98,12 @@ impl Status {
 
 /// The whole of the `sparkreel` program.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    // Without a handler a signal still ends the program, only with no cleaning up.
-    ctrlc::set_handler(on_signal).ok();
+    let mut args = env::args_os().collect();
+    if cfg!(windows) {
+        args = wildcards::expand(Cli::command(), args);
+    }
+    let command = Cli::parse_from(args).command;
+    signals::listen();
     let reports_in_json = command.reports_in_json();
     let status = run(command).unwrap_or_else(|error| {
         let status = Status::of(&error);
@@ -143,15 +148,4 @@ fn run(command: Command) -> Result<Status> {
         Command::Completions(args) => completions::run(&args),
         Command::Man => completions::man(),
     }
-}
-
-/// Asks the work to stop and clean up. Work that is blocked, as on a pipe, is given a few seconds.
-fn on_signal() {
-    if interrupt::REQUESTED.swap(true, Ordering::Relaxed) {
-        std::process::exit(Status::Interrupted as i32);
-    }
-    std::thread::spawn(|| {
-        std::thread::sleep(std::time::Duration::from_secs(5));
-        std::process::exit(Status::Interrupted as i32);
-    });
 }

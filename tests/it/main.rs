@@ -32,6 +32,8 @@ mod pictures;
 mod preview;
 mod resume;
 mod sheet;
+#[cfg(unix)]
+mod signals;
 mod sources;
 #[cfg(unix)]
 mod special_files;
