@@ -92,6 +92,7 @@ pub fn join<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> Floats<S> {
 
 /// Fills each group with its member number `MEMBER`: one shuffle on every instruction set.
 #[inline(always)]
+#[expect(clippy::disallowed_methods, reason = "every index is within its block")]
 pub fn spread<const MEMBER: usize, S: Simd>(values: Floats<S>) -> Floats<S> {
     if const { S::f32s::LEN == 4 } {
         // SSE2 has no shuffle of bytes, and its stand-in is slow to compile.
@@ -114,6 +115,7 @@ pub fn spread<const MEMBER: usize, S: Simd>(values: Floats<S>) -> Floats<S> {
 
 /// Fills each group with one of `values`.
 #[inline(always)]
+#[expect(clippy::disallowed_methods, reason = "every index is within its block")]
 pub fn spread_over_groups<S: Simd>(simd: S, values: [f32; 4]) -> Floats<S> {
     if const { S::f32s::LEN == 4 } {
         let [a, b, c, d] = values;

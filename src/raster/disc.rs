@@ -44,6 +44,7 @@ impl Discs {
         let (simd, radius) = (painter.simd, dots.radius.min(DISC_RADIUS));
         let (x, y): (i32x16<S>, i32x16<S>) = (dots.x.bitcast(), dots.y.bitcast());
         let (x, y) = (x - (MARGIN * STEPS) as i32, y - (MARGIN * STEPS) as i32);
+        #[expect(clippy::disallowed_methods, reason = "the radius is bounded")]
         let reach = ((radius * radius + radius).sqrt() * STEPS as f32).to_int::<i32x16<S>>();
         let (rows, width) = (painter.rows(), painter.width());
         let (top, bottom) = (edge(y - reach).max(rows.start), edge(y + reach).min(rows.end));

@@ -130,6 +130,7 @@ impl Mapping<'_> {
 }
 
 #[inline(always)]
+#[expect(clippy::disallowed_methods, reason = "callers clamp to the texture")]
 fn whole<S: Simd>(values: Floats<S>) -> i32x16<S> {
     values.to_int()
 }

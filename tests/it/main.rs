@@ -20,6 +20,8 @@ mod import_pieces;
 mod import_pixi;
 #[path = "../version-1/library.rs"]
 mod library;
+#[cfg(clippy)]
+mod lints;
 mod looks;
 mod loops;
 mod mistakes;
