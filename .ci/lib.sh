@@ -49,3 +49,21 @@ need_conda() {
     micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
     echo "$*" >"$prefix/.specs"
 }
+
+# Puts first on the PATH the oldest Rust that Cargo.toml allows, with what other platforms need.
+need_oldest_rust() {
+    local version packages=(
+        rust rust-src
+        rust-std-{aarch64-unknown-linux-gnu,x86_64-pc-windows-msvc,x86_64-apple-darwin}
+    )
+    version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+    need_conda rust "${packages[@]/%/=$version.0}"
+    PATH=$TOOLS/rust/bin:$PATH
+}
+
+# A release build that saves time on the dependencies. Of those, only libm is optimised, since its
+# results are part of every frame.
+cross_build() {
+    cargo build --quiet --locked --release "$@" \
+        --config 'profile.release.package."*".opt-level=0' --config profile.release.package.libm.opt-level=3
+}

@@ -39,7 +39,12 @@ impl FromStr for Levels {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split(',').map(|n| n.trim().parse()).collect::<Result<Vec<u8>, _>>().as_deref() {
+        match text
+            .split(',')
+            .map(|n| n.trim().parse::<u8>())
+            .collect::<Result<Vec<_>, _>>()
+            .as_deref()
+        {
             Ok(&[all]) => Ok(Self([all; 4])),
             Ok(&[r, g, b, a]) => Ok(Self([r, g, b, a])),
             _ => Err("give one whole number from 0 to 255, or four as R,G,B,A"),
