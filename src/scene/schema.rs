@@ -14,11 +14,17 @@ use serde_json::{Map, Value, json};
 
 pub fn schema() -> Value {
     let mut writer = Writer::default();
-    let mut root = writer.schema(&[&Kind::Table(Spec::keys())], "scene");
+    let mut root = writer.schema(&[&Kind::Table(Spec::keys())], "scene", "A particle effect.");
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     root["title"] = "sparkreel scene".into();
     root["definitions"] = writer.definitions.into();
     root
+}
+
+/// The keys that a scene may have at its top level.
+#[cfg(feature = "cli")]
+pub fn top_level_keys() -> Vec<&'static str> {
+    Spec::keys().iter().map(|key| key.name).collect()
 }
 
 /// The plain forms that a value can take, by their JSON types.
@@ -127,7 +133,7 @@ impl<'a> Forms<'a> {
 
 /// Adds a form for editors to offer, which binds nothing. taplo looks inside `anyOf`, and not `then`.
 fn offer<'a>(schema: &'a mut Value, json_type: &str) -> &'a mut Value {
-    schema["anyOf"] = json!([{ "type": json_type }, true]);
+    schema["anyOf"] = json!([{ "type": json_type, "description": schema["description"] }, true]);
     &mut schema["anyOf"][0]
 }
 
@@ -139,26 +145,30 @@ struct Writer {
 
 impl Writer {
     /// For a value of any of `kinds`, which the key `name` takes.
-    fn schema(&mut self, kinds: &[&Kind], name: &str) -> Value {
+    fn schema(&mut self, kinds: &[&Kind], name: &str, help: &str) -> Value {
         let mut forms = Forms::default();
         kinds.iter().for_each(|kind| forms.add(kind));
         let mut schema = match Vec::from_iter(&forms.types)[..] {
             [only] => json!({ "type": only }),
             ref types => json!({ "type": types }),
         };
+        schema["description"] = help.into();
         forms.write_numbers(&mut schema);
         forms.write_words(&mut schema);
         forms.write_lengths(&mut schema);
         if !forms.items.is_empty() {
-            let items = self.schema(&forms.items, name);
-            // taplo completes [[name]] only for what is plainly a list.
-            if items["type"] == "object" {
+            let item = self.schema(&forms.items, name, help);
+            let holds_tables = item["type"] == "object";
+            schema["items"] = self.shared(item, name);
+            if holds_tables {
+                // taplo completes [[name]] only for what is plainly a list. Inside one, it indexes
+                // the list twice, and finds the keys only if an item has items. No table has any.
                 offer(&mut schema, "array");
+                schema["items"] = json!({ "allOf": [schema["items"]], "items": schema["items"] });
             }
-            schema["items"] = self.shared(items, name);
         }
         if !forms.named.is_empty() {
-            let named = self.schema(&forms.named, name);
+            let named = self.schema(&forms.named, name, help);
             schema["additionalProperties"] = self.shared(named, name);
         } else if !forms.tables.is_empty() {
             self.write_tables(&forms.tables, &mut schema);
@@ -191,15 +201,12 @@ impl Writer {
 
     fn property(&mut self, name: &str, keys: &[&Key]) -> Value {
         let help: IndexSet<_> = keys.iter().map(|key| key.help()).collect();
-        let help = Value::from(Vec::from_iter(help).join("\n\n"));
-        let mut schema = self.schema(&keys.iter().map(|key| &key.kind).collect::<Vec<_>>(), name);
-        schema["description"] = help.clone();
-        if let Some(offered) = schema.pointer_mut("/anyOf/0") {
-            offered["description"] = help.clone();
-        }
+        let help = Vec::from_iter(help).join("\n\n");
+        let kinds: Vec<_> = keys.iter().map(|key| &key.kind).collect();
+        let schema = self.schema(&kinds, name, &help);
         // Some editors read help beside a reference, and others only behind it.
         let mut property = self.shared(schema, name);
-        property["description"] = help;
+        property["description"] = help.into();
         property
     }
 
