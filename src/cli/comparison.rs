@@ -87,10 +87,16 @@ pub fn require_extension(flag: &str, path: &Path, allowed: &[&str]) -> Result<()
     Err(Error::input(format!("{flag} {}: end the name with .{}", path.display(), allowed[0])))
 }
 
-/// Prints a verdict. Failures are shown whatever the flags, but never among JSON.
+/// Prints a verdict. Failures are shown whatever the flags, but never among JSON, and so is what a
+/// pass left unjudged.
 pub fn announce(verdict: &Verdict, common: &CommonArgs) -> Result<()> {
     match verdict.status.exit_code() {
-        0 if common.quiet || common.json => Ok(()),
+        0 if common.quiet || common.json => {
+            for warning in verdict.warnings() {
+                console::tell(format_args!("warning: {}: {warning}", verdict.name));
+            }
+            Ok(())
+        }
         0 | 1 if !common.json => print(verdict),
         _ => {
             console::tell(verdict);

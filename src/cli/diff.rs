@@ -3,13 +3,13 @@
 use super::{
     Status,
     comparison::{ComparisonArgs, announce, require_extension},
-    run_args::CommonArgs,
+    run_args::{CommonArgs, frame_rate},
 };
 use crate::{
     Result,
     encode::png_files,
     files,
-    golden::{Run, compare_files},
+    golden::{Pairing, Run, compare_files},
     interrupt,
     paths::Inputs,
 };
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What is expected: a PNG, a GIF, an animated PNG or a folder of PNG frames
+    /// What is expected: a picture, an animated GIF, PNG or WebP, or a folder of PNG files
     #[arg(value_name = "A")]
     expected: PathBuf,
     /// What to compare with it
@@ -26,14 +26,25 @@ pub struct Args {
     /// Write a diff picture of the first frame that differs
     #[arg(long, short, value_name = "FILE.png")]
     output: Option<PathBuf>,
+    /// Pair the frames by when they are shown, so that a held frame equals its repeats
+    #[arg(long)]
+    by_time: bool,
+    /// With --by-time, the frames a second of a folder
+    #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = rate, requires = "by_time")]
+    fps: f64,
     #[command(flatten)]
     pub common: CommonArgs,
     #[command(flatten)]
     comparison: ComparisonArgs,
 }
 
+fn rate(text: &str) -> Result<f64, String> {
+    let rate = Some(frame_rate(text)?).filter(|rate| (0.001..=1000.0).contains(rate));
+    rate.ok_or("give a rate from 0.001 to 1000".into())
+}
+
 pub fn run(args: &Args) -> Result<Status> {
-    let Args { expected, actual, output, common, comparison } = args;
+    let Args { expected, actual, output, by_time, fps, common, comparison } = args;
     common.start_threads()?;
     let mut inputs = Inputs::default();
     for clip in [expected, actual] {
@@ -44,7 +55,9 @@ pub fn run(args: &Args) -> Result<Status> {
         inputs.spare(output)?;
     }
     comparison.check_reports(|path| inputs.spare(path))?;
-    let mut verdict = compare_files(expected, actual, &comparison.tolerance(), &interrupt::check)?;
+    let pairing = if *by_time { Pairing::ByTime { fps: *fps } } else { Pairing::Plain };
+    let mut verdict =
+        compare_files(expected, actual, pairing, &comparison.tolerance(), &interrupt::check)?;
     if let Some(output) = output
         && let Some(png) = verdict.exhibits.iter().find_map(|exhibit| exhibit.diff.as_ref())
     {

@@ -17,6 +17,7 @@ mod render_plan;
 mod render_summary;
 mod run_args;
 mod signals;
+mod suite;
 mod sweep;
 mod template;
 mod test;

@@ -5,27 +5,22 @@ use super::{
     comparison::{ComparisonArgs, announce, print},
     console::{self, Watched},
     run_args::RunArgs,
+    suite::{Suite, name},
 };
 use crate::{
     Error, Result,
     clip::Clip,
     golden::{Run, Store, Verdict},
     interrupt,
-    paths::resolved,
-    scene::shipped,
 };
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 const SCENES: &str = "scenes";
 const GOLDEN: &str = "golden";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Scene files, names of shipped scenes, or folders of .toml files [default: scenes/]
+    /// Scene files, names of shipped scenes, or folders of scenes [default: scenes/]
     #[arg(value_name = "SCENE")]
     scenes: Vec<PathBuf>,
     /// The folder that holds a folder of goldens for each scene
@@ -53,7 +48,7 @@ pub fn run(args: &Args) -> Result<Status> {
         ));
     }
     let given = if args.scenes.is_empty() { &default[..] } else { &args.scenes };
-    let scenes = find_scenes(given)?;
+    let Suite { scenes, warnings } = Suite::find(given, &args.golden)?;
     let mut inputs = args.run.input_files(&scenes);
     inputs.add(scenes.iter().flat_map(|scene| args.run.files_named_by(scene)));
     let store = Store::new(&args.golden, args.failures.as_deref(), inputs.clone())?;
@@ -71,6 +66,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if given.iter().any(|path| path.is_dir()) {
         run.orphans = store.orphans(&scenes.iter().map(|path| name(path)).collect::<Vec<_>>());
     }
+    warnings.iter().for_each(|warning| console::tell(format_args!("warning: {warning}")));
     for folder in &run.orphans {
         console::tell(format_args!(
             "warning: {folder} has no scene; delete it if the scene was removed or renamed"
@@ -97,57 +93,6 @@ fn judge(args: &Args, store: &Store, path: &Path) -> Result<Verdict> {
         store.update(&subject)
     } else {
         store.check(&subject, &args.comparison.tolerance())
-    }
-}
-
-fn name(scene: &Path) -> String {
-    scene.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Each scene once, in order. Names that differ only in case clash, as their folders would on
-/// macOS and Windows.
-fn find_scenes(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let (mut scenes, mut known) = (Vec::new(), BTreeMap::new());
-    for path in given {
-        for scene in expand(path)? {
-            match known.insert(name(&scene).to_lowercase(), scene.clone()) {
-                None => scenes.push(scene),
-                Some(other) if resolved(&other) == resolved(&scene) => {}
-                Some(other) => {
-                    return Err(Error::input(format!(
-                        "{} and {} have the same name, `{}`, and would share goldens; rename one",
-                        other.display(),
-                        scene.display(),
-                        name(&scene)
-                    )));
-                }
-            }
-        }
-    }
-    Ok(scenes)
-}
-
-fn expand(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let fail = |cause| Error::io("read", path, &cause);
-    let mut scenes = Vec::new();
-    for entry in fs::read_dir(path).map_err(fail)? {
-        let file = entry.map_err(fail)?.path();
-        let is_toml =
-            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        if is_toml && !name(&file).starts_with('.') && !file.is_dir() {
-            scenes.push(file);
-        }
-    }
-    scenes.sort();
-    if !scenes.is_empty() {
-        Ok(scenes)
-    } else if shipped::SCENES.iter().any(|scene| path.as_os_str() == scene.name) {
-        Ok(vec![path.into()])
-    } else {
-        Err(Error::input(format!("found no scenes: {} has no .toml files", path.display())))
     }
 }
 

@@ -7,12 +7,14 @@ mod check;
 mod compare;
 mod inputs;
 mod manifest;
+mod names;
+mod pairing;
 pub mod report;
 mod store;
 mod verdict;
 
 pub use compare::{Allowance, Levels, Tolerance};
-pub use inputs::compare_files;
+pub use pairing::{Pairing, compare_files};
 pub use store::Store;
 pub use verdict::{Run, Verdict};
 

@@ -74,6 +74,11 @@ impl Store {
         Ok(store)
     }
 
+    /// Whether the folder of goldens `root` has some under this name.
+    pub fn has(root: &Path, name: &str) -> bool {
+        Shelf(root.join(name)).manifest().is_file()
+    }
+
     /// Only goldens are written among the goldens.
     pub fn refuse_inside(&self, path: &Path) -> Result<()> {
         if !resolved(path).starts_with(resolved(&self.root)) {

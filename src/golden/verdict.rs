@@ -168,6 +168,11 @@ impl Verdict {
         self.differing_frames.push(frame);
     }
 
+    /// The reservations of a pass.
+    pub fn warnings(&self) -> &[String] {
+        if self.status == Status::Passed { &self.messages } else { &[] }
+    }
+
     /// The outcome in a few words.
     pub fn summary(&self) -> String {
         let frames = super::count(self.frames, "frame");

@@ -30,6 +30,7 @@ mod new;
 mod output_flags;
 mod outputs;
 mod outputs_support;
+mod pairing;
 mod pictures;
 mod preview;
 mod resume;
@@ -40,6 +41,7 @@ mod sources;
 #[cfg(unix)]
 mod special_files;
 mod suggestions;
+mod suite;
 mod support;
 mod surface;
 mod sweep;

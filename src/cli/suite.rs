@@ -1,0 +1,154 @@
+//! The scenes that `test` is to run: those that are named, and those in the folders that are.
+
+use crate::{
+    Error, Result, files,
+    golden::Store,
+    import,
+    paths::resolved,
+    scene::{document::Node, schema::top_level_keys, shipped},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+#[derive(Default)]
+pub struct Suite {
+    /// Each once, in order.
+    pub scenes: Vec<PathBuf>,
+    /// About the files that could be meant as scenes, and are left out.
+    pub warnings: Vec<String>,
+}
+
+/// How far a file is known to be a scene that should be tested.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    /// It was named, or is a TOML file.
+    Certain,
+    /// A JSON file with a scene's keys.
+    Json,
+    /// Another tool's effect, or JSON that is damaged or only partly like a scene.
+    Doubtful,
+}
+
+impl Suite {
+    /// Names that differ only in case clash, as their folders would on macOS and Windows.
+    pub fn find(given: &[PathBuf], golden: &Path) -> Result<Self> {
+        let found = given.iter().map(|path| expand(path, golden)).collect::<Result<Vec<_>>>()?;
+        let found = found.concat();
+        let mut owners = BTreeMap::new();
+        for wanted in [Claim::Certain, Claim::Json, Claim::Doubtful] {
+            for (path, _) in found.iter().filter(|(_, claim)| *claim == wanted) {
+                let owner = *owners.entry(name(path).to_lowercase()).or_insert(path);
+                if wanted == Claim::Certain && resolved(owner) != resolved(path) {
+                    return Err(Error::input(clash(owner, path)));
+                }
+            }
+        }
+        let (mut suite, mut seen) = (Self::default(), BTreeSet::new());
+        for (path, claim) in &found {
+            let owner = owners[&name(path).to_lowercase()];
+            let is_owner = resolved(owner) == resolved(path);
+            match claim {
+                _ if !seen.insert((name(path).to_lowercase(), resolved(path))) => {}
+                Claim::Json if !is_owner => {
+                    let clash = clash(owner, path);
+                    suite.warnings.push(format!("{} is not tested: {clash}", path.display()));
+                }
+                // An effect lies beside the scene that was imported from it.
+                _ if !is_owner => {}
+                Claim::Doubtful if !Store::has(golden, &name(path)) && !given.contains(path) => {
+                    suite.warnings.push(format!(
+                        "{} is not tested, as it is not plainly a scene and has no goldens; name \
+                         it with --update to record some",
+                        path.display()
+                    ));
+                }
+                _ => suite.scenes.push(path.clone()),
+            }
+        }
+        Ok(suite)
+    }
+}
+
+/// What a scene's goldens are kept under.
+pub fn name(scene: &Path) -> String {
+    scene.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn clash(first: &Path, second: &Path) -> String {
+    format!(
+        "{} and {} have the same name, `{}`, and would share goldens; rename one",
+        first.display(),
+        second.display(),
+        name(second)
+    )
+}
+
+fn expand(path: &Path, golden: &Path) -> Result<Vec<(PathBuf, Claim)>> {
+    if !path.is_dir() {
+        return Ok(vec![(path.into(), Claim::Certain)]);
+    }
+    let fail = |cause| Error::io("read", path, &cause);
+    let mut found = Vec::new();
+    for entry in fs::read_dir(path).map_err(fail)? {
+        let file = entry.map_err(fail)?.path();
+        found.extend(claim(&file).map(|claim| (file, claim)));
+    }
+    found.sort_by(|a, b| a.0.cmp(&b.0));
+    if found
+        .iter()
+        .any(|(file, claim)| *claim != Claim::Doubtful || Store::has(golden, &name(file)))
+    {
+        Ok(found)
+    } else if shipped::SCENES.iter().any(|scene| path.as_os_str() == scene.name) {
+        Ok(vec![(path.into(), Claim::Certain)])
+    } else {
+        let hint = found.first().map(|(file, _)| format!("; name {} to test it", file.display()));
+        Err(Error::input(format!(
+            "found no scenes: {} has no .toml files, and no .json scenes{}",
+            path.display(),
+            hint.unwrap_or_default()
+        )))
+    }
+}
+
+/// `None` is for what else lies among scenes: images, recordings, atlases, the schema.
+fn claim(file: &Path) -> Option<Claim> {
+    if name(file).starts_with('.') || file.is_dir() {
+        return None;
+    }
+    match file.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "toml" => Some(Claim::Certain),
+        // A pipe would never answer.
+        _ if !file.is_file() => None,
+        "json" => json_claim(file),
+        "pex" | "plist" => is_effect(file).then_some(Claim::Doubtful),
+        _ => None,
+    }
+}
+
+fn json_claim(file: &Path) -> Option<Claim> {
+    let Some(root) = files::read_text(file).ok().and_then(|text| Node::parse_json(&text).ok())
+    else {
+        return Some(Claim::Doubtful);
+    };
+    let known = top_level_keys();
+    // Files of every kind have these two.
+    let keys = root.entries().iter().map(|entry| entry.key.as_str());
+    let (own, foreign): (Vec<_>, Vec<_>) = keys
+        .filter(|key| !["version", "$schema"].contains(key))
+        .partition(|key| known.contains(key));
+    if own.contains(&"layer") || (!own.is_empty() && foreign.is_empty()) {
+        Some(Claim::Json)
+    } else {
+        (!own.is_empty() || is_effect(file)).then_some(Claim::Doubtful)
+    }
+}
+
+fn is_effect(file: &Path) -> bool {
+    let effect =
+        files::read(file).and_then(|bytes| import::read(&bytes, file, &Default::default()));
+    matches!(effect, Ok(Some(_)))
+}
