@@ -1,6 +1,7 @@
 //! Walls and obstacles: which faces fluid may cross, and what lies just outside the box.
 
 use super::grid::Grid;
+use std::ops::Range;
 
 /// How a side of the box treats the fluid that runs along it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,17 @@ impl Obstacle {
         }
     }
 
+    /// The columns and rows of a grid of this size that it may block.
+    fn near_cells(self, size: [usize; 2]) -> [Range<usize>; 2] {
+        let (min, max) = match self {
+            Self::Circle { center, radius } => {
+                (center.map(|x| x - radius), center.map(|x| x + radius))
+            }
+            Self::Rect { min, max } => (min, max),
+        };
+        [0, 1].map(|k| (min[k] - 2.0) as usize..((max[k] + 3.0) as usize).min(size[k]))
+    }
+
     /// The nearest place just outside, for a point inside.
     pub(super) fn expel(self, mut p: [f32; 2]) -> [f32; 2] {
         const GAP: f32 = 1e-3;
@@ -79,16 +91,20 @@ impl Openings {
     pub fn new(grid: Grid, obstacles: &[Obstacle]) -> Self {
         let (mut cells, mut faces) = (grid.field(), [grid.field(), grid.field()]);
         for j in 0..grid.h {
-            for i in 0..grid.w {
+            cells[grid.at(0, j)..grid.at(grid.w, j)].fill(1.0);
+        }
+        for obstacle in obstacles {
+            let [columns, rows] = obstacle.near_cells([grid.w, grid.h]);
+            for (i, j) in rows.flat_map(|j| columns.clone().map(move |i| (i, j))) {
                 // The margin makes an obstacle thinner than a cell block the flow too.
-                let center = [i as f32 + 0.5, j as f32 + 0.5];
-                if !obstacles.iter().any(|obstacle| obstacle.holds(center, 0.5)) {
-                    let at = grid.at(i, j);
-                    cells[at] = 1.0;
-                    faces[0][at] = cells[at - 1];
-                    faces[1][at] = cells[at - grid.stride];
+                if obstacle.holds([i as f32 + 0.5, j as f32 + 0.5], 0.5) {
+                    cells[grid.at(i, j)] = 0.0;
                 }
             }
+        }
+        for at in (0..grid.h).flat_map(|j| grid.at(0, j)..grid.at(grid.w, j)) {
+            faces[0][at] = cells[at] * cells[at - 1];
+            faces[1][at] = cells[at] * cells[at - grid.stride];
         }
         Self { cells, faces }
     }

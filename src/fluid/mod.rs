@@ -61,6 +61,8 @@ pub struct Fluid {
     dye: Vec<[f32; 4]>,
     next_dye: Vec<[f32; 4]>,
     blurred_dye: Vec<[f32; 4]>,
+    /// Two buffers for each channel of dye that diffuses.
+    dye_planes: [[Vec<f32>; 2]; 4],
     /// Until some dye is added, none has to be moved.
     dyed: bool,
 }
@@ -80,6 +82,7 @@ impl Fluid {
             dye: grid.field(),
             next_dye: grid.field(),
             blurred_dye: grid.field(),
+            dye_planes: Default::default(),
             dyed: false,
             config,
             grid,
