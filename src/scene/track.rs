@@ -10,7 +10,10 @@ use super::{
     value::{Random, Value},
 };
 use crate::{limits, math::Vec3, time::Time};
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 table! {
     /// A track as it is written.
@@ -33,14 +36,74 @@ table! {
 #[derive(Clone, Debug)]
 pub struct Track {
     pub path: Value<Vec3>,
-    /// The displacement of each move that went anywhere, from its time on. The first is for ever.
-    moves: Arc<[(Time, Vec3)]>,
+    moves: Arc<Moves>,
+    first_move: Vec3,
     start: Vec3,
+}
+
+/// A path as it is polled. A long one has millions of polls, so their places are not kept.
+#[derive(Debug)]
+struct Moves {
+    path: Animated<Vec3>,
+    /// Polls a second. With none, each stop is a poll.
+    rate: Option<f64>,
+    /// The unbroken runs of polls that find it moved, listed when a layer first asks.
+    runs: OnceLock<Vec<Range<u32>>>,
+}
+
+impl Moves {
+    fn last_poll(&self) -> i64 {
+        let last = self.path.stops.len() - 1;
+        self.rate.map_or(last as i64, |rate| (self.path.stops[last].time * rate).ceil() as i64)
+    }
+
+    fn time(&self, poll: u32) -> Time {
+        match self.rate {
+            Some(rate) => Time::of_event(poll.into(), rate),
+            None => Time::from_seconds(self.path.stops[poll as usize].time),
+        }
+    }
+
+    fn place(&self, poll: u32) -> Vec3 {
+        match self.rate {
+            Some(rate) => self.path.at(f64::from(poll) / rate),
+            None => self.path.stops[poll as usize].value,
+        }
+    }
+
+    /// The displacement that a poll finds.
+    fn step(&self, poll: u32) -> Vec3 {
+        let before = poll.checked_sub(1).map_or(self.path.stops[0].value, |poll| self.place(poll));
+        self.place(poll) - before
+    }
+
+    fn find_runs(&self) -> Vec<Range<u32>> {
+        let mut runs: Vec<Range<u32>> = Vec::new();
+        for poll in (0..=self.last_poll() as u32).filter(|&poll| self.step(poll) != Vec3::ZERO) {
+            match runs.last_mut() {
+                Some(run) if run.end == poll => run.end += 1,
+                _ => runs.push(poll..poll + 1),
+            }
+        }
+        runs
+    }
+
+    /// The displacement of the last move that went anywhere, up to `time`.
+    fn last(&self, time: Time) -> Option<Vec3> {
+        let runs = self.runs.get_or_init(|| self.find_runs());
+        let begun = runs.partition_point(|run| self.time(run.start) <= time);
+        let mut run = runs[..begun].last()?.clone();
+        while run.len() > 1 {
+            let middle = run.start.midpoint(run.end);
+            run = if self.time(middle) <= time { middle..run.end } else { run.start..middle };
+        }
+        Some(self.step(run.start))
+    }
 }
 
 impl Track {
     pub fn last_move(&self, time: Time) -> Vec3 {
-        self.moves[self.moves.partition_point(|&(at, _)| at <= time).saturating_sub(1)].1
+        self.moves.last(time).unwrap_or(self.first_move)
     }
 
     /// This track with its path replaced by a recording's rows.
@@ -52,30 +115,21 @@ impl Track {
             stops.iter_mut().take(1).for_each(|first| first.ease = Ease::Step);
             stops.insert(0, Stop { time: 0.0, value: self.start, ease: Ease::Linear });
         }
-        let polls = stops.iter().map(|stop| (Time::from_seconds(stop.time), stop.value));
-        Self::new(&stops, polls, self.moves[0].1, self.start)
+        Self::new(Animated { stops: stops.into() }, None, self.first_move, self.start)
     }
 
-    fn new(
-        stops: &[Stop<Vec3>],
-        polls: impl Iterator<Item = (Time, Vec3)>,
-        first_move: Vec3,
-        start: Vec3,
-    ) -> Self {
-        let mut moves = vec![(Time(i64::MIN), first_move)];
-        let mut last = stops[0].value;
-        for (time, at) in polls {
-            if at != last {
-                moves.push((time, at - last));
-            }
-            last = at;
-        }
-        let stops = stops.iter().map(|&Stop { time, value, ease }| Stop {
+    fn new(path: Animated<Vec3>, rate: Option<f64>, first_move: Vec3, start: Vec3) -> Self {
+        let stops = path.stops.iter().map(|&Stop { time, value, ease }| Stop {
             time,
             value: Random::Constant(value),
             ease,
         });
-        Self { path: Animated { stops: stops.collect() }, moves: moves.into(), start }
+        Self {
+            path: Animated { stops: stops.collect() },
+            moves: Arc::new(Moves { path, rate, runs: OnceLock::new() }),
+            first_move,
+            start,
+        }
     }
 }
 
@@ -102,16 +156,13 @@ impl Read for Track {
             .or(rows.and_then(|rows| Some(rows.first()?.1)));
         let start = keys.position.or(first).unwrap_or(context.canvas * 0.5);
         let path = keys.keyframes.map_or(Animated::constant(start), |keyframes| keyframes.0);
-        let polls = (path.stops[path.stops.len() - 1].time * keys.poll_rate).ceil() as i64;
-        if polls > limits::POLLS {
+        let track = Self::new(path, Some(keys.poll_rate), keys.first_move, start);
+        if track.moves.last_poll() > limits::POLLS {
             let most = limits::POLLS;
             return node.at.mistake(format!(
                 "this track has more polls than the limit of {most}; lower `poll_rate`"
             ));
         }
-        let polls = (0..=polls)
-            .map(|n| (Time::of_event(n, keys.poll_rate), path.at(n as f64 / keys.poll_rate)));
-        let track = Self::new(&path.stops, polls, keys.first_move, start);
         Ok(rows.map_or(track.clone(), |rows| track.replay(rows)))
     }
 
