@@ -2,6 +2,8 @@
 
 use super::{
     document::{Checked, Data, Entry, Node, Place},
+    layer::Layer,
+    read::Keys,
     suggest,
 };
 use std::{fmt, str::FromStr};
@@ -22,8 +24,16 @@ impl Override {
         if self.key.split('.').count() > 16 {
             return at.mistake("this key has more parts than any in a scene");
         }
-        *find(root, &self.key, at)? = Node::parse_value(&self.value, at);
+        let key = self.in_lone_layer(root).unwrap_or_else(|| self.key.clone());
+        *find(root, &key, at)? = Node::parse_value(&self.value, at);
         Ok(())
+    }
+
+    /// The key without the layer's name, if the scene has one table in place of a list of layers.
+    fn in_lone_layer(&self, root: &Node) -> Option<String> {
+        let name = root.get("layer")?.get("name")?.text()?;
+        let rest = self.key.strip_prefix("layer.")?.strip_prefix(name)?.strip_prefix('.')?;
+        Layer::keys().iter().all(|key| key.name != name).then(|| format!("layer.{rest}"))
     }
 }
 

@@ -83,6 +83,16 @@ fn overrides_go_through_the_same_checks() {
 }
 
 #[test]
+fn a_lone_layer_takes_overrides_with_or_without_its_name() {
+    for (name, key) in
+        [("a", "layer.a.draw.size"), ("a", "layer.draw.size"), ("draw", "layer.draw.size")]
+    {
+        let scene = format!("layer = {{ name = \"{name}\" }}");
+        assert_eq!(crate::support::trace(&scene, &["--set", &format!("{key}=9")])[0].size, 9.0);
+    }
+}
+
+#[test]
 fn what_is_past_a_limit_is_refused_by_its_key() {
     let top = [
         ("fps = nan", "fps"),

@@ -12,7 +12,7 @@ canvas = [4, 2]
 fps = 10
 duration = 0.3
 background = "blue"
-layer = { name = "a", emit = { burst = 1 }, position = [1, 1], draw = { shape = "square", size = 2, color = "red" } }
+layer = [{ name = "a", emit = { burst = 1 }, position = [1, 1], draw = { shape = "square", size = 2, color = "red" } }]
 "#;
 
 #[test]
