@@ -5,6 +5,7 @@ use std::{
     fs::{self, File},
     io::{self, BufWriter, Read, Write},
     path::{Path, PathBuf},
+    sync::Mutex,
     thread,
     time::Duration,
 };
@@ -53,6 +54,34 @@ pub struct AtomicFile {
     path: PathBuf,
     /// The same, or where its links lead.
     target: PathBuf,
+    _listed: Unfinished,
+}
+
+/// The temporary files that exist.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// A place in [`UNFINISHED`].
+struct Unfinished(PathBuf);
+
+impl Unfinished {
+    fn new(path: &Path) -> Self {
+        UNFINISHED.lock().expect("no holder panics").push(path.to_owned());
+        Self(path.to_owned())
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        UNFINISHED.lock().expect("no holder panics").retain(|path| *path != self.0);
+    }
+}
+
+/// Removes the temporary files, for an exit that drops nothing.
+pub fn remove_unfinished() {
+    // The caller may be the one that holds the lock.
+    for path in UNFINISHED.try_lock().iter().flat_map(|paths| paths.iter()) {
+        fs::remove_file(path).ok();
+    }
 }
 
 impl AtomicFile {
@@ -69,7 +98,8 @@ impl AtomicFile {
             .suffix(".tmp")
             .make_in(folder, |name| File::create_new(name))
             .map_err(fail)?;
-        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned(), target })
+        let _listed = Unfinished::new(temporary.path());
+        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned(), target, _listed })
     }
 
     /// Where the file is until then, for another program to write it.

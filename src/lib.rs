@@ -76,7 +76,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use frame::Frame;
 pub use pipeline::{Frames, Scene, assert_golden};
 
-/// The `sparkreel` program's `main`. Not for other programs.
+/// The `sparkreel` program's `main` and allocator. Not for other programs.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as cli_main;
+pub use cli::{main as cli_main, memory::Allocator as CliAllocator};

@@ -9,6 +9,7 @@ mod console;
 mod diff;
 mod encode;
 mod import;
+pub mod memory;
 mod new;
 mod output;
 mod preview;
@@ -80,6 +81,12 @@ enum Status {
 }
 
 impl Status {
+    /// Ends the program without waiting for its work.
+    fn exit(self) -> ! {
+        crate::files::remove_unfinished();
+        std::process::exit(self as i32)
+    }
+
     /// Tells the user of an error, unless it is one that they caused on purpose.
     fn of(error: &Error) -> Self {
         // A signal also ends the programs that we started, which then fail in their own words.

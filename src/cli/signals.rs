@@ -2,7 +2,7 @@
 
 use super::Status;
 use crate::interrupt;
-use std::{process, sync::atomic::Ordering, thread, time::Duration};
+use std::{sync::atomic::Ordering, thread, time::Duration};
 
 /// Call once, before any thread starts. Without a handler a signal still ends the program, only
 /// with no cleaning up.
@@ -13,11 +13,11 @@ pub fn listen() {
 /// Asks the work to stop and clean up. Work that is blocked, as on a pipe, is given a few seconds.
 fn on_signal() {
     if interrupt::REQUESTED.swap(true, Ordering::Relaxed) {
-        process::exit(Status::Interrupted as i32);
+        Status::Interrupted.exit();
     }
     thread::spawn(|| {
         thread::sleep(Duration::from_secs(5));
-        process::exit(Status::Interrupted as i32);
+        Status::Interrupted.exit();
     });
 }
 
