@@ -22,8 +22,12 @@ pub const TICK_RATE: f64 = 10_000.0;
 pub const TICKS: f64 = 2e8;
 /// Births a second from one emitter.
 pub const RATE: f64 = 1e8;
+/// Births that one emitter's bursts try in a tick, before `chance` and `max_alive` drop any.
+pub const TRIES: usize = 100_000_000;
 /// The least life in a pool, in seconds.
 pub const POOL_LIFE: f64 = 0.001;
+/// Refills of a pool's slot in one tick, beyond those that the least life allows.
+pub const POOL_REFILLS: f64 = 1000.0;
 /// Generations of a replicator.
 pub const GENERATIONS: u32 = 10_000;
 /// Layers in a scene.

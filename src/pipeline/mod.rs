@@ -1,5 +1,6 @@
 //! Joins the stages: a [`Scene`] into frames, into a trace, or into hashes of its motion.
 
+mod auto_length;
 mod blending;
 mod frames;
 mod framing;
@@ -19,4 +20,4 @@ pub use scene::Scene;
 pub use trace::{TraceFormat, motion_hashes, write_trace};
 
 /// Raised by each release that changes any scene's pixels. Golden folders record it.
-pub const RENDERER_REVISION: u32 = 1;
+pub const RENDERER_REVISION: u32 = 2;

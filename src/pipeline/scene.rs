@@ -1,13 +1,11 @@
 //! A scene that is ready to run: the library's main type.
 
-use super::{Frames, Opened, Render, open};
+use super::{Frames, Opened, Render, auto_length, open};
 use crate::{
     Error, Frame, Result,
     encode::{Options, Output},
-    interrupt, limits,
     paths::Inputs,
     scene::{Duration, Loaded, Override, Source, Spec, spec::Background},
-    sim::Sim,
     time::Time,
 };
 use std::{
@@ -44,7 +42,7 @@ impl Scene {
         let frame_count = match loaded.spec.duration {
             Duration::Seconds(seconds) => (seconds * loaded.spec.fps).round() as u32,
             Duration::Auto => {
-                frames_until_empty(&loaded.spec).map_err(|error| error.about(&source.label))?
+                auto_length::frames(&loaded.spec).map_err(|error| error.about(&source.label))?
             }
         };
         Ok(Self { source: Arc::new(source), loaded: Arc::new(loaded), frame_count })
@@ -148,6 +146,7 @@ impl Scene {
             notes
                 .push("a `blend` uses the colour behind it, which a clear background lacks".into());
         }
+        notes.extend(auto_length::note(spec, self.time_of(self.frame_count)));
         if !spec.keys.unused.is_empty() {
             notes.push(format!(
                 "the scene does not use these recorded keys: {}",
@@ -174,17 +173,5 @@ impl Scene {
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Scene({:?})", self.source.label)
-    }
-}
-
-/// The length of a clip whose duration is "auto".
-fn frames_until_empty(spec: &Spec) -> Result<u32> {
-    let longest = (f64::from(limits::FRAMES) / spec.fps).min(limits::AUTO_SECONDS);
-    match Sim::new(spec).run_out(spec.prewarm + Time::from_seconds(longest), &interrupt::check)? {
-        Some(end) => Ok((((end - spec.prewarm).seconds() * spec.fps - 1e-6).ceil() as u32).max(1)),
-        None => Err(Error::input(format!(
-            "with duration = \"auto\", particles are still alive at the limit of {longest} s; shorten \
-             their `life`, or give `duration` in seconds"
-        ))),
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{
     Duration, Spec,
-    collider::Response,
     context::LayerRef,
     document::{Checked, Data, Node},
     emit::Event,
@@ -30,9 +29,9 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
             limits::SECONDS
         }
     };
-    let mut resident = 0.0;
+    let (mut resident, repeats) = (0.0, spec.period().is_some());
     for (index, layer, node) in layers() {
-        if spec.period().is_some() && spec.chain(index) > limits::PREWARM {
+        if repeats && spec.chain(index) > limits::PREWARM {
             return node.nearest("life").at.mistake(format!(
                 "a loop warms up for its longest chain of lives, and this passes the limit of {} s; \
                  a life equal to `duration` keeps a particle for the whole loop",
@@ -41,14 +40,7 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
         }
         check_turnover(layer, node)?;
         let alive = surely_alive(spec, layer, end);
-        let at_start = layer.emit.start == Time::ZERO
-            && layer.emit.key.is_none()
-            && layer.emit.times.is_empty();
-        resident += if at_start {
-            f64::from(layer.emit.pool.or(layer.emit.burst).unwrap_or(0))
-        } else {
-            0.0
-        };
+        resident += born_at_start(layer);
         if alive.max(resident) > limits::PARTICLES as f64 {
             return node.nearest("emit").at.mistake(format!(
                 "`emit` of layer `{}` would make {:.0} or more particles alive at once, and the limit is {}; \
@@ -155,6 +147,17 @@ fn check_ends(layer: &Particles, node: &Node) -> Checked<()> {
     Ok(())
 }
 
+/// About how many of a layer's particles are alive at time 0.
+fn born_at_start(layer: &Particles) -> f64 {
+    let emit = &layer.emit;
+    let at_start = emit.start == Time::ZERO
+        && !emit.window().is_empty()
+        && emit.key.is_none()
+        && emit.times.is_empty();
+    let tried = emit.pool.or(emit.burst).filter(|_| at_start).unwrap_or(0);
+    (f64::from(tried) * f64::from(emit.chance)).min(emit.max_alive.map_or(f64::MAX, f64::from))
+}
+
 /// A lower bound on how many of a layer's particles are alive at once before `end`.
 fn surely_alive(spec: &Spec, layer: &Particles, end: f64) -> f64 {
     let life = sure_life(layer);
@@ -167,9 +170,7 @@ fn surely_alive(spec: &Spec, layer: &Particles, end: f64) -> f64 {
 
 /// How long each particle is certain to live.
 fn sure_life(layer: &Particles) -> f64 {
-    let may_die = layer.grow.is_some()
-        || layer.collide.iter().any(|rule| matches!(rule.response, Response::Die));
-    if may_die { 0.0 } else { layer.life.span().0 }
+    if layer.grow.is_some() || layer.can_be_killed() { 0.0 } else { layer.life.span().0 }
 }
 
 /// Births that are certain to come between `first` and `first + spread`.

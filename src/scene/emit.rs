@@ -122,6 +122,18 @@ impl Emit {
         self.from.is_some() && (self.rate.is_some() || self.spacing.is_some())
     }
 
+    /// Whether `chance` or `max_alive` drops some of the births that it tries.
+    pub fn drops_births(&self) -> bool {
+        self.chance < 1.0 || self.max_alive.is_some()
+    }
+
+    /// The most births that it may try in a tick. Those of one burst take little room until they
+    /// are made.
+    pub fn most_tries(&self) -> usize {
+        let together = if self.drops_births() { self.burst.unwrap_or(self.count) } else { 1 };
+        limits::PARTICLES.saturating_mul(together.max(1) as usize).min(limits::TRIES)
+    }
+
     /// The span of scene time in which the emitter works.
     pub fn window(&self) -> std::ops::Range<Time> {
         self.start..self.stop.unwrap_or(Time::NEVER)

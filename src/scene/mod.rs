@@ -17,6 +17,7 @@ pub mod curve;
 pub mod document;
 pub mod draw;
 pub mod emit;
+pub mod family;
 pub mod fluid;
 pub mod force;
 pub mod formula;
@@ -46,7 +47,7 @@ pub use source::{Input, Source};
 pub use spec::{Duration, Spec};
 pub use suggest::suggest;
 
-use crate::{Result, limits, time::Time};
+use crate::{Result, limits};
 use context::Context;
 use document::{Checked, Data, Entry, Node, Place};
 use particles::Particles;
@@ -159,46 +160,5 @@ impl Spec {
             .iter()
             .enumerate()
             .filter_map(|(index, layer)| Some((index, layer.particles()?)))
-    }
-
-    /// A layer's parent, its parent's parent, and so on.
-    pub fn ancestors(&self, layer: usize) -> impl Iterator<Item = usize> {
-        let parent = |&index: &usize| Some(self.layers[index].particles()?.emit.from.as_ref()?.0);
-        std::iter::successors(parent(&layer), parent)
-    }
-
-    /// Why a seamless scene has no periodic state, and so must cross-fade.
-    pub fn aperiodic(&self) -> Option<&'static str> {
-        if !self.fluids.0.is_empty() {
-            return Some("a fluid");
-        }
-        self.particle_layers().find_map(|(_, Particles { emit, .. })| match emit {
-            emit if emit.max_alive.is_some() => Some("an emitter with `max_alive`"),
-            emit if emit.pool.is_some() && emit.stop.is_some() => Some("a pool that stops"),
-            _ => None,
-        })
-    }
-
-    /// The period, if the simulation is to repeat exactly.
-    pub fn period(&self) -> Option<Time> {
-        match self.duration {
-            Duration::Seconds(seconds) if self.seamless && self.aperiodic().is_none() => {
-                Some(Time::from_seconds(seconds))
-            }
-            _ => None,
-        }
-    }
-
-    /// The most seconds from a first ancestor's birth to the death of a particle of this layer.
-    pub fn chain(&self, layer: usize) -> f64 {
-        let line = std::iter::once(layer).chain(self.ancestors(layer));
-        let span = |layer: &Particles| match layer.emit.copies {
-            Some(_) => {
-                let step = layer.emit.every.unwrap_or(1.0 / self.tick_rate);
-                (layer.life.span().1 + step) * f64::from(layer.emit.generations + 1)
-            }
-            None => layer.life.span().1,
-        };
-        line.filter_map(|index| self.layers[index].particles()).map(span).sum()
     }
 }

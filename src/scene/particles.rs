@@ -2,7 +2,7 @@
 
 use super::{
     area::{Area, AreaShape},
-    collider::Collide,
+    collider::{Collide, Response},
     context::Context,
     curve::{Animated, Curve},
     document::{Checked, Data, Node},
@@ -189,6 +189,11 @@ impl Particles {
     /// Whether the closed form of its motion has more to it than gravity and drag.
     pub fn is_steered(&self) -> bool {
         self.speed_over_life.is_some() || self.path.is_some() || self.orbit.is_some()
+    }
+
+    /// Whether a collision can cut a life short.
+    pub fn can_be_killed(&self) -> bool {
+        self.collide.iter().any(|rule| matches!(rule.response, Response::Die))
     }
 
     pub fn has_central_force(&self) -> bool {

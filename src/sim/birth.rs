@@ -1,7 +1,7 @@
 //! Broods into rows: each property of a batch of newborns is drawn as one column.
 
 use super::{
-    Tick,
+    Clock, Tick,
     area::{Spread, Throw, in_box, in_disc},
     batch::{BATCH, Batch, Out, Slot, Vectors},
     extras,
@@ -32,6 +32,7 @@ pub struct Nursery<'a> {
     pub source: &'a Source<'a>,
     pub parent: Option<&'a System<'a>>,
     pub tick: &'a Tick<'a>,
+    pub clock: Clock,
     pub keeps_keys: bool,
     pub keeps_history: bool,
 }
@@ -70,7 +71,7 @@ impl Out<Srgba> for Colors {
 impl Nursery<'_> {
     #[inline(always)]
     pub fn fill(&self, block: &mut Block, broods: &[Brood], mut job: Job) {
-        let mut batch = Batch::new(self.dice, self.tick.clock, broods);
+        let mut batch = Batch::new(self.dice, self.clock, broods);
         let (zero, mut parents) = (Vectors::ZERO, self.parent.map(|layer| (layer, Parents::NONE)));
         let mut born = Newborns {
             position: zero,

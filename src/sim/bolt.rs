@@ -28,17 +28,24 @@ struct Shoot {
 }
 
 /// The strands of the bolt with this key, the trunk first. `floor` is the default ground's y.
-pub fn grow(rules: &BoltRules, dice: &Dice, key: u64, start: Vec3, floor: f32) -> Vec<Strand> {
+pub fn grow(
+    rules: &BoltRules,
+    dice: &Dice,
+    key: u64,
+    start: Vec3,
+    floor: f32,
+) -> impl Iterator<Item = Strand> {
     let [x, y, z, ..] = dice.roll(Page::Bolt, Address { family: key, ordinal: 0 });
     let reach =
         rules.reach.as_ref().map_or(vec3(0.0, floor - start.y, 0.0), |reach| reach.draw([x, y, z]));
     let forward = reach.unit_or(vec3(0.0, 1.0, 0.0));
     let sideways = forward.perpendicular().unit_or(Vec3::RIGHT);
     let mut shoots = vec![Shoot { key, along: 0.0, across: 0.0, depth: 0, side: None, fork: None }];
-    let (mut strands, mut total) = (Vec::new(), 0);
-    while let Some(&shoot) = shoots.get(strands.len()).filter(|_| total < limits::BOLT_POINTS) {
+    let mut total = 0;
+    (0..).map_while(move |index: usize| {
+        let shoot = *shoots.get(index).filter(|_| total < limits::BOLT_POINTS)?;
         let first_branch = shoots.len();
-        let mut path = walk(rules, dice, shoot, reach.length(), strands.len(), &mut shoots);
+        let mut path = walk(rules, dice, shoot, reach.length(), index, &mut shoots);
         if rules.pinned && shoot.depth == 0 {
             let [length, miss] = path[path.len() - 1];
             path.iter_mut().for_each(|[along, across]| *across -= miss * *along / length.max(1e-9));
@@ -49,9 +56,8 @@ pub fn grow(rules: &BoltRules, dice: &Dice, key: u64, start: Vec3, floor: f32) -
         total += path.len();
         let points =
             path.iter().map(|&[along, across]| start + forward * along + sideways * across);
-        strands.push(Strand { points: points.collect(), fork: shoot.fork });
-    }
-    strands
+        Some(Strand { points: points.collect(), fork: shoot.fork })
+    })
 }
 
 /// Grows strand number `index` to the ground, adding its branches to `shoots`.
@@ -114,10 +120,22 @@ impl Strand {
         shares.iter_mut().for_each(|share| *share /= total.max(1e-9));
         shares
     }
+}
+
+/// A strand that is measured, for births along it.
+pub struct Trunk {
+    points: Vec<Vec3>,
+    shares: Vec<f32>,
+}
+
+impl Trunk {
+    pub fn new(strand: Strand) -> Self {
+        Self { shares: strand.shares(), points: strand.points }
+    }
 
     /// The point that is `share` of the way along its length.
     pub fn point_at(&self, share: f32) -> Vec3 {
-        let shares = self.shares();
+        let shares = &self.shares;
         let next = shares.partition_point(|&at| at <= share).clamp(1, shares.len() - 1);
         let (from, to) = (self.points[next - 1], self.points[next]);
         from + (to - from)

@@ -1,6 +1,6 @@
 //! The grid of ticks, which in a loop repeats exactly with the period.
 
-use crate::{scene::Spec, time::Time};
+use crate::time::Time;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]
@@ -11,9 +11,8 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new(spec: &Spec) -> Self {
-        let period = spec.period();
-        Self { rate: Self { rate: spec.tick_rate, period }.fit(spec.tick_rate), period }
+    pub fn new(rate: f64, period: Option<Time>) -> Self {
+        Self { rate: Self { rate, period }.fit(rate), period }
     }
 
     /// `rate` events a second, rounded in a loop to a whole number per period, and at least one.

@@ -11,6 +11,7 @@ mod batch;
 mod birth;
 pub mod bolt;
 mod clock;
+mod collide;
 mod column;
 mod extras;
 mod field;
@@ -19,6 +20,7 @@ mod noise;
 mod origin;
 mod parents;
 pub mod sample;
+mod seam;
 mod solid;
 mod source;
 mod steer;
@@ -50,15 +52,19 @@ pub struct Sim<'a> {
     systems: Vec<Option<Box<System<'a>>>>,
     /// The layers that have particles, parents before their children.
     order: Vec<usize>,
+    /// No fewer than the rows that all the stores hold.
+    rows: usize,
 }
 
 impl<'a> Sim<'a> {
     pub fn new(spec: &'a Spec) -> Self {
-        let clock = Clock::new(spec);
+        let kin = spec.kin();
+        let period = spec.period().or(kin.iter().find_map(|kin| kin.period));
+        let clock = Clock::new(spec.tick_rate, period);
         let layers = spec.layers.iter().enumerate();
         let systems: Vec<_> = layers
             .map(|(index, layer)| {
-                Some(Box::new(System::new(spec, index, layer.particles()?, &clock)))
+                Some(Box::new(System::new(spec, index, layer.particles()?, &kin, clock.rate)))
             })
             .collect();
         let mut order: Vec<usize> = spec.particle_layers().map(|(index, _)| index).collect();
@@ -73,6 +79,7 @@ impl<'a> Sim<'a> {
             tick: Tick { index, span: clock.span_of(index), clock, tanks },
             systems,
             order,
+            rows: 0,
         }
     }
 
@@ -96,7 +103,9 @@ impl<'a> Sim<'a> {
         self.systems.iter_mut().flatten().for_each(|system| system.end_tick(&self.tick));
         self.tick.index += 1;
         self.tick.span = self.tick.clock.span_of(self.tick.index);
-        for tank in &mut self.tick.tanks {
+        self.rows = self.systems.iter().flatten().map(|system| system.store.rows()).sum();
+        // A fluid is at rest while a loop warms up.
+        for tank in self.tick.tanks.iter_mut().filter(|_| self.tick.index >= 0) {
             if self.tick.span.contains(&time) {
                 tank.remember_dye();
             }
@@ -115,11 +124,14 @@ impl<'a> Sim<'a> {
     fn run_tick(&mut self, layer: usize, system: &mut System<'a>) -> Result<()> {
         let parent = system.layer.emit.from.as_ref().map(|from| from.0);
         system.begin_tick(&self.tick);
+        let mut made = 0;
         loop {
             let again = system
                 .plan(parent.and_then(|parent| self.systems[parent].as_deref_mut()), &self.tick);
             if system.planned_births() > 0 {
-                self.check_room(layer, system)?;
+                self.check_room(layer, system, made)?;
+                made += system.planned_births();
+                self.rows += system.planned_births();
                 system.give_birth(parent.and_then(|parent| self.system(parent)), &self.tick);
             }
             if !again {
@@ -128,22 +140,39 @@ impl<'a> Sim<'a> {
         }
     }
 
-    fn check_room(&self, layer: usize, system: &System) -> Result<()> {
-        let stores =
-            || self.systems.iter().flatten().map(|other| &other.store).chain([&system.store]);
-        let fits = |held: usize| held + system.planned_births() <= limits::PARTICLES;
-        let last = self.tick.span.end - Time(1);
-        if fits(stores().map(store::Store::rows).sum())
-            || fits(stores().map(|store| store.alive(last)).sum())
+    /// Refuses the planned births if they pass a limit. The layer has `made` others in this tick.
+    fn check_room(&self, layer: usize, system: &System, made: usize) -> Result<()> {
+        let (emit, planned) = (&system.layer.emit, system.planned_births());
+        let fits = |held: usize| held + planned <= limits::PARTICLES;
+        let alive = || {
+            let last = self.tick.span.end - Time(1);
+            self.alive(last) + system.store.alive(last)
+        };
+        let floods = made + planned > emit.most_tries();
+        let trouble = if system.is_churning(&self.tick)
+            || (floods && system.layer.can_be_killed() && emit.pool.is_some())
         {
+            format!(
+                "passes the limit of {} s on the least life in a pool, since its particles die in \
+                 a collision as they are born; move them off the collider, or use `rate`",
+                limits::POOL_LIFE
+            )
+        } else if floods && (made > 0 || emit.drops_births()) {
+            format!(
+                "passes the limit of {} births tried in one tick; lower its rate or count, or \
+                 raise `tick_rate`",
+                emit.most_tries()
+            )
+        } else if fits(self.rows) || fits(alive()) {
             return Ok(());
-        }
-        Err(Error::input(format!(
-            "at {:.3} s, `emit` of layer `{}` passes the limit of {} live particles; lower its rate, count or life",
-            self.tick.span.start.seconds(),
-            self.spec.layers[layer].name,
-            limits::PARTICLES
-        )))
+        } else {
+            format!(
+                "passes the limit of {} live particles; lower its rate, count or life",
+                limits::PARTICLES
+            )
+        };
+        let (time, name) = (self.tick.span.start.seconds(), &self.spec.layers[layer].name);
+        Err(Error::input(format!("at {time:.3} s, `emit` of layer `{name}` {trouble}")))
     }
 
     /// How many particles are alive at a moment of the current tick.
@@ -159,16 +188,24 @@ impl<'a> Sim<'a> {
     }
 
     /// Runs until the last particle has died, and gives that time, unless it is after `latest`.
-    pub fn run_out(
-        &mut self,
-        latest: Time,
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<Option<Time>> {
+    pub fn run_out(mut self, latest: Time, go_on: &dyn Fn() -> Result<()>) -> Result<Option<Time>> {
+        if !self.systems.iter().flatten().any(|system| system.is_timed_by_motion()) {
+            self.tick.tanks.clear();
+            self.systems.iter_mut().flatten().for_each(|system| system.motion.is_stepped = false);
+        }
+        let too_late = self.tick.clock.span_of(self.tick.clock.tick_of(latest)).end;
         let mut last_death = Time::ZERO;
         while self.tick.span.end <= latest {
             self.advance(self.tick.span.end, go_on)?;
             let (span, mut is_over) = (&self.tick.span, true);
             for system in self.systems.iter_mut().flatten() {
+                let outlives = |(_, block, mut rows): (_, &store::Block, Range<usize>)| {
+                    rows.any(|row| block.death.get(row) >= too_late)
+                };
+                if !system.layer.can_be_killed() && system.store.from(system.newborn).any(outlives)
+                {
+                    return Ok(None);
+                }
                 system.store.deaths(store::Row::default(), span, |at| {
                     let (block, row) = system.store.at(at);
                     last_death = last_death.max(block.death.get(row));

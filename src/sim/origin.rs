@@ -41,9 +41,9 @@ impl Nursery<'_> {
     /// What the last move of the layer's track adds to a brood's velocity.
     #[inline(always)]
     fn push(&self, brood: &Brood) -> Vec3 {
-        let track = self.layer.position.track.as_ref();
+        let track = self.layer.position.track.as_ref().filter(|_| self.layer.push != 0.0);
         track.map_or(Vec3::ZERO, |track| {
-            track.last_move(self.tick.clock.phase(brood.time)) * self.layer.push
+            track.last_move(self.clock.phase(brood.time)) * self.layer.push
         })
     }
 
@@ -54,7 +54,7 @@ impl Nursery<'_> {
         batch: &mut Batch,
         born: &mut Newborns,
         parent_layer: &System,
-        parents: &Parents,
+        parents: &mut Parents,
     ) {
         let (layer, count) = (self.layer, batch.len);
         block.parent.append(block.len, &parents.ids[..count]);
@@ -72,9 +72,8 @@ impl Nursery<'_> {
             }
             for (piece, _) in batch.pieces() {
                 let first = piece.rows().start;
-                let (bolts, bolt) = parent_layer.store.at(parents.rows[first]);
                 let start = parents.position.get(first);
-                let trunk = &parent_layer.strands(bolts, bolt, start)[0];
+                let trunk = parents.trunks.of(parent_layer, parents.rows[first], start);
                 let along = |row: usize| trunk.point_at(born.numbers[row]) - start;
                 born.position.update(piece.rows(), |row, position| position + along(row));
             }

@@ -4,13 +4,14 @@ use super::{
     Tick,
     ballistic::{Flight, State},
     batch::{BATCH, Batch, Vectors},
+    bolt::Trunk,
     motion::wrap,
     source::Origin,
     store::{Attr, GRAVITY, POSITION, Row, VELOCITY},
     system::System,
 };
-use crate::time::Time;
-use std::ops::Range;
+use crate::{math::Vec3, time::Time};
+use std::{collections::BTreeMap, ops::Range};
 
 /// A row for each birth.
 pub struct Parents {
@@ -21,6 +22,32 @@ pub struct Parents {
     pub velocity: Vectors,
     /// The normal of what each hit, if the births are at collisions.
     normals: Option<Vectors>,
+    pub trunks: Trunks,
+}
+
+/// The trunks of parent bolts by row and start, so that each is grown once for many births.
+pub struct Trunks {
+    grown: BTreeMap<(Row, [u32; 3]), Trunk>,
+    points: usize,
+}
+
+impl Trunks {
+    /// Points that are kept, about 16 MB.
+    const MOST_POINTS: usize = 1 << 20;
+
+    #[inline(never)]
+    pub fn of(&mut self, bolts: &System, at: Row, start: Vec3) -> &Trunk {
+        if self.points > Self::MOST_POINTS {
+            self.grown.clear();
+            self.points = 0;
+        }
+        self.grown.entry((at, start.to_array().map(f32::to_bits))).or_insert_with(|| {
+            let (block, row) = bolts.store.at(at);
+            let strand = bolts.sprout(block, row, start).next().expect("a bolt has a trunk");
+            self.points += strand.points.len();
+            Trunk::new(strand)
+        })
+    }
 }
 
 /// What the closed form needs, besides the state at birth.
@@ -38,6 +65,7 @@ impl Parents {
         position: Vectors::ZERO,
         velocity: Vectors::ZERO,
         normals: None,
+        trunks: Trunks { grown: BTreeMap::new(), points: 0 },
     };
 
     /// What a child's angle can be measured from: the normal of what was hit, or else the velocity.

@@ -9,11 +9,11 @@ use crate::{
 };
 use std::ops::Range;
 
-const SKIN: f32 = 0.02;
+pub const SKIN: f32 = 0.02;
 /// Nearer to the skin than this is touching it.
 const TOUCH: f32 = 0.002;
 /// Deeper than this is born inside, and free to leave.
-const BURIED: f32 = 0.25;
+pub const BURIED: f32 = 0.25;
 /// A move whose slope towards a surface is less than this is a slide along it.
 const GRAZE: f32 = 1e-5;
 
@@ -53,14 +53,38 @@ impl<'a> Solid<'a> {
                 plane.normal,
                 (sweep.from - plane.position).dot(plane.normal) - sweep.margin(),
             ),
-            Collider::Box(solid) => {
-                let depth = if solid.size.z > 0.0 { solid.size.z } else { 1e30 };
-                sweep.cuboid(solid.position, vec3(solid.size.x, solid.size.y, depth) * 0.5)
-            }
+            Collider::Box(solid) => sweep.cuboid(solid.position, half_of(solid.size)),
             Collider::Circle(ball) => sweep.ball(ball.position, ball.size / 2.0),
             Collider::Point(target) => sweep.target(target.position, target.size / 2.0),
             Collider::Tiles(map) => self.tiles(map, sweep),
         }
+    }
+
+    /// Whether a point is inside.
+    pub fn holds(&self, point: Vec3) -> bool {
+        match self.collider {
+            Collider::Plane(plane) => (point - plane.position).dot(plane.normal) < 0.0,
+            Collider::Box(solid) => {
+                let (offset, half) = ((point - solid.position).to_array(), half_of(solid.size));
+                offset.into_iter().zip(half.to_array()).all(|(offset, half)| offset.abs() < half)
+            }
+            Collider::Circle(ball) => (point - ball.position).length() < ball.size / 2.0,
+            Collider::Point(_) => false,
+            Collider::Tiles(map) => {
+                let Vec3 { x, y, .. } = (point - map.position) * (1.0 / map.tile_size);
+                let runs = self.runs.get(y as usize).filter(|_| x >= 0.0 && y >= 0.0);
+                runs.and_then(|runs| runs.get(runs.partition_point(|run| run.end <= x as u32)))
+                    .is_some_and(|run| run.start <= x as u32)
+            }
+        }
+    }
+
+    /// Whether a wrapped edge with this normal cuts through it at `point`. A plane that runs along
+    /// the edge, as a floor does along the bottom, is open from behind.
+    pub fn is_cut_at(&self, point: Vec3, normal: Vec3) -> bool {
+        let runs_along = matches!(self.collider, Collider::Plane(plane)
+            if plane.normal.dot(normal).abs() > std::f32::consts::FRAC_1_SQRT_2);
+        !runs_along && self.holds(point)
     }
 
     fn tiles(&self, map: &TileMap, sweep: Sweep) -> Option<Contact> {
@@ -81,6 +105,8 @@ impl<'a> Solid<'a> {
                 let half = vec3(run.len() as f32 * side / 2.0, side / 2.0, 1e30);
                 if let Some(contact) = sweep.cuboid(map.position + centre, half)
                     && first.is_none_or(|first| contact.share < first.share)
+                    // From inside the map, where one row meets the next is no surface.
+                    && !(self.holds(sweep.from) && self.holds(contact.position))
                 {
                     first = Some(contact);
                 }
@@ -90,8 +116,13 @@ impl<'a> Solid<'a> {
     }
 }
 
+/// Half of a box's size. With no depth it is endlessly deep.
+fn half_of(size: Vec3) -> Vec3 {
+    vec3(size.x, size.y, if size.z > 0.0 { size.z } else { 1e30 }) * 0.5
+}
+
 impl Sweep {
-    fn margin(self) -> f32 {
+    pub fn margin(self) -> f32 {
         self.radius + SKIN
     }
 

@@ -6,14 +6,17 @@ use super::{
     birth::{Job, Nursery},
     bolt::{self, Strand},
     clock::Clock,
-    motion::{Hit, Motion},
+    collide::Hit,
+    motion::Motion,
     source::{Broods, Offspring, Pool, Replicator, Schedule, Source},
     store::{BLOCK, Block, Row, Store, for_each_block},
 };
 use crate::{
     math::Vec3,
     random::Dice,
-    scene::{Spec, bolt::BoltRules, collider::Response, emit::Event, particles::Particles},
+    scene::{
+        Spec, bolt::BoltRules, collider::Response, emit::Event, family::Kin, particles::Particles,
+    },
     simd,
     time::Time,
 };
@@ -51,20 +54,14 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(spec: &'a Spec, index: usize, layer: &'a Particles, clock: &Clock) -> Self {
+    pub fn new(spec: &'a Spec, index: usize, layer: &'a Particles, kin: &[Kin], rate: f64) -> Self {
         let children = |parent: usize| {
-            spec.particle_layers().filter(move |(_, child)| {
-                child.emit.from.as_ref().is_some_and(|from| from.0 == parent)
-            })
+            let children = kin[parent].children.iter();
+            children.filter_map(|&child| Some((child, spec.layers[child].particles()?)))
         };
-        let emit = &layer.emit;
+        let (emit, clock) = (&layer.emit, &Clock { rate, period: kin[index].period });
         // A loop starts early enough that all which is alive at time 0 has been born.
-        let family = spec
-            .particle_layers()
-            .filter(|&(other, _)| other == index || spec.ancestors(other).any(|up| up == index));
-        let warm_up = clock
-            .period
-            .map_or(0.0, |_| family.map(|(other, _)| spec.chain(other)).fold(0.0, f64::max));
+        let warm_up = clock.period.map_or(0.0, |_| kin[index].longest_chain);
         let mut begin = Time::from_seconds(-warm_up);
         let source = if let Some(from) = &emit.from {
             let trail = children(from.0)
@@ -105,7 +102,7 @@ impl<'a> System<'a> {
             next_id: 0,
             trails: children(index).filter(|(_, child)| child.emit.is_trail()).count(),
             keeps_keys: draws_later || bolt.is_some() || children(index).next().is_some(),
-            foresees_hits: layer.collide.iter().any(|rule| matches!(rule.response, Response::Die))
+            foresees_hits: layer.can_be_killed()
                 || children(index).any(|(_, child)| child.emit.on == Event::Collision),
             floor: spec.canvas.corner().y,
         }
@@ -143,7 +140,7 @@ impl<'a> System<'a> {
     /// Lists the next births of this tick, and says whether to ask again once they are made.
     pub fn plan(&mut self, parent: Option<&mut System>, tick: &Tick) -> bool {
         let broods = &mut self.broods;
-        broods.clear();
+        broods.clear(self.layer.emit.most_tries());
         let again = match &mut self.source {
             Source::Schedule(schedule) => {
                 schedule.plan(&tick.span, broods);
@@ -178,6 +175,17 @@ impl<'a> System<'a> {
         self.broods.births
     }
 
+    /// Whether its pool is refilled over and over at one instant.
+    pub fn is_churning(&self, tick: &Tick) -> bool {
+        matches!(&self.source, Source::Pool(pool) if pool.is_churning(&tick.span))
+    }
+
+    /// Whether any birth or death depends on where its particles are.
+    pub fn is_timed_by_motion(&self) -> bool {
+        let emit = &self.layer.emit;
+        self.foresees_hits || (emit.from.is_some() && emit.spacing.is_some())
+    }
+
     /// Makes the planned births.
     pub fn give_birth(&mut self, parent: Option<&System>, tick: &Tick) {
         let first = self.store.end();
@@ -189,6 +197,7 @@ impl<'a> System<'a> {
             source: &self.source,
             parent,
             tick,
+            clock: self.motion.clock,
             keeps_keys: self.keeps_keys,
             keeps_history: self.motion.history_stride.is_some(),
         };
@@ -259,6 +268,11 @@ impl<'a> System<'a> {
 
     /// The strands of the bolt in this row, which now starts at `start`.
     pub fn strands(&self, block: &Block, row: usize, start: Vec3) -> Vec<Strand> {
+        self.sprout(block, row, start).collect()
+    }
+
+    /// The same, each grown only when it is asked for.
+    pub fn sprout(&self, block: &Block, row: usize, start: Vec3) -> impl Iterator<Item = Strand> {
         let rules = self.bolt.expect("only a bolt layer is asked for strands");
         bolt::grow(rules, &self.motion.dice, block.key.get(row), start, self.floor)
     }

@@ -116,3 +116,72 @@ fn a_particle_can_stop_or_die_where_it_hits() {
     );
     assert_eq!(dropped("response = \"die\"", "velocity = [50, 80]", 10).len(), 122);
 }
+
+#[test]
+fn a_ball_has_about_as_many_impacts_at_any_tick_rate() {
+    for (floor, gravity, restitution) in [(400, 600.0, 0.7), (4000, 900.0, 0.5), (200, 90.0, 0.6)] {
+        // Each impact is slower by the restitution, and counts down to 1/80 s of falling.
+        let speeds =
+            std::iter::successors(Some(f64::sqrt(200.0 * gravity)), |v| Some(v * restitution));
+        let impacts = speeds.take_while(|&speed| speed > gravity / 80.0).count();
+        for rate in [5, 15, 30, 60, 120, 1000, 10_000] {
+            let scene = format!(
+                "duration = 8\nfps = 1\ntick_rate = {rate}\ncollider.floor = {{ shape = \"plane\", position = [0, {floor}] }}\n\
+                 [[layer]]\nname = \"ball\"\nemit.burst = 1\nlife = 9\nposition = [320, {}]\ngravity = [0, {gravity}]\n\
+                 collide = {{ with = \"floor\", restitution = {restitution} }}\n\
+                 [[layer]]\nname = \"puff\"\nemit = {{ from = \"ball\", on = \"collision\" }}\nlife = 9",
+                floor - 100
+            );
+            let puffs = trace(&scene, &["--frame", "7", "--layer", "puff"]).len();
+            assert!(puffs.abs_diff(impacts) <= 1, "{puffs} for {impacts}:\n{scene}");
+        }
+    }
+}
+
+#[test]
+fn nothing_slips_past_the_ground_at_a_wrapped_edge() {
+    let grounds = [
+        "shape = \"box\", position = [160, 220], size = [320, 40]",
+        "shape = \"tiles\", position = [0, 180], tile_size = 20, rows = [\"x...............\", \"xxxxxxxxxxxxxxxx\"]",
+        "shape = \"plane\", position = [160, 200], normal = [0.1, -1]",
+    ];
+    for (ground, wind) in
+        grounds.into_iter().flat_map(|ground| [200, -900, 90_000].map(|wind| (ground, wind)))
+    {
+        for response in ["stop", "bounce"] {
+            let scene = format!(
+                "canvas = [320, 240]\nfps = 2\nduration = 2\ncollider.ground = {{ {ground} }}\n\
+                 [[layer]]\nname = \"rain\"\nemit.burst = 1500\nlife = 9\nposition = [160, 100]\nwrap = \"x\"\n\
+                 area = {{ shape = \"rect\", size = [640, 100] }}\nvelocity = [{wind}, 300]\ngravity = [0, 300]\n\
+                 collide = {{ with = \"ground\", response = \"{response}\" }}"
+            );
+            for row in trace(&scene, &[]) {
+                let slope = if ground.contains("plane") { 0.1 * (row.x - 160.0) } else { 0.0 };
+                assert!(row.y <= 200.0 + slope, "{row:?}\n{scene}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_particle_born_inside_a_tile_map_passes_out_and_then_hits_it() {
+    for radius in [0, 3] {
+        let scene = format!(
+            "fps = 1\nduration = 2\n\
+             collider.map = {{ shape = \"tiles\", position = [0, 100], rows = [\"xxxx\", \"xxxx\", \"xxxx\", \"xxxx\"] }}\n\
+             [[layer]]\nname = \"p\"\nemit.burst = 200\nlife = 9\nposition = [32, 132]\nspeed = 100\n\
+             area = {{ shape = \"disc\", size = 40 }}\ncollide = {{ with = \"map\", restitution = 1, radius = {radius} }}"
+        );
+        for row in trace(&scene, &["--frame", "1"]) {
+            let away =
+                f64::sqrt((row.x - 32.0) * (row.x - 32.0) + (row.y - 132.0) * (row.y - 132.0));
+            assert!(away > 50.0, "{row:?}");
+        }
+        let thrown = scene.replace("speed = 100", "velocity = [0, -300]\ngravity = [0, 600]");
+        for row in
+            trace(&thrown.replace("restitution = 1", "response = \"stop\""), &["--frame", "1"])
+        {
+            assert!((row.y + f64::from(radius) - 100.0).abs() < 0.05, "{row:?}");
+        }
+    }
+}

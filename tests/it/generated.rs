@@ -1,23 +1,22 @@
 //! Seeded property tests: random valid scenes, and damaged files of every kind that is read.
 //!
-//! Each runs a fixed number of cases. `SPARKREEL_FUZZ_SECONDS=600` runs fresh ones for that long.
+//! Each runs a fixed number of cases. `SPARKREEL_FUZZ_SECONDS=600` runs for that long instead,
+//! and `SPARKREEL_FUZZ_FROM=5000` starts from that seed.
 
 use crate::{
+    capped::run,
     generator::{Dice, scene},
-    support::{Ran, Sandbox, repository},
+    support::{Sandbox, repository},
 };
-use std::{
-    fs::File,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 /// Runs `case` on seeds, naming each that fails.
 fn for_seeds(quick: u64, case: impl Fn(&mut Dice, &Sandbox) + std::panic::RefUnwindSafe) {
-    let long = std::env::var("SPARKREEL_FUZZ_SECONDS")
-        .ok()
-        .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let start = Instant::now();
-    let seeds = (0..).take_while(|&seed| long.map_or(seed < quick, |long| start.elapsed() < long));
+    let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().expect(name));
+    let long = setting("SPARKREEL_FUZZ_SECONDS").map(Duration::from_secs);
+    let (first, start) = (setting("SPARKREEL_FUZZ_FROM").unwrap_or(0), Instant::now());
+    let seeds = (first..=u64::MAX)
+        .take_while(|&seed| long.map_or(seed - first < quick, |long| start.elapsed() < long));
     let (passed, failed): (Vec<u64>, Vec<u64>) = seeds.partition(|&seed| {
         std::panic::catch_unwind(|| case(&mut Dice::new(seed), &sandbox())).is_ok()
     });
@@ -32,25 +31,6 @@ fn sandbox() -> Sandbox {
         sandbox.write(&name, std::fs::read(repository("scenes").join(&name)).unwrap());
     }
     sandbox
-}
-
-/// A run that is ended if it hangs. The wait is no target, only far beyond any honest run here.
-fn run(sandbox: &Sandbox, args: &[&str]) -> Ran {
-    let file = |name| File::create(sandbox.path(name)).unwrap();
-    let mut child = sandbox.command(args).stdout(file("out")).stderr(file("err")).spawn().unwrap();
-    let start = Instant::now();
-    while child.try_wait().unwrap().is_none() {
-        if start.elapsed() > Duration::from_secs(120) {
-            child.kill().unwrap();
-        }
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    let code = child.wait().unwrap().code().unwrap_or(-1);
-    Ran {
-        code,
-        stdout: sandbox.read("out"),
-        stderr: String::from_utf8_lossy(&sandbox.read("err")).into(),
-    }
 }
 
 #[test]
@@ -177,7 +157,7 @@ fn damaged_files_give_a_result_or_a_clean_error() {
         };
         let bytes = damage(dice, clean);
         sandbox.write("damaged", &bytes);
-        args.extend(["--frame", "3", "--scale", "0.25", "-o", "-"]);
+        args.extend(["--frame", "3", "--scale", "0.25", "--threads", "2", "-o", "-"]);
         let ran = run(sandbox, &[&["render"], &args[..]].concat());
         let is_clean = ran.code == 0 || (ran.code == 2 && ran.stderr.contains("damaged"));
         assert!(is_clean, "exit {}: {}\n{}", ran.code, ran.stderr, String::from_utf8_lossy(&bytes));

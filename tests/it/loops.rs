@@ -96,3 +96,22 @@ fn a_wrapped_picture_moved_by_half_its_width_is_the_same_picture_rolled() {
         }
     }
 }
+
+#[test]
+fn a_layer_that_cannot_repeat_leaves_the_others_in_their_steady_state() {
+    let snow = "[[layer]]\nname = \"snow\"\nemit.rate = 20\nlife = 6\nspeed = 40\nforce.type = \"noise\"\n";
+    let rows = |other: &str| {
+        let scene = format!("seamless = true\nduration = 2\n{snow}{other}");
+        crate::support::trace(&scene, &["--layer", "snow", "--frame", "20"])
+    };
+    let alone = rows("");
+    assert_eq!(alone.len(), 20 * 6);
+    for other in [
+        "[[layer]]\nname = \"other\"\nemit.max_alive = 1000",
+        "[[layer]]\nname = \"other\"\nemit = { pool = 3, stop = 1 }",
+        "[[layer]]\nname = \"other\"\nemit = { from = \"snow\", max_alive = 5 }\nlife = 0",
+        "[fluid.f]\ncells = [8, 6]",
+    ] {
+        assert!(rows(other) == alone, "{other}");
+    }
+}

@@ -1,6 +1,8 @@
 //! End-to-end tests, through the real program and the public library.
 
+mod auto_length;
 mod batch;
+mod capped;
 mod collisions;
 mod compatibility;
 mod determinism;
@@ -20,6 +22,7 @@ mod import_pieces;
 mod import_pixi;
 #[path = "../version-1/library.rs"]
 mod library;
+mod limits;
 #[cfg(clippy)]
 mod lints;
 mod looks;

@@ -64,18 +64,20 @@ impl Brood {
 pub struct Broods {
     pub list: Vec<Brood>,
     pub births: usize,
+    /// The limit on `births`.
+    most: usize,
     deaths: Vec<Time>,
 }
 
 impl Broods {
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, most: usize) {
         self.list.clear();
-        self.births = 0;
+        (self.births, self.most) = (0, most);
     }
 
     /// Whether the limit is crossed, after which a source need list no more.
     pub fn is_over_limit(&self) -> bool {
-        self.births > limits::PARTICLES
+        self.births > self.most
     }
 
     pub fn push(&mut self, brood: Brood) {
@@ -105,7 +107,7 @@ impl Broods {
         let (planned, mut draws) = (self.list.len(), Draws::ZERO);
         let (mut broods, mut addresses) = ([0; GROUP], Addresses::ZERO);
         let (mut index, mut sibling) = (0, 0);
-        self.births = 0;
+        (self.births, self.most) = (0, limits::PARTICLES);
         while index < planned {
             let mut rows = 0;
             while rows < GROUP && index < planned {

@@ -2,11 +2,10 @@
 
 use super::{Brood, Broods, Origin};
 use crate::{
-    limits,
     random::Address,
     scene::emit::{Emit, Event},
     sim::{
-        Tick,
+        Clock, Tick,
         motion::Motion,
         store::{Block, Row},
         system::System,
@@ -44,18 +43,21 @@ struct Planner<'a> {
     emit: &'a Emit,
     window: Range<Time>,
     tick: &'a Tick<'a>,
+    /// The family's.
+    clock: Clock,
     list: Vec<Brood>,
     /// The births of all planners, and those of this one that are not yet among them. One that is
     /// passed over counts too, since counting out too many of those could take for ever.
     total: &'a AtomicUsize,
     untold: usize,
+    most: usize,
 }
 
 impl Planner<'_> {
     /// Says whether to go on, which is until the limit on particles is crossed.
     #[inline(always)]
     fn add(&mut self, time: Time, family: u64, event: u64, origin: Origin) -> bool {
-        let (clock, count) = (self.tick.clock, self.emit.count);
+        let (clock, count) = (self.clock, self.emit.count);
         let phase = clock.phase(time);
         // In a loop, a window may reach past the end of the period and into the next.
         let is_open = self.window.contains(&phase)
@@ -70,7 +72,7 @@ impl Planner<'_> {
 
     fn tell(&mut self) -> bool {
         let untold = std::mem::take(&mut self.untold);
-        self.total.fetch_add(untold, Ordering::Relaxed) + untold <= limits::PARTICLES
+        self.total.fetch_add(untold, Ordering::Relaxed) + untold <= self.most
     }
 }
 
@@ -81,11 +83,20 @@ impl<'a> Offspring<'a> {
 
     pub fn plan(&mut self, parent: &mut System, tick: &Tick, broods: &mut Broods) {
         let (emit, trail, total) = (self.emit, self.trail, AtomicUsize::new(0));
+        let (clock, most) = (parent.motion.clock, emit.most_tries());
         let spare = || self.spare.lock().expect("no holder panics");
         let plan = |work: &mut dyn FnMut(&mut Planner)| {
             let list = spare().pop().unwrap_or_default();
-            let mut planner =
-                Planner { emit, window: emit.window(), tick, list, total: &total, untold: 0 };
+            let mut planner = Planner {
+                emit,
+                window: emit.window(),
+                tick,
+                clock,
+                list,
+                total: &total,
+                untold: 0,
+                most,
+            };
             work(&mut planner);
             planner.tell();
             if planner.list.is_empty() {
@@ -115,7 +126,7 @@ impl<'a> Offspring<'a> {
         }
         let total = total.into_inner();
         for mut list in self.lists.drain(..).filter(|list| !list.is_empty()) {
-            if total <= limits::PARTICLES {
+            if total <= most {
                 broods.extend(&list);
             }
             list.clear();
@@ -123,7 +134,7 @@ impl<'a> Offspring<'a> {
             list.shrink_to(MOST_SPARE_BROODS);
             spare().push(list);
         }
-        if total > limits::PARTICLES {
+        if total > most {
             broods.births = total;
         }
     }

@@ -6,6 +6,7 @@
 
 use super::{Brood, Broods, Origin};
 use crate::{
+    limits,
     math::Vec3,
     random::Address,
     scene::particles::Particles,
@@ -24,6 +25,8 @@ pub struct Pool {
     unborn: Vec<Brood>,
     /// Rows before this have had their deaths in this tick answered.
     answered: Row,
+    /// How often this tick has refilled the slot that it has refilled most.
+    refills: u32,
 }
 
 impl Pool {
@@ -36,8 +39,15 @@ impl Pool {
             _ => 1,
         };
         let stop = layer.emit.window().end;
-        let mut pool =
-            Self { slots, stop, period, group, unborn: Vec::new(), answered: Row::default() };
+        let mut pool = Self {
+            slots,
+            stop,
+            period,
+            group,
+            unborn: Vec::new(),
+            answered: Row::default(),
+            refills: 0,
+        };
         pool.unborn = match period {
             None => {
                 vec![Brood { count: slots, ..pool.brood(layer.emit.start, Lineage::default()) }]
@@ -75,7 +85,13 @@ impl Pool {
     }
 
     pub fn begin(&mut self) {
-        self.answered = Row::default();
+        (self.answered, self.refills) = (Row::default(), 0);
+    }
+
+    /// Whether collisions keep a slot's lives far below the least life, so that time cannot pass.
+    pub fn is_churning(&self, span: &Range<Time>) -> bool {
+        let honest = (span.end - span.start).seconds() / limits::POOL_LIFE;
+        f64::from(self.refills) > honest + limits::POOL_REFILLS
     }
 
     /// Call until it adds nothing, since a newborn may die in the same tick.
@@ -88,7 +104,7 @@ impl Pool {
             let generation = if starts_over { 0 } else { generation.wrapping_add(1) };
             broods.push(self.brood(time, Lineage { line, generation }));
         });
-        self.answered = store.end();
+        (self.answered, self.refills) = (store.end(), self.refills + 1);
         while let Some(brood) = self.unborn.pop_if(|brood| brood.time < span.end) {
             broods.push(brood);
         }

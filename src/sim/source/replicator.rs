@@ -128,7 +128,8 @@ impl<'a> Replicator<'a> {
             });
             let (alive, born) = (vec![false; generations + 1], vec![0; generations + 1]);
             self.runs.push(Run { line, start, step: 1, uncounted: Some(start), alive, born });
-            self.next_run = tick.clock.period.map(|period| (start + period, line.wrapping_add(1)));
+            self.next_run =
+                motion.clock.period.map(|period| (start + period, line.wrapping_add(1)));
             stepped = true;
         }
         stepped

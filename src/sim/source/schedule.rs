@@ -15,8 +15,6 @@ use std::{ops::Range, sync::Arc};
 
 pub struct Schedule {
     lanes: Vec<Lane>,
-    /// Births before this are skipped.
-    begin: Time,
 }
 
 /// When, within a window, event `n` comes.
@@ -114,7 +112,8 @@ impl Schedule {
         lanes.retain(|lane| {
             lane.windows.iter().any(|window| lane.pattern.time(window, 0).is_some())
         });
-        Self { lanes, begin }
+        lanes.iter_mut().for_each(|lane| lane.skip_to(begin));
+        Self { lanes }
     }
 
     pub fn plan(&mut self, span: &Range<Time>, broods: &mut Broods) {
@@ -124,9 +123,7 @@ impl Schedule {
             {
                 let family = lane.family + ((lane.window as u64) << 32);
                 let first = Address { family, ordinal: lane.event * u64::from(lane.count) };
-                if time >= self.begin {
-                    broods.push(Brood::new(time, first, lane.count, Origin::Emitter(lane.offset)));
-                }
+                broods.push(Brood::new(time, first, lane.count, Origin::Emitter(lane.offset)));
                 lane.event += 1;
             }
         }
@@ -138,6 +135,21 @@ impl Schedule {
 }
 
 impl Lane {
+    /// Passes over the events before `begin` in doubling leaps, since a period may hold billions.
+    fn skip_to(&mut self, begin: Time) {
+        while self.next().is_some_and(|time| time < begin) {
+            let is_early = |event| {
+                let time = self.pattern.time(&self.windows[self.window], event);
+                time.is_some_and(|time| self.base + time < begin)
+            };
+            let mut leap = 1;
+            while is_early(self.event + 2 * leap - 1) {
+                leap *= 2;
+            }
+            self.event += leap;
+        }
+    }
+
     /// The time of the next event, moving on past windows that are used up.
     fn next(&mut self) -> Option<Time> {
         loop {

@@ -1,0 +1,93 @@
+//! Families: a layer with a source of its own, and all that are born from it. In a loop, each
+//! family repeats or does not, whatever the others do.
+
+use super::{Duration, Spec, force::Force, particles::Particles};
+use crate::{limits, time::Time};
+use std::iter::once;
+
+/// A layer's place in its family.
+#[derive(Clone, Default)]
+pub struct Kin {
+    /// The layers that are born from it, in order.
+    pub children: Vec<usize>,
+    /// The longest [`Spec::chain`] of it and its descendants.
+    pub longest_chain: f64,
+    /// The loop's period, if the family's births repeat with it.
+    pub period: Option<Time>,
+}
+
+impl Particles {
+    /// Why its births depend on all that came before them.
+    fn aperiodic(&self) -> Option<&'static str> {
+        match &self.emit {
+            emit if emit.max_alive.is_some() => Some("an emitter with `max_alive`"),
+            emit if emit.pool.is_some() && emit.stop.is_some() => Some("a pool that stops"),
+            _ => None,
+        }
+    }
+}
+
+impl Spec {
+    /// A layer's parent, its parent's parent, and so on.
+    pub fn ancestors(&self, layer: usize) -> impl Iterator<Item = usize> {
+        let parent = |&index: &usize| Some(self.layers[index].particles()?.emit.from.as_ref()?.0);
+        std::iter::successors(parent(&layer), parent)
+    }
+
+    /// Why a seamless scene has no periodic state, and so must cross-fade.
+    pub fn aperiodic(&self) -> Option<&'static str> {
+        if !self.fluids.0.is_empty() {
+            return Some("a fluid");
+        }
+        self.particle_layers().find_map(|(_, layer)| layer.aperiodic())
+    }
+
+    /// The period, if the whole simulation is to repeat exactly.
+    pub fn period(&self) -> Option<Time> {
+        self.loop_length().filter(|_| self.aperiodic().is_none())
+    }
+
+    fn loop_length(&self) -> Option<Time> {
+        match self.duration {
+            Duration::Seconds(seconds) if self.seamless => Some(Time::from_seconds(seconds)),
+            _ => None,
+        }
+    }
+
+    /// The most seconds from a first ancestor's birth to the death of a particle of this layer.
+    pub fn chain(&self, layer: usize) -> f64 {
+        let line = once(layer).chain(self.ancestors(layer));
+        let span = |layer: &Particles| match layer.emit.copies {
+            Some(_) => {
+                let step = layer.emit.every.unwrap_or(1.0 / self.tick_rate);
+                (layer.life.span().1 + step) * f64::from(layer.emit.generations + 1)
+            }
+            None => layer.life.span().1,
+        };
+        line.filter_map(|index| self.layers[index].particles()).map(span).sum()
+    }
+
+    /// Every layer's kin.
+    pub fn kin(&self) -> Vec<Kin> {
+        let mut kin = vec![Kin::default(); self.layers.len()];
+        let mut founders = Vec::new();
+        for (index, layer) in self.particle_layers() {
+            if let Some(parent) = &layer.emit.from {
+                kin[parent.0].children.push(index);
+            }
+            let (chain, mut founder) = (self.chain(index), index);
+            for up in once(index).chain(self.ancestors(index)) {
+                (kin[up].longest_chain, founder) = (kin[up].longest_chain.max(chain), up);
+            }
+            founders.push((index, founder));
+        }
+        for (index, founder) in founders {
+            let first = self.layers[founder].particles().expect("a parent has particles");
+            let repeats = first.aperiodic().is_none()
+                && !first.forces.iter().any(|force| matches!(force, Force::Fluid(_)))
+                && kin[founder].longest_chain <= limits::PREWARM;
+            kin[index].period = self.loop_length().filter(|_| repeats);
+        }
+        kin
+    }
+}

@@ -1,0 +1,257 @@
+//! One particle's way through a tick, from contact to contact.
+
+use super::{
+    ballistic::{State, fly},
+    field::Push,
+    seam,
+    solid::{Contact, Solid, Sweep},
+    store::STUCK,
+};
+use crate::{
+    math::Vec3,
+    random::{Address, Dice, Page},
+    scene::collider::{Bounce, Collide, Response},
+    time::Time,
+};
+
+/// Contacts in one tick, after which a particle is wedged and stays where it is.
+const MOST_CONTACTS: usize = 64;
+/// At every tick rate, a contact counts as an impact if it would at this one.
+const REFERENCE_RATE: f64 = 120.0;
+
+/// An impact, as a birth or a death needs to know it.
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub time: Time,
+    /// Just after the impact.
+    pub state: State,
+    pub normal: Vec3,
+    /// How many the particle had before this one.
+    pub number: u32,
+    pub kills: bool,
+}
+
+/// A particle partway through a tick.
+#[derive(Clone, Copy)]
+pub struct Body {
+    /// Its velocity includes `carry`.
+    pub state: State,
+    pub carry: Vec3,
+    pub hits: u32,
+}
+
+/// The part of a tick that one particle travels.
+#[derive(Clone, Copy)]
+pub struct Trip {
+    pub begin: Time,
+    /// The tick's last instant.
+    pub last: Time,
+    /// Seconds to the end of the tick.
+    pub span: f32,
+    /// Seconds to the moment that is wanted.
+    pub look: f32,
+    pub key: u64,
+}
+
+/// The colliders of one layer, and its rules for them.
+pub struct Collisions<'a> {
+    rules: &'a [Collide],
+    /// Each collider, with the index of the rule that names it.
+    solids: Vec<(usize, Solid<'a>)>,
+    /// The length of each axis that wraps, or 0.
+    wrap: [f32; 2],
+    /// The tick rate, as a multiple of [`REFERENCE_RATE`].
+    fineness: f32,
+}
+
+impl<'a> Collisions<'a> {
+    pub fn new(rules: &'a [Collide], wrap: [f32; 2], tick_rate: f64) -> Self {
+        let solids = rules.iter().enumerate().flat_map(|(index, rule)| {
+            rule.with.iter().map(move |solid| (index, Solid::new(&solid.0)))
+        });
+        let fineness = (tick_rate / REFERENCE_RATE) as f32;
+        Self { rules, solids: solids.collect(), wrap, fineness }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.solids.is_empty()
+    }
+
+    /// Follows the path from contact to contact. Each leg is tested, and drawn, as a straight line.
+    pub fn follow(
+        &self,
+        mut body: Body,
+        mut push: Push,
+        trip: Trip,
+        dice: &Dice,
+        mut on_hit: impl FnMut(Hit),
+    ) -> Body {
+        let (mut elapsed, mut contacts, mut longest_leg) = (0.0, 0, f32::MAX);
+        while contacts < MOST_CONTACTS {
+            let (from, left) = (body.state, (trip.span - elapsed).max(0.0));
+            let reach = left.min(longest_leg);
+            let end = fly(from, push.acceleration, push.drag, reach);
+            let contact =
+                self.first_contact(from.position, end.position - from.position, trip.key, dice);
+            let (leg, target) =
+                contact.map_or((reach, end.position), |(_, hit)| (reach * hit.share, hit.position));
+            match contact {
+                Some((rule, contact))
+                    if longest_leg == f32::MAX
+                        && self.hides_bounce(rule, from, &push, contact, leg, trip.span) =>
+                {
+                    longest_leg = (1.0 / REFERENCE_RATE) as f32;
+                    continue;
+                }
+                None if reach < left && elapsed + leg <= trip.look => {
+                    (body.state, elapsed) = (end, elapsed + leg);
+                    continue;
+                }
+                _ => {}
+            }
+            let Some((rule, contact)) = contact.filter(|_| elapsed + leg <= trip.look) else {
+                let seconds = trip.look - elapsed;
+                body.state = if seconds >= reach {
+                    end
+                } else {
+                    fly(from, push.acceleration, push.drag, seconds)
+                };
+                body.state.position = match seconds < leg {
+                    true => from.position + (target - from.position) * (seconds / leg),
+                    false => target,
+                };
+                return body;
+            };
+            (elapsed, contacts) = (elapsed + leg, contacts + 1);
+            let (normal, number) = (contact.normal, body.hits);
+            let arriving = fly(from, push.acceleration, push.drag, leg).velocity;
+            let (approach, response) = (-arriving.dot(normal), &self.rules[rule].response);
+            let bounces = approach > rest_speed(trip.span * self.fineness.min(1.0), &push, normal);
+            let counts = approach > self.least_impact(trip.span, &push, contact);
+            let velocity = match response {
+                Response::Bounce(bounce) if bounces => rebound(arriving, normal, bounce),
+                Response::Bounce(bounce) => {
+                    slide(arriving, normal, bounce.friction, &mut push, trip.span - elapsed)
+                }
+                Response::Scatter(_) if !bounces => {
+                    slide(arriving, normal, 0.0, &mut push, trip.span - elapsed)
+                }
+                Response::Scatter(scatter) => {
+                    let address =
+                        Address { family: trip.key, ordinal: (1 << 32) + u64::from(number) };
+                    let [around, down, pace, ..] = dice.roll(Page::Collision, address);
+                    let heading = match arriving.z == 0.0 && normal.z == 0.0 {
+                        true => Vec3::heading((around - 0.5) * 0.498).turned(normal),
+                        false => Vec3::on_cap(0.005, around, down).about_axis(normal),
+                    };
+                    heading * (arriving.length() * scatter.restitution.draw([pace; 3]))
+                }
+                Response::Stop => Vec3::ZERO,
+                Response::Die => arriving,
+            };
+            body.state = State { position: contact.position, velocity };
+            let ends = matches!(response, Response::Stop | Response::Die);
+            if counts || ends {
+                let time = (trip.begin + Time::from_seconds(elapsed.into())).min(trip.last);
+                let kills = matches!(response, Response::Die);
+                on_hit(Hit { time, state: body.state, normal, number, kills });
+            }
+            if ends {
+                return Body { carry: Vec3::ZERO, hits: STUCK, ..body };
+            }
+            body.hits = (number + u32::from(bounces)).min(STUCK - 1);
+        }
+        body.state.velocity = Vec3::ZERO;
+        body
+    }
+
+    /// The speed into a surface above which a contact is an event that others are born from.
+    fn least_impact(&self, span: f32, push: &Push, contact: Contact) -> f32 {
+        // In a short tick, a slow particle gathers speed until its move is more than rounding.
+        let more_ticks = (self.fineness - 1.0) * REFERENCE_RATE as f32;
+        let rounding = contact.position.length() * f32::EPSILON * more_ticks;
+        rest_speed(span * self.fineness, push, contact.normal).max(rounding)
+    }
+
+    /// Whether a long tick's straight leg would lay to rest a particle that still has a bounce in it.
+    fn hides_bounce(
+        &self,
+        rule: usize,
+        from: State,
+        push: &Push,
+        contact: Contact,
+        leg: f32,
+        span: f32,
+    ) -> bool {
+        if self.fineness >= 1.0
+            || matches!(self.rules[rule].response, Response::Stop | Response::Die)
+        {
+            return false;
+        }
+        let normal = contact.normal;
+        let approach = -fly(from, push.acceleration, push.drag, leg).velocity.dot(normal);
+        let (rising, height) =
+            (from.velocity.dot(normal), (from.position - contact.position).dot(normal));
+        let landing = (rising * rising - 2.0 * push.acceleration.dot(normal) * height).sqrt();
+        approach <= rest_speed(span, push, normal)
+            && approach.max(landing) > rest_speed(span * self.fineness, push, normal)
+    }
+
+    fn first_contact(
+        &self,
+        from: Vec3,
+        by: Vec3,
+        key: u64,
+        dice: &Dice,
+    ) -> Option<(usize, Contact)> {
+        let leaves_canvas =
+            seam::is_outside(self.wrap, from) || seam::is_outside(self.wrap, from + by);
+        let mut first: Option<(usize, Contact)> = None;
+        for (index, solid) in &self.solids {
+            let rule = &self.rules[*index];
+            let sweep = Sweep { from, by, radius: rule.radius };
+            let mut contact = solid.first_contact(sweep);
+            if leaves_canvas
+                && let Some(beyond) = seam::first_contact(self.wrap, solid, sweep)
+                && contact.is_none_or(|contact| beyond.share < contact.share)
+            {
+                contact = Some(beyond);
+            }
+            let address = Address { family: key, ordinal: *index as u64 };
+            if let Some(contact) = contact
+                && first.is_none_or(|(_, first)| contact.share < first.share)
+                && (rule.chance == 1.0 || dice.roll(Page::Collision, address)[0] < rule.chance)
+            {
+                first = Some((*index, contact));
+            }
+        }
+        first
+    }
+}
+
+/// Slower than the pressing of a tick this long, a bounce would be a tremble.
+fn rest_speed(seconds: f32, push: &Push, normal: Vec3) -> f32 {
+    (-1.5 * seconds * push.acceleration.dot(normal)).max(0.01)
+}
+
+fn rebound(velocity: Vec3, normal: Vec3, bounce: &Bounce) -> Vec3 {
+    let approach = -velocity.dot(normal);
+    let along = velocity + normal * approach;
+    let braking = bounce.friction * (1.0 + bounce.restitution) * approach;
+    along.unit_or(Vec3::ZERO) * (along.length() - braking).max(0.0)
+        + normal * (approach * bounce.restitution)
+}
+
+/// Holds a particle on a surface for the `seconds` that remain, and gives its velocity along it.
+fn slide(velocity: Vec3, normal: Vec3, friction: f32, push: &mut Push, seconds: f32) -> Vec3 {
+    let pressing = (-push.acceleration.dot(normal)).max(0.0);
+    push.acceleration += normal * pressing;
+    let along = velocity - normal * velocity.dot(normal);
+    let unbraked = along + push.acceleration * seconds;
+    if unbraked.length() <= friction * pressing * seconds {
+        push.acceleration = Vec3::ZERO;
+        return Vec3::ZERO;
+    }
+    push.acceleration += unbraked.unit_or(Vec3::ZERO) * (-friction * pressing);
+    along
+}
