@@ -346,6 +346,7 @@ fn a_folder_gives_its_effects() {
     assert_eq!(said.matches("passed over").count(), 3, "{said}");
     assert_eq!(sandbox.list("out")[..4], ["a.toml", "b.toml", "c.toml", "d.toml"]);
     assert_eq!(sandbox.list("out").len(), 5, "with the stand-in texture");
+    assert!(sandbox.read("out/d.toml").starts_with(b"# Imported from d.json, a Particle Designer"));
     assert!(sandbox.fails(&["import", "fx", "-o", "one.toml"]).contains("several files"));
     assert!(sandbox.fails(&["import", "fx/inner"]).contains("has no .pex"));
 

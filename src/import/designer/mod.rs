@@ -51,11 +51,7 @@ struct Axes {
 }
 
 pub fn convert(file: &Settings, options: &Options) -> Result<Effect> {
-    let format = match file.runtime {
-        Runtime::Starling => "Particle Designer",
-        Runtime::Cocos => "cocos2d",
-    };
-    let mut effect = Effect::new(file.path, format);
+    let mut effect = Effect::new(file.path, file.format);
     let mode = file.code("emitterType", &Names::MODES)?;
     let axes = axes(file, mode, options, &mut effect)?;
     emit(file, &mut effect)?;

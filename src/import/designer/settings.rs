@@ -20,6 +20,7 @@ use std::{
 
 /// Far more XML nodes than any effect has, and few enough that nesting cannot fill the stack.
 const MOST_NODES: u32 = 2000;
+const DESIGNER: &str = "Particle Designer";
 
 /// Whose rules the numbers are played by.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +49,8 @@ impl Setting {
 pub struct Settings<'a> {
     pub path: &'a Path,
     pub runtime: Runtime,
+    /// The tool that the file is of.
+    pub format: &'static str,
     list: Vec<Setting>,
     warnings: RefCell<Vec<String>>,
 }
@@ -127,12 +130,14 @@ impl<'a> Settings<'a> {
             Setting::new(&entry.key, value, line)
         });
         let otherwise = "Particle Designer JSON with no `maxParticles`";
-        Self::new(path, Runtime::Cocos, settings.collect(), otherwise)
+        let settings = Self::new(path, Runtime::Cocos, settings.collect(), otherwise)?;
+        Ok(Self { format: DESIGNER, ..settings })
     }
 
     /// `otherwise` is what the file is, if it is no effect.
     fn new(path: &'a Path, runtime: Runtime, list: Vec<Setting>, otherwise: &str) -> Result<Self> {
-        let settings = Self { path, runtime, list, warnings: RefCell::default() };
+        let format = if runtime == Runtime::Cocos { "cocos2d" } else { DESIGNER };
+        let settings = Self { path, runtime, format, list, warnings: RefCell::default() };
         match settings.get("maxParticles") {
             Some(_) => Ok(settings),
             None if settings.get("frames").is_some() => {
