@@ -58,7 +58,7 @@ fn an_emitters_lifetime_loses_one_interval() {
     for (seconds, waves) in [(0.41, 2), (0.39, 1), (0.19, 0)] {
         let sandbox =
             emitter(json!({ "frequency": 0.2, "emitterLifetime": seconds, "particlesPerWave": 3 }));
-        assert_eq!(sandbox.trace(&["effect", "--frame=20"]).len(), 3 * waves);
+        assert_eq!(sandbox.trace_or_none(&["effect", "--frame=20"]).len(), 3 * waves);
     }
 }
 
