@@ -42,9 +42,15 @@ impl<'a> Simulation<'a> {
 
     /// Turns the state at this moment into primitives and bins them, each time that it is called.
     pub fn binner(&self, seconds: f64) -> impl FnMut() + Send {
-        let (view, mut bins) = (View::new(self.1, 1.0), Bins::default());
-        let canvas = view.canvas(self.1.canvas.width, self.1.canvas.height);
-        move || bins.fill(canvas.grid(), &view.picture(&self.0, Time::from_seconds(seconds)))
+        const FITS: &str = "the scene fits in memory";
+        let (view, mut bins) = (View::new(self.1, 1.0).expect(FITS), Bins::default());
+        let canvas = view.canvas(self.1.canvas.width, self.1.canvas.height).expect(FITS);
+        move || {
+            bins.fill(
+                canvas.grid(),
+                &view.picture(&self.0, Time::from_seconds(seconds)).expect(FITS),
+            )
+        }
     }
 
     /// Works out the position and velocity of every particle of the first layer.

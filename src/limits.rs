@@ -10,6 +10,8 @@ pub const PARTICLES: usize = 20_000_000;
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// Pixels in an image that a scene uses.
 pub const IMAGE_PIXELS: u64 = 8192 * 8192;
+/// Pixels in all the frames of an animated image that a scene uses.
+pub const ANIMATION_PIXELS: u64 = 1 << 32;
 /// The size of any ordinary number in a scene.
 pub const NUMBER: f64 = 1e7;
 /// Seconds of any time in a scene. Ages must stay below 2^51 units of time, which is 36 days.

@@ -41,6 +41,18 @@ pub fn claim(bytes: usize) -> Result<(), Exhausted> {
     Ok(())
 }
 
+/// Makes room for `more` items, if there is any.
+#[inline(always)]
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), Exhausted> {
+    #[cold]
+    fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Exhausted> {
+        let capacity = (items.len() + more).max(2 * items.capacity());
+        claim((capacity - items.capacity()) * size_of::<T>())?;
+        items.try_reserve_exact(capacity - items.len()).map_err(|_| Exhausted)
+    }
+    if more <= items.capacity() - items.len() { Ok(()) } else { grow(items, more) }
+}
+
 #[test]
 fn a_claim_is_refused_only_when_there_is_no_room() {
     assert_eq!([1, STEP, usize::MAX / 4].map(claim), [Ok(()), Ok(()), Err(Exhausted)]);

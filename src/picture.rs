@@ -2,7 +2,10 @@
 //!
 //! The format is told by the content. Gamma and profiles are ignored.
 
+mod animation;
 mod unsupported;
+
+pub use animation::Animation;
 
 use crate::{
     Error, Frame, Result, limits,

@@ -52,9 +52,10 @@ pub fn bleed(frame: &mut Frame) {
             .flat_map(move |y| columns.clone().map(move |x| y * width + x))
     };
     let far = mean(pixels.iter().copied().filter(|pixel| pixel[3] > 0));
-    let mut front: Vec<usize> = (0..pixels.len()).filter(|&at| pixels[at][3] > 0).collect();
-    let mut reached = vec![UNREACHED; pixels.len()];
-    front.iter().for_each(|&at| reached[at] = 0);
+    let mut reached: Vec<u8> =
+        pixels.iter().map(|pixel| if pixel[3] > 0 { 0 } else { UNREACHED }).collect();
+    let is_on_edge = |&at: &usize| reached[at] == 0 && around(at).any(|near| reached[near] > 0);
+    let mut front: Vec<usize> = (0..pixels.len()).filter(is_on_edge).collect();
     pixels.iter_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = far);
     for wave in 1..=BLEED_REACH {
         let mut next = Vec::new();

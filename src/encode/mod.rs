@@ -199,6 +199,19 @@ impl Kind {
         }
     }
 
+    /// About how much memory its encoder takes for large frames, once it has the first.
+    fn working_bytes(&self, info: &ClipInfo) -> usize {
+        let moves = u64::from(info.frames.len() > 1);
+        let each = match self {
+            Self::Gif => 16 + moves * 4 * (1 + gif::lookahead(info) as u64),
+            Self::Apng => 4 + moves * 8,
+            Self::Stream(StreamFormat::Y4m) | Self::Video(_) => 3 + moves * 4,
+            Self::Sheet(_) => 1,
+            Self::Frames(_) | Self::Still | Self::Stream(StreamFormat::Rgba) => 0,
+        };
+        (each * info.pixels()) as usize
+    }
+
     /// As it is called in messages.
     fn name(&self) -> &'static str {
         match self {

@@ -4,7 +4,7 @@ use super::{Kind, Options, StreamFormat, alpha, coverage::Coverage, rect::Rect, 
 use crate::{
     Error, Frame, Result,
     clip::{Clip, ClipInfo},
-    limits,
+    limits, memory,
     post::pixel_art,
 };
 use std::cell::RefCell;
@@ -21,6 +21,9 @@ pub struct Prepared<'a> {
     notes: Vec<String>,
     /// For a sheet: what the frames showed when they were played.
     cells: Option<RefCell<Coverage>>,
+    kind: &'a Kind,
+    /// The memory that it and the encoder need, beside the source's frames.
+    bytes: usize,
 }
 
 /// Where the written frames lie on the canvas, in pixels after upscaling.
@@ -31,7 +34,7 @@ pub struct Placement {
 
 impl<'a> Prepared<'a> {
     /// With `--trim`, this plays the whole clip once.
-    pub fn new(source: &'a dyn Clip, options: &'a Options, kind: &Kind) -> Result<Self> {
+    pub fn new(source: &'a dyn Clip, options: &'a Options, kind: &'a Kind) -> Result<Self> {
         let info = source.info().clone();
         let matte = match kind {
             Kind::Gif => None,
@@ -42,7 +45,8 @@ impl<'a> Prepared<'a> {
         };
         let crop = Rect::whole(info.width, info.height);
         let cells = matches!(kind, Kind::Sheet(_)).then(RefCell::default);
-        let mut clip = Self { source, options, info, crop, matte, notes: Vec::new(), cells };
+        let mut clip =
+            Self { source, options, info, crop, matte, notes: Vec::new(), cells, kind, bytes: 0 };
         if options.trim {
             clip.trim()?;
         }
@@ -57,7 +61,18 @@ impl<'a> Prepared<'a> {
             clip.notes.push(format!("trimmed to {width}x{height}, at {x},{y} on the canvas"));
         }
         (clip.info.width, clip.info.height) = (width as u32, height as u32);
+        let copies = usize::from(clip.crop != crop) * clip.crop.area()
+            + usize::from(options.upscale > Some(1)) * width * height;
+        clip.bytes = 4 * copies + kind.working_bytes(&clip.info);
+        clip.claim()?;
         Ok(clip)
+    }
+
+    fn claim(&self) -> Result<()> {
+        memory::claim(self.bytes).map_err(|exhausted| {
+            let what = format!("{} of {}x{}", self.kind.name(), self.info.width, self.info.height);
+            exhausted.error(&what, "make the frames smaller, or write PNG frames")
+        })
     }
 
     pub fn placement(&self) -> Placement {
@@ -117,7 +132,12 @@ impl Clip for Prepared<'_> {
         frames: &[u32],
         each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
     ) -> Result<()> {
+        let mut is_first = true;
         self.source.play(frames, &mut |number, frame| {
+            // By its first frame, the source has taken what it needs.
+            if std::mem::take(&mut is_first) {
+                self.claim()?;
+            }
             // Before the crop, so that the dither pattern is fixed to the canvas.
             self.options.pixel_art.apply(frame);
             self.cells.iter().for_each(|cells| cells.borrow_mut().add(number, frame));

@@ -9,12 +9,13 @@ use crate::{
     clip::{Clip, ClipInfo},
     interrupt, limits,
     math::lerp,
+    memory::{self, Exhausted},
     post::{self, Film},
-    raster::Bins,
+    raster::{Bins, Canvas, Grid},
     scene::spec::{Post, Tone},
     sim::Sim,
     time::Time,
-    view::View,
+    view::{Footage, View},
 };
 use std::{
     sync::{
@@ -87,7 +88,8 @@ impl<'a> Render<'a> {
         Ok(Self {
             scene,
             scale: scale as f32,
-            view: View::new(spec, scale as f32),
+            view: View::new(spec, scale as f32)
+                .map_err(|error| error.about(&scene.source().label))?,
             info,
             stats: Mutex::default(),
             cancel: None,
@@ -100,6 +102,41 @@ impl<'a> Render<'a> {
 
     fn record(&self, change: impl FnOnce(&mut Stats)) {
         change(&mut self.stats.lock().expect("no holder panics"));
+    }
+
+    fn too_large(&self, exhausted: Exhausted) -> Error {
+        let what = format!("frames of {}x{}", self.info.width, self.info.height);
+        exhausted.error(&what, "lower `canvas` or --scale, or do without bloom and motion blur")
+    }
+
+    /// Gives `frame` its pixels, unless it has them.
+    fn make_room(&self, frame: &mut Frame) -> Result<()> {
+        let bytes = self.info.pixels() as usize * 4;
+        if frame.rgba.len() != bytes {
+            memory::claim(bytes).map_err(|exhausted| self.too_large(exhausted))?;
+            *frame = Frame::clear(self.info.width, self.info.height);
+        }
+        Ok(())
+    }
+
+    fn film(&self, canvas: Canvas) -> Result<Film> {
+        let post = &self.scene.spec().post;
+        let samples = post.motion_blur.as_ref().map_or(1, |blur| blur.samples);
+        let settings = post_settings(post, self.scale);
+        memory::claim(Film::bytes(&canvas, settings, samples))
+            .map_err(|exhausted| self.too_large(exhausted))?;
+        Ok(Film::new(canvas, settings, samples).tiling(self.view.tiling()))
+    }
+
+    fn bin(&self, bins: &mut Bins, grid: Grid, sim: &Sim, time: Time) -> Result<()> {
+        let binned = self.view.picture(sim, time).and_then(|picture| {
+            bins.fill(grid, &picture);
+            bins.check()
+        });
+        binned.map_err(|exhausted| {
+            let what = format!("at {:.3} s, the shapes to draw", time.seconds());
+            exhausted.error(&what, "draw fewer or smaller particles, or shorter ribbons and bolts")
+        })
     }
 
     /// Runs `work`, and adds its time to one of the stats.
@@ -124,6 +161,12 @@ impl Clip for Render<'_> {
         let abandoned = &AtomicBool::new(false);
         let (hand_over, drawn) = sync_channel(0);
         let (give_back, used) = channel();
+        // Both frames in flight exist from the start, so that the caller sees what memory is left.
+        for _ in frames.iter().take(2) {
+            let mut frame = Frame::default();
+            self.make_room(&mut frame).map_err(|error| error.about(&self.scene.source().label))?;
+            give_back.send(frame).ok();
+        }
         std::thread::scope(|scope| {
             let drawing = scope.spawn(move || {
                 let go_on = || {
@@ -134,7 +177,7 @@ impl Clip for Render<'_> {
                         interrupt::check()
                     }
                 };
-                let mut studio = Studio::new(self, &go_on);
+                let mut studio = Studio::new(self, &go_on)?;
                 let used = Mutex::new(used);
                 let mut numbers = frames.iter().copied().peekable();
                 // Waking the pool's threads is slow, so it is left only to wait for the caller.
@@ -185,32 +228,33 @@ struct Camera<'a> {
     /// The first sample of the frame at this time, if it was binned ahead.
     ahead: (Option<Time>, Bins),
     film: Film,
+    footage: Footage,
     /// When each of a frame's samples is taken, from the frame's own time.
     samples: Vec<Time>,
 }
 
 impl<'a> Studio<'a> {
-    fn new(render: &'a Render, go_on: &'a (dyn Fn() -> Result<()> + Sync)) -> Self {
+    fn new(render: &'a Render, go_on: &'a (dyn Fn() -> Result<()> + Sync)) -> Result<Self> {
         let spec = render.scene.spec();
         let (count, shutter) =
             spec.post.motion_blur.as_ref().map_or((1, 0.0), |blur| (blur.samples, blur.shutter));
         let samples = (0..count)
             .map(|n| Time::from_seconds(f64::from(n) / f64::from(count) * shutter / spec.fps));
-        let canvas = render.view.canvas(render.info.width, render.info.height);
-        let film = Film::new(canvas, post_settings(&spec.post, render.scale), count);
-        Self {
+        let film = render.film(render.view.canvas(render.info.width, render.info.height)?)?;
+        Ok(Self {
             camera: Camera {
                 render,
                 go_on,
                 bins: Bins::default(),
                 ahead: Default::default(),
                 film,
+                footage: Footage::default(),
                 samples: samples.collect(),
             },
             sim: Sim::new(spec),
             later: (spec.seamless && spec.period().is_none())
                 .then(|| (Sim::new(spec), Frame::default())),
-        }
+        })
     }
 
     fn shoot(&mut self, number: u32, next: Option<u32>, frame: &mut Frame) -> Result<()> {
@@ -238,7 +282,11 @@ impl Camera<'_> {
         next: Option<Time>,
         frame: &mut Frame,
     ) -> Result<()> {
-        let Self { render, go_on, bins, ahead, film, samples } = self;
+        let Self { render, go_on, bins, ahead, film, footage, samples } = self;
+        render.make_room(frame)?;
+        if let Some(canvas) = footage.change(&render.view, film.canvas(), time)? {
+            *film = render.film(canvas)?;
+        }
         let advance = |sim: &mut Sim, time| {
             render.timed(|stats| &mut stats.simulate, || sim.advance(time, go_on))
         };
@@ -248,17 +296,18 @@ impl Camera<'_> {
             advance(sim, time + offset)?;
             render.timed(
                 |stats| &mut stats.draw,
-                || {
+                || -> Result<()> {
                     if ahead.0.take_if(|binned| *binned == time).is_some() {
                         std::mem::swap(bins, &mut ahead.1);
                     } else {
-                        bins.fill(grid, &render.view.picture(sim, time + offset));
+                        render.bin(bins, grid, sim, time + offset)?;
                     }
                     if index + 1 < samples.len() {
                         film.expose(bins);
                     }
+                    Ok(())
                 },
-            );
+            )?;
         }
         let last = time + samples[samples.len() - 1];
         let develop = || render.timed(|stats| &mut stats.draw, || film.develop(bins, frame));
@@ -268,9 +317,9 @@ impl Camera<'_> {
             let Some(next) = next else { return Ok(()) };
             advance(sim, next)?;
             if bins.loads().iter().sum::<usize>() < FEW_DOTS && sim.alive(next) < FEW_DOTS {
-                let bin = || ahead.1.fill(grid, &render.view.picture(sim, next));
-                render.timed(|stats| &mut stats.draw, bin);
-                ahead.0 = Some(next);
+                let bin = || render.bin(&mut ahead.1, grid, sim, next);
+                // With no room for two frames' bins, there may yet be room for one.
+                ahead.0 = render.timed(|stats| &mut stats.draw, bin).ok().map(|()| next);
             }
             Ok(())
         };

@@ -33,6 +33,10 @@ struct Storey {
 
 pub struct Pyramid {
     threshold: f32,
+    /// Four deviations of the widest lobe, past which nothing of it shows.
+    visible_reach: usize,
+    /// The axes along which the frame repeats.
+    pub tiling: [bool; 2],
     /// Half the frame's size, then a quarter, and so on.
     storeys: Vec<Storey>,
     /// The storeys hold only the part of the frame that light can reach, which starts here.
@@ -62,13 +66,16 @@ impl Pyramid {
         let storeys = (1..=halvings(LOBES[LOBES.len() - 1].0)).map(storey).collect();
         Self {
             threshold: if bloom.threshold > 0.0 { bloom.threshold } else { 0.0 },
+            visible_reach: (4.0 * radius * LOBES[LOBES.len() - 1].0) as usize,
+            tiling: [false; 2],
             storeys,
             corner: [0; 2],
         }
     }
 
-    pub fn blooms(&self, [r, g, b, _]: [f32; 4]) -> bool {
-        r.max(g).max(b) > self.threshold
+    /// How far a pixel is above the threshold.
+    pub fn excess(&self, [r, g, b, _]: [f32; 4]) -> f32 {
+        (r.max(g).max(b) - self.threshold).max(0.0)
     }
 
     /// Works out the bloom of a frame, of which only the tiles marked `lit` can have bright light.
@@ -79,16 +86,13 @@ impl Pyramid {
             self.storeys.iter().zip(1..).map(|(storey, level)| (storey.taps.len() + 4) << level);
         let reach = reaches.max().unwrap_or(0);
         let mut glowing = vec![false; frame.tiles()];
-        let Some((corner, window)) = window(frame, lit, reach, 1 << self.storeys.len()) else {
+        let margin = if self.tiling == [false; 2] { reach } else { frame.width.max(frame.height) };
+        let Some((corner, window)) = window(frame, lit, margin, 1 << self.storeys.len()) else {
             return glowing;
         };
         self.corner = corner;
-        for (Storey { bright, glow, .. }, level) in self.storeys.iter_mut().zip(1..) {
-            for plane in [bright, glow] {
-                plane
-                    .reshape(window.width.div_ceil(1 << level), window.height.div_ceil(1 << level));
-            }
-        }
+        let half = |size: [usize; 2]| size.map(|side| side.div_ceil(2));
+        self.storeys[0].bright.reshape(half([window.width, window.height]), self.tiling);
         let in_frame = |tile: usize| {
             frame.tile_at(corner[0] + window.xs(tile).start, corner[1] + window.ys(tile).start)
         };
@@ -102,14 +106,30 @@ impl Pyramid {
         if !bright.contains(&true) {
             return glowing;
         }
+        let largest = &mut self.storeys[0].bright;
+        let crosses = largest.is_lit_near_seam(self.visible_reach / 2 + 1);
+        let wraps = self.tiling.map(|tiles| tiles && crosses);
+        largest.wraps = wraps;
+        let mut sizes = vec![largest.size()];
         for index in 1..self.storeys.len() {
             let (done, rest) = self.storeys.split_at_mut(index);
-            rest[0].bright.halve(level, &done[index - 1].bright);
+            let (larger, size) = (&mut done[index - 1].bright, sizes[index - 1]);
+            // Halving keeps a period only if that is even.
+            larger
+                .stretch([0, 1].map(|axis| size[axis] + size[axis] % 2 * usize::from(wraps[axis])));
+            sizes.push(half(size));
+            rest[0].bright.reshape(half(size), wraps);
+            rest[0].bright.halve(level, larger);
         }
         let mut smaller = None;
-        for Storey { bright, glow, taps } in self.storeys.iter_mut().rev() {
+        for (Storey { bright, glow, taps }, size) in self.storeys.iter_mut().zip(sizes).rev() {
+            glow.reshape(bright.size(), wraps);
             glow.blur_and_add(level, bright, taps, smaller);
+            glow.stretch(size);
             smaller = Some(&*glow);
+        }
+        if crosses {
+            return vec![true; frame.tiles()];
         }
         for (tile, is_near) in around(&bright, window.columns(), reach).into_iter().enumerate() {
             glowing[in_frame(tile)] = is_near;

@@ -3,7 +3,7 @@
 //! The halving filter reaches a pixel beyond a tile. So a tile adds its share to the pixels around
 //! its own, and a row of tiles is one job, which adds them in a fixed order.
 
-use super::plane::{CHANNELS, MARGIN, Plane, get, halved, put, stride};
+use super::plane::{CHANNELS, MARGIN, Plane, get, halved, put, stride, within};
 use crate::raster::{Grid, TILE_HEIGHT, TILE_WIDTH};
 use crate::simd::{Floats, dispatch, load_planes, splat};
 use fearless_simd::{Level, prelude::*};
@@ -38,7 +38,7 @@ pub fn gather(
     visit: &Visit,
     plane: &mut Plane,
 ) -> Vec<bool> {
-    let (width, stride) = (plane.width, stride(plane.width));
+    let (width, stride, wraps) = (plane.width, stride(plane.width), plane.wraps);
     let (row, lines) = (CHANNELS * stride, plane.lines_mut());
     let mut bright = vec![false; grid.tiles()];
     let bands =
@@ -53,22 +53,24 @@ pub fn gather(
                     *bright = dispatch!(level, simd => band.add_tile(simd, grid, tile, rows));
                 });
             }
-            // What falls over the frame's edge is folded back, which is the same as mirroring.
+            // What falls over the frame's edge is folded back, which is the same as mirroring, or
+            // comes in at the other side.
             let [above, below] = &mut band.beyond;
             for line in
                 [band.own, above, below].into_iter().flat_map(|rows| rows.chunks_mut(stride))
             {
-                line[MARGIN] += line[MARGIN - 1];
-                line[MARGIN + width - 1] += line[MARGIN + width];
+                line[MARGIN + within(-1, width, wraps[0])] += line[MARGIN - 1];
+                line[MARGIN + within(width as isize, width, wraps[0])] += line[MARGIN + width];
             }
             band.beyond
         })
         .collect();
-    let last = lines.len() / row - 1;
+    let height = lines.len() / row;
     for (index, [above, below]) in beyond.iter().enumerate() {
         let top = index * TILE_HEIGHT / 2;
-        for (y, more) in [(top.saturating_sub(1), above), (last.min(top + TILE_HEIGHT / 2), below)]
-        {
+        let bottom = height.min(top + TILE_HEIGHT / 2);
+        for (y, more) in [(top as isize - 1, above), (bottom as isize, below)] {
+            let y = within(y, height, wraps[1]);
             lines[y * row..].iter_mut().zip(more).for_each(|(value, more)| *value += more);
         }
     }

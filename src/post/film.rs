@@ -6,7 +6,7 @@ use super::bright::Rows;
 use super::finish::{Finish, Glow};
 use crate::cache::{Aligned, prefetch};
 use crate::frame::Frame;
-use crate::raster::{Backdrop, Bins, Canvas, Patch, TILE_WIDTH, Tile};
+use crate::raster::{Backdrop, Bins, Canvas, Grid, Patch, TILE_WIDTH, Tile};
 use crate::simd::dispatch;
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -44,8 +44,9 @@ impl Film {
         finish.row(level, backdrop, None, &mut blank);
         let bloom = settings.bloom.filter(|bloom| bloom.strength > 0.0 && grid.tiles() > 0);
         let bloom = bloom.map(|bloom| Pyramid::new(bloom, grid.width, grid.height));
-        let backdrop_blooms =
-            bloom.as_ref().is_some_and(|bloom| backdrop.iter().any(|&pixel| bloom.blooms(pixel)));
+        let backdrop_blooms = bloom
+            .as_ref()
+            .is_some_and(|bloom| backdrop.iter().any(|&pixel| bloom.excess(pixel) > 0.0));
         let kept =
             if samples > 1 || bloom.is_some() { grid.width * grid.height + TILE_WIDTH } else { 0 };
         let (light, lit) = (Aligned::new(4 * kept), vec![false; grid.tiles()]);
@@ -61,6 +62,32 @@ impl Film {
             bloom,
             backdrop_blooms,
         }
+    }
+
+    /// The memory that [`Self::new`] takes.
+    pub fn bytes(canvas: &Canvas, settings: Settings, samples: u32) -> usize {
+        let blooms = settings.bloom.is_some_and(|bloom| bloom.strength > 0.0);
+        let blank = 4 * usize::from(matches!(canvas.backdrop(), Backdrop::Picture(_)));
+        let each = blank + 16 * usize::from(blooms || samples > 1) + 8 * usize::from(blooms);
+        canvas.grid().width * canvas.grid().height * each
+    }
+
+    /// Lets bloom cross the edges along these axes, unless the backdrop's own would then show a seam.
+    pub fn tiling(mut self, axes: [bool; 2]) -> Self {
+        /// The mean step in blooming light, from one edge to the other, that shows.
+        const SEAM: f32 = 0.02;
+        let Some(bloom) = &mut self.bloom else { return self };
+        let Grid { width, height } = self.canvas.grid();
+        let is_seamless = |count: usize, step: usize, across: usize| {
+            let Backdrop::Picture(pixels) = self.canvas.backdrop() else { return true };
+            let gap = |at: usize| bloom.excess(pixels[at]) - bloom.excess(pixels[at + across]);
+            (0..count).map(|index| gap(index * step)).sum::<f32>().abs() < SEAM * count as f32
+        };
+        bloom.tiling = [
+            axes[0] && is_seamless(height, width, width - 1),
+            axes[1] && is_seamless(width, 1, (height - 1) * width),
+        ];
+        self
     }
 
     /// Uses other vector instructions than the CPU's best.

@@ -1,9 +1,11 @@
 //! Float pictures at reduced sizes, and the filters between them. Knows nothing of bloom.
 //!
 //! Halving and doubling both use the weights 1, 3, 3, 1. They keep a point's light and its centre
-//! wherever it falls, so what is blurred at a small size does not wobble as it moves. Edges mirror.
+//! wherever it falls, so what is blurred at a small size does not wobble as it moves. Edges mirror,
+//! or wrap.
 
 use crate::cache::{Aligned, prefetch};
+use crate::math::lerp;
 use crate::simd::{Floats, dispatch, load, splat};
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
@@ -26,6 +28,8 @@ type LineWork<'a> = dyn Fn(isize, usize, &mut [f32], &mut [f32]) + Sync + 'a;
 pub struct Plane {
     pub width: usize,
     pub height: usize,
+    /// Whether each axis goes on from its other end.
+    pub wraps: [bool; 2],
     values: Aligned,
 }
 
@@ -34,11 +38,14 @@ pub fn stride(width: usize) -> usize {
     width.next_multiple_of(4 * LANES) + 2 * MARGIN
 }
 
-/// The index within `0..count` that `index` is a mirror image of.
+/// The index within `0..count` that `index` is a copy or a mirror image of.
 #[inline]
-fn mirrored(index: isize, count: usize) -> usize {
+pub fn within(index: isize, count: usize, wraps: bool) -> usize {
     if (index as usize) < count {
         return index as usize;
+    }
+    if wraps {
+        return index.rem_euclid(count as isize) as usize;
     }
     let folded = index.rem_euclid(2 * count as isize) as usize;
     folded.min(2 * count - 1 - folded)
@@ -46,19 +53,66 @@ fn mirrored(index: isize, count: usize) -> usize {
 
 impl Plane {
     pub fn new(width: usize, height: usize) -> Self {
-        Self { width, height, values: Aligned::new(CHANNELS * stride(width) * height) }
+        let values = Aligned::new(CHANNELS * stride(width) * height);
+        Self { width, height, wraps: [false; 2], values }
     }
 
-    /// Takes another size, no larger than its first, with any content.
-    pub fn reshape(&mut self, width: usize, height: usize) {
-        (self.width, self.height) = (width, height);
+    /// Takes another size, with any content.
+    pub fn reshape(&mut self, [width, height]: [usize; 2], wraps: [bool; 2]) {
+        if CHANNELS * stride(width) * height > self.values.len() {
+            *self = Self::new(width, height);
+        }
+        (self.width, self.height, self.wraps) = (width, height, wraps);
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
+    /// Whether there is any light within `reach` of an edge that wraps.
+    pub fn is_lit_near_seam(&self, reach: usize) -> bool {
+        let is_lit = |values: &[f32]| values.iter().any(|&value| value > 0.0);
+        let side = if self.wraps[0] { reach.min(self.width) } else { 0 };
+        (0..self.height * CHANNELS).any(|index| {
+            let y = index / CHANNELS;
+            let line = &self.line(y as isize, index % CHANNELS)[MARGIN..][..self.width];
+            if self.wraps[1] && y.min(self.height - 1 - y) < reach {
+                return is_lit(line);
+            }
+            is_lit(&line[..side]) || is_lit(&line[self.width - side..])
+        })
+    }
+
+    /// Becomes the same picture at a slightly different size.
+    pub fn stretch(&mut self, [width, height]: [usize; 2]) {
+        if self.size() == [width, height] {
+            return;
+        }
+        let wraps = self.wraps;
+        let old = std::mem::replace(self, Self { wraps, ..Self::new(width, height) });
+        let place = |index: usize, from: usize, to: usize| {
+            let at = (index as f32 + 0.5) * from as f32 / to as f32 - 0.5;
+            (at.floor() as isize, at - at.floor())
+        };
+        let columns: Vec<_> = (0..width).map(|x| place(x, old.width, width)).collect();
+        self.each_line(0, &|y, channel, line, _| {
+            let (row, down) = place(y as usize, old.height, height);
+            let rows = [row, row + 1].map(|y| &old.line(y, channel)[MARGIN..]);
+            for (out, &(column, right)) in line[MARGIN..].iter_mut().zip(&columns) {
+                let [a, b] = [column, column + 1].map(|x| within(x, old.width, wraps[0]));
+                let [upper, lower] = rows.map(|row| lerp(row[a], row[b], right));
+                *out = lerp(upper, lower, down);
+            }
+            continue_ends(line, width, 1, wraps[0]);
+        });
     }
 
     /// With its margins.
     #[inline(always)]
     fn line(&self, y: isize, channel: usize) -> &[f32] {
         let stride = stride(self.width);
-        &self.values[(mirrored(y, self.height) * CHANNELS + channel) * stride..][..stride]
+        &self.values[(within(y, self.height, self.wraps[1]) * CHANNELS + channel) * stride..]
+            [..stride]
     }
 
     /// Asks for these columns of a row, and the one on each side.
@@ -98,7 +152,7 @@ impl Plane {
                     let inner = get(simd, b, x) + get(simd, c, x);
                     put(merged, x, get(simd, a, x) + get(simd, d, x) + inner * 3.0);
                 }
-                mirror_ends(merged, larger.width, 2);
+                continue_ends(merged, larger.width, 2, larger.wraps[0]);
                 for x in (0..count).step_by(LANES) {
                     put(out, MARGIN + x, halved(simd, merged, MARGIN + 2 * x));
                 }
@@ -115,7 +169,7 @@ impl Plane {
         taps: &[f32],
         smaller: Option<&Self>,
     ) {
-        let width = self.width;
+        let (width, wraps) = (self.width, self.wraps[0]);
         self.each_line(width, &|y, channel, line, spare| {
             let end = line.len() - MARGIN;
             let out = &mut line[MARGIN..end];
@@ -125,7 +179,7 @@ impl Plane {
                 } else {
                     let shifted = |offset| &source.line(y + offset, channel)[MARGIN..];
                     convolve(simd, taps, shifted, &mut spare[MARGIN..end]);
-                    mirror_ends(spare, width, taps.len());
+                    continue_ends(spare, width, taps.len(), wraps);
                     convolve(simd, taps, |offset| &spare[MARGIN.wrapping_add_signed(offset)..], out);
                 }
                 if let Some(smaller) = smaller {
@@ -137,7 +191,7 @@ impl Plane {
                     }
                 }
             });
-            mirror_ends(line, width, 1);
+            continue_ends(line, width, 1, wraps);
         });
     }
 
@@ -180,9 +234,9 @@ pub fn doubled<S: Simd>(simd: S, [near, far]: [&[f32]; 2], x: usize) -> (Floats<
 }
 
 /// Continues a line of `width` values by `count` more at each end.
-fn mirror_ends(line: &mut [f32], width: usize, count: usize) {
+fn continue_ends(line: &mut [f32], width: usize, count: usize, wraps: bool) {
     for x in (-(count as isize)..0).chain(width as isize..(width + count) as isize) {
-        line[MARGIN.wrapping_add_signed(x)] = line[MARGIN + mirrored(x, width)];
+        line[MARGIN.wrapping_add_signed(x)] = line[MARGIN + within(x, width, wraps)];
     }
 }
 

@@ -11,6 +11,7 @@ use super::runs::Neighbours;
 use super::stage::Stage;
 use super::{Chunk, Primitives, Style};
 use crate::cache::prefetch;
+use crate::memory::{self, Exhausted};
 use rayon::prelude::*;
 use std::cell::Cell;
 use std::ops::Range;
@@ -21,6 +22,7 @@ pub struct Bins {
     pub(super) styles: Vec<Style>,
     pub(super) batches: Vec<Batch>,
     loads: Vec<usize>,
+    is_cut_short: bool,
 }
 
 /// One chunk, sorted by tile.
@@ -51,17 +53,22 @@ thread_local! {
 }
 
 impl Bins {
-    /// Replaces the content with `primitives`, in parallel, reusing the storage.
+    /// Replaces the content with `primitives`, in parallel, reusing the storage. If memory runs
+    /// out it is left empty, which [`Self::check`] tells.
     pub fn fill(&mut self, grid: Grid, primitives: &dyn Primitives) {
         self.grid = grid;
         self.styles.clear();
         self.styles.extend_from_slice(primitives.styles());
         self.batches.resize_with(primitives.chunk_count(), Batch::default);
         let styles = &self.styles;
-        self.batches.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, batch)| {
+        let batches = self.batches.par_iter_mut().enumerate().with_max_len(1);
+        let filled = batches.try_for_each(|(index, batch)| {
             let mut scratch = SCRATCH.take();
             let Scratch { chunk, stage, styles: dot_styles, order } = &mut scratch;
             primitives.fill(index, chunk);
+            if chunk.is_cut_short {
+                return Err(Exhausted);
+            }
             stage.clear();
             dot_styles.clear();
             let one_style = chunk.runs.windows(2).all(|pair| pair[0].style == pair[1].style);
@@ -69,14 +76,21 @@ impl Bins {
                 #[inline(always)]
                 || {
                     for &run in &chunk.runs {
-                        stage.add(grid, chunk, run, &styles[run.style as usize].shape);
-                        dot_styles.resize(if one_style { 1 } else { stage.dots.len() }, run.style);
+                        stage.add(grid, chunk, run, &styles[run.style as usize].shape)?;
+                        let count = if one_style { 1 } else { stage.dots.len() };
+                        memory::reserve(dot_styles, count - dot_styles.len())?;
+                        dot_styles.resize(count, run.style);
                     }
-                    batch.sort(grid, stage, dot_styles, order);
+                    batch.sort(grid, stage, dot_styles, order)
                 },
-            );
+            )?;
             SCRATCH.set(scratch);
+            Ok(())
         });
+        self.is_cut_short = filled.is_err();
+        if self.is_cut_short {
+            self.batches.clear();
+        }
         self.loads.clear();
         self.loads.resize(grid.tiles(), 0);
         for Batch { starts, .. } in &self.batches {
@@ -84,6 +98,10 @@ impl Bins {
                 *load += (end - start) as usize;
             }
         }
+    }
+
+    pub fn check(&self) -> Result<(), Exhausted> {
+        if self.is_cut_short { Err(Exhausted) } else { Ok(()) }
     }
 
     /// Whether nothing touches the canvas.
@@ -127,11 +145,18 @@ impl Batch {
 
     /// A counting sort. It sorts indices, in cache, so that the dots go to memory in sequence.
     #[inline(always)]
-    fn sort(&mut self, grid: Grid, stage: &mut Stage, styles: &[u32], order: &mut Vec<u32>) {
+    fn sort(
+        &mut self,
+        grid: Grid,
+        stage: &mut Stage,
+        styles: &[u32],
+        order: &mut Vec<u32>,
+    ) -> Result<(), Exhausted> {
         self.starts.clear();
+        memory::reserve(&mut self.starts, grid.tiles() + 1)?;
         self.starts.resize(grid.tiles() + 1, 0);
         let cursors = &mut self.starts[1..];
-        fit(&mut self.dots, stage.entries.len() + SPARE_DOTS);
+        fit(&mut self.dots, stage.entries.len() + SPARE_DOTS)?;
         for (entries, dots) in stage.entries.chunks(16).zip(self.dots.chunks(16)) {
             // Meanwhile, the memory that is about to be written comes into the cache.
             prefetch(dots);
@@ -141,7 +166,7 @@ impl Batch {
         for cursor in cursors.iter_mut() {
             sum += std::mem::replace(cursor, sum);
         }
-        order.resize(stage.entries.len(), 0);
+        fit(order, stage.entries.len())?;
         let order = &mut order[..];
         // Each cursor ends at its tile's end, which is the next tile's start.
         for entry in &stage.entries {
@@ -152,28 +177,38 @@ impl Batch {
         if styles.len() == 1 {
             styles.clone_into(&mut self.styles);
         } else {
-            fit(&mut self.styles, order.len());
+            fit(&mut self.styles, order.len())?;
             gather(&mut self.styles, styles, order);
         }
         if stage.bodies.is_empty() {
             self.bodies.clear();
         } else {
             stage.bodies.resize(stage.dots.len(), Body::default());
-            fit(&mut self.bodies, order.len());
+            fit(&mut self.bodies, order.len())?;
             gather(&mut self.bodies, &stage.bodies, order);
         }
-        self.joints.clone_from(&stage.joints);
-        self.stretches.clone_from(&stage.stretches);
+        copy(&mut self.joints, &stage.joints)?;
+        copy(&mut self.stretches, &stage.stretches)
     }
 }
 
-/// Makes `items` this long, with any content.
-fn fit<T: Clone + Default>(items: &mut Vec<T>, len: usize) {
+/// Makes room for `len` items in all, and may drop those that there are.
+fn make_room<T>(items: &mut Vec<T>, len: usize) -> Result<(), Exhausted> {
     if items.capacity() < len {
+        *items = Vec::new();
         // A little room for the next frame, where `Vec` by itself would double.
-        *items = Vec::with_capacity(len + len / 16);
+        memory::reserve(items, len + len / 16)?;
     }
-    items.resize(len, T::default());
+    Ok(())
+}
+
+/// Makes `items` this long, with any content.
+fn fit<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<(), Exhausted> {
+    make_room(items, len).map(|()| items.resize(len, T::default()))
+}
+
+fn copy<T: Clone>(items: &mut Vec<T>, from: &[T]) -> Result<(), Exhausted> {
+    make_room(items, from.len()).map(|()| from.clone_into(items))
 }
 
 fn gather<T: Copy>(sorted: &mut [T], items: &[T], order: &[u32]) {

@@ -51,9 +51,28 @@ pub enum Shape {
     Star { points: u32, inner: f32 },
     /// Texture number `cell`, tinted. With `snap` it takes the nearest texel and is not filtered.
     Sprite { cells: Arc<[Texture]>, snap: bool },
+    /// The part of the upright box that is within tessera number `cell`, tinted and not filtered.
+    Mosaic(Arc<Mosaic>),
     /// A line through [`Chunk::points`] with round joints, which blends each pixel once, so that
     /// joints show no gaps or beads. `soft` gives it a glow's profile in place of a hard edge.
     Ribbon { soft: bool },
+}
+
+/// A grid of textured squares, seen in perspective. Each pixel falls in just one of them, so there
+/// are no cracks and no overlaps.
+pub struct Mosaic {
+    pub cells: Arc<[Texture]>,
+    pub tesserae: Vec<Tessera>,
+    /// Takes a pixel's `[x, y, 1]` to `[column × w, row × w, w]`. It shows if `w` is between 0 and 1.
+    pub from_pixel: [[f32; 3]; 3],
+}
+
+/// One square of a [`Mosaic`].
+#[derive(Clone, Copy)]
+pub struct Tessera {
+    pub column: u32,
+    pub row: u32,
+    pub cell: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,9 +127,11 @@ pub struct Chunk {
     /// The unit vector along the width.
     pub cos: Vec<f32>,
     pub sin: Vec<f32>,
-    /// Read by sprites only.
+    /// Read by sprites and mosaics only.
     pub cell: Vec<u32>,
     pub points: Vec<RibbonPoint>,
+    /// Memory ran out before it was all written.
+    pub is_cut_short: bool,
 }
 
 impl Chunk {

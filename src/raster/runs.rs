@@ -137,6 +137,11 @@ pub fn draw<S: Simd>(
                 sprites.draw(painter, &record, pose, &cells[pose.item as usize], filter);
             });
         }
+        Shape::Mosaic(ref mosaic) => {
+            each!(painter, (record, pose) in boxes => {
+                sprites.draw_tessera(painter, &record, pose, mosaic);
+            });
+        }
         Shape::Ribbon { soft } => {
             let edge = if soft { ribbon::Edge::Soft } else { ribbon::Edge::Hard };
             each!(painter, pose in poses => {

@@ -4,12 +4,12 @@
 //! the loads of texels, then filtering and blending. Done block by block, that chain is longer than
 //! a CPU can look ahead, and the blocks do not overlap.
 
-use super::Blend;
 use super::blend::Ink;
 use super::boxed::{Sides, upright_if_tiny};
 use super::painter::{Bounds, Offsets, Painter};
 use super::record::{Pose, Record, larger};
 use super::texture::{Mip, Texels, Texture};
+use super::{Blend, Mosaic, Tessera};
 use crate::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
 use fearless_simd::{f32x8, i32x16, prelude::*, u32x16};
 
@@ -53,6 +53,13 @@ struct Mapping<'a> {
     mip: &'a Mip,
 }
 
+/// The same for one square of a mosaic.
+struct Perspective<'a> {
+    from_pixel: [[f32; 3]; 3],
+    tessera: Tessera,
+    mip: &'a Mip,
+}
+
 impl Scratch {
     #[inline(always)]
     pub fn draw<S: Simd>(
@@ -66,7 +73,9 @@ impl Scratch {
         let pose = upright_if_tiny(record, pose);
         let sides = Sides::at_least(0.5, record, &pose);
         let mip = match filter {
-            Filter::Smooth => texture.mip_for(2.0 * sides.along, 2.0 * sides.across),
+            Filter::Smooth => texture
+                .mip_for(2.0 * record.radius, 2.0 * pose.half_height)
+                .expect("binning has made the mipmap"),
             Filter::Nearest => texture.full_size(),
         };
         // Most images are round. Their clear corners can be left out, unless clear texels count.
@@ -77,30 +86,85 @@ impl Scratch {
         } else {
             sides.bounds(record, &pose)
         };
-        self.corners.clear();
-        painter.corners::<1>(bounds, |_, column, row| self.corners.push([column, row]));
-
         let mapping = Mapping { centre: [record.x, record.y], pose, sides, filter, mip };
         let [r, g, b, a] = record.color;
+        self.paint(painter, bounds, mip, [r, g, b, a * sides.gain], &mapping);
+    }
+
+    #[inline(always)]
+    pub fn draw_tessera<S: Simd>(
+        &mut self,
+        painter: &mut Painter<S>,
+        record: &Record,
+        pose: &Pose,
+        mosaic: &Mosaic,
+    ) {
+        let Some(&tessera) = mosaic.tesserae.get(pose.item as usize) else { return };
+        let mip = mosaic.cells[tessera.cell as usize].full_size();
+        let bounds = Sides::at_least(0.5, record, pose).bounds(record, pose);
+        let mapping = Perspective { from_pixel: mosaic.from_pixel, tessera, mip };
+        self.paint(painter, bounds, mip, record.color, &mapping);
+    }
+
+    #[inline(always)]
+    fn paint<S: Simd>(
+        &mut self,
+        painter: &mut Painter<S>,
+        bounds: Bounds,
+        mip: &Mip,
+        [r, g, b, a]: [f32; 4],
+        mapping: &impl Locate,
+    ) {
+        self.corners.clear();
+        painter.corners::<1>(bounds, |_, column, row| self.corners.push([column, row]));
         for corners in self.corners.chunks(BATCH) {
             let samples = &mut self.samples[..corners.len()];
             mapping.locate(painter, corners, samples);
             match &mip.texels {
                 Texels::Mask { color, taps } => {
-                    let tint = [r * color[0], g * color[1], b * color[2], a * sides.gain];
+                    let tint = [r * color[0], g * color[1], b * color[2], a];
                     fetch_masks(taps, samples);
                     blend_masks(painter.copy(), corners, samples, tint);
                 }
                 Texels::Color(texels) => {
                     let rows = [&texels[..], &texels[mip.stride..]];
-                    blend_colors(painter.copy(), corners, samples, rows, [r, g, b, a * sides.gain]);
+                    blend_colors(painter.copy(), corners, samples, rows, [r, g, b, a]);
                 }
             }
         }
     }
 }
 
-impl Mapping<'_> {
+trait Locate {
+    /// Finds where the blocks at these corners fall in the texture.
+    fn locate<S: Simd>(&self, painter: &Painter<S>, corners: &[[i32; 2]], samples: &mut [Samples]);
+}
+
+impl Locate for Perspective<'_> {
+    #[inline(always)]
+    fn locate<S: Simd>(&self, painter: &Painter<S>, corners: &[[i32; 2]], samples: &mut [Samples]) {
+        let (zero, one) = (painter.splat(0.0), painter.splat(1.0));
+        let (left, top) = (self.tessera.column as f32, self.tessera.row as f32);
+        let (width, height) = (self.mip.width as f32, self.mip.height as f32);
+        let [across, down, near] = self.from_pixel;
+        for (&[column, row], samples) in corners.iter().zip(samples) {
+            let at = painter.offsets(column, row, [0.0; 2]);
+            let w = at.x * near[0] + at.y * near[1] + near[2];
+            let u = (at.x * across[0] + at.y * across[1] + across[2]) / w;
+            let v = (at.x * down[0] + at.y * down[1] + down[2]) / w;
+            let within = w.simd_gt(0.0) & w.simd_lt(1.0) & u.simd_ge(left) & u.simd_lt(left + 1.0);
+            let within = within & v.simd_ge(top) & v.simd_lt(top + 1.0);
+            let x = whole((within.select(u - left, zero) * width).min(width - 1.0));
+            let y = whole((within.select(v - top, zero) * height).min(height - 1.0));
+            (y * self.mip.stride as i32 + x).bitcast::<u32x16<S>>().store_array(&mut samples.texel);
+            zero.store_array(&mut samples.right);
+            zero.store_array(&mut samples.down);
+            within.select(one, zero).store_array(&mut samples.cover);
+        }
+    }
+}
+
+impl Locate for Mapping<'_> {
     #[inline(always)]
     fn locate<S: Simd>(&self, painter: &Painter<S>, corners: &[[i32; 2]], samples: &mut [Samples]) {
         let (simd, Sides { along, across, .. }) = (painter.simd, self.sides);

@@ -9,6 +9,7 @@ use super::record::{
 };
 use super::span::{Hull, Span};
 use super::{Chunk, RibbonPoint, Run, Shape};
+use crate::memory::{Exhausted, reserve};
 
 /// Round shapes go through several passes, so many at a time that they stay in the L1 cache.
 const SLICE: u32 = 256;
@@ -49,9 +50,15 @@ impl Stage {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, grid: Grid, chunk: &Chunk, run: Run, shape: &Shape) {
+    pub fn add(
+        &mut self,
+        grid: Grid,
+        chunk: &Chunk,
+        run: Run,
+        shape: &Shape,
+    ) -> Result<(), Exhausted> {
         match shape {
-            _ if run.start >= run.end => {}
+            _ if run.start >= run.end => Ok(()),
             Shape::Ribbon { .. } => self.add_ribbon(grid, chunk, run),
             _ if shape.is_round() => {
                 for start in (run.start..run.end).step_by(SLICE as usize) {
@@ -59,15 +66,16 @@ impl Stage {
                         grid,
                         chunk,
                         Run { start, end: run.end.min(start + SLICE), ..run },
-                    );
+                    )?;
                 }
+                Ok(())
             }
             _ => self.add_boxes(grid, chunk, run, shape),
         }
     }
 
     #[inline(always)]
-    fn add_round(&mut self, grid: Grid, chunk: &Chunk, run: Run) {
+    fn add_round(&mut self, grid: Grid, chunk: &Chunk, run: Run) -> Result<(), Exhausted> {
         let (start, count) = (run.start as usize, (run.end - run.start) as usize);
         let (x, y) = (&chunk.x[start..][..count], &chunk.y[start..][..count]);
         let width = &chunk.width[start..][..count];
@@ -99,7 +107,7 @@ impl Stage {
                 pose: Pose::default(),
             }));
         }
-        self.enter_spans(grid.columns() as u32, first as u32);
+        self.enter_spans(grid.columns() as u32, first as u32)
     }
 
     /// Lists the tiles of each span, the first of which is of dot `first`.
@@ -107,7 +115,7 @@ impl Stage {
     /// Whether a shape straddles tiles is a toss of a coin, and a wrong guess costs a CPU more than
     /// all the rest. So nothing branches on it: each gets room, and the straddlers are filled in after.
     #[inline(always)]
-    fn enter_spans(&mut self, columns: u32, first: u32) {
+    fn enter_spans(&mut self, columns: u32, first: u32) -> Result<(), Exhausted> {
         let spans = &self.spans[..];
         self.homes.resize(spans.len(), 0);
         let mut total = 0;
@@ -118,6 +126,7 @@ impl Stage {
         }
         let mut at = self.entries.len();
         let end = at + total as usize;
+        reserve(&mut self.entries, total as usize + 1)?;
         self.entries.resize(end + 1, Entry::default());
         self.straddlers.resize(spans.len(), 0);
         let (entries, straddlers) = (&mut self.entries[..], &mut self.straddlers[..]);
@@ -141,12 +150,27 @@ impl Stage {
             });
         }
         self.entries.truncate(end);
+        Ok(())
     }
 
-    fn add_boxes(&mut self, grid: Grid, chunk: &Chunk, run: Run, shape: &Shape) {
-        self.bodies.resize(self.dots.len(), Body::default());
+    fn add_boxes(
+        &mut self,
+        grid: Grid,
+        chunk: &Chunk,
+        run: Run,
+        shape: &Shape,
+    ) -> Result<(), Exhausted> {
+        self.make_room((run.end - run.start) as usize)?;
         for i in run.start as usize..run.end as usize {
             let Some((dot, body)) = read_box(chunk, i, shape) else { continue };
+            if let Shape::Sprite { cells, snap: false } = shape {
+                let texture = &cells[body.pose.item as usize];
+                let [width, height] = [body.radius, body.pose.half_height].map(|half| 2.0 * half);
+                if texture.is_squeezed(width, height) {
+                    texture.mip_for(width, height)?;
+                }
+            }
+            reserve(&mut self.entries, grid.tiles())?;
             let hull = Hull {
                 centre: [body.x, body.y],
                 direction: [body.pose.cos, body.pose.sin],
@@ -157,11 +181,22 @@ impl Stage {
             self.dots.push(dot);
             self.bodies.push(body);
         }
+        Ok(())
+    }
+
+    /// For this many more dots with bodies.
+    fn make_room(&mut self, count: usize) -> Result<(), Exhausted> {
+        self.bodies.resize(self.dots.len(), Body::default());
+        reserve(&mut self.dots, count)?;
+        reserve(&mut self.bodies, count)
     }
 
     /// Gives each tile one record for the whole ribbon, since its pixels are blended only once.
-    fn add_ribbon(&mut self, grid: Grid, chunk: &Chunk, run: Run) {
-        self.bodies.resize(self.dots.len(), Body::default());
+    fn add_ribbon(&mut self, grid: Grid, chunk: &Chunk, run: Run) -> Result<(), Exhausted> {
+        self.make_room(grid.tiles())?;
+        reserve(&mut self.entries, grid.tiles())?;
+        reserve(&mut self.stretches, grid.tiles())?;
+        reserve(&mut self.joints, (run.end - run.start) as usize)?;
         self.open.resize(grid.tiles(), 0);
         let first_joint = self.joints.len();
         push_joints(&mut self.joints, &chunk.points[run.start as usize..run.end as usize]);
@@ -196,6 +231,7 @@ impl Stage {
                     .push(Body { pose: Pose { item, ..Pose::default() }, ..Body::default() });
             });
         }
+        Ok(())
     }
 }
 
@@ -216,6 +252,7 @@ fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Dot, Body)> {
         }
         Shape::Streak => radius = larger(radius, half_height),
         Shape::Sprite { cells, .. } => item = chunk.cell[i].min(cells.len().checked_sub(1)? as u32),
+        Shape::Mosaic(_) => item = chunk.cell[i],
         _ => {}
     }
     let length_squared = cos * cos + sin * sin;

@@ -3,13 +3,22 @@
 use super::record::{larger, smaller};
 use crate::color::BlendSpace;
 use crate::frame::Frame;
-use std::sync::Arc;
+use crate::memory::{self, Exhausted};
+use std::sync::{Arc, OnceLock};
+
+/// A texture is squeezed when it has this many times the texels to a pixel one way as the other.
+const SQUEEZE: f32 = 1.25;
+
+/// A mipmap that is made when it is first needed.
+type Lazy = OnceLock<Result<Box<Mip>, Exhausted>>;
 
 /// An image that sprites are drawn with. Clones share their texels.
 #[derive(Clone)]
 pub struct Texture {
     /// The image itself, then each at half the size of the last, down to one texel.
     mips: Arc<[Mip]>,
+    /// For each of their widths, each of their heights: a ripmap.
+    squeezed: Arc<OnceLock<Box<[Lazy]>>>,
 }
 
 pub(super) struct Mip {
@@ -44,10 +53,8 @@ impl Texture {
         let straight = |&[r, g, b, _]: &[u8; 4]| [r, g, b].map(|level| levels[usize::from(level)]);
         let alpha = |pixel: &[u8; 4]| f32::from(pixel[3]) / 255.0;
         let pixels = frame.pixels();
-        let mut visible = pixels.iter().filter(|pixel| pixel[3] > 0);
-        let first = visible.next().unwrap_or(&[0; 4]);
-        if visible.all(|pixel| pixel[..3] == first[..3]) {
-            let [r, g, b] = straight(first);
+        if let Some(color) = only_color(frame) {
+            let [r, g, b] = straight(color);
             let texels = pixels.iter().map(|pixel| [alpha(pixel)]).collect();
             return Self::build(Image { width, height, texels }, |image| {
                 image.mask([r, g, b, 1.0])
@@ -59,6 +66,13 @@ impl Texture {
         };
         let texels = pixels.iter().map(premultiplied).collect();
         Self::build(Image { width, height, texels }, Image::color)
+    }
+
+    /// The most memory that [`Self::from_frame`] takes.
+    pub fn bytes_to_build(frame: &Frame) -> usize {
+        let texel = if only_color(frame).is_some() { 4 } else { 16 };
+        // The image, its packed copy, and that at a half and a quarter of the size.
+        frame.pixels().len() * texel * 11 / 4 + 16 * size_of::<Mip>()
     }
 
     /// From rows of premultiplied texels in the blend space. Red, green and blue may exceed 1.
@@ -88,12 +102,9 @@ impl Texture {
         }
         let mut mips = Vec::new();
         loop {
-            let Image { width, height, .. } = image;
-            let texels = pack(&image);
-            let stride = width + usize::from(matches!(texels, Texels::Color(_)));
-            mips.push(Mip { width, height, stride, reach: image.reach(), texels });
-            if width * height == 1 {
-                return Self { mips: mips.into() };
+            mips.push(image.mip(pack(&image)));
+            if image.width * image.height == 1 {
+                return Self { mips: mips.into(), squeezed: Arc::default() };
             }
             image = image.halved_and_transposed().halved_and_transposed();
         }
@@ -103,12 +114,95 @@ impl Texture {
         &self.mips[0]
     }
 
+    /// Whether it may need a mipmap at this size that is not yet made.
+    #[inline(always)]
+    pub(super) fn is_squeezed(&self, width: f32, height: f32) -> bool {
+        let full = self.full_size();
+        let (across, down) = (full.width as f32 * height, full.height as f32 * width);
+        across > SQUEEZE * down || down > SQUEEZE * across
+    }
+
     /// The sharpest mipmap that has at most one and a half texels to a pixel at this size.
     #[inline(always)]
-    pub(super) fn mip_for(&self, width: f32, height: f32) -> &Mip {
-        let fits =
-            |mip: &&Mip| mip.width as f32 <= 1.5 * width && mip.height as f32 <= 1.5 * height;
-        self.mips.iter().find(fits).unwrap_or(&self.mips[self.mips.len() - 1])
+    pub(super) fn mip_for(&self, width: f32, height: f32) -> Result<&Mip, Exhausted> {
+        let fits = |texels: usize, pixels: f32| texels as f32 <= 1.5 * larger(pixels, 1.0);
+        let last = self.mips.len() - 1;
+        let across = self.mips.iter().position(|mip| fits(mip.width, width)).unwrap_or(last);
+        let down = self.mips.iter().position(|mip| fits(mip.height, height)).unwrap_or(last);
+        let even = &self.mips[across.max(down)];
+        let is_sharpest =
+            (even.width, even.height) == (self.mips[across].width, self.mips[down].height);
+        if is_sharpest || !self.is_squeezed(width, height) {
+            return Ok(even);
+        }
+        self.rip(across, down)
+    }
+
+    /// The mipmap with one level's width and another's height.
+    #[inline(never)]
+    fn rip(&self, across: usize, down: usize) -> Result<&Mip, Exhausted> {
+        let count = self.mips.len();
+        if self.squeezed.get().is_none() {
+            memory::claim(count * count * size_of::<Lazy>())?;
+        }
+        let all = self.squeezed.get_or_init(|| (0..count * count).map(|_| Lazy::new()).collect());
+        let made = all[across * count + down].get_or_init(|| {
+            let size = [self.mips[across].width, self.mips[down].height];
+            self.mips[across.min(down)].shrunk(size).map(Box::new)
+        });
+        made.as_deref().map_err(|&exhausted| exhausted)
+    }
+}
+
+/// The colour of all the pixels that show, if they have one.
+fn only_color(frame: &Frame) -> Option<&[u8; 4]> {
+    let mut visible = frame.pixels().iter().filter(|pixel| pixel[3] > 0);
+    let first = visible.next().unwrap_or(&[0; 4]);
+    visible.all(|pixel| pixel[..3] == first[..3]).then_some(first)
+}
+
+/// The old texels that new texel `index` covers along one axis, each with its share of that one.
+fn covered(index: usize, old: usize, new: usize) -> impl Iterator<Item = (usize, f32)> {
+    // In units of which an old texel has `new` and a new one has `old`.
+    let (start, end) = (index * old, (index + 1) * old);
+    (start / new..end.div_ceil(new)).map(move |source| {
+        let overlap = end.min((source + 1) * new) - start.max(source * new);
+        (source, overlap as f32 / old as f32)
+    })
+}
+
+impl Mip {
+    fn shrunk(&self, size: [usize; 2]) -> Result<Self, Exhausted> {
+        Ok(match &self.texels {
+            Texels::Mask { color, taps } => {
+                let image = self.means(size, |at| [f32::from(taps[at] as u8) / 255.0])?;
+                image.mip(image.mask(*color))
+            }
+            Texels::Color(texels) => {
+                let image = self.means(size, |at| texels[at])?;
+                image.mip(image.color())
+            }
+        })
+    }
+
+    fn means<const N: usize>(
+        &self,
+        [width, height]: [usize; 2],
+        texel: impl Fn(usize) -> [f32; N],
+    ) -> Result<Image<N>, Exhausted> {
+        // Room for the packed copy too.
+        memory::claim(2 * (width + 1) * (height + 1) * size_of::<[f32; N]>())?;
+        let mean = |index: usize| {
+            let mut sum = [0.0; N];
+            for (y, down) in covered(index / width, self.height, height) {
+                for (x, across) in covered(index % width, self.width, width) {
+                    let texel = texel(y * self.stride + x);
+                    sum = std::array::from_fn(|c| sum[c] + texel[c] * (across * down));
+                }
+            }
+            sum
+        };
+        Ok(Image { width, height, texels: (0..width * height).map(mean).collect() })
     }
 }
 
@@ -118,17 +212,19 @@ impl<const CHANNELS: usize> Image<CHANNELS> {
         let (old, new) = (self.width, self.width.div_ceil(2));
         let mut texels = vec![[0.0; CHANNELS]; new * self.height];
         for (x, column) in texels.chunks_mut(self.height).enumerate() {
-            // In units of which an old texel has `new` and a new one has `old`.
-            let (start, end) = (x * old, (x + 1) * old);
-            for source in start / new..end.div_ceil(new) {
-                let overlap = end.min((source + 1) * new) - start.max(source * new);
-                let weight = overlap as f32 / old as f32;
+            for (source, weight) in covered(x, old, new) {
                 for (sum, row) in column.iter_mut().zip(self.texels.chunks(old)) {
                     *sum = std::array::from_fn(|c| sum[c] + row[source][c] * weight);
                 }
             }
         }
         Self { width: self.height, height: new, texels }
+    }
+
+    fn mip(&self, texels: Texels) -> Mip {
+        let Self { width, height, .. } = *self;
+        let stride = width + usize::from(matches!(texels, Texels::Color(_)));
+        Mip { width, height, stride, reach: self.reach(), texels }
     }
 
     fn reach(&self) -> f32 {
@@ -160,7 +256,9 @@ impl Image<1> {
         let level = |x, y| (self.clamped(x, y)[0] * 255.0 + 0.5) as u8;
         let taps = |x, y| [level(x, y), level(x + 1, y), level(x, y + 1), level(x + 1, y + 1)];
         let row = |y| (0..self.width).map(move |x| u32::from_le_bytes(taps(x, y)));
-        Texels::Mask { color, taps: (0..self.height).flat_map(row).collect() }
+        let mut taps = Vec::with_capacity(self.texels.len());
+        taps.extend((0..self.height).flat_map(row));
+        Texels::Mask { color, taps }
     }
 }
 

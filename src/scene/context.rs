@@ -9,8 +9,12 @@ use super::{
     source::Source,
     track::{Presses, Track},
 };
-use crate::{Frame, limits, math::Vec3};
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+use crate::{Frame, math::Vec3, picture::Animation};
+use std::{
+    collections::{BTreeSet, HashMap, hash_map::Entry},
+    path::PathBuf,
+    sync::Arc,
+};
 
 pub struct Context<'a> {
     pub source: &'a Source,
@@ -26,7 +30,9 @@ pub struct Context<'a> {
     /// The kind and the name of each of those that a key refers to.
     pub referred: BTreeSet<(&'static str, String)>,
     /// Each image once, by its name in the scene.
-    pub images: Named<Image>,
+    images: HashMap<String, Image>,
+    /// The same by a hash of the file, which has many names.
+    decoded: HashMap<u128, Image>,
     /// Every file on disk that was read.
     pub files: Vec<PathBuf>,
     /// A hash of each file that was read, on disk or not, by its name in the scene.
@@ -45,7 +51,8 @@ impl<'a> Context<'a> {
             keys: Named::default(),
             colliders: Named::default(),
             referred: BTreeSet::new(),
-            images: Named::default(),
+            images: HashMap::new(),
+            decoded: HashMap::new(),
             files: Vec::new(),
             assets: Default::default(),
         }
@@ -67,19 +74,32 @@ impl<'a> Context<'a> {
     }
 }
 
-/// A decoded image file.
+/// An image file: its first frame, and its animation if it has more.
 #[derive(Clone, Debug)]
-pub struct Image(pub Arc<Frame>);
+pub struct Image(pub Arc<Frame>, Option<Arc<Animation>>);
+
+impl Image {
+    pub fn animation(&self) -> Option<&Arc<Animation>> {
+        self.1.as_ref()
+    }
+}
 
 impl Read for Image {
     fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
-        if let Some(known) = node.text().and_then(|name| context.images.0.get(name)) {
+        if let Some(known) = node.text().and_then(|name| context.images.get(name)) {
             return Ok(known.clone());
         }
-        let decode =
-            |bytes: &[u8], path: &_| crate::picture::decode(bytes, path, limits::IMAGE_PIXELS);
-        let image = Self(Arc::new(context.load(node, decode)?));
-        context.images.0.insert(node.text().unwrap_or_default().into(), image.clone());
+        let mut decoded = std::mem::take(&mut context.decoded);
+        let image = context.load(node, |bytes, path| {
+            let hash = xxhash_rust::xxh3::xxh3_128(bytes);
+            if let Entry::Vacant(entry) = decoded.entry(hash) {
+                let (first, animation) = Animation::read(bytes, path)?;
+                entry.insert(Self(Arc::new(first), animation.map(Arc::new)));
+            }
+            Ok(decoded[&hash].clone())
+        })?;
+        context.decoded = decoded;
+        context.images.insert(node.text().unwrap_or_default().into(), image.clone());
         Ok(image)
     }
 

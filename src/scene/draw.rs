@@ -155,7 +155,8 @@ impl Square {
 table! {
     /// A sprite's own keys.
     pub struct Sprite {
-        /// The picture. Given several, each particle takes one at random.
+        /// The picture. Given several, each particle takes one at random. An animated one plays from
+        /// the particle's birth.
         images as "image": Vec<Image>,
         /// Gives out the images in turn, and not at random.
         in_turn: bool = "false",
@@ -163,9 +164,10 @@ table! {
         same_scale: bool = "false",
         /// The columns and rows of a flipbook in the image, played row by row.
         cells: [u32; 2] [1, 256] = "[1, 1]",
-        /// How many of those cells are frames. The default is all.
+        /// How many of those cells, or of an animated image's frames, are played. The default is all.
         frames: Option<u32> [1, 65_536],
-        /// The flipbook's frames a second. The default plays it once over the particle's life.
+        /// The flipbook's frames a second. The default plays cells once over the particle's life,
+        /// and an animated image at its own pace.
         fps: Option<f32> [0, 10_000],
         /// The frame that a particle starts on, from 0.
         first_frame: Value<f32> [0, 65_536] = "0",
@@ -186,14 +188,18 @@ impl Sprite {
         if self.images.len() == 1 {
             node.forbid(&["in_turn", "same_scale"], "with only one image")?;
         }
-        if columns * rows == 1 {
-            node.forbid(&["frames", "fps", "first_frame", "loop"], "without `cells`")?;
+        let most = self.images.iter().map(|image| self.all_frames(image)).max().unwrap_or(1);
+        if most == 1 {
+            let keys = ["frames", "fps", "first_frame", "loop"];
+            node.forbid(&keys, "without `cells` or an animated image")?;
         }
-        if self.frame_count() > columns * rows {
-            return node.nearest("frames").is_not(&format!("at most the {} cells", columns * rows));
+        if self.frames > Some(most) {
+            let what = if self.is_sheet() { "cells" } else { "frames of the image" };
+            return node.nearest("frames").is_not(&format!("at most the {most} {what}"));
         }
-        match self.images.iter().find(|Image(image)| image.width < columns || image.height < rows) {
-            Some(Image(image)) => node.nearest("cells").at.mistake(format!(
+        let mut stills = self.images.iter().map(|image| &image.0);
+        match stills.find(|image| image.width < columns || image.height < rows) {
+            Some(image) => node.nearest("cells").at.mistake(format!(
                 "the image is {}x{}, too small for this many cells",
                 image.width, image.height
             )),
@@ -201,8 +207,19 @@ impl Sprite {
         }
     }
 
-    pub fn frame_count(&self) -> u32 {
-        self.frames.unwrap_or(self.cells[0] * self.cells[1])
+    /// Whether the flipbook is made of cells, and not of an animated image's frames.
+    pub fn is_sheet(&self) -> bool {
+        self.cells != [1, 1]
+    }
+
+    fn all_frames(&self, image: &Image) -> u32 {
+        let animation = image.animation().filter(|_| !self.is_sheet());
+        animation.map_or(self.cells[0] * self.cells[1], |animation| animation.frame_count())
+    }
+
+    /// How many frames the flipbook of one of its images plays.
+    pub fn frame_count(&self, image: &Image) -> u32 {
+        self.all_frames(image).min(self.frames.unwrap_or(u32::MAX))
     }
 }
 

@@ -149,6 +149,10 @@ impl Notes {
             AreaShape::Ring(ring) if ring.thickness.is_none() => {
                 self.add(&written.get("area"), &["even_radius"], "on a ring with no `thickness`");
             }
+            AreaShape::Image(stencil) if stencil.image.animation().is_some() => {
+                let why = "past its first frame, since an area does not play";
+                self.add(&written.get("area"), &["image"], why);
+            }
             _ => {}
         }
     }
@@ -172,7 +176,9 @@ impl Notes {
             Shape::Ribbon(ribbon) if ribbon.core == 0.0 => {
                 self.add(draw, &["core_color"], "without a `core`");
             }
-            Shape::Sprite(sprite) if sprite.fps.is_none() && !draw.has("first_frame") => {
+            Shape::Sprite(sprite)
+                if sprite.is_sheet() && sprite.fps.is_none() && !draw.has("first_frame") =>
+            {
                 self.add(draw, &["loop"], "without `fps`, since the flipbook then plays once");
             }
             _ => {}

@@ -12,7 +12,7 @@ pub mod area;
 pub mod bolt;
 mod check;
 pub mod collider;
-mod context;
+pub mod context;
 pub mod curve;
 pub mod document;
 pub mod draw;

@@ -29,6 +29,7 @@ mod system;
 mod tank;
 #[cfg(test)]
 mod tests;
+pub mod wake;
 
 pub use clock::Clock;
 pub use system::System;

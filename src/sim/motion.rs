@@ -105,6 +105,9 @@ impl<'a> Motion<'a> {
                 continue;
             }
             let Body { state, carry, hits } = self.travel(block, row, tick.span.end, tick, |_| {});
+            if self.history_stride.is_some() {
+                self.extend_wake(block, row, state, tick);
+            }
             let position = self.wrapped(tamed(state.position));
             block.set_vector(POSITION, row, position);
             block.set_vector(VELOCITY, row, tamed(state.velocity - carry));

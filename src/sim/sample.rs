@@ -5,7 +5,7 @@ use super::{
     ballistic::{Flight, State},
     extras,
     motion::wrap,
-    store::{Attr, Block, GRAVITY, HISTORY, POSITION, VELOCITY},
+    store::{Attr, Block, GRAVITY, POSITION, VELOCITY},
     system::System,
 };
 use crate::{
@@ -278,53 +278,6 @@ fn follow<T>(curve: &Curve<T>, part: impl Fn(&T) -> f32, progress: &[f32], out: 
             let inside =
                 if progress < end { lerp(from, to, t * (a + t * (b + t * c))) } else { to };
             *out = if progress < start { *out } else { inside };
-        }
-    }
-}
-
-impl System<'_> {
-    /// Lists where a particle was over the last `seconds`, newest first, each with its share of
-    /// that time. The path is unbroken across a wrapped edge.
-    pub fn wake(
-        &self,
-        block: &Block,
-        row: usize,
-        time: Time,
-        seconds: f32,
-        tick: &Tick,
-        out: &mut Vec<(Vec3, f32)>,
-    ) {
-        /// Pieces of a path that has a closed form.
-        const PIECES: i64 = 16;
-        let birth = block.birth.get(row);
-        let span = (time - birth).min(Time::from_seconds(seconds.into())).max(Time(1));
-        let at = |time| self.motion.state_at(block, row, time, tick).position;
-        out.clear();
-        out.push((self.motion.wrapped(at(time)), 0.0));
-        let Some(stride) = self.motion.history_stride else {
-            let shift = out[0].0 - at(time);
-            let past = |piece: i64| {
-                (
-                    at((time - Time(span.0 * piece / PIECES)).max(birth)) + shift,
-                    piece as f32 / PIECES as f32,
-                )
-            };
-            return out.extend((1..=PIECES).map(past));
-        };
-        let (history, first_tick) = (block.history.get(row), tick.clock.tick_of(birth));
-        for entry in (0..=(tick.index - first_tick) / stride).rev().take(HISTORY) {
-            let then = tick.clock.start_of(first_tick + entry * stride).max(birth);
-            let ((newer, newer_share), share) =
-                (out[out.len() - 1], ((time - then).0 as f64 / span.0 as f64) as f32);
-            let step = history[entry as usize % HISTORY] - newer;
-            let half = vec3(self.motion.wrap[0], self.motion.wrap[1], 0.0) * 0.5;
-            let step = self.motion.wrapped(step + half) - half;
-            if share >= 1.0 {
-                return out
-                    .push((newer + step * ((1.0 - newer_share) / (share - newer_share)), 1.0));
-            } else if share > newer_share {
-                out.push((newer + step, share));
-            }
         }
     }
 }

@@ -38,6 +38,7 @@ impl<'a> Grid<'a> {
         let largest = |side: fn(&ClipInfo) -> u32| infos().map(side).max().unwrap_or(1);
         let layout = Layout::new([largest(|c| c.width), largest(|c| c.height)], variants)?;
         let backdrop = layout.backdrop(variants);
+        Self::claim(&backdrop, cells)?;
         let fps = infos().map(|cell| cell.fps).fold(0.0, f64::max);
         let lengths = infos().map(|cell| (f64::from(cell.length) * fps / cell.fps).round() as u32);
         let length = lengths.max().unwrap_or(1);
@@ -57,6 +58,15 @@ impl<'a> Grid<'a> {
             origin: first.origin,
         };
         Ok(Self { cells, layout, backdrop, info, encode: Cell::default() })
+    }
+
+    /// Asks for room for two copies of the grid, and a frame of each cell.
+    fn claim(backdrop: &Frame, cells: &[Render]) -> Result<()> {
+        let pixels: u64 = cells.iter().map(|cell| cell.info().pixels()).sum();
+        crate::memory::claim(2 * backdrop.rgba.len() + 4 * pixels as usize).map_err(|exhausted| {
+            let what = format!("a sweep of {}x{}", backdrop.width, backdrop.height);
+            exhausted.error(&what, "lower --scale, or sweep fewer values")
+        })
     }
 
     /// Keeps only these frames.

@@ -4,25 +4,39 @@ use crate::{
     Frame,
     color::{BlendSpace, Srgba},
     math::{Vec3, turns, vec3},
+    memory::{self, Exhausted},
     raster::Backdrop,
     scene::spec::{self, Background},
 };
 use image::{Rgba32FImage, imageops};
 use rayon::prelude::*;
 
-pub fn backdrop(background: &Background, space: BlendSpace, width: u32, height: u32) -> Backdrop {
+/// `frame` stands in for the first frame of the background's image.
+pub fn backdrop(
+    background: &Background,
+    frame: Option<&Frame>,
+    space: BlendSpace,
+    width: u32,
+    height: u32,
+) -> Result<Backdrop, Exhausted> {
     let picture = match background {
-        Background::Color(color) => return Backdrop::Color(premultiplied(space.color(*color))),
+        Background::Color(color) => return Ok(Backdrop::Color(premultiplied(space.color(*color)))),
         Background::Picture(picture) => picture,
     };
+    let image = frame.or(picture.image.as_ref().map(|image| &*image.0));
+    let image = image.map(|image| cover(image, space, width, height)).transpose()?;
+    claim(width, height)?;
     let mut pixels = gradient(picture, space, width, height);
-    if let Some(image) = &picture.image {
-        for (below, above) in pixels.iter_mut().zip(cover(&image.0, space, width, height).pixels())
-        {
+    if let Some(image) = image {
+        for (below, above) in pixels.iter_mut().zip(image.pixels()) {
             *below = [0, 1, 2, 3].map(|channel| above[channel] + below[channel] * (1.0 - above[3]));
         }
     }
-    Backdrop::Picture(pixels)
+    Ok(Backdrop::Picture(pixels))
+}
+
+fn claim(width: u32, height: u32) -> Result<(), Exhausted> {
+    memory::claim(width as usize * height as usize * size_of::<[f32; 4]>())
 }
 
 fn premultiplied([r, g, b, a]: [f32; 4]) -> [f32; 4] {
@@ -56,18 +70,26 @@ fn gradient(picture: &spec::Backdrop, space: BlendSpace, width: u32, height: u32
 }
 
 /// The middle of the image that has the canvas's shape, resized to it.
-fn cover(image: &Frame, space: BlendSpace, width: u32, height: u32) -> Rgba32FImage {
+fn cover(
+    image: &Frame,
+    space: BlendSpace,
+    width: u32,
+    height: u32,
+) -> Result<Rgba32FImage, Exhausted> {
     let scale = (f64::from(image.width) / f64::from(width))
         .min(f64::from(image.height) / f64::from(height));
     let [kept_width, kept_height] =
         [width, height].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
     let (left, top) = ((image.width - kept_width) / 2, (image.height - kept_height) / 2);
     let levels: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
+    claim(kept_width, kept_height)?;
     let kept = Rgba32FImage::from_fn(kept_width, kept_height, |x, y| {
         let pixel = image.pixels()[((top + y) * image.width + left + x) as usize];
         let [r, g, b, _] = pixel.map(|level| levels[usize::from(level)]);
         premultiplied([r, g, b, Srgba::from_bytes(pixel).0[3]]).into()
     });
+    // Resizing goes by way of a picture of the old width and the new height.
+    claim(if kept.dimensions() == (width, height) { width } else { kept_width + width }, height)?;
     // The triangle filter is the one that needs none of the platform's maths.
-    imageops::resize(&kept, width, height, imageops::FilterType::Triangle)
+    Ok(imageops::resize(&kept, width, height, imageops::FilterType::Triangle))
 }

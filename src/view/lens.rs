@@ -7,6 +7,9 @@ use crate::{
     time::Time,
 };
 
+/// Nothing shows that is nearer than this share of the camera's distance.
+const NEAR: f32 = 0.02;
+
 /// A perspective camera at one moment.
 #[derive(Clone, Copy)]
 pub struct Lens {
@@ -58,11 +61,57 @@ impl Lens {
         let local = self.turned(point - self.target);
         let depth = local.z + self.distance;
         let scale =
-            if depth > 0.02 * self.distance { self.zoom * self.distance / depth } else { 0.0 };
+            if depth > NEAR * self.distance { self.zoom * self.distance / depth } else { 0.0 };
         Seen {
             point: vec3(self.centre.x + local.x * scale, self.centre.y + local.y * scale, depth),
             scale,
         }
+    }
+
+    /// The ends of the part of a line that shows, each with its share of the way along the line.
+    pub fn see_line(&self, from: Vec3, to: Vec3) -> Option<[(Seen, f32); 2]> {
+        let ends = [(self.see(from), 0.0), (self.see(to), 1.0)];
+        let cut = || {
+            let ([a, b], near) = (ends.map(|(seen, _)| seen.point.z), NEAR * self.distance);
+            let (share, scale) = ((near - a) / (b - a), self.zoom / NEAR);
+            let local = self.turned(from + (to - from) * share - self.target);
+            (Seen { point: Vec3 { z: near, ..self.centre + local * scale }, scale }, share)
+        };
+        let shows = |(seen, _): &(Seen, f32)| seen.scale > 0.0;
+        ends.iter().any(shows).then(|| ends.map(|end| if shows(&end) { end } else { cut() }))
+    }
+
+    /// How much of its distance from the camera something that is `seen` gains or loses by `step`.
+    #[inline(always)]
+    pub fn nearing(&self, seen: Seen, step: Vec3) -> f32 {
+        step.dot(self.forward).abs() / seen.point.z
+    }
+
+    /// Whether it looks straight along z, so that a plane of one z is seen with no perspective.
+    pub fn is_head_on(&self) -> bool {
+        self.forward.x == 0.0 && self.forward.y == 0.0
+    }
+
+    /// The projective map from output pixels to squares of side `unit`, counted from `origin` in
+    /// the plane of its z. The third coordinate is between 0 and 1 where that plane shows.
+    pub fn unproject(&self, origin: Vec3, unit: f32, scale: f32) -> [[f32; 3]; 3] {
+        let [distance, zoom, scale] = [self.distance, self.zoom, scale].map(f64::from);
+        let project = |vector: Vec3, ahead: f64| {
+            let [x, y, z] = self.turned(vector).to_array().map(f64::from);
+            let place = |at: f64, centre: f32| {
+                (at * zoom * distance + f64::from(centre) * (z + ahead)) * scale
+            };
+            [place(x, self.centre.x), place(y, self.centre.y), z + ahead]
+        };
+        let across = project(vec3(unit, 0.0, 0.0), 0.0);
+        let down = project(vec3(0.0, unit, 0.0), 0.0);
+        let corner = project(origin - self.target, distance);
+        let cross = |a: [f64; 3], b: [f64; 3]| {
+            [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i])
+        };
+        let rows = [cross(down, corner), cross(corner, across), cross(across, down)];
+        let determinant: f64 = rows[0].iter().zip(across).map(|(a, b)| a * b).sum();
+        rows.map(|row| row.map(|value| (value * f64::from(NEAR) * distance / determinant) as f32))
     }
 
     /// How fast something that is `seen` crosses the canvas.

@@ -1,15 +1,13 @@
 //! A layer's look as the rasterizer's styles.
 
+use super::flipbook::Flipbook;
 use crate::{
-    Frame,
-    color::BlendSpace,
-    raster::{self, Style, Texture},
-    scene::draw::{Blend, BlendMode, Draw, Factor, Shape, Sprite},
+    raster::{self, Style},
+    scene::draw::{Blend, BlendMode, Draw, Factor, Shape},
 };
-use std::sync::Arc;
 
 /// The styles that a look is drawn with: none, one, or for a ribbon with a core two.
-pub fn styles(draw: &Draw, space: BlendSpace, scale: f32) -> Vec<Style> {
+pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
     use raster::Shape as Drawn;
     let shapes = match &draw.shape {
         Shape::None => vec![],
@@ -27,7 +25,7 @@ pub fn styles(draw: &Draw, space: BlendSpace, scale: f32) -> Vec<Style> {
         Shape::Star(star) => vec![Drawn::Star { points: star.points, inner: star.inner }],
         Shape::Polygon(polygon) => vec![Drawn::Polygon { sides: polygon.sides }],
         Shape::Sprite(sprite) => {
-            vec![Drawn::Sprite { cells: cells(sprite, space), snap: sprite.snap }]
+            vec![Drawn::Sprite { cells: flipbook.textures.clone(), snap: sprite.snap }]
         }
         Shape::Ribbon(ribbon) if ribbon.core > 0.0 => {
             vec![Drawn::Ribbon { soft: ribbon.soft }, Drawn::Ribbon { soft: false }]
@@ -58,19 +56,4 @@ pub fn blend(blend: &Blend) -> raster::Blend {
             destination: factor(pair.destination),
         },
     }
-}
-
-/// Every frame of every image, each a texture of its own so that none bleeds into the next.
-fn cells(sprite: &Sprite, space: BlendSpace) -> Arc<[Texture]> {
-    let [columns, rows] = sprite.cells;
-    let cell = |image: &Frame, frame: u32| {
-        let (width, height) = (image.width / columns, image.height / rows);
-        let (left, top) =
-            ((frame % columns * width) as usize * 4, (frame / columns * height) as usize);
-        let lines = image.rgba.chunks(image.width as usize * 4).skip(top).take(height as usize);
-        let rgba = lines.flat_map(|line| &line[left..left + width as usize * 4]).copied().collect();
-        Texture::from_frame(&Frame { width, height, rgba }, space)
-    };
-    let frames = |image| (0..sprite.frame_count()).map(move |frame| cell(image, frame));
-    sprite.images.iter().flat_map(|image| frames(&image.0)).collect()
 }

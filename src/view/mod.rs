@@ -2,35 +2,57 @@
 //! of files or tiles.
 
 mod backdrop;
+mod dye;
+mod flipbook;
+mod footage;
 mod lens;
 mod look;
 mod particles;
 mod ribbons;
-mod scenery;
 mod sheet;
 mod sorted;
+mod textures;
+mod tiles;
+
+pub use footage::Footage;
 
 use crate::{
+    Frame, Result,
+    memory::{self, Exhausted},
     raster::{Blend, Canvas, Chunk, Primitives, Style},
-    scene::{Spec, draw::Shape, layer::Content},
+    scene::{
+        Spec,
+        draw::Shape,
+        layer::Content,
+        particles::{Particles, Wrap},
+    },
     sim::Sim,
     simd,
     time::Time,
 };
+use flipbook::Flipbook;
 use lens::Lens;
 use particles::Subject;
 use rayon::prelude::*;
 use sheet::Sheet;
 use sorted::{Piece, Sorted};
 use std::ops::Range;
+use textures::Textures;
+use tiles::Legend;
 
 /// What stays the same in every picture of a scene at one scale.
 pub struct View<'a> {
     spec: &'a Spec,
     scale: f32,
     styles: Vec<Style>,
-    /// The index of each layer's first style. Dye, which changes, gets its style with each picture.
-    first_styles: Vec<u32>,
+    looks: Vec<Look>,
+}
+
+/// What a layer is drawn with. Tiles and dye, which change, get their styles with each picture.
+enum Look {
+    Particles { first_style: u32, flipbook: Flipbook },
+    Tiles(Legend),
+    Dye,
 }
 
 /// What every part of one picture shares.
@@ -57,38 +79,71 @@ pub struct Picture<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(spec: &'a Spec, scale: f32) -> Self {
-        let (mut styles, mut first_styles) = (Vec::new(), Vec::new());
+    pub fn new(spec: &'a Spec, scale: f32) -> Result<Self> {
+        let (mut styles, mut looks) = (Vec::new(), Vec::new());
+        let textures = &mut Textures::new(spec.blend_space);
         for layer in &spec.layers {
-            first_styles.push(styles.len() as u32);
-            if let Some(particles) = layer.particles() {
-                styles.extend(look::styles(&particles.draw, spec.blend_space, scale));
-            } else if let Content::Tiles(tiles) = &layer.content {
-                styles.push(scenery::tile_style(tiles, spec.blend_space));
-            }
+            looks.push(match (layer.particles(), &layer.content) {
+                (Some(Particles { draw, .. }), _) => {
+                    let flipbook = match &draw.shape {
+                        Shape::Sprite(sprite) => Flipbook::new(sprite, textures)?,
+                        _ => Flipbook::default(),
+                    };
+                    let first_style = styles.len() as u32;
+                    styles.extend(look::styles(draw, &flipbook, scale));
+                    Look::Particles { first_style, flipbook }
+                }
+                (_, Content::Tiles(tiles)) => Look::Tiles(Legend::new(tiles, textures)?),
+                _ => Look::Dye,
+            });
         }
-        Self { spec, scale, styles, first_styles }
+        Ok(Self { spec, scale, styles, looks })
     }
 
-    pub fn canvas(&self, width: u32, height: u32) -> Canvas {
+    /// With the background as it is in the clip's first frame. [`Footage`] follows it from there.
+    pub fn canvas(&self, width: u32, height: u32) -> Result<Canvas> {
+        self.canvas_with(None, width, height)
+    }
+
+    fn canvas_with(&self, frame: Option<&Frame>, width: u32, height: u32) -> Result<Canvas> {
         let space = self.spec.blend_space;
-        Canvas::new(
-            width,
-            height,
-            space,
-            backdrop::backdrop(&self.spec.background, space, width, height),
-        )
+        let backdrop = backdrop::backdrop(&self.spec.background, frame, space, width, height);
+        let backdrop = backdrop.map_err(|exhausted| {
+            let what = format!("a `background` picture of {width}x{height}");
+            exhausted.error(&what, "lower `canvas` or --scale, or use one colour")
+        })?;
+        Ok(Canvas::new(width, height, space, backdrop))
+    }
+
+    /// The axes along which the picture repeats, since all that is drawn wraps.
+    pub fn tiling(&self) -> [bool; 2] {
+        let wraps = self.spec.layers.iter().filter_map(|layer| match layer.particles() {
+            Some(Particles { draw, .. }) if matches!(draw.shape, Shape::None) => None,
+            Some(particles) if layer.bolt().is_none() => Some(particles.wrap.as_ref()),
+            _ => Some(None),
+        });
+        let axes = wraps.map(|wrap| match wrap.filter(|_| self.spec.camera.is_none()) {
+            Some(Wrap::Both) => [true, true],
+            Some(Wrap::X) => [true, false],
+            Some(Wrap::Y) => [false, true],
+            None => [false, false],
+        });
+        axes.reduce(|a, b| [a[0] && b[0], a[1] && b[1]]).unwrap_or_default()
     }
 
     /// `time` must be within the simulation's current tick.
-    pub fn picture(&'a self, sim: &'a Sim, time: Time) -> Picture<'a> {
+    pub fn picture(&'a self, sim: &'a Sim, time: Time) -> Result<Picture<'a>, Exhausted> {
+        let moment =
+            Moment { view: self, sim, time, lens: Lens::new(self.spec, &sim.tick.clock, time) };
         let (mut styles, mut parts) = (self.styles.clone(), Vec::new());
-        for (layer, (content, &style)) in
-            self.spec.layers.iter().map(|layer| &layer.content).zip(&self.first_styles).enumerate()
-        {
-            match (content, sim.system(layer)) {
-                (_, Some(system)) if matches!(system.layer.draw.shape, Shape::None) => {}
-                (_, Some(system)) => {
+        for (layer, look) in self.looks.iter().enumerate() {
+            let style = match look {
+                Look::Particles { first_style, .. } => *first_style,
+                _ => styles.len() as u32,
+            };
+            match (&self.spec.layers[layer].content, sim.system(layer), look) {
+                (_, Some(system), _) if matches!(system.layer.draw.shape, Shape::None) => {}
+                (_, Some(system), _) => {
                     let (mut start, mut rows, first) = (0, 0, parts.len());
                     for (index, block) in system.store.blocks.iter().enumerate() {
                         if rows + block.len > Chunk::ROWS {
@@ -106,19 +161,19 @@ impl<'a> View<'a> {
                         parts[first..].reverse();
                     }
                 }
-                (Content::Dye(dye), _) => {
-                    parts.push(Part { layer, style: styles.len() as u32, blocks: 0..0 });
-                    styles.push(scenery::dye_style(
-                        dye,
-                        &self.spec.fluids.0[dye.fluid.0],
-                        sim.dye(dye.fluid.0, time),
-                    ));
+                (Content::Dye(dye), ..) => {
+                    let fluid = &self.spec.fluids.0[dye.fluid.0];
+                    memory::claim(dye::bytes(fluid))?;
+                    parts.push(Part { layer, style, blocks: 0..0 });
+                    styles.push(dye::style(dye, fluid, sim.dye(dye.fluid.0, time)));
                 }
-                _ => parts.push(Part { layer, style, blocks: 0..0 }),
+                (Content::Tiles(tiles), _, Look::Tiles(legend)) => {
+                    parts.push(Part { layer, style, blocks: 0..0 });
+                    styles.push(legend.style(tiles, &moment)?);
+                }
+                _ => unreachable!("other layers have systems"),
             }
         }
-        let moment =
-            Moment { view: self, sim, time, lens: Lens::new(self.spec, &sim.tick.clock, time) };
         // Light adds up the same in any order, so a scene of nothing else is spared the sort.
         let needs_sort =
             moment.lens.is_some() && styles.iter().any(|style| style.blend != Blend::Add);
@@ -130,9 +185,9 @@ impl<'a> View<'a> {
                     moment.draw(part, chunk, Some(depths));
                     Piece::new(chunk, depths)
                 });
-            Sorted::new(drawn.collect())
+            Sorted::new(drawn.collect::<Result<_, _>>()?)
         });
-        Picture { moment, styles, parts, sorted }
+        Ok(Picture { sorted: sorted.transpose()?, moment, styles, parts })
     }
 }
 
@@ -140,8 +195,10 @@ impl Moment<'_> {
     fn draw(&self, part: &Part, chunk: &mut Chunk, depths: Option<&mut Vec<f32>>) {
         let (spec, lens) = (self.view.spec, self.lens.as_ref());
         let sheet = &mut Sheet { chunk, scale: self.view.scale, depths };
-        if let Some(system) = self.sim.system(part.layer) {
-            let subject = Subject { moment: self, system, style: part.style };
+        if let Some(system) = self.sim.system(part.layer)
+            && let Look::Particles { flipbook, .. } = &self.view.looks[part.layer]
+        {
+            let subject = Subject { moment: self, system, style: part.style, flipbook };
             simd::widest(
                 #[inline(always)]
                 || subject.draw(&system.store.blocks[part.blocks.clone()], sheet),
@@ -152,12 +209,8 @@ impl Moment<'_> {
             return;
         }
         match &spec.layers[part.layer].content {
-            Content::Dye(dye) => {
-                scenery::draw_dye(&spec.fluids.0[dye.fluid.0], lens, part.style, sheet)
-            }
-            Content::Tiles(tiles) => {
-                scenery::draw_tiles(tiles, spec.blend_space, lens, part.style, sheet)
-            }
+            Content::Dye(dye) => dye::draw(&spec.fluids.0[dye.fluid.0], lens, part.style, sheet),
+            Content::Tiles(tiles) => tiles::draw(tiles, self, part.style, sheet),
             Content::Particles(_) | Content::Bolt(_) => unreachable!("these have systems"),
         }
     }

@@ -1,15 +1,16 @@
 //! Samples of particles into billboards.
 
 use super::{
-    Moment, ribbons,
+    Moment,
+    flipbook::Flipbook,
+    ribbons,
     sheet::{Quad, Sheet, Turns, wrap_shifts},
 };
 use crate::{
     color::{BlendSpace, srgb_to_linear_quickly},
     math::{Vec3, sin_cos, turns, vec3},
-    random::pick,
-    raster::{self, Texture},
-    scene::draw::{Shape, Sprite},
+    raster::Texture,
+    scene::draw::Shape,
     sim::{
         System,
         sample::{Lane, SAMPLE, Sample, sample_ranges},
@@ -17,12 +18,17 @@ use crate::{
     },
 };
 
+/// A shape whose stretch covers more than this share of its distance from the camera is passing it.
+/// Its speed on the canvas then changes too fast to tell its length.
+const PASSING: f32 = 0.25;
+
 /// One layer's particles at one moment.
 pub struct Subject<'a> {
     pub moment: &'a Moment<'a>,
     pub system: &'a System<'a>,
     /// The index of the layer's first style.
     pub style: u32,
+    pub flipbook: &'a Flipbook,
 }
 
 impl Subject<'_> {
@@ -75,10 +81,23 @@ impl Subject<'_> {
     #[inline(always)]
     fn project(&self, sample: &mut Sample) {
         let Some(lens) = &self.moment.lens else { return };
+        let draw = &self.system.layer.draw;
+        let is_streak = matches!(draw.shape, Shape::Streak);
         let ([x, y, z], [vx, vy, vz]) = (&mut sample.position, &mut sample.velocity);
         for i in 0..sample.rows.len().min(SAMPLE) {
-            let seen = lens.see(vec3(x[i], y[i], z[i]));
-            [vx[i], vy[i], vz[i]] = lens.velocity(seen, vec3(vx[i], vy[i], vz[i])).to_array();
+            let (point, velocity) = (vec3(x[i], y[i], z[i]), vec3(vx[i], vy[i], vz[i]));
+            let mut seen = lens.see(point);
+            let (mut crossing, step) = (lens.velocity(seen, velocity), velocity * draw.stretch);
+            if draw.stretch > 0.0 && seen.scale > 0.0 && lens.nearing(seen, step) > PASSING {
+                let head = if is_streak { point } else { point + step * 0.5 };
+                if let Some([(tail, _), (head, _)]) = lens.see_line(head - step, head) {
+                    crossing = (head.point - tail.point).flat() * (1.0 / draw.stretch);
+                    if !is_streak {
+                        seen.point = Vec3 { z: seen.point.z, ..(head.point + tail.point) * 0.5 };
+                    }
+                }
+            }
+            [vx[i], vy[i], vz[i]] = crossing.to_array();
             [x[i], y[i], z[i]] = seen.point.to_array();
             sample.size[i] *= seen.scale;
             sample.alive[i] = if seen.scale > 0.0 { sample.alive[i] } else { 0.0 };
@@ -99,12 +118,12 @@ impl Subject<'_> {
             out.height[i] = sample.size[i] * draw.aspect;
         }
         if let Shape::Sprite(sprite) = &draw.shape {
-            let textures = self.textures();
+            let textures = &self.flipbook.textures[..];
             if let [only] = textures {
                 out.height.iter_mut().for_each(|height| *height *= aspect(only));
             } else {
                 for (i, row) in sample.living() {
-                    out.cell[i] = cell(sprite, block, row, sample, i);
+                    out.cell[i] = self.flipbook.cell(sprite, block, row, sample, i);
                     out.height[i] *= aspect(&textures[out.cell[i] as usize]);
                 }
             }
@@ -186,7 +205,7 @@ impl Subject<'_> {
             let (height, axis, cell) = turns.map_or((width, Vec3::RIGHT, 0), |turns| {
                 (turns.height[i], vec3(turns.cos[i], turns.sin[i], 0.0), turns.cell[i])
             });
-            for shift in wrap_shifts(wrap, centre, (width + height) / 2.0 + 2.0) {
+            for shift in wrap_shifts(wrap, centre, (width + height) / 2.0 + 2.0, 1) {
                 sheet.quad(
                     self.style,
                     Quad {
@@ -206,29 +225,8 @@ impl Subject<'_> {
     pub fn wrap(&self) -> [f32; 2] {
         if self.moment.lens.is_some() { [0.0; 2] } else { self.system.motion.wrap }
     }
-
-    /// A sprite's textures.
-    pub fn textures(&self) -> &[Texture] {
-        match &self.moment.view.styles[self.style as usize].shape {
-            raster::Shape::Sprite { cells, .. } => cells,
-            _ => &[],
-        }
-    }
 }
 
 fn aspect(texture: &Texture) -> f32 {
     texture.height() as f32 / texture.width() as f32
-}
-
-/// Which texture the particle in `row`, at `index` of the sample, shows.
-pub fn cell(sprite: &Sprite, block: &Block, row: usize, sample: &Sample, index: usize) -> u32 {
-    let frames = sprite.frame_count();
-    let played = match sprite.fps {
-        // The nudge keeps an age that is a whole number of frames from rounding into the one before.
-        Some(rate) => (sample.age[index] * rate + 1e-4) as u32,
-        None => ((sample.progress[index] * frames as f32 + 1e-4) as u32).min(frames - 1),
-    };
-    let frame = played.saturating_add(block[Attr::FirstFrame].get(row) as u32);
-    let image = pick(block[Attr::Variant].get(row), sprite.images.len()) as u32;
-    image * frames + if sprite.looped { frame % frames } else { frame.min(frames - 1) }
 }

@@ -1,19 +1,30 @@
 //! Lines: the ribbons behind particles, and bolts.
 
 use super::{
-    lens::see,
-    particles::{Subject, cell},
+    lens::{Seen, see},
+    particles::Subject,
     sheet::{Quad, Sheet, wrap_shifts},
 };
 use crate::{
     math::{Vec3, lerp},
+    memory::Exhausted,
     raster::RibbonPoint,
     scene::{
         bolt::BoltRules,
         draw::{Ribbon, Shape},
     },
-    sim::{bolt::Strand, sample::Sample, store::Block},
+    sim::{
+        bolt::Strand,
+        sample::Sample,
+        store::Block,
+        wake::{Trail, Waypoint},
+    },
 };
+
+/// How far a ribbon may be from its particle's path, in output pixels.
+const STRAY: f32 = 0.5;
+/// How many times a ribbon is drawn round a canvas that wraps.
+const LAPS: u8 = 32;
 
 /// A point of a line, with its shares of the particle's size and opacity.
 #[derive(Clone, Copy)]
@@ -35,10 +46,13 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
     let (system, moment) = (subject.system, subject.moment);
     let shape = &system.layer.draw.shape;
     let ribbon = if let Shape::Ribbon(ribbon) = shape { Some(ribbon) } else { None };
-    let (mut wake, mut knots) = (Vec::new(), Vec::new());
+    let (mut wake, mut spare, mut knots) = (Vec::new(), Vec::new(), Vec::new());
     for (index, row) in sample.living() {
+        if sheet.chunk.is_cut_short {
+            return;
+        }
         let cell = if let Shape::Sprite(sprite) = shape {
-            cell(sprite, block, row, sample, index)
+            subject.flipbook.cell(sprite, block, row, sample, index)
         } else {
             0
         };
@@ -52,8 +66,12 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
                 }
             }
         } else if let Some(ribbon) = ribbon {
-            system.wake(block, row, moment.time, ribbon.duration, &moment.sim.tick, &mut wake);
-            let knot = |&(point, share): &(Vec3, f32)| Knot {
+            let trail = system.trail(block, row, moment.time, ribbon.duration, &moment.sim.tick);
+            if follow(subject, &trail, &mut wake, &mut spare).is_err() {
+                sheet.chunk.is_cut_short = true;
+                return;
+            }
+            let knot = |&(point, share): &Waypoint| Knot {
                 point,
                 size: 1.0 - ribbon.taper * share,
                 opacity: 1.0 - ribbon.fade * share,
@@ -61,7 +79,9 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
             let head = wake[0].0;
             let length =
                 wake.iter().fold(0.0, |most, (point, _)| (*point - head).length().max(most));
-            for shift in wrap_shifts(subject.wrap(), head, length + ink.size) {
+            let shifts = wrap_shifts(subject.wrap(), head, length + ink.size, LAPS);
+            let shows = reaches_canvas(&wake, subject.wrap(), ink.size + 4.0 / moment.view.scale);
+            for shift in shifts.filter(shows) {
                 knots.clear();
                 knots.extend(
                     wake.iter().map(knot).map(|knot| Knot { point: knot.point + shift, ..knot }),
@@ -69,6 +89,61 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
                 stroke(subject, ribbon, &knots, ink, sheet);
             }
         }
+    }
+}
+
+/// Lists the points of a ribbon: the few of a sketch, unless that strays from the path.
+fn follow(
+    subject: &Subject,
+    trail: &Trail,
+    out: &mut Vec<Waypoint>,
+    traced: &mut Vec<Waypoint>,
+) -> Result<(), Exhausted> {
+    let (lens, scale) = (subject.moment.lens.as_ref(), subject.moment.view.scale);
+    trail.sketch(out);
+    let zoom = out.iter().fold(0.0, |most, &(point, _)| see(lens, point).scale.max(most));
+    trail.trace(0.5 * STRAY / (zoom * scale), traced)?;
+    let on_canvas = |&(point, _): &Waypoint| see(lens, point).point.flat() * scale;
+    let shows = |&(point, _): &Waypoint| see(lens, point).scale > 0.0;
+    let keeps_to = |points: &[Waypoint], line: &[Waypoint]| {
+        // A point is mostly beside the same segment as the one before, or the next.
+        let (segments, mut last) = (line.len() - 1, 0);
+        points.iter().map(on_canvas).all(|point| {
+            let is_near = |&at: &usize| {
+                distance(point, on_canvas(&line[at]), on_canvas(&line[at + 1])) <= STRAY
+            };
+            (last..segments).chain(0..last).find(is_near).map(|at| last = at).is_some()
+        })
+    };
+    let is_close = out.iter().chain(&*traced).all(shows)
+        && keeps_to(traced, out)
+        && keeps_to(&out[out.len() - 1..], traced);
+    if !is_close && traced.len() > 1 {
+        std::mem::swap(out, traced);
+    }
+    Ok(())
+}
+
+/// From a point to the segment between two others.
+fn distance(point: Vec3, from: Vec3, to: Vec3) -> f32 {
+    let (offset, step) = (point - from, to - from);
+    let share = (offset.dot(step) / step.dot(step).max(1e-12)).clamp(0.0, 1.0);
+    (offset - step * share).length()
+}
+
+/// Tells the shifts at which a line may come within `margin` of a canvas that wraps.
+fn reaches_canvas(line: &[Waypoint], wrap: [f32; 2], margin: f32) -> impl Fn(&Vec3) -> bool {
+    let spans = [0, 1].map(|axis| {
+        let places = line.iter().map(|(point, _)| point.to_array()[axis]);
+        let widen = |(least, most): (f32, f32), at: f32| (least.min(at), most.max(at));
+        (wrap[axis] > 0.0).then(|| places.fold((f32::MAX, f32::MIN), widen))
+    });
+    move |shift| {
+        (spans.into_iter().zip(wrap).zip(shift.to_array())).all(|((span, length), shift)| {
+            span.is_none_or(|(least, most)| {
+                least + shift < length + margin && most + shift > -margin
+            })
+        })
     }
 }
 
@@ -98,14 +173,31 @@ fn stroke(subject: &Subject, ribbon: &Ribbon, knots: &[Knot], ink: Ink, sheet: &
     let (lens, space) = (subject.moment.lens.as_ref(), subject.moment.view.spec.blend_space);
     let depth = see(lens, knots[0].point).point.z;
     let mut band = |style: u32, width: f32, [r, g, b, a]: [f32; 4]| {
-        let seen = knots.iter().map(|knot| (knot, see(lens, knot.point)));
-        let points = seen.filter(|(_, seen)| seen.scale > 0.0).map(|(knot, seen)| RibbonPoint {
+        let point = |seen: Seen, size: f32, opacity: f32| RibbonPoint {
             x: seen.point.x,
             y: seen.point.y,
-            width: width * knot.size * seen.scale,
-            color: [r, g, b, a * knot.opacity],
-        });
-        sheet.ribbon(style, depth, points);
+            width: width * size * seen.scale,
+            color: [r, g, b, a * opacity],
+        };
+        let whole = |knot: &Knot| point(see(lens, knot.point), knot.size, knot.opacity);
+        let shows = |knot: &Knot| see(lens, knot.point).scale > 0.0;
+        let Some(lens) = lens.filter(|_| !knots.iter().all(shows)) else {
+            return sheet.ribbon(style, depth, knots.iter().map(whole));
+        };
+        // Each stretch in front of the camera is a ribbon of its own.
+        let mut points = Vec::new();
+        for pair in knots.windows(2) {
+            let (from, to) = (pair[0], pair[1]);
+            let Some(ends) = lens.see_line(from.point, to.point) else { continue };
+            let ends = ends.map(|(seen, share)| {
+                point(seen, lerp(from.size, to.size, share), lerp(from.opacity, to.opacity, share))
+            });
+            points.extend(&ends[usize::from(!points.is_empty())..]);
+            if !shows(&to) {
+                sheet.ribbon(style, depth, points.drain(..));
+            }
+        }
+        sheet.ribbon(style, depth, points.into_iter());
     };
     band(subject.style, ink.size, ink.color);
     if ribbon.core > 0.0 {

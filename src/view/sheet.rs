@@ -1,7 +1,9 @@
 //! A chunk of primitives that is being written, in canvas pixels at scale 1.
 
+use super::lens::{Lens, see};
 use crate::{
     math::Vec3,
+    memory,
     raster::{Chunk, RibbonPoint, Run},
     sim::sample::{Lane, SAMPLE},
 };
@@ -17,6 +19,15 @@ pub struct Quad {
     pub axis: Vec3,
     pub color: [f32; 4],
     pub cell: u32,
+}
+
+impl Quad {
+    /// A box of the scene that faces the camera.
+    pub fn upright(lens: Option<&Lens>, centre: Vec3, size: [f32; 2], color: [f32; 4]) -> Self {
+        let seen = see(lens, centre);
+        let [width, height] = size.map(|side| side * seen.scale);
+        Self { centre: seen.point, width, height, axis: Vec3::RIGHT, color, cell: 0 }
+    }
 }
 
 /// The columns that a sample's boxes have and round shapes lack.
@@ -36,7 +47,8 @@ pub struct Sheet<'a> {
 }
 
 pub fn clear(chunk: &mut Chunk) {
-    let Chunk { runs, x, y, width, color, height, cos, sin, cell, points } = chunk;
+    let Chunk { runs, x, y, width, color, height, cos, sin, cell, points, is_cut_short } = chunk;
+    *is_cut_short = false;
     [x, y, width, height, cos, sin].into_iter().chain(color).for_each(Vec::clear);
     runs.clear();
     cell.clear();
@@ -54,7 +66,12 @@ pub fn close_rows(chunk: &mut Chunk, style: u32, count: usize) {
 
 impl Sheet<'_> {
     pub fn quad(&mut self, style: u32, quad: Quad) {
-        let chunk = &mut *self.chunk;
+        let (rows, chunk) = (self.chunk.x.len(), &mut *self.chunk);
+        // The columns double together.
+        if rows == chunk.x.capacity() && memory::claim(rows * size_of::<Quad>()).is_err() {
+            chunk.is_cut_short = true;
+            return;
+        }
         chunk.x.push(quad.centre.x * self.scale);
         chunk.y.push(quad.centre.y * self.scale);
         chunk.width.push(quad.width * self.scale);
@@ -113,7 +130,17 @@ impl Sheet<'_> {
         cell.reverse();
     }
 
-    pub fn ribbon(&mut self, style: u32, depth: f32, points: impl Iterator<Item = RibbonPoint>) {
+    pub fn ribbon(
+        &mut self,
+        style: u32,
+        depth: f32,
+        points: impl ExactSizeIterator<Item = RibbonPoint>,
+    ) {
+        let room = memory::reserve(&mut self.chunk.points, points.len());
+        if room.and(memory::reserve(&mut self.chunk.runs, 1)).is_err() {
+            self.chunk.is_cut_short = true;
+            return;
+        }
         let (start, scale) = (self.chunk.points.len() as u32, self.scale);
         let scaled = |point: RibbonPoint| RibbonPoint {
             x: point.x * scale,
@@ -131,13 +158,25 @@ impl Sheet<'_> {
     }
 }
 
-/// The shifts at which something within `reach` of `centre` shows on a canvas whose edges wrap.
-pub fn wrap_shifts(wrap: [f32; 2], centre: Vec3, reach: f32) -> impl Iterator<Item = Vec3> {
+/// The shifts at which something within `reach` of `centre` shows on a canvas whose edges wrap, up
+/// to `laps` canvases away.
+pub fn wrap_shifts(
+    wrap: [f32; 2],
+    centre: Vec3,
+    reach: f32,
+    laps: u8,
+) -> impl Iterator<Item = Vec3> {
     let along = move |length: f32, at: f32| {
-        let crosses = |is_over: bool, shift: f32| (length > 0.0 && is_over).then_some(shift);
-        [Some(0.0), crosses(at < reach, length), crosses(at + reach > length, -length)]
-            .into_iter()
-            .flatten()
+        let lap = move |lap: u8| {
+            let shift = f32::from(lap) * length;
+            [
+                (at + (shift - length) < reach).then_some(shift),
+                (at + reach > shift).then_some(-shift),
+            ]
+        };
+        let laps =
+            (1..=laps).map(lap).take_while(move |shifts| length > 0.0 && *shifts != [None; 2]);
+        [0.0].into_iter().chain(laps.flatten().flatten())
     };
     along(wrap[1], centre.y)
         .flat_map(move |y| along(wrap[0], centre.x).map(move |x| Vec3 { x, y, z: 0.0 }))

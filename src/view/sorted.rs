@@ -6,6 +6,7 @@
 use super::sheet::close_rows;
 use crate::{
     cache::prefetch,
+    memory::{self, Exhausted},
     raster::{Chunk, RibbonPoint, Run, ShortRgb},
 };
 use rayon::prelude::*;
@@ -44,7 +45,12 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn new(chunk: &Chunk, depths: &[f32]) -> Self {
+    pub fn new(chunk: &Chunk, depths: &[f32]) -> Result<Self, Exhausted> {
+        if chunk.is_cut_short {
+            return Err(Exhausted);
+        }
+        let each = size_of::<(usize, f32, Row, Turn)>();
+        memory::claim(depths.len() * each + size_of_val(&chunk.points[..]))?;
         let shows = |&index: &usize| {
             depths[index].is_finite()
                 && chunk
@@ -59,7 +65,7 @@ impl Piece {
         if !chunk.points.is_empty() {
             piece.ribbons = shown.iter().map(|&i| chunk.runs[i]).collect();
             piece.points = chunk.points.clone();
-            return piece;
+            return Ok(piece);
         }
         let row = |&i: &usize| {
             let color = chunk.color.each_ref().map(|channel| channel[i]);
@@ -77,7 +83,7 @@ impl Piece {
         if !chunk.height.is_empty() {
             piece.turns = shown.iter().map(turn).collect();
         }
-        piece
+        Ok(piece)
     }
 }
 
@@ -96,8 +102,9 @@ fn rank(depth: f32) -> u32 {
 }
 
 impl Sorted {
-    pub fn new(mut pieces: Vec<Piece>) -> Self {
-        let mut order = Vec::with_capacity(pieces.iter().map(|piece| piece.depths.len()).sum());
+    pub fn new(mut pieces: Vec<Piece>) -> Result<Self, Exhausted> {
+        let mut order = Vec::new();
+        memory::reserve(&mut order, pieces.iter().map(|piece| piece.depths.len()).sum())?;
         let mut starts = Vec::with_capacity(pieces.len());
         for piece in &mut pieces {
             starts.push(order.len() as u32);
@@ -105,7 +112,7 @@ impl Sorted {
             order.extend(numbered.map(|(depth, number)| u64::from(rank(depth)) << 32 | number));
         }
         order.par_sort_unstable();
-        Self { pieces, starts, order }
+        Ok(Self { pieces, starts, order })
     }
 
     pub fn chunk_count(&self) -> usize {
@@ -133,6 +140,10 @@ impl Sorted {
 impl Piece {
     fn write(&self, index: usize, out: &mut Chunk) {
         if let Some(&run) = self.ribbons.get(index) {
+            if memory::reserve(&mut out.points, (run.end - run.start) as usize).is_err() {
+                out.is_cut_short = true;
+                return;
+            }
             let start = out.points.len() as u32;
             out.points.extend(&self.points[run.start as usize..run.end as usize]);
             return out.runs.push(Run { start, end: out.points.len() as u32, ..run });

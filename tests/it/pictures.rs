@@ -155,3 +155,73 @@ fn a_valid_file_that_cannot_be_shown_rightly_is_called_not_supported() {
         sandbox.ok(&["diff", "a.png", "a.tiff"]);
     }
 }
+
+/// Red for 40 ms, green for 120 ms and blue for 80 ms, in the left pixel. The right one is white.
+fn blinker(sandbox: &Sandbox) {
+    let mut bytes = Vec::new();
+    let palette = [255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255];
+    let mut encoder = gif::Encoder::new(&mut bytes, 2, 1, &palette).unwrap();
+    for (index, delay) in [(0, 4), (1, 12), (2, 8)] {
+        let frame = gif::Frame::from_indexed_pixels(2, 1, [index, 3], None);
+        encoder.write_frame(&gif::Frame { delay, ..frame }).unwrap();
+    }
+    drop(encoder);
+    sandbox.write("a.gif", bytes);
+}
+
+/// The initial of the left pixel's colour in each frame, which is the same rendered alone.
+fn played(sandbox: &Sandbox, scene: &str) -> String {
+    let path = sandbox.write("s.toml", format!("canvas = [2, 1]\nduration = 0.4\n{scene}"));
+    let scene = sparkreel::Scene::load(path).unwrap();
+    let initial = |(index, frame): (u32, sparkreel::Result<sparkreel::Frame>)| {
+        let frame = frame.unwrap();
+        assert_eq!(frame, scene.frame(index).unwrap());
+        let colors = [(RED, 'r'), (GREEN, 'g'), (BLUE, 'b'), ([255; 4], 'w')];
+        colors.iter().find(|(color, _)| frame.rgba()[..4] == *color).map_or('?', |color| color.1)
+    };
+    (0..).zip(scene.frames()).map(initial).collect()
+}
+
+#[test]
+fn an_animated_sprite_plays_at_its_own_pace_or_as_the_flipbook_keys_say() {
+    let sandbox = Sandbox::new();
+    blinker(&sandbox);
+    sandbox.write("a.webp", webp(&[RED, BLUE]));
+    let cases = [
+        ("image = 'a.gif'", "rgggbbrggg"),
+        ("image = 'a.gif', loop = false", "rgggbbbbbb"),
+        ("image = 'a.gif', fps = 25", "rgbrgbrgbr"),
+        ("image = 'a.gif', first_frame = 2", "bbrgggbbrg"),
+        ("image = 'a.gif', frames = 2", "rgggrgggrg"),
+        ("image = 'a.gif', cells = [2, 1], fps = 25", "rwgwbwrwgw"),
+        ("image = ['a.webp', 'a.gif'], in_turn = true", "rgggbbrggg"),
+        ("image = ['a.gif', 'a.webp'], in_turn = true", "rrrbbrrrbb"),
+    ];
+    for (keys, right) in cases {
+        let draw = format!("draw = {{ shape = 'sprite', size = 2, snap = true, {keys} }}");
+        let scene = format!("[[layer]]\nname = 'p'\nemit.burst = 2\n{draw}");
+        assert_eq!(played(&sandbox, &scene), right, "{keys}");
+    }
+}
+
+#[test]
+fn an_animated_background_or_tile_plays_from_frame_0_and_fits_a_loop() {
+    let sandbox = Sandbox::new();
+    blinker(&sandbox);
+    let tiles = "collider.m = { shape = 'tiles', position = [0, 0], tile_size = 2, rows = ['x'] }\n\
+                 layer = { name = 't', type = 'tiles', collider = 'm', legend.x.image = 'a.gif' }";
+    for user in ["background.image = 'a.gif'", tiles] {
+        assert_eq!(played(&sandbox, user), "rgggbbrggg");
+        assert_eq!(played(&sandbox, &format!("prewarm = 0.1\n{user}")), "rgggbbrggg");
+        // Twice in 400 ms, so each frame is 48 ms on.
+        assert_eq!(played(&sandbox, &format!("seamless = true\n{user}")), "rgggbrgggb");
+    }
+}
+
+#[test]
+fn an_animated_stencil_gets_a_note() {
+    let sandbox = Sandbox::new();
+    blinker(&sandbox);
+    sandbox.write("s.toml", "layer = { name = 'p', area = { shape = 'image', image = 'a.gif' } }");
+    assert!(sandbox.ok(&["check", "s.toml"]).stderr.contains("past its first frame"));
+}

@@ -25,7 +25,10 @@ mod targets;
 mod timeline;
 
 use super::{Options, Written, alpha};
-use crate::{Error, Frame, Result, clip::Clip};
+use crate::{
+    Error, Frame, Result,
+    clip::{Clip, ClipInfo},
+};
 use color::Color;
 use container::Container;
 use screen::{Screen, Shot};
@@ -57,6 +60,10 @@ struct Settings {
 struct Attempt {
     container: Container,
     cut_soft_edges: bool,
+}
+
+pub fn lookahead(info: &ClipInfo) -> usize {
+    ((LOOKAHEAD_PIXELS / info.pixels()) as usize).clamp(1, LOOKAHEAD)
 }
 
 pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written> {
@@ -120,8 +127,7 @@ impl Job<'_> {
             fast: self.options.fast,
             fixed: self.shared.as_ref().map(|shared| shared.table.clone()),
         };
-        let lookahead = if settings.fast { 1 } else { LOOKAHEAD };
-        let lookahead = ((LOOKAHEAD_PIXELS / info.pixels()) as usize).clamp(1, lookahead);
+        let lookahead = if settings.fast { 1 } else { lookahead(info) };
 
         let mut container = Container::new(self.path, info, self.options.plays)?;
         let mut screen = Screen::new(info, settings);

@@ -1,0 +1,120 @@
+//! Tile maps, which a camera sees as a plane.
+
+use super::{
+    Moment,
+    flipbook::frame_in_clip,
+    lens::Lens,
+    sheet::{Quad, Sheet},
+    textures::Textures,
+};
+use crate::{
+    Result,
+    color::Srgba,
+    math::{Vec3, vec3},
+    memory::{self, Exhausted},
+    raster::{Blend, Mosaic, Shape, Style, Tessera, Texture},
+    scene::{
+        collider::{Collider, TileMap},
+        layer::Tiles,
+    },
+};
+use std::sync::Arc;
+
+/// The frames of each entry of a legend, after a plain white one for tiles that it leaves out.
+pub struct Legend(Vec<Arc<[Texture]>>);
+
+impl Legend {
+    pub fn new(tiles: &Tiles, made: &mut Textures) -> Result<Self> {
+        let plain: Arc<[_]> = [Texture::from_premultiplied(1, 1, &[[1.0; 4]])].into();
+        let images =
+            [None].into_iter().chain(tiles.legend.0.values().map(|tile| tile.image.as_ref()));
+        let frames =
+            images.map(|image| image.map_or(Ok(plain.clone()), |image| made.of(image, [1, 1])));
+        frames.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn style(&self, tiles: &Tiles, moment: &Moment) -> Result<Style, Exhausted> {
+        let shown = tiles.legend.0.values().map(|tile| {
+            tile.image
+                .as_ref()
+                .map_or(0, |image| frame_in_clip(image, moment.view.spec, moment.time))
+        });
+        let frames = self.0.iter().zip([0].into_iter().chain(shown));
+        let cells = frames.map(|(frames, shown)| frames[shown as usize].clone()).collect();
+        let shape = match slanted(moment) {
+            None => Shape::Sprite { cells, snap: true },
+            Some(lens) => {
+                let map = map(tiles);
+                memory::claim(2 * tesserae(tiles).count() * size_of::<Tessera>())?;
+                Shape::Mosaic(Arc::new(Mosaic {
+                    cells,
+                    tesserae: tesserae(tiles).collect(),
+                    from_pixel: lens.unproject(map.position, map.tile_size, moment.view.scale),
+                }))
+            }
+        };
+        Ok(Style { shape, blend: Blend::Normal })
+    }
+}
+
+fn map(tiles: &Tiles) -> &TileMap {
+    let Collider::Tiles(map) = &*tiles.collider.0 else { unreachable!("reading checks this") };
+    map
+}
+
+/// The camera, if it sees the map's squares as anything but squares.
+fn slanted<'a>(moment: &'a Moment) -> Option<&'a Lens> {
+    moment.lens.as_ref().filter(|lens| !lens.is_head_on())
+}
+
+/// The tiles that are drawn, each with its place in the [`Legend`].
+fn tesserae(tiles: &Tiles) -> impl Iterator<Item = Tessera> {
+    (0..).zip(&map(tiles).rows).flat_map(move |(row, text)| {
+        (0..).zip(text.chars()).filter_map(move |(column, tile)| {
+            let listed = (1..).zip(&tiles.legend.0).find(|(_, (name, _))| name.starts_with(tile));
+            let cell = listed.map(|(cell, _)| cell).or(TileMap::is_solid(tile).then_some(0))?;
+            Some(Tessera { column, row, cell })
+        })
+    })
+}
+
+pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, sheet: &mut Sheet) {
+    let (map, space) = (map(tiles), moment.view.spec.blend_space);
+    let colors = [Srgba([0.5, 0.5, 0.5, 1.0])].into_iter();
+    let colors = colors.chain(tiles.legend.0.values().map(|tile| tile.color));
+    let colors: Vec<_> = colors.map(|color| space.color(color)).collect();
+    for (number, Tessera { column, row, cell }) in (0..).zip(tesserae(tiles)) {
+        let at = |[x, y]: [f32; 2]| {
+            map.position + vec3(column as f32 + x, row as f32 + y, 0.0) * map.tile_size
+        };
+        let color = colors[cell as usize];
+        let quad = Quad::upright(moment.lens.as_ref(), at([0.5; 2]), [map.tile_size; 2], color);
+        let Some(lens) = slanted(moment) else {
+            sheet.quad(style, Quad { cell, ..quad });
+            continue;
+        };
+        let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(at);
+        let canvas = moment.view.spec.canvas.corner();
+        if let Some([least, most]) = bounds(lens, corners, canvas) {
+            let centre = Vec3 { z: quad.centre.z, ..(least + most) * 0.5 };
+            // A pixel to spare on each side, since the rasterizer decides whose each pixel is.
+            let [width, height, _] = (most - least).to_array().map(|side| side + 2.0 / sheet.scale);
+            sheet.quad(style, Quad { centre, width, height, cell: number, ..quad });
+        }
+    }
+}
+
+/// The corners of the box round what shows of a tile on the canvas.
+fn bounds(lens: &Lens, corners: [Vec3; 4], canvas: Vec3) -> Option<[Vec3; 2]> {
+    let edges = (0..4).filter_map(|index| lens.see_line(corners[index], corners[(index + 1) % 4]));
+    let ends = edges.flatten().map(|(seen, _)| {
+        vec3(seen.point.x.clamp(0.0, canvas.x), seen.point.y.clamp(0.0, canvas.y), 0.0)
+    });
+    let widen = |[least, most]: [Vec3; 2], [end, _]: [Vec3; 2]| {
+        [
+            vec3(least.x.min(end.x), least.y.min(end.y), 0.0),
+            vec3(most.x.max(end.x), most.y.max(end.y), 0.0),
+        ]
+    };
+    ends.map(|end| [end; 2]).reduce(widen)
+}
