@@ -79,4 +79,4 @@ pub use pipeline::{Frames, Scene, assert_golden};
 /// The `sparkreel` program's `main` and allocator. Not for other programs.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::{main as cli_main, memory::Allocator as CliAllocator};
+pub use cli::{allocator::Allocator as CliAllocator, main as cli_main};

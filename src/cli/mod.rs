@@ -2,6 +2,7 @@
 //!
 //! To add a command, write its module with an `Args` and a `run`, and list it in [`Command`].
 
+pub mod allocator;
 mod check;
 mod comparison;
 mod completions;
@@ -9,7 +10,6 @@ mod console;
 mod diff;
 mod encode;
 mod import;
-pub mod memory;
 mod new;
 mod output;
 mod preview;

@@ -1,6 +1,7 @@
-//! Running out of memory, as an error like any other and not an abort.
+//! Running out of memory that was not [claimed](crate::memory::claim), as an error and not an abort.
 
 use super::Status;
+use crate::memory::IS_ASKING;
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     io::Write,
@@ -35,7 +36,7 @@ unsafe impl GlobalAlloc for Allocator {
 
 #[inline]
 fn granted(memory: *mut u8) -> *mut u8 {
-    if memory.is_null() { give_up() } else { memory }
+    if memory.is_null() && !IS_ASKING.get() { give_up() } else { memory }
 }
 
 #[cold]
