@@ -179,6 +179,7 @@ fn a_sheets_blank_cells_are_named_with_the_range_that_drops_them() {
     }
     let (flash, _) = clip([4, 4], 3, |n, _, _| if n == 1 { CLEAR } else { [255; 4] });
     assert!(encode(&flash, "x.png --sheet").ends_with("cells is blank (frame 1)\n"));
+    assert!(encode(&clip([4, 4], 2, |_, _, _| CLEAR).0, "x.png --sheet").contains("every cell"));
 }
 
 #[test]

@@ -165,3 +165,28 @@ fn after_jobs_race_for_a_folder_it_holds_the_frames_of_one_that_succeeded() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn with_no_lock_a_job_that_is_overtaken_fails_and_neither_resumes() {
+    let sandbox = spray();
+    let job = "a.toml --duration 200";
+    let mut running = sandbox.command(&words(&format!("render {job} -o out/ --threads 1")));
+    let mut running = running.stderr(Stdio::piped()).spawn().unwrap();
+    while !sandbox.path("out/frame_0000.png").exists() {
+        assert_eq!(running.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let signal = |name: &str| {
+        let kill = format!("kill -s {name} {}", running.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    };
+    signal("STOP");
+    fs::remove_file(sandbox.path("out/.frame_0000.lock.resume")).unwrap();
+    let other = sandbox.run(&words(&format!("render {job} --seed 1 -o out/ --frame 0")));
+    signal("CONT");
+    let ended = running.wait_with_output().unwrap();
+    assert_eq!((other.code, ended.status.code()), (0, Some(2)), "{other:?} {ended:?}");
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("may be mixed"), "{ended:?}");
+    assert!(!resumes(&sandbox, job) && !resumes(&sandbox, &format!("{job} --seed 1")));
+}
