@@ -1,6 +1,6 @@
 //! Pictures held to their geometry: ribbons, perspective, squeezed sprites and bloom that tiles.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, group, trace};
 use sparkreel::{Frame, Scene};
 use std::f64::consts::TAU;
 
@@ -74,6 +74,37 @@ fn a_ribbon_turns_where_its_particle_bounces_at_any_tick_rate() {
         ribbon_follows(&format!("tick_rate = {rate}\n{walls}"), keys, |time| {
             [82.0 * time - 75.0, 90.0 - ((0.5 + 430.0 * time) % 160.0 - 80.0).abs()]
         });
+    }
+}
+
+#[test]
+fn ribbons_among_forces_bounces_and_deaths_keep_to_their_traces() {
+    for seed in 0..4 {
+        let scene = format!(
+            "canvas = [96, 96]\nblend_space = 'srgb'\nfps = 1000\nduration = 0.801\n\
+             seed = {seed}\ntick_rate = {}\n\
+             collider.floor = {{ shape = 'plane', position = [0, 90] }}\n\
+             collider.peg = {{ shape = 'circle', position = [48, 60], size = 30 }}\n\
+             [[layer]]\nname = 'p'\nemit.rate = 25\nlife = {{ min = 0.05, max = 0.7 }}\n\
+             position = [48, 20]\nspeed = 120\ngravity = [0, 900]\n\
+             force = {{ type = 'noise', speed = 150, size = 20 }}\n\
+             collide = {{ with = ['floor', 'peg'], restitution = 0.8 }}\n\
+             draw = {{ shape = 'ribbon', size = 4, duration = 0.5, taper = 0, fade = 0 }}",
+            [120, 15][seed % 2]
+        );
+        let rows = trace(&scene, &["--frames", "300..801"]);
+        let paths = group(&rows, |row| row.id).into_values();
+        let drawn: Vec<_> = paths.filter(|path| path[path.len() - 1].frame == 800).collect();
+        // One that was born in this very frame has no ribbon yet.
+        let points: Vec<_> = drawn.iter().filter(|path| path.len() > 1).flatten().collect();
+        assert!(points.len() > 500, "seed {seed}");
+        for ([x, y], [red, ..]) in pixels(&render(&scene, 800)) {
+            let squares = points.iter().map(|at| (at.x - x) * (at.x - x) + (at.y - y) * (at.y - y));
+            let distance = squares.fold(f64::MAX, f64::min).sqrt();
+            // The traced points are themselves up to half a pixel apart.
+            let is_right = (distance > 1.0 || red == 255) && (distance < 3.1 || red == 0);
+            assert!(is_right, "seed {seed}: {red} at {x}, {y}, which is {distance} from a path");
+        }
     }
 }
 
