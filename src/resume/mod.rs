@@ -55,7 +55,8 @@ impl Record {
     }
 
     fn read(path: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(path).ok()?).ok()
+        // Reading a pipe of that name would never end.
+        serde_json::from_slice(&path.is_file().then(|| fs::read(path))?.ok()?).ok()
     }
 }
 
