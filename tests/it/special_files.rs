@@ -12,7 +12,7 @@ use std::{
 };
 
 /// Commands, each with a file that it writes.
-const WRITERS: [(&str, &str); 11] = [
+const WRITERS: [(&str, &str); 12] = [
     ("render a.toml -o x.gif", "x.gif"),
     ("render a.toml -o x.apng", "x.apng"),
     ("render a.toml --frame 0 -o x.png", "x.png"),
@@ -20,6 +20,7 @@ const WRITERS: [(&str, &str); 11] = [
     ("render a.toml --sheet -o x.png", "x.sheet.json"),
     ("render a.toml -o ./", "frame_0000.png"),
     ("render a.toml -o ./", "frame_0002.png"),
+    ("render a.toml -o ./", ".frame_0000.resume"),
     ("sweep a.toml --vary seed=1,2 -o x.gif", "x.gif"),
     ("diff red.png blue.png -o x.png", "x.png"),
     ("diff red.png red.png --junit x.xml", "x.xml"),
