@@ -8,7 +8,10 @@ use crate::{
     generator::{Dice, scene},
     support::{Sandbox, repository},
 };
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::{Duration, Instant},
+};
 
 /// Runs `case` on seeds, naming each that fails.
 fn for_seeds(quick: u64, case: impl Fn(&mut Dice, &Sandbox) + std::panic::RefUnwindSafe) {
@@ -35,6 +38,7 @@ fn sandbox() -> Sandbox {
 
 #[test]
 fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
+    let compared = AtomicUsize::new(0);
     for_seeds(40, |dice, sandbox| {
         let text = scene(dice);
         sandbox.write("s.toml", &text);
@@ -65,6 +69,7 @@ fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
             rows.filter(|row| row.starts_with("0.5,") && !row.contains("extra")).collect::<Vec<_>>()
         };
         let base = rows("--threads 1");
+        compared.fetch_add(base.len(), Ordering::Relaxed);
         assert!(
             base == rows("--threads 3 --fps 30 --scale 2 --frame 15"),
             "fps changed the motion:\n{text}"
@@ -75,6 +80,7 @@ fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
         );
         assert!(base == rows("--frame 5"), "another layer changed the motion:\n{text}");
     });
+    assert!(compared.into_inner() > 0, "no scene had a particle to compare");
 }
 
 const NASTY: [&str; 22] = [
