@@ -50,10 +50,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// A file that gets its name only once it is whole. Dropped unfinished, it leaves nothing.
 pub struct AtomicFile {
     temporary: BufWriter<NamedTempFile>,
-    /// As the user named it.
     path: PathBuf,
-    /// The same, or where its links lead.
-    target: PathBuf,
     _listed: Unfinished,
 }
 
@@ -89,8 +86,7 @@ impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self> {
         let fail = |cause| Error::io("write", path, &cause);
         replaceable(path).map_err(fail)?;
-        let target = behind_links(path).map_err(fail)?;
-        let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(".".as_ref());
         fs::create_dir_all(folder).map_err(fail)?;
         // Opened by us, so that the file gets the usual permissions and not a temporary file's.
         let temporary = tempfile::Builder::new()
@@ -99,7 +95,7 @@ impl AtomicFile {
             .make_in(folder, |name| File::create_new(name))
             .map_err(fail)?;
         let _listed = Unfinished::new(temporary.path());
-        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned(), target, _listed })
+        Ok(Self { temporary: BufWriter::new(temporary), path: path.to_owned(), _listed })
     }
 
     /// Where the file is until then, for another program to write it.
@@ -112,39 +108,30 @@ impl AtomicFile {
         let fail = |cause| Error::io("write", &self.path, &cause);
         let temporary = self.temporary.into_inner().map_err(|e| fail(e.into_error()))?;
         // Some file systems have no permissions, which is no reason to lose the work.
-        if let Some(earlier) = replaceable(&self.target).map_err(fail)?.filter(|_| cfg!(unix)) {
+        if let Some(earlier) = replaceable(&self.path).map_err(fail)?.filter(|_| cfg!(unix)) {
             temporary.as_file().set_permissions(earlier.permissions()).ok();
         }
         let size = temporary.as_file().metadata().map_err(fail)?.len();
         // Closed first, or on Windows we would be in the way of the next to replace it.
         let mut temporary = temporary.into_temp_path();
-        rename(&temporary, &self.target).map_err(fail)?;
+        rename(&temporary, &self.path).map_err(fail)?;
         temporary.disable_cleanup(true);
         Ok(size)
     }
 }
 
-/// The file at `path`, if there is one. Nothing else may be replaced.
+/// The file at `path`, if there is one. Only a file, or a link to a file or to nothing, is replaced.
 fn replaceable(path: &Path) -> io::Result<Option<fs::Metadata>> {
+    // `/dev/stdout` is a link to a file whenever the output is redirected to one.
+    let is_device =
+        |found: &fs::Metadata| !found.is_file() || path.parent() == Some("/dev".as_ref());
     match fs::metadata(path).ok() {
         Some(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Some(found) if !found.is_file() => Err(io::Error::other(
+        Some(found) if is_device(&found) => Err(io::Error::other(
             "it is a pipe, a socket or a device, not a file; choose another name",
         )),
-        found => Ok(found),
+        found => Ok(found.filter(|_| !path.is_symlink())),
     }
-}
-
-/// The name that a chain of links ends in, which need not exist. Any other path is itself.
-fn behind_links(path: &Path) -> io::Result<PathBuf> {
-    if !path.is_symlink() {
-        return Ok(path.to_owned());
-    }
-    // This fails on a loop.
-    if path.try_exists()? {
-        return path.canonicalize();
-    }
-    behind_links(&path.with_file_name(path.read_link()?))
 }
 
 /// Windows may refuse while another program has either file open, as a shard, a viewer or a virus

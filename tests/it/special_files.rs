@@ -1,4 +1,4 @@
-//! Outputs whose name is a link, a pipe, a socket or a device: written through or refused.
+//! Outputs whose name is a link, which is replaced, or a pipe, a socket or a device, which is refused.
 
 use crate::{
     batch::{png, spray, words},
@@ -65,7 +65,7 @@ fn a_pipe_or_a_socket_is_refused_and_stays() {
 }
 
 #[test]
-fn a_link_is_written_through_whether_or_not_its_file_exists() {
+fn a_link_is_replaced_and_what_it_led_to_is_left_alone() {
     for (line, name) in WRITERS {
         let plain = sandbox();
         let code = plain.run(&words(line)).code;
@@ -75,21 +75,19 @@ fn a_link_is_written_through_whether_or_not_its_file_exists() {
             if exists {
                 sandbox.write("assets/real", "an earlier output");
             }
-            // Each link is relative to its own folder.
-            symlink("assets/link", sandbox.path(name)).unwrap();
-            symlink("real", sandbox.path("assets/link")).unwrap();
+            symlink("assets/real", sandbox.path(name)).unwrap();
             assert_eq!(sandbox.run(&words(line)).code, code, "{line}");
-            assert!(sandbox.read("assets/real") == plain.read(name), "{line}");
-            assert!(sandbox.path(name).is_symlink() && sandbox.path("assets/link").is_symlink());
-            assert_eq!(sandbox.list("assets"), ["link", "real"], "{line}");
+            assert!(sandbox.read(name) == plain.read(name), "{line}");
+            assert!(!sandbox.path(name).is_symlink(), "{line}");
+            let left = fs::read_to_string(sandbox.path("assets/real")).ok();
+            assert_eq!(left.as_deref(), exists.then_some("an earlier output"), "{line}");
         }
     }
 }
 
 #[test]
-fn a_link_to_itself_to_a_folder_or_to_an_input_is_refused() {
-    for (target, why) in [("x.gif", "cannot write"), (".", "directory"), ("a.toml", "is an input")]
-    {
+fn a_link_to_a_folder_or_to_an_input_is_refused() {
+    for (target, why) in [(".", "directory"), ("a.toml", "is an input")] {
         let sandbox = spray();
         symlink(target, sandbox.path("x.gif")).unwrap();
         let message = sandbox.fails(&words("render a.toml -o x.gif"));
