@@ -176,6 +176,17 @@ variants! {
     }
 }
 
+impl Response {
+    /// The share of its speed that a particle usually leaves with.
+    pub fn mean_restitution(&self) -> f32 {
+        match self {
+            Self::Bounce(bounce) => bounce.restitution,
+            Self::Scatter(scatter) => scatter.restitution.draw([0.5; 3]),
+            Self::Stop | Self::Die => 0.0,
+        }
+    }
+}
+
 table! {
     /// A bounce.
     pub struct Bounce {

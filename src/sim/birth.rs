@@ -120,6 +120,7 @@ impl Nursery<'_> {
         }
         block.birth.append(len, &batch.birth[..count]);
         block.hits.append_same(len, count, 0);
+        block.hop.append_same(len, count, Default::default());
         block.trails.iter_mut().for_each(|trail| trail.append_same(len, count, i64::MIN));
         if self.keeps_keys {
             let mut keys = [0; BATCH];

@@ -3,6 +3,7 @@
 use super::{
     ballistic::{State, fly},
     field::Push,
+    hop::Hop,
     seam,
     solid::{Contact, Solid, Sweep},
     store::STUCK,
@@ -38,6 +39,7 @@ pub struct Body {
     pub state: State,
     pub carry: Vec3,
     pub hits: u32,
+    pub hop: Hop,
 }
 
 /// The part of a tick that one particle travels.
@@ -86,32 +88,19 @@ impl<'a> Collisions<'a> {
         dice: &Dice,
         mut on_hit: impl FnMut(Hit),
     ) -> Body {
-        let (mut elapsed, mut contacts, mut longest_leg) = (0.0, 0, f32::MAX);
-        while contacts < MOST_CONTACTS {
+        // Hops go on only while the particle keeps to its surface.
+        let (mut elapsed, mut hop) = (0.0, body.hop);
+        body.hop.speed = 0.0;
+        for _ in 0..MOST_CONTACTS {
             let (from, left) = (body.state, (trip.span - elapsed).max(0.0));
-            let reach = left.min(longest_leg);
-            let end = fly(from, push.acceleration, push.drag, reach);
+            let end = fly(from, push.acceleration, push.drag, left);
             let contact =
                 self.first_contact(from.position, end.position - from.position, trip.key, dice);
             let (leg, target) =
-                contact.map_or((reach, end.position), |(_, hit)| (reach * hit.share, hit.position));
-            match contact {
-                Some((rule, contact))
-                    if longest_leg == f32::MAX
-                        && self.hides_bounce(rule, from, &push, contact, leg, trip.span) =>
-                {
-                    longest_leg = (1.0 / REFERENCE_RATE) as f32;
-                    continue;
-                }
-                None if reach < left && elapsed + leg <= trip.look => {
-                    (body.state, elapsed) = (end, elapsed + leg);
-                    continue;
-                }
-                _ => {}
-            }
+                contact.map_or((left, end.position), |(_, hit)| (left * hit.share, hit.position));
             let Some((rule, contact)) = contact.filter(|_| elapsed + leg <= trip.look) else {
                 let seconds = trip.look - elapsed;
-                body.state = if seconds >= reach {
+                body.state = if seconds >= left {
                     end
                 } else {
                     fly(from, push.acceleration, push.drag, seconds)
@@ -122,12 +111,14 @@ impl<'a> Collisions<'a> {
                 };
                 return body;
             };
-            (elapsed, contacts) = (elapsed + leg, contacts + 1);
+            let set_off = elapsed;
+            elapsed += leg;
             let (normal, number) = (contact.normal, body.hits);
             let arriving = fly(from, push.acceleration, push.drag, leg).velocity;
             let (approach, response) = (-arriving.dot(normal), &self.rules[rule].response);
-            let bounces = approach > rest_speed(trip.span * self.fineness.min(1.0), &push, normal);
-            let counts = approach > self.least_impact(trip.span, &push, contact);
+            let pressing = -push.acceleration.dot(normal);
+            let bounces = approach > rest_speed(trip.span, pressing);
+            let least = self.least_impact(trip.span, pressing, contact.position);
             let velocity = match response {
                 Response::Bounce(bounce) if bounces => rebound(arriving, normal, bounce),
                 Response::Bounce(bounce) => {
@@ -151,10 +142,20 @@ impl<'a> Collisions<'a> {
             };
             body.state = State { position: contact.position, velocity };
             let ends = matches!(response, Response::Stop | Response::Die);
-            if counts || ends {
-                let time = (trip.begin + Time::from_seconds(elapsed.into())).min(trip.last);
-                let kills = matches!(response, Response::Die);
+            let kills = matches!(response, Response::Die);
+            let mut report = |seconds: f32, number| {
+                let time = (trip.begin + Time::from_seconds(seconds.into())).min(trip.last);
                 on_hit(Hit { time, state: body.state, normal, number, kills });
+            };
+            if ends || (bounces && approach > least) {
+                report(elapsed, number);
+            } else if !bounces && self.fineness < 1.0 && pressing > 0.0 {
+                hop.land(from, contact, pressing, set_off);
+                while hop.speed > least && hop.due < trip.span {
+                    report(hop.due.max(elapsed), hop.number());
+                    hop.rebound(response.mean_restitution(), pressing);
+                }
+                body.hop = hop.for_next_tick(trip.span, least);
             }
             if ends {
                 return Body { carry: Vec3::ZERO, hits: STUCK, ..body };
@@ -166,35 +167,11 @@ impl<'a> Collisions<'a> {
     }
 
     /// The speed into a surface above which a contact is an event that others are born from.
-    fn least_impact(&self, span: f32, push: &Push, contact: Contact) -> f32 {
+    fn least_impact(&self, span: f32, pressing: f32, position: Vec3) -> f32 {
         // In a short tick, a slow particle gathers speed until its move is more than rounding.
         let more_ticks = (self.fineness - 1.0) * REFERENCE_RATE as f32;
-        let rounding = contact.position.length() * f32::EPSILON * more_ticks;
-        rest_speed(span * self.fineness, push, contact.normal).max(rounding)
-    }
-
-    /// Whether a long tick's straight leg would lay to rest a particle that still has a bounce in it.
-    fn hides_bounce(
-        &self,
-        rule: usize,
-        from: State,
-        push: &Push,
-        contact: Contact,
-        leg: f32,
-        span: f32,
-    ) -> bool {
-        if self.fineness >= 1.0
-            || matches!(self.rules[rule].response, Response::Stop | Response::Die)
-        {
-            return false;
-        }
-        let normal = contact.normal;
-        let approach = -fly(from, push.acceleration, push.drag, leg).velocity.dot(normal);
-        let (rising, height) =
-            (from.velocity.dot(normal), (from.position - contact.position).dot(normal));
-        let landing = (rising * rising - 2.0 * push.acceleration.dot(normal) * height).sqrt();
-        approach <= rest_speed(span, push, normal)
-            && approach.max(landing) > rest_speed(span * self.fineness, push, normal)
+        let rounding = position.length() * f32::EPSILON * more_ticks;
+        rest_speed(span * self.fineness, pressing).max(rounding)
     }
 
     fn first_contact(
@@ -230,8 +207,8 @@ impl<'a> Collisions<'a> {
 }
 
 /// Slower than the pressing of a tick this long, a bounce would be a tremble.
-fn rest_speed(seconds: f32, push: &Push, normal: Vec3) -> f32 {
-    (-1.5 * seconds * push.acceleration.dot(normal)).max(0.01)
+fn rest_speed(seconds: f32, pressing: f32) -> f32 {
+    (1.5 * seconds * pressing).max(0.01)
 }
 
 fn rebound(velocity: Vec3, normal: Vec3, bounce: &Bounce) -> Vec3 {

@@ -15,6 +15,7 @@ mod collide;
 mod column;
 mod extras;
 mod field;
+mod hop;
 mod motion;
 mod noise;
 mod origin;

@@ -104,7 +104,8 @@ impl<'a> Motion<'a> {
             if block.death.get(row) < tick.span.end {
                 continue;
             }
-            let Body { state, carry, hits } = self.travel(block, row, tick.span.end, tick, |_| {});
+            let Body { state, carry, hits, hop } =
+                self.travel(block, row, tick.span.end, tick, |_| {});
             if self.history_stride.is_some() {
                 self.extend_wake(block, row, state, tick);
             }
@@ -112,6 +113,7 @@ impl<'a> Motion<'a> {
             block.set_vector(POSITION, row, position);
             block.set_vector(VELOCITY, row, tamed(state.velocity - carry));
             block.hits.set(block.len, row, hits);
+            block.hop.set(block.len, row, hop);
             if let Some(stride) = self.history_stride {
                 let ticks = tick.index + 1 - tick.clock.tick_of(block.birth.get(row));
                 if ticks % stride == 0 {
@@ -132,8 +134,12 @@ impl<'a> Motion<'a> {
         tick: &Tick,
         on_hit: impl FnMut(Hit),
     ) -> Body {
-        let mut body =
-            Body { state: stored(block, row), carry: Vec3::ZERO, hits: block.hits.get(row) };
+        let mut body = Body {
+            state: stored(block, row),
+            carry: Vec3::ZERO,
+            hits: block.hits.get(row),
+            hop: block.hop.get(row),
+        };
         if body.hits == STUCK {
             return body;
         }

@@ -3,7 +3,7 @@
 //! Rows stay in birth order. The dead stay in place until enough of a block is dead to be worth
 //! moving, so every reader checks the times, and no result depends on when a sweep happens.
 
-use super::{column::Column, wake::Wakes};
+use super::{column::Column, hop::Hop, wake::Wakes};
 use crate::{math::Vec3, simd, time::Time};
 use rayon::prelude::*;
 use std::ops::{Index, IndexMut, Range};
@@ -109,6 +109,7 @@ pub struct Block {
     pub color: Column<[u8; 4]>,
     /// Collisions so far, or [`STUCK`].
     pub hits: Column<u32>,
+    pub hop: Column<Hop>,
     pub history: Column<[Vec3; HISTORY]>,
     pub wakes: Wakes,
     /// For each layer that trails this one, how far that trail has got.
@@ -146,7 +147,7 @@ impl IndexMut<Attr> for Block {
 /// Runs `$body` for each column of `$block`, with `$twin` the same column of `$other`.
 macro_rules! each_column {
     ($block:ident $(, $other:ident)?, |$column:ident $(, $twin:ident)?| $body:expr) => {
-        each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id_low id_high parent key lineage color hits history wakes);
+        each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id_low id_high parent key lineage color hits hop history wakes);
         each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; trails);
         each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; attrs.0);
     };

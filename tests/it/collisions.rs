@@ -139,6 +139,23 @@ fn a_ball_has_about_as_many_impacts_at_any_tick_rate() {
 }
 
 #[test]
+fn bounces_too_quick_for_the_tick_give_births_at_their_own_times() {
+    // A drop of 0.2 px lands at 20 px/s after 0.02 s, and flies for 2v/g after each bounce.
+    let scene = "fps = 1\nduration = 2\ntick_rate = 20\ncollider.floor = { shape = \"plane\", position = [0, 0.22] }\n\
+                 [[layer]]\nname = \"ball\"\nemit.burst = 1\nlife = 9\nposition = [0, 0]\ngravity = [0, 1000]\n\
+                 collide = { with = \"floor\", restitution = 0.9 }\n\
+                 [[layer]]\nname = \"puff\"\nemit = { from = \"ball\", on = \"collision\" }\nlife = 9";
+    let puffs = trace(scene, &["--frame", "1", "--layer", "puff"]);
+    assert_eq!(puffs.len(), 5);
+    let (mut time, mut speed) = (0.02, 20.0);
+    for puff in puffs {
+        assert!((1.0 - puff.age - time).abs() < 1e-3, "{puff:?} for {time}");
+        speed *= 0.9;
+        time += 2.0 * speed / 1000.0;
+    }
+}
+
+#[test]
 fn nothing_slips_past_the_ground_at_a_wrapped_edge() {
     let grounds = [
         "shape = \"box\", position = [160, 220], size = [320, 40]",
