@@ -111,6 +111,8 @@ mod unix {
         name: &str,
         has_begun: impl Fn() -> bool,
     ) -> ExitStatus {
+        // A shell's background job ignores SIGINT, and so would the run, unless we handle it here.
+        ctrlc::set_handler(|| std::process::exit(130)).ok();
         let mut child = sandbox.command(&words(line)).spawn().unwrap();
         while !has_begun() {
             assert_eq!(child.try_wait().unwrap(), None, "{line}");
