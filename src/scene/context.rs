@@ -9,7 +9,11 @@ use super::{
     source::Source,
     track::{Presses, Track},
 };
-use crate::{Frame, math::Vec3, picture::Animation};
+use crate::{
+    Frame, limits,
+    math::Vec3,
+    picture::{self, Animation},
+};
 use std::{
     collections::{BTreeSet, HashMap, hash_map::Entry},
     path::PathBuf,
@@ -33,6 +37,8 @@ pub struct Context<'a> {
     images: HashMap<String, Image>,
     /// The same by a hash of the file, which has many names.
     decoded: HashMap<u128, Image>,
+    /// A note on each animation that cannot be played.
+    pub stills: Vec<String>,
     /// Every file on disk that was read.
     pub files: Vec<PathBuf>,
     /// A hash of each file that was read, on disk or not, by its name in the scene.
@@ -53,6 +59,7 @@ impl<'a> Context<'a> {
             referred: BTreeSet::new(),
             images: HashMap::new(),
             decoded: HashMap::new(),
+            stills: Vec::new(),
             files: Vec::new(),
             assets: Default::default(),
         }
@@ -90,15 +97,22 @@ impl Read for Image {
             return Ok(known.clone());
         }
         let mut decoded = std::mem::take(&mut context.decoded);
+        let mut still = None;
         let image = context.load(node, |bytes, path| {
             let hash = xxhash_rust::xxh3::xxh3_128(bytes);
             if let Entry::Vacant(entry) = decoded.entry(hash) {
-                let (first, animation) = Animation::read(bytes, path)?;
+                let (first, animation) = Animation::read(bytes, path).or_else(|why| {
+                    let first = picture::decode(bytes, path, limits::IMAGE_PIXELS)
+                        .map_err(|_| why.clone())?;
+                    still = Some(format!("{why}; until then only its first frame is shown"));
+                    crate::Result::Ok((first, None))
+                })?;
                 entry.insert(Self(Arc::new(first), animation.map(Arc::new)));
             }
             Ok(decoded[&hash].clone())
         })?;
         context.decoded = decoded;
+        context.stills.extend(still);
         context.images.insert(node.text().unwrap_or_default().into(), image.clone());
         Ok(image)
     }

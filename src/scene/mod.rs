@@ -60,7 +60,7 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
     /// A hash of each file that was read, on disk or not, by its name in the scene.
     pub assets: BTreeMap<String, u128>,
-    /// Notes on the settings that have no effect.
+    /// Notes on the settings, and the frames of animations, that have no effect.
     pub idle: Vec<String>,
 }
 
@@ -100,7 +100,7 @@ impl Source {
         context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());
         let spec = Table::read(&root, &mut context)?;
         check::check(&spec, &root)?;
-        let idle = idle::notes(&spec, &root, &context);
+        let idle = [idle::notes(&spec, &root, &context), context.stills].concat();
         Ok(Loaded { spec, files: context.files, assets: context.assets, idle })
     }
 }

@@ -225,3 +225,17 @@ fn an_animated_stencil_gets_a_note() {
     sandbox.write("s.toml", "layer = { name = 'p', area = { shape = 'image', image = 'a.gif' } }");
     assert!(sandbox.ok(&["check", "s.toml"]).stderr.contains("past its first frame"));
 }
+
+#[test]
+fn a_scene_shows_the_first_frame_of_an_animation_that_cannot_be_played_and_says_why() {
+    let sandbox = Sandbox::new();
+    let keep = DisposeOp::None;
+    sandbox.write(
+        "a.apng",
+        apng(&[(RED, BlendOp::Source, keep), ([0, 0, 255, 128], BlendOp::Over, keep)]),
+    );
+    sandbox.write("s.toml", "canvas = [1, 1]\nduration = 0.4\nbackground.image = \"a.apng\"");
+    let ran = sandbox.ok(&["render", "s.toml", "-o", "-"]);
+    assert_eq!(ran.stdout, RED.repeat(10));
+    assert!(ran.stderr.contains("not supported") && ran.stderr.contains("first frame"), "{ran:?}");
+}
