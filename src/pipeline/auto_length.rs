@@ -68,8 +68,10 @@ fn outlasts(emit: &Emit, latest: Time) -> bool {
     };
     // The last tick may reach a second past the limit.
     let from = (latest.seconds() + 1.0).max(steady_from).max(emit.start.seconds());
-    let is_sure = emit.from.is_none() && emit.key.is_none() && !emit.drops_births();
-    is_sure && from + gap < emit.window().end.seconds()
+    // With a `chance`, the odds that all of a hundred likely births are dropped are below 1e-43.
+    let tries = if emit.chance < 1.0 { 100.0 / f64::from(emit.chance) } else { 1.0 };
+    let is_sure = emit.from.is_none() && emit.key.is_none() && emit.max_alive != Some(0);
+    is_sure && from + gap * tries < emit.window().end.seconds()
 }
 
 /// The dye that one layer shows.

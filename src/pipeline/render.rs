@@ -12,7 +12,10 @@ use crate::{
     memory::{self, Exhausted},
     post::{self, Film},
     raster::{Bins, Canvas, Grid},
-    scene::spec::{Post, Tone},
+    scene::{
+        family::CROSS_FADE,
+        spec::{Post, Tone},
+    },
     sim::Sim,
     time::Time,
     view::{Footage, View},
@@ -28,9 +31,6 @@ use std::{
     },
     time::{Duration, Instant},
 };
-
-/// The share of a loop with no periodic state that is spent fading from its end into its start.
-const CROSS_FADE: f64 = 1.0 / 3.0;
 
 /// A frame with fewer dots than this is binned while the one before is drawn. Its stages are so short
 /// that threads would often wait between them, and a second set of bins takes little memory.

@@ -152,6 +152,7 @@ fn born_at_start(layer: &Particles) -> f64 {
     let emit = &layer.emit;
     let at_start = emit.start == Time::ZERO
         && !emit.window().is_empty()
+        && layer.life.span().0 > 0.0
         && emit.key.is_none()
         && emit.times.is_empty();
     let tried = emit.pool.or(emit.burst).filter(|_| at_start).unwrap_or(0);

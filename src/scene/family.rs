@@ -5,6 +5,9 @@ use super::{Duration, Spec, force::Force, particles::Particles};
 use crate::{limits, time::Time};
 use std::iter::once;
 
+/// The share of a loop with no periodic state that is spent fading from its end into its start.
+pub const CROSS_FADE: f64 = 1.0 / 3.0;
+
 /// A layer's place in its family.
 #[derive(Clone, Default)]
 pub struct Kin {
@@ -67,6 +70,14 @@ impl Spec {
         line.filter_map(|index| self.layers[index].particles()).map(span).sum()
     }
 
+    /// Whether a layer is born once, and outlives all that a cross-faded loop shows.
+    fn is_there_throughout(&self, layer: &Particles) -> bool {
+        let emit = &layer.emit;
+        let is_once = emit.burst.is_some() && emit.every.is_none() && emit.rate.is_none();
+        let shown = self.loop_length().map_or(0.0, Time::seconds) * (1.0 + CROSS_FADE);
+        is_once && layer.life.span().0 >= self.prewarm.seconds() + shown
+    }
+
     /// Every layer's kin.
     pub fn kin(&self) -> Vec<Kin> {
         let mut kin = vec![Kin::default(); self.layers.len()];
@@ -81,10 +92,12 @@ impl Spec {
             }
             founders.push((index, founder));
         }
+        let cross_fades = self.aperiodic().is_some();
         for (index, founder) in founders {
             let first = self.layers[founder].particles().expect("a parent has particles");
             let repeats = first.aperiodic().is_none()
                 && !first.forces.iter().any(|force| matches!(force, Force::Fluid(_)))
+                && !(cross_fades && self.is_there_throughout(first))
                 && kin[founder].longest_chain <= limits::PREWARM;
             kin[index].period = self.loop_length().filter(|_| repeats);
         }

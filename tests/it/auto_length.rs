@@ -27,6 +27,7 @@ fn what_outlasts_the_limit_is_refused_without_being_played_out() {
     for keys in [
         "emit.burst = 90000\nlife = 9999",
         "emit = { rate = 900000, stop = 9999 }",
+        "emit = { rate = 900000, stop = 9999, chance = 0.9 }",
         "emit = { pool = 900000, stop = 9999 }",
         "emit.burst = 9000\nlife = 2000\n[[layer]]\nname = \"b\"\nemit.from = \"a\"\nlife = 2000",
     ] {

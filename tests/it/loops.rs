@@ -115,3 +115,10 @@ fn a_layer_that_cannot_repeat_leaves_the_others_in_their_steady_state() {
         assert!(rows(other) == alone, "{other}");
     }
 }
+
+#[test]
+fn in_a_cross_fade_a_burst_that_outlives_the_clip_comes_once() {
+    let scene = "seamless = true\nduration = 2\nfluid.f.cells = [8, 6]\n\
+                 layer = { name = \"stars\", emit.burst = 100, life = 1000 }";
+    assert_eq!(crate::support::trace(scene, &["--frame", "30"]).len(), 100);
+}
