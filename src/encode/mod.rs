@@ -15,7 +15,7 @@ mod palette_file;
 pub mod png;
 mod prepare;
 mod rect;
-mod sequence;
+pub mod sequence;
 mod sheet;
 mod stream;
 mod video;

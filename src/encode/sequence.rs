@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -17,16 +17,20 @@ enum Piece {
 pub struct Sequence(Vec<(Vec<Piece>, PathBuf)>);
 
 impl Sequence {
-    /// A dash before a number is a minus sign where another name has a number there with no dash,
-    /// as in `f-1` beside `f0`. Elsewhere it only parts the words, as in `frame-1`.
+    /// A dash before a number is a minus sign where another name with the same words has no dash
+    /// there, as in `f-1` beside `f0`. Elsewhere it only parts the words, as in `frame-1`.
     pub fn new(files: Vec<PathBuf>) -> Self {
         let stems: Vec<_> = files.iter().map(|file| stem(file)).collect();
-        let before_numbers: BTreeSet<&str> = (stems.iter())
-            .flat_map(|stem| {
-                runs(stem).filter(|(_, run)| is_number(run)).map(|(at, _)| &stem[..at])
+        let mut spellings: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for stem in &stems {
+            spellings.entry(words(stem)).or_default().extend(texts(stem).into_iter().enumerate());
+        }
+        let names = stems.iter().map(|stem| {
+            let (alike, texts) = (&spellings[&words(stem)], texts(stem));
+            pieces(stem, |nth| {
+                texts[nth].strip_suffix('-').is_some_and(|bare| alike.contains(&(nth, bare)))
             })
-            .collect();
-        let names = stems.iter().map(|stem| pieces(stem, |before| before_numbers.contains(before)));
+        });
         let mut named: Vec<_> = names.zip(files).collect();
         named.sort();
         Self(named)
@@ -34,6 +38,22 @@ impl Sequence {
 
     pub fn into_files(self) -> Vec<PathBuf> {
         self.0.into_iter().map(|(_, file)| file).collect()
+    }
+
+    /// By how much the names count up, if they differ in just one number and that rises evenly.
+    pub fn step(&self) -> Option<u128> {
+        let mut steps = self.0.windows(2).map(|pair| {
+            let [a, b] = [&pair[0].0, &pair[1].0];
+            let mut differing = a.iter().zip(b).filter(|(a, b)| a != b);
+            match (differing.next()?, differing.next()) {
+                ((Piece::Number(from), Piece::Number(to)), None) if a.len() == b.len() => {
+                    Some(to.abs_diff(*from))
+                }
+                _ => None,
+            }
+        });
+        let first = steps.next()??;
+        steps.all(|step| step == Some(first)).then_some(first)
     }
 
     /// Two names that differ in just one number must count up by one, and leave no doubt which way.
@@ -85,12 +105,27 @@ fn is_number(run: &str) -> bool {
     run.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// `is_sign` says whether a dash is a minus sign, from what stands before it.
-fn pieces(name: &str, is_sign: impl Fn(&str) -> bool) -> Vec<Piece> {
-    let (mut pieces, mut text_start) = (Vec::new(), 0);
+/// What stands before each number, and after the last. The first and the last may be empty.
+fn texts(name: &str) -> Vec<&str> {
+    let (mut texts, mut start) = (Vec::new(), 0);
     for (at, digits) in runs(name).filter(|(_, run)| is_number(run)) {
-        let signed = name[..at].strip_suffix('-').filter(|before| is_sign(before));
-        let (start, end) = (signed.map_or(at, str::len), at + digits.len());
+        texts.push(&name[start..at]);
+        start = at + digits.len();
+    }
+    texts.push(&name[start..]);
+    texts
+}
+
+/// Those texts without the dashes that may be signs.
+fn words(name: &str) -> Vec<&str> {
+    texts(name).into_iter().map(|text| text.trim_end_matches('-')).collect()
+}
+
+/// `has_sign` says whether a minus sign stands before the nth number.
+fn pieces(name: &str, has_sign: impl Fn(usize) -> bool) -> Vec<Piece> {
+    let (mut pieces, mut text_start) = (Vec::new(), 0);
+    for (nth, (at, digits)) in runs(name).filter(|(_, run)| is_number(run)).enumerate() {
+        let (start, end) = (at - usize::from(has_sign(nth)), at + digits.len());
         let Ok(number) = name[start..end].parse() else { continue };
         pieces.extend((text_start < start).then(|| Piece::Text(name[text_start..start].into())));
         pieces.push(Piece::Number(number));

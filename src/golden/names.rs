@@ -1,5 +1,6 @@
 //! The files of two folders, matched by their names.
 
+use crate::encode::sequence::{Sequence, stem};
 use std::{
     collections::{BTreeMap, VecDeque},
     path::{Path, PathBuf},
@@ -10,8 +11,10 @@ pub struct Namesakes<'a> {
     pub pairs: Vec<[&'a Path; 2]>,
     /// For each folder, the files that the other lacks.
     pub lone: [Vec<&'a Path>; 2],
-    /// Whether each folder is nothing but a numbered sequence.
+    /// Whether the folders can be two numberings of one sequence.
     are_sequences: bool,
+    /// The first two files that stand in the same place and have different names.
+    pub first_unlike: Option<[&'a Path; 2]>,
 }
 
 impl<'a> Namesakes<'a> {
@@ -26,15 +29,18 @@ impl<'a> Namesakes<'a> {
                 None => lone.push(file),
             }
         }
-        let are_sequences = is_sequence(first) && is_sequence(second);
-        Self { pairs, lone: [lone, waiting.into_values().flatten().collect()], are_sequences }
+        let mut in_order = first.iter().zip(second).map(|(a, b)| [a.as_path(), b.as_path()]);
+        Self {
+            pairs,
+            lone: [lone, waiting.into_values().flatten().collect()],
+            are_sequences: are_sequences(first, second),
+            first_unlike: in_order.find(|[a, b]| stem(a) != stem(b)),
+        }
     }
 
     /// Whether it is the names that say which files belong together, and not their order.
     pub fn decide(&self) -> bool {
-        let [a, b] = &self.lone;
-        let is_renumbered = a.len() > 1 && a.len() == b.len() && is_sequence(a) && is_sequence(b);
-        !self.pairs.is_empty() && !self.are_sequences && !is_renumbered
+        !self.pairs.is_empty() && !self.are_sequences
     }
 
     /// Whether the order is all that there is to go by, and may mean nothing.
@@ -43,21 +49,19 @@ impl<'a> Namesakes<'a> {
     }
 }
 
-fn stem(file: &Path) -> String {
-    file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+/// The first frame of the sequence `whole` that `part` lacks, if `part` has no other files.
+pub fn lost_frame(whole: &[PathBuf], part: &[PathBuf]) -> Option<usize> {
+    Sequence::new(whole.to_vec()).step()?;
+    let [lost, others] = Namesakes::new(whole, part).lone;
+    let first = lost.first().filter(|_| others.is_empty())?;
+    whole.iter().position(|file| file == first)
 }
 
-/// Whether the names have numbers, and differ in nothing else.
-fn is_sequence(files: &[impl AsRef<Path>]) -> bool {
-    let mut patterns = files.iter().map(|file| {
-        let stem = stem(file.as_ref());
-        // A minus may be a number's sign.
-        let words = stem.split(|c: char| c.is_ascii_digit()).map(|word| word.trim_end_matches('-'));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).map(String::from).collect();
-        stem.contains(|c: char| c.is_ascii_digit()).then_some(words)
-    });
-    patterns
-        .next()
-        .flatten()
-        .is_some_and(|first| patterns.all(|words| words.as_ref() == Some(&first)))
+/// Both must count up evenly. By different steps, they must be equally long; and since any two
+/// numbers are a step apart, that takes three files, or a step of one.
+fn are_sequences(first: &[PathBuf], second: &[PathBuf]) -> bool {
+    let step = |files: &[PathBuf]| Sequence::new(files.to_vec()).step();
+    step(first).zip(step(second)).is_some_and(|(a, b)| {
+        a == b || (first.len() == second.len() && (first.len() > 2 || a.min(b) == 1))
+    })
 }

@@ -1,6 +1,12 @@
 //! Any two pictures, animations or folders into a verdict: which frame is compared with which.
 
-use super::{compare::Tolerance, count, inputs::Input, names::Namesakes, verdict::Verdict};
+use super::{
+    compare::Tolerance,
+    count,
+    inputs::Input,
+    names::{Namesakes, lost_frame},
+    verdict::Verdict,
+};
 use crate::{Error, Frame, Result};
 use std::{ops::Range, path::Path};
 
@@ -41,7 +47,19 @@ pub fn compare_files(
     let names = Namesakes::new(&files[0], &files[1]);
     match pairing {
         Pairing::ByTime { fps } => comparison.by_time(inputs, fps)?,
-        Pairing::Plain if names.decide() => comparison.by_name(&names)?,
+        Pairing::Plain if names.decide() => {
+            comparison.by_name(&names)?;
+            let [a, b] = &files;
+            if let Some(frame) = lost_frame(a, b).or_else(|| lost_frame(b, a)) {
+                comparison.verdict.messages.push(format!(
+                    "{} has {} frames, and {} has {}; the first that is lost is frame {frame}",
+                    expected.display(),
+                    a.len(),
+                    actual.display(),
+                    b.len()
+                ));
+            }
+        }
         Pairing::Plain => {
             comparison.in_order(&mut inputs)?;
             if inputs[0].count != inputs[1].count && !names.pairs.is_empty() {
@@ -49,6 +67,14 @@ pub fn compare_files(
             } else if names.are_strangers() {
                 let note = "the folders have no name in common, so their files are paired in order";
                 comparison.verdict.messages.push(note.into());
+            }
+            if let Some([a, b]) = names.first_unlike.filter(|_| !names.pairs.is_empty()) {
+                comparison.verdict.messages.push(format!(
+                    "the folders are numbered sequences, so their files are paired in order and \
+                     not by name: {} with {}",
+                    a.display(),
+                    b.display()
+                ));
             }
         }
     }

@@ -110,10 +110,16 @@ fn sequences_and_folders_with_no_name_in_common_are_paired_in_order() {
     let sandbox = Sandbox::new();
     folder(&sandbox, "from0", &[("f0", 1), ("f1", 2), ("f2", 3)]);
     folder(&sandbox, "from1", &[("f1", 1), ("f2", 2), ("f3", 3)]);
-    assert_eq!(sandbox.ok(&["diff", "from0", "from1", "-q"]).stderr, "");
-    folder(&sandbox, "old", &[("cover", 9), ("f0", 1), ("f1", 2)]);
-    folder(&sandbox, "new", &[("cover", 9), ("frame_00", 1), ("frame_01", 2)]);
-    sandbox.ok(&["diff", "old", "new"]);
+    folder(&sandbox, "stepped", &[("f0", 1), ("f5", 2), ("f10", 3)]);
+    for (other, pair) in
+        [("from1", ["f0.png with", "f1.png"]), ("stepped", ["f1.png with", "f5.png"])]
+    {
+        says(&sandbox.ok(&["diff", "from0", other, "-q"]).stderr, &pair);
+    }
+    folder(&sandbox, "renamed", &[("frame_00", 1), ("frame_01", 2), ("frame_02", 3)]);
+    for other in ["from0", "renamed"] {
+        assert_eq!(sandbox.ok(&["diff", "from0", other, "-q"]).stderr, "");
+    }
     folder(&sandbox, "words", &[("a", 1), ("b", 2), ("c", 3)]);
     says(&sandbox.ok(&["diff", "from0", "words", "-q"]).stderr, &["no name in common"]);
 }
@@ -165,5 +171,24 @@ fn by_time_two_animations_differ_by_a_brief_frame_or_by_their_timing() {
         for [a, b] in [["plain", "other"], ["other", "plain"]] {
             assert_eq!(sandbox.run(&["diff", a, b, "--by-time"]).code, code, "{frames:?}");
         }
+    }
+}
+
+#[test]
+fn names_that_only_have_numbers_in_them_are_no_sequence() {
+    for (first, second, lone) in [
+        ("home err404 err500", "home err403 err502", "err404"),
+        ("icon_16 icon_32", "icon_16 icon_64", "icon_64"),
+        ("icon_16 icon_32 icon_64", "icon_16 icon_32 icon_48", "icon_48"),
+        ("shot1 shot2 shot3", "shot1 shot3", "shot2"),
+    ] {
+        let sandbox = Sandbox::new();
+        for (name, files) in [("a", first), ("b", second)] {
+            let level = |file| u8::from(file == "shot2");
+            folder(&sandbox, name, &files.split(' ').map(|f| (f, level(f))).collect::<Vec<_>>());
+        }
+        let said = differs(&sandbox, &["diff", "a", "b"]);
+        says(&said, &[&format!("{lone}.png has no namesake")]);
+        assert!(!said.contains("frame 1 differs"), "{said}");
     }
 }
