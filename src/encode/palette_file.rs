@@ -15,7 +15,7 @@ pub fn read_palette(source: &Path) -> Result<Vec<[u8; 3]>> {
         let visible = image.pixels().iter().filter(|pixel| pixel[3] > 0);
         visible.map(|&[r, g, b, _]| [r, g, b]).collect()
     } else if source.is_file() || ["hex", "gpl", "txt"].contains(&extension.as_str()) {
-        lines(&files::read_text(source)?, source)?
+        lines(&files::read_text(source)?, source, extension == "txt")?
     } else {
         list(&source.to_string_lossy())?
     };
@@ -43,9 +43,9 @@ fn list(text: &str) -> Result<Vec<[u8; 3]>> {
         depth == 0 && (c == ',' || c.is_whitespace())
     });
     let read = |item| match color(item) {
-        Some([r, g, b, 255]) => Ok([r, g, b]),
+        Some([r, g, b, 1..=255]) => Ok([r, g, b]),
         Some(_) => Err(Error::input(format!(
-            "--palette: `{item}` is not opaque, and a palette changes no pixel's alpha; leave it \
+            "--palette: `{item}` is clear, and a palette changes no pixel's alpha; leave it \
              out, since clear pixels stay clear, and see --hard-alpha"
         ))),
         None => Err(Error::input(format!(
@@ -96,7 +96,8 @@ impl Spelling {
     }
 }
 
-fn lines(text: &str, path: &Path) -> Result<Vec<[u8; 3]>> {
+/// paint.net's files end in `.txt`, so there eight digits may be either way round.
+fn lines(text: &str, path: &Path, is_txt: bool) -> Result<Vec<[u8; 3]>> {
     let stated = Spelling::of_header(text);
     let (skipped, example): (&[&str], _) = match stated {
         Some(Spelling::Gimp { .. }) => {
@@ -104,16 +105,18 @@ fn lines(text: &str, path: &Path) -> Result<Vec<[u8; 3]>> {
         }
         _ => (&[";", "//", "# "], "ff8800"),
     };
-    let read = |spelling: Spelling| {
+    let read = |spelling: Spelling, least_alpha: u8| {
         let entries = (1..)
             .zip(text.lines().map(str::trim))
             .filter(|(_, line)| !line.is_empty() && !skipped.iter().any(|s| line.starts_with(s)));
         let mut colors = Vec::new();
         for (number, line) in entries {
+            let is_ambiguous = Spelling::Css.read(line) != Spelling::PaintNet.read(line);
             let why = match spelling.read(line) {
                 Some([0, 0, 0, 0]) => continue,
-                // With no header, only being opaque shows that the digits were read the right way.
-                Some([.., 0..=254]) if stated.is_none() => "is not an opaque colour",
+                Some([.., alpha]) if is_ambiguous && alpha < least_alpha => {
+                    "may be RRGGBBAA or AARRGGBB"
+                }
                 Some([r, g, b, alpha]) => {
                     colors.extend((alpha > 0).then_some([r, g, b]));
                     continue;
@@ -128,8 +131,11 @@ fn lines(text: &str, path: &Path) -> Result<Vec<[u8; 3]>> {
         }
         Ok(colors)
     };
+    // With no header, only their alphas show that the digits were read the right way.
+    let or_paint_net = |error| read(Spelling::PaintNet, 255).map_err(|_| error);
     match stated {
-        Some(spelling) => read(spelling),
-        None => read(Spelling::Css).or_else(|error| read(Spelling::PaintNet).map_err(|_| error)),
+        Some(spelling) => read(spelling, 0),
+        None if is_txt => read(Spelling::Css, 255).or_else(or_paint_net),
+        None => read(Spelling::Css, 1).or_else(or_paint_net).or_else(|_| read(Spelling::Css, 0)),
     }
 }

@@ -28,6 +28,8 @@ fn negative_frames_come_first_and_a_dash_between_words_is_no_sign() {
         "frame-9 frame-10 frame-11",
         "2024-01-30 2024-01-31 2024-02-01",
         "f_-0 f_-1 f_-2",
+        "fx2-0 fx2-1 fx-0 fx-1 fx-2",
+        "fx0b fx-1 fx-2",
     ] {
         let raw = named(names).ok(&words("-")).stdout;
         let order = raw.chunks(16).map(|frame| usize::from(frame[0]));
@@ -56,6 +58,9 @@ fn a_palettes_alpha_is_never_taken_for_a_colour() {
         ("b.txt", "; Paint.NET Palette\n80FF4400\nFF0000FF\n00000001", no_black),
         ("c.txt", "FF000000\nFFFF4400\nFF0000FF", all),
         ("d.hex", "000000ff\nff4400ff\n#0000ffff", all),
+        ("g.hex", "00000080\nff440080\n0000ff", all),
+        ("h.txt", "black\n#f408\nff4400\nblue", all),
+        ("i.hex", "FF000000\nFFFF4400\nFF0000FF", all),
         ("e.hex", "00000000\nff4400\n0000ff", no_black),
         (
             "f.gpl",
@@ -67,11 +72,13 @@ fn a_palettes_alpha_is_never_taken_for_a_colour() {
         let shown = sandbox.ok(&words(&format!("- --palette {name}"))).stdout;
         assert_eq!(shown, wanted.as_flattened(), "{name}");
     }
-    sandbox.write("either.hex", "000000\n80ff4480");
+    let shown = sandbox.ok(&words("- --palette #0008,ff440080,blue")).stdout;
+    assert_eq!(shown, all.as_flattened());
+    sandbox.write("either.txt", "000000\n80ff4480");
     for (palette, said) in [
-        ("either.hex", "either.hex:2: `80ff4480` is not an opaque"),
-        ("transparent,red", "`transparent` is not opaque"),
-        ("red,#00f8", "`#00f8` is not opaque"),
+        ("either.txt", "either.txt:2: `80ff4480` may be RRGGBBAA or AARRGGBB"),
+        ("transparent,red", "`transparent` is clear"),
+        ("red,#00f0", "`#00f0` is clear"),
     ] {
         assert!(
             refusal(&sandbox, &format!("x.gif --palette {palette}")).contains(said),
