@@ -81,13 +81,15 @@ pub fn doubt(files: &[PathBuf]) -> Option<String> {
 /// Writes a clip that is no job's, such as a sweep, so that no job resumes from its frames.
 pub fn write_over(output: &Output, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
     let path = output.frame_file(clip.info(), 0).map(|first| Record::path(&first));
-    let Some(path) = path.filter(|path| path.exists()) else { return output.write(clip, inputs) };
+    let Some(path) = path else { return output.write(clip, inputs) };
     output.spare(clip.info(), inputs)?;
     let lock = Lock::of(&path);
     if !lock.take_alone() {
         return Err(busy(output));
     }
-    fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
+    if path.exists() {
+        fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
+    }
     output.write(clip, inputs)
 }
 

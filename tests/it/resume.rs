@@ -190,3 +190,15 @@ fn with_no_lock_a_job_that_is_overtaken_fails_and_neither_resumes() {
     assert!(String::from_utf8_lossy(&ended.stderr).contains("may be mixed"), "{ended:?}");
     assert!(!resumes(&sandbox, job) && !resumes(&sandbox, &format!("{job} --seed 1")));
 }
+
+#[test]
+fn a_sweep_and_encode_heed_the_lock_of_a_folder_that_has_no_record_yet() {
+    let sandbox = spray();
+    sandbox.ok(&words("render a.toml -o other/"));
+    let lock = fs::File::open(sandbox.write("out/.frame_0000.lock.resume", "")).unwrap();
+    lock.lock().unwrap();
+    for line in ["sweep a.toml --vary seed=1,2 -o out/", "encode other -o out/frame_%04d.png"] {
+        assert!(sandbox.fails(&words(line)).contains("another run"), "{line}");
+    }
+    assert_eq!(sandbox.list("out"), [".frame_0000.lock.resume"]);
+}
