@@ -168,16 +168,10 @@ pub fn run(args: &Args) -> Result<Status> {
 
 /// The effect files in a folder, in order of name.
 fn effects_in(folder: &Path, common: &CommonArgs) -> Result<Vec<PathBuf>> {
-    const EXTENSIONS: [&str; 5] = ["pex", "plist", "json", "xml", "lap"];
     let listed = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
     let mut paths = listed.map_err(|cause| Error::io("read", folder, &cause))?;
-    paths.retain(|path| {
-        let extension = path.extension().unwrap_or_default();
-        EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-            && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
-            && path.is_file()
-    });
+    paths.retain(|path| import::may_be_effect(path));
     paths.sort();
     // One that cannot be read is kept, so that its error is reported.
     let (effects, others): (Vec<_>, Vec<_>) = (paths.into_iter())

@@ -1,13 +1,13 @@
 //! A converted effect, and the scene text that it becomes once it has a canvas.
 
 use super::{
-    excerpt,
+    excerpt, is_effect, may_be_effect,
     numbers::{Span, list, number, quoted},
     texture::{self, Picture},
 };
-use crate::files;
+use crate::{files, paths::resolved};
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt::{Display, Write},
     path::{Path, PathBuf},
 };
@@ -79,7 +79,9 @@ pub struct Effect {
     /// Seconds for which particles are born, unless that never ends.
     pub emits_for: Option<f64>,
     pub longest_life: f64,
-    /// The other files that were read.
+    /// Whether its one image is what the file itself draws, so that a copy beside it is harmless.
+    pub(super) shows_own_texture: bool,
+    /// The other files that were read, or that it names.
     pub files: Vec<PathBuf>,
     /// What could not be carried over.
     pub warnings: Vec<String>,
@@ -129,10 +131,14 @@ impl Effect {
 
     /// Names the images for a scene in `folder`.
     ///
-    /// An effect draws any file that has its texture's name, in place of one that it embeds or keeps
-    /// further off, and editors give most textures one name. So an image keeps its name only if
-    /// that very file is there already. A new file has a hash of its bytes in its name.
+    /// An image keeps its name if that is free, or if that very file is there already. But an effect
+    /// draws any file that has its texture's name, in place of one that it embeds or keeps further
+    /// off, and editors give most textures one name. So a new file that an effect nearby could take
+    /// for its own has a hash of its bytes in its name.
     pub fn name_images(&mut self, folder: &Path) {
+        let mut nearby = effects_that_search(folder);
+        nearby.retain(|path| !self.shows_own_texture || resolved(path) != resolved(&self.path));
+        let mut used = BTreeSet::new();
         let name_of = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         // In lower case, since the folder may travel to a system that ignores case.
         let there: BTreeMap<_, _> = (texture::entries(&Path::new(".").join(folder)).into_iter())
@@ -147,15 +153,20 @@ impl Effect {
             let is_same = |path: &PathBuf| {
                 path.is_file() && files::read(path).is_ok_and(|old| old == image.bytes)
             };
-            let hashed =
-                format!("{}-{:08x}.png", texture::stem(&image.name), xxh3_64(&image.bytes) as u32);
+            let stem = texture::stem(&image.name);
+            let is_there = namesake(&image.name).is_some_and(|path| is_same(&path));
+            let wanted = if !is_there && nearby.iter().any(|path| may_name(path, stem)) {
+                format!("{stem}-{:08x}.png", xxh3_64(&image.bytes) as u32)
+            } else {
+                image.name.clone()
+            };
             let usable = |name: String| match namesake(&name) {
                 Some(path) => is_same(&path).then(|| name_of(&path)),
                 None => Some(name),
             };
-            let own = namesake(&image.name).filter(is_same).map(|path| name_of(&path));
-            image.name =
-                own.or_else(|| Self::names_like(&hashed).find_map(usable)).unwrap_or(hashed);
+            let mut names = Self::names_like(&wanted).filter_map(usable);
+            let name = names.find(|name| used.insert(name.to_lowercase()));
+            image.name = name.unwrap_or_default();
         }
     }
 
@@ -198,6 +209,28 @@ impl Effect {
         text += scene;
         format!("{text}{}", seal(&text))
     }
+}
+
+/// The files that may be effects and look for textures in `folder`: those in it, and the JSON
+/// above it, since PixiJS effects search one folder down.
+fn effects_that_search(folder: &Path) -> Vec<PathBuf> {
+    let folder = resolved(folder);
+    let mut paths = folder.parent().map(texture::entries).unwrap_or_default();
+    paths.retain(|path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case("json")));
+    paths.extend(texture::entries(&folder));
+    paths.retain(|path| may_be_effect(path));
+    paths
+}
+
+/// Whether a file is an effect that may name a texture with this stem. Only ASCII in plain text is
+/// sure to be spelt as it is meant.
+fn may_name(path: &Path, stem: &str) -> bool {
+    let Ok(bytes) = files::read(path) else { return false };
+    let lacks_it = stem.is_ascii()
+        && !bytes.starts_with(b"bplist")
+        && files::decode_text(&bytes, path)
+            .is_ok_and(|text| !text.to_ascii_lowercase().contains(&stem.to_ascii_lowercase()));
+    !lacks_it && is_effect(&bytes, path)
 }
 
 /// The last line of an imported scene, by which an edited one is told from one that is not.

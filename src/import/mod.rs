@@ -54,15 +54,26 @@ pub fn read(bytes: &[u8], path: &Path, options: &Options) -> Result<Option<Effec
     parse(bytes, path)?.map(convert).transpose()
 }
 
-/// Whether a file among others is meant as an effect, even if it is damaged.
+/// Whether this is a plain file, not hidden, with an extension that effects have.
+pub fn may_be_effect(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 5] = ["pex", "plist", "json", "xml", "lap"];
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+        && path.is_file()
+}
+
+/// Whether such a file is meant as an effect, or is too damaged to show that it is not.
 pub fn is_effect(bytes: &[u8], path: &Path) -> bool {
     let marks = ["maxParticles", "blendFuncSource", "particleEmitterConfig", "\"lifetime\""];
     let text = files::decode_text(bytes, path).unwrap_or_default();
+    let is_json = text.trim_start().starts_with(['{', '/', '[']) && Node::parse_json(&text).is_ok();
     match parse(bytes, path) {
         Ok(Some(_)) => true,
-        Ok(None) if Node::parse(&text).is_ok() => false,
-        _ => {
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pex"))
+        Ok(None) => !is_json,
+        Err(_) => {
+            !(is_json || Settings::is_well_formed(bytes, &text))
+                || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pex"))
                 || marks.iter().any(|mark| text.contains(mark))
         }
     }

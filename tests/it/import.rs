@@ -209,8 +209,8 @@ fn one_bad_file_does_not_stop_the_rest_and_like_names_do_not_collide() {
     sandbox.write("b/fire.plist", plist(""));
     sandbox.write("b/dot.png", picture(2, 2, [9; 4], ImageFormat::Png));
     sandbox.fails(&["import", "fire.pex", "effect", "b/fire.plist", "-o", "out"]);
-    let written = sandbox.list("out");
-    assert_eq!(written[2..], ["fire-2.toml", "fire.toml"]);
+    assert_eq!(sandbox.list("out"), ["dot-2.png", "dot.png", "fire-2.toml", "fire.toml"]);
+    assert!(String::from_utf8(sandbox.read("out/fire-2.toml")).unwrap().contains("dot-2.png"));
     for (effect, scene) in [("fire.pex", "out/fire.toml"), ("b/fire.plist", "out/fire-2.toml")] {
         let first = |path| raw_frames(&sandbox, &[path, "--frame=0"]);
         assert!(first(effect) == first(scene));
@@ -307,6 +307,54 @@ fn no_texture_that_is_written_displaces_another_effects() {
 }
 
 #[test]
+fn a_texture_has_a_hash_in_its_name_only_if_an_effect_could_take_it() {
+    let pixi = r#"{ "lifetime": { "min": 1, "max": 1 },
+        "behaviors": [{ "type": "textureSingle", "config": { "texture": "shared.png" } }] }"#;
+    for (other, text, is_plain) in [
+        ("fx/other.plist", &*embedding("another.png", GREEN), true),
+        ("fx/other.json", r#"{ "shared": 1 }"#, true),
+        ("other.plist", &embedding("shared.png", GREEN), true),
+        ("fx/other.plist", &embedding("SHARED.png", GREEN), false),
+        ("other.json", pixi, false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("fx/red.plist", embedding("shared.png", RED));
+        sandbox.write(other, text);
+        sandbox.ok(&["import", "fx/red.plist", "-o", "fx"]);
+        assert_eq!(sandbox.path("fx/shared.png").exists(), is_plain, "{other}: {text}");
+        assert_eq!(shown(&sandbox, "fx/red.toml"), RED);
+    }
+}
+
+#[test]
+fn a_named_texture_is_an_input_even_if_the_embedded_one_is_drawn() {
+    let data = BASE64_STANDARD.encode(picture(2, 2, RED, ImageFormat::Png));
+    let sandbox = with_effect(format!(
+        "<particleEmitterConfig><texture name='dot.png' data='{data}'/>\
+         <maxParticles value='1'/><particleLifeSpan value='1'/></particleEmitterConfig>"
+    ));
+    let before = sandbox.read("dot.png");
+    let said = sandbox.fails(&["render", "effect", "--frame=3", "-o", "dot.png"]);
+    assert!(said.contains("is an input"), "{said}");
+    assert_eq!(sandbox.read("dot.png"), before);
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_not_passed_over_in_a_folder() {
+    let lfs = "version https://git-lfs.github.com/spec/v1\n";
+    for name in ["b.plist", "b.pex", "b.json", "b.xml"] {
+        for text in ["", "<plist><dict><key>ang", "bplist00", "{ \"alpha\": {", lfs] {
+            let sandbox = Sandbox::new();
+            sandbox.write("fx/a.json", PIXI);
+            sandbox.write(&format!("fx/{name}"), text);
+            let said = sandbox.fails(&["import", "fx", "-o", "out"]);
+            assert!(said.contains(name) && !said.contains("passed over"), "{text}: {said}");
+            assert!(sandbox.path("out/a.toml").exists());
+        }
+    }
+}
+
+#[test]
 fn a_written_texture_that_was_painted_on_is_kept() {
     let sandbox = with_effect(embedding("a.png", RED));
     sandbox.ok(&["import", "effect", "-o", "out/first.toml"]);
@@ -389,12 +437,13 @@ fn no_input_is_ever_written_over() {
 #[test]
 fn a_textures_name_cannot_lead_out_of_the_folder() {
     let data = BASE64_STANDARD.encode(picture(1, 1, [255; 4], ImageFormat::Png));
-    for (name, written) in [("../../up.png", "up-"), ("..\\a:b.toml", "a_b-"), ("..", "texture-")] {
+    for (name, written) in
+        [("../../up.png", "up.png"), ("..\\a:b.toml", "a_b.png"), ("..", "texture.png")]
+    {
         let sandbox =
             with_effect(plist(&format!("textureFileName={name} textureImageData={data}")));
         sandbox.ok(&["import", "effect", "-o", "a/b/z.toml"]);
-        let [texture, scene] = &sandbox.list("a/b")[..] else { panic!("not two files") };
-        assert!(texture.starts_with(written) && texture.ends_with(".png") && scene == "z.toml");
+        assert_eq!(sandbox.list("a/b"), [written, "z.toml"]);
         assert_eq!(sandbox.list(""), ["a", "dot.png", "effect"]);
     }
 }

@@ -22,6 +22,10 @@ pub fn dress(file: &Settings, options: &Options, effect: &mut Effect) -> Result<
     if pictures.is_empty() {
         pictures.push(own_texture(file, name, data, effect));
     }
+    // The named file is the user's art, even where another copy is drawn.
+    let named = name.and_then(|name| texture::find(texture::folder_of(file.path), name));
+    let unread = named.filter(|path| !effect.files.contains(path));
+    effect.files.extend(unread);
     effect.show(&pictures);
     let frame = &pictures[0].frame;
     if file.runtime == Runtime::Cocos && frame.width != frame.height {
@@ -89,6 +93,7 @@ fn own_texture(
             if !faults.is_empty() {
                 effect.warn(format!("{unusable}; the effect's other copy of it is used"));
             }
+            effect.shows_own_texture = true;
             return picture;
         }
         _ if !faults.is_empty() => unusable,

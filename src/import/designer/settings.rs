@@ -57,17 +57,12 @@ pub struct Settings<'a> {
 
 impl<'a> Settings<'a> {
     pub fn from_xml(text: &str, path: &'a Path) -> Result<Self> {
-        // A plist has a DOCTYPE. With no resolver, nothing outside the file is ever fetched.
-        let options =
-            ParsingOptions { allow_dtd: true, nodes_limit: MOST_NODES, entity_resolver: None };
         let blank_lines = text[..text.len() - text.trim_start().len()].matches('\n').count() as u32;
-        let document = Document::parse_with_options(text.trim_start(), options).map_err(
-            |cause| match cause {
-                roxmltree::Error::NodesLimitReached => stranger(path, "a large XML document"),
-                _ if text.to_ascii_lowercase().contains("<html") => stranger(path, "a web page"),
-                _ => Error::input(format!("{}: this XML is damaged: {cause}", path.display())),
-            },
-        )?;
+        let document = parse_xml(text).map_err(|cause| match cause {
+            roxmltree::Error::NodesLimitReached => stranger(path, "a large XML document"),
+            _ if text.to_ascii_lowercase().contains("<html") => stranger(path, "a web page"),
+            _ => Error::input(format!("{}: this XML is damaged: {cause}", path.display())),
+        })?;
         let line = |node: Node| Some(document.text_pos_at(node.range().start).row + blank_lines);
         let root = document.root_element();
         let mut list = Vec::new();
@@ -94,9 +89,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn from_binary(bytes: &[u8], path: &'a Path) -> Result<Self> {
-        let reader =
-            Rationed { inner: Cursor::new(bytes), reads: 10_000, bytes: 4 * bytes.len() + 65_536 };
-        let root = plist::Value::from_reader(reader).map_err(|cause| {
+        let root = plist::Value::from_reader(rationed(bytes)).map_err(|cause| {
             Error::input(format!("{}: this binary plist is damaged: {cause}", path.display()))
         })?;
         let settings = root.as_dictionary().into_iter().flatten().map(|(key, value)| {
@@ -113,6 +106,15 @@ impl<'a> Settings<'a> {
             Setting::new(key, value, None)
         });
         Self::new(path, Runtime::Cocos, settings.collect(), "a property list of another kind")
+    }
+
+    /// Whether a file is a binary plist or XML, for as far as an effect could reach.
+    pub fn is_well_formed(bytes: &[u8], text: &str) -> bool {
+        if bytes.starts_with(b"bplist") {
+            let mut reader = rationed(bytes);
+            return plist::Value::from_reader(&mut reader).is_ok() || reader.reads == 0;
+        }
+        matches!(parse_xml(text), Ok(_) | Err(roxmltree::Error::NodesLimitReached))
     }
 
     pub fn from_json(root: &document::Node, text: &str, path: &'a Path) -> Result<Self> {
@@ -293,4 +295,15 @@ impl Seek for Rationed<'_> {
     fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
         self.inner.seek(to)
     }
+}
+
+fn parse_xml(text: &str) -> Result<Document<'_>, roxmltree::Error> {
+    // A plist has a DOCTYPE. With no resolver, nothing outside the file is ever fetched.
+    let options =
+        ParsingOptions { allow_dtd: true, nodes_limit: MOST_NODES, entity_resolver: None };
+    Document::parse_with_options(text.trim_start(), options)
+}
+
+fn rationed(bytes: &[u8]) -> Rationed<'_> {
+    Rationed { inner: Cursor::new(bytes), reads: 10_000, bytes: 4 * bytes.len() + 65_536 }
 }
