@@ -5,7 +5,11 @@ use crate::{
     golden::Store,
     import,
     paths::resolved,
-    scene::{document::Node, schema::top_level_keys, shipped},
+    scene::{
+        document::{Data, Node},
+        schema::top_level_keys,
+        shipped,
+    },
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -26,10 +30,12 @@ pub struct Suite {
 enum Claim {
     /// It was named, or is a TOML file.
     Certain,
-    /// A JSON file with a scene's keys.
+    /// A JSON file with layers.
     Json,
-    /// Another tool's effect, or JSON that is damaged or only partly like a scene.
+    /// Another tool's effect, or a file that is damaged or only partly like a scene.
     Doubtful,
+    /// It looks like no scene or effect, but there are goldens of its name.
+    Recorded,
 }
 
 impl Suite {
@@ -38,7 +44,7 @@ impl Suite {
         let found = given.iter().map(|path| expand(path, golden)).collect::<Result<Vec<_>>>()?;
         let found = found.concat();
         let mut owners = BTreeMap::new();
-        for wanted in [Claim::Certain, Claim::Json, Claim::Doubtful] {
+        for wanted in [Claim::Certain, Claim::Json, Claim::Doubtful, Claim::Recorded] {
             for (path, _) in found.iter().filter(|(_, claim)| *claim == wanted) {
                 let owner = *owners.entry(name(path).to_lowercase()).or_insert(path);
                 if wanted == Claim::Certain && resolved(owner) != resolved(path) {
@@ -94,7 +100,7 @@ fn expand(path: &Path, golden: &Path) -> Result<Vec<(PathBuf, Claim)>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(path).map_err(fail)? {
         let file = entry.map_err(fail)?.path();
-        found.extend(claim(&file).map(|claim| (file, claim)));
+        found.extend(claim(&file, golden).map(|claim| (file, claim)));
     }
     found.sort_by(|a, b| a.0.cmp(&b.0));
     if found
@@ -115,18 +121,17 @@ fn expand(path: &Path, golden: &Path) -> Result<Vec<(PathBuf, Claim)>> {
 }
 
 /// `None` is for what else lies among scenes: images, recordings, atlases, the schema.
-fn claim(file: &Path) -> Option<Claim> {
+fn claim(file: &Path, golden: &Path) -> Option<Claim> {
     if name(file).starts_with('.') || file.is_dir() {
         return None;
     }
-    match file.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+    let by_content = match file.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "toml" => Some(Claim::Certain),
-        // A pipe would never answer.
-        _ if !file.is_file() => None,
+        _ if !import::may_be_effect(file) => return None,
         "json" => json_claim(file),
-        "pex" | "plist" => is_effect(file).then_some(Claim::Doubtful),
-        _ => None,
-    }
+        _ => effect_claim(file),
+    };
+    by_content.or_else(|| Store::has(golden, &name(file)).then_some(Claim::Recorded))
 }
 
 fn json_claim(file: &Path) -> Option<Claim> {
@@ -134,21 +139,24 @@ fn json_claim(file: &Path) -> Option<Claim> {
     else {
         return Some(Claim::Doubtful);
     };
+    let is_table = |node: &Node| matches!(node.data, Data::Table(_));
+    let is_layers = |node: &Node| match &node.data {
+        Data::List(layers) => layers.iter().all(is_table),
+        _ => is_table(node),
+    };
     let known = top_level_keys();
     // Files of every kind have these two.
-    let keys = root.entries().iter().map(|entry| entry.key.as_str());
-    let (own, foreign): (Vec<_>, Vec<_>) = keys
-        .filter(|key| !["version", "$schema"].contains(key))
-        .partition(|key| known.contains(key));
-    if own.contains(&"layer") || (!own.is_empty() && foreign.is_empty()) {
+    let is_own = |key| known.contains(&key) && !["version", "$schema"].contains(&key);
+    if root.get("layer").is_some_and(is_layers) {
         Some(Claim::Json)
+    } else if root.entries().iter().any(|entry| is_own(entry.key.as_str())) {
+        Some(Claim::Doubtful)
     } else {
-        (!own.is_empty() || is_effect(file)).then_some(Claim::Doubtful)
+        effect_claim(file)
     }
 }
 
-fn is_effect(file: &Path) -> bool {
-    let effect =
-        files::read(file).and_then(|bytes| import::read(&bytes, file, &Default::default()));
-    matches!(effect, Ok(Some(_)))
+fn effect_claim(file: &Path) -> Option<Claim> {
+    let is_effect = files::read(file).map_or(true, |bytes| import::is_effect(&bytes, file));
+    is_effect.then_some(Claim::Doubtful)
 }

@@ -18,6 +18,7 @@ fn the_json_scenes_of_a_folder_are_tested_and_its_other_files_are_not() {
     let sandbox = Sandbox::new();
     sandbox.write("scenes/b.JSON", format!("\u{feff}// a comment\r\n{JSON}"));
     sandbox.write("scenes/plain.json", r#"{"canvas": [8, 8], "duration": 0.1}"#);
+    sandbox.ok(&["test", "scenes/plain.json", "--update"]);
     sandbox.write("scenes/sparkreel.json", sandbox.ok(&["schema"]).stdout);
     sandbox.write("scenes/b-take.json", "[[0, 1, 1]]");
     sandbox.write("scenes/atlas.json", r#"{"frames": {}, "meta": {}}"#);
@@ -46,8 +47,20 @@ fn a_file_that_may_be_a_scene_and_is_not_tested_is_named() {
     sandbox.write("scenes/typo.json", JSON.replace("layer", "layers"));
     sandbox.write("scenes/pop.json", effect("pop.json"));
     sandbox.write("scenes/whirl.plist", effect("whirl.plist"));
+    sandbox.write("scenes/sparks.xml", effect("sparks.pex"));
+    sandbox.write("scenes/game.json", r#"{"fps": 30, "seed": 3}"#);
+    sandbox.write("scenes/ui.json", r#"{"layer": "ui"}"#);
     let said = sandbox.ok(&["test", "-q"]).stderr;
-    let files = ["a.json", "cut.json", "pop.json", "typo.json", "whirl.plist"];
+    let files = [
+        "a.json",
+        "cut.json",
+        "game.json",
+        "pop.json",
+        "sparks.xml",
+        "typo.json",
+        "ui.json",
+        "whirl.plist",
+    ];
     files.iter().for_each(|file| says(&said, &[&format!("{file} is not tested")]));
     assert_eq!(said.lines().count(), files.len(), "{said}");
 
@@ -73,4 +86,27 @@ fn quiet_does_not_hide_what_a_pass_left_unjudged() {
     picture.save(&path).unwrap();
     says(&sandbox.ok(&lenient).stderr, &["frame_0003.png does not match its hash"]);
     assert_eq!(sandbox.ok(&["test", "--update", "-q"]).stderr, "");
+}
+
+#[test]
+fn an_effect_that_has_goldens_fails_when_it_is_broken() {
+    let brief = ["--duration=0.1", "--scale=0.1"];
+    for (name, from) in [
+        ("e.pex", "sparks.pex"),
+        ("e.xml", "sparks.pex"),
+        ("e.plist", "whirl.plist"),
+        ("e.json", "pop.json"),
+    ] {
+        let (sandbox, file) = (Sandbox::new(), format!("scenes/{name}"));
+        let effect = std::fs::read(repository(&format!("tests/effects/{from}"))).unwrap();
+        sandbox.write(&file, &effect);
+        sandbox.write("scenes/a.json", JSON);
+        sandbox.ok(&[&["test", "scenes", &file, "--update"], &brief[..]].concat());
+        let all = [&["test"], &brief[..]].concat();
+        says(&sandbox.ok(&all).text(), &["ok        e"]);
+        for broken in [&effect[..40], b"<plist><dict/></plist>", b"[1]"] {
+            sandbox.write(&file, broken);
+            says(&sandbox.fails(&all), &[name]);
+        }
+    }
 }
