@@ -10,6 +10,8 @@ const SYNONYMS: &[&[&str]] = &[
     &["stroke", "outline", "border"],
     &["shape", "type", "kind"],
     &["size", "diameter", "width"],
+    &["size", "radius"],
+    &["spin", "rotationspeed"],
     &["color", "colour", "tint"],
     &["opacity", "alpha"],
     &["life", "lifetime", "lifespan"],

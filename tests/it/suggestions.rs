@@ -21,6 +21,9 @@ fn slips_other_spellings_and_synonyms_are_suggested() {
         ("MaxSpeed = 1", "max_speed"),
         ("draw.size-over-life = [1]", "size_over_life"),
         ("draw.opacity_over_lifetime = [1]", "opacity_over_life"),
+        ("rotation_speed = 1", "spin"),
+        ("draw.radius = 1", "size"),
+        ("area = { shape = 'disc', radius = 1 }", "size"),
         ("draw.alpha = 1", "opacity"),
         ("draw.blend = 'additive'", "add"),
         ("draw.shape = 'circle'", "disc"),
@@ -46,7 +49,7 @@ fn slips_other_spellings_and_synonyms_are_suggested() {
 fn a_name_that_is_like_none_gets_no_guess() {
     for (keys, listed) in [
         ("area.width_px = 1", "choose from: offset, shape, tilt"),
-        ("area = { shape = 'disc', radius = 1 }", "choose from: offset, shape, size, tilt"),
+        ("area = { shape = 'disc', girth = 1 }", "choose from: offset, shape, size, tilt"),
         ("area.shape = 'spiral'", "choose from: cone, disc,"),
         ("draw.shape = 'heart'", "choose from: disc, glow,"),
         ("mass = 1", "choose from: aim,"),
