@@ -139,13 +139,16 @@ impl<T: Mix> Random<T> {
     }
 
     /// The constant, the range's two ends, or the choices.
-    fn extremes(&self) -> Vec<T> {
-        match self {
-            Self::Constant(value) => vec![*value],
-            Self::Range(min, max) => vec![*min, *max],
-            Self::OneOf(choices) => choices.clone(),
-            Self::Cut(cut) => vec![cut.at_least.unwrap_or(cut.min), cut.at_most.unwrap_or(cut.max)],
-        }
+    fn extremes(&self) -> impl Iterator<Item = T> {
+        let (ends, choices) = match self {
+            Self::Constant(value) => ([*value; 2], &[][..]),
+            Self::Range(min, max) => ([*min, *max], &[][..]),
+            Self::OneOf(choices) => ([choices[0]; 2], &choices[..]),
+            Self::Cut(cut) => {
+                ([cut.at_least.unwrap_or(cut.min), cut.at_most.unwrap_or(cut.max)], &[][..])
+            }
+        };
+        ends.into_iter().chain(choices.iter().copied())
     }
 }
 
