@@ -1,18 +1,18 @@
 //! The stages, opened to the benchmarks. Nothing here is a stable interface.
 
-pub use crate::color::BlendSpace;
+pub use crate::base::color::BlendSpace;
+pub use crate::base::simd::{levels, widest};
+pub use crate::composite::{Bloom, Film, Settings, Tone};
 pub use crate::encode::png_bytes;
-pub use crate::fluid::{Config as FluidConfig, Fluid, Splat, Wall};
-pub use crate::post::{Bloom, Film, Settings, Tone};
 pub use crate::raster::{
     Backdrop, Bins, Blend, Canvas, Chunk, Primitives, RibbonPoint, Run, Shape, Style, Texture,
 };
-pub use crate::simd::{levels, widest};
+pub use crate::sim::fluid::{Config as FluidConfig, Fluid, Splat, Wall};
 
+use crate::base::time::Time;
 use crate::scene::Spec;
 use crate::sim::Sim;
 use crate::sim::sample::{Sample, sample_ranges};
-use crate::time::Time;
 use crate::view::View;
 use rayon::prelude::*;
 

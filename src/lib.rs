@@ -34,47 +34,27 @@
 // Many options are reached only from the program. The default build still finds what is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod cache;
+mod base;
 #[cfg(feature = "cli")]
 mod cli;
-mod clip;
-mod color;
+mod composite;
 mod encode;
-mod error;
-mod files;
-mod fluid;
-mod frame;
 mod golden;
 mod import;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-mod interrupt;
-mod limits;
-mod math;
-mod memory;
-mod paths;
-mod picture;
-mod pipeline;
-mod post;
 #[cfg(feature = "cli")]
 mod preview;
-mod random;
 mod raster;
-mod resume;
+mod render;
 mod scene;
-#[cfg(feature = "cli")]
-mod shard;
 mod sim;
-mod simd;
-#[cfg(feature = "cli")]
-mod sweep;
-mod time;
 mod view;
 
-pub use error::{Error, ErrorKind, Result};
-pub use frame::Frame;
-pub use pipeline::{Frames, Scene, assert_golden};
+pub use base::error::{Error, ErrorKind, Result};
+pub use base::frame::Frame;
+pub use render::{Frames, Scene, assert_golden};
 
 /// The `sparkreel` program's `main` and allocator. Not for other programs.
 #[cfg(feature = "cli")]

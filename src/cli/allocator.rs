@@ -1,7 +1,7 @@
-//! Running out of memory that was not [claimed](crate::memory::claim), as an error and not an abort.
+//! Running out of memory that was not [claimed](crate::base::memory::claim), as an error and not an abort.
 
 use super::Status;
-use crate::memory::IS_ASKING;
+use crate::base::memory::IS_ASKING;
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     io::Write,

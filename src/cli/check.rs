@@ -1,7 +1,7 @@
 //! `sparkreel check`, `list` and `schema`.
 
 use super::{Status, console, run_args::RunArgs};
-use crate::{Result, clip::Clip, scene::shipped};
+use crate::{Result, base::clip::Clip, scene::shipped};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use super::{Status, console, run_args::CommonArgs};
 use crate::{
     Error, ErrorKind, Result,
-    files::{self, AtomicFile},
+    base::files::{self, AtomicFile},
     golden::{Allowance, Levels, Run, Tolerance, Verdict, report},
 };
 use std::{

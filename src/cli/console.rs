@@ -2,8 +2,10 @@
 
 use crate::{
     Error, Frame, Result,
-    clip::{Clip, ClipInfo},
-    interrupt,
+    base::{
+        clip::{Clip, ClipInfo},
+        files::interrupt,
+    },
 };
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::{fmt::Display, io::Write, path::Path};

@@ -7,11 +7,9 @@ use super::{
 };
 use crate::{
     Result,
+    base::files::{self, interrupt, paths::Inputs},
     encode::png_files,
-    files,
     golden::{Pairing, Run, compare_files},
-    interrupt,
-    paths::Inputs,
 };
 use std::path::PathBuf;
 

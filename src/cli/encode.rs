@@ -9,10 +9,9 @@ use super::{
 };
 use crate::{
     Result,
-    clip::Clip,
+    base::{clip::Clip, files::paths::Inputs},
     encode::{FrameFolder, Output},
-    paths::Inputs,
-    resume,
+    render::resume,
 };
 use serde_json::json;
 use std::path::PathBuf;

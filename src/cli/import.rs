@@ -2,11 +2,10 @@
 
 use super::{Status, console, run_args::CommonArgs};
 use crate::{
-    Error, Result, Scene, files,
+    Error, Result, Scene,
+    base::files::{self, interrupt, paths::Inputs},
     import::{self, Effect, Options},
-    interrupt,
-    paths::Inputs,
-    pipeline::{Opened, Staged, open, open_bytes},
+    render::{Opened, Staged, open, open_bytes},
     scene::{Override, Source},
 };
 use std::{

@@ -17,6 +17,7 @@ mod render;
 mod render_plan;
 mod render_summary;
 mod run_args;
+mod shard;
 mod signals;
 mod suite;
 mod sweep;
@@ -25,7 +26,7 @@ mod test;
 mod trace;
 mod wildcards;
 
-use crate::{Error, ErrorKind, Result, interrupt};
+use crate::{Error, ErrorKind, Result, base::files::interrupt};
 use clap::{CommandFactory, Parser};
 use run_args::is_stdio;
 use std::{env, process::ExitCode};
@@ -53,7 +54,7 @@ enum Command {
     /// Convert Particle Designer, cocos2d or PixiJS effects into scenes
     Import(import::Args),
     /// Render variants of a scene side by side, labelled
-    Sweep(Box<sweep::Args>),
+    Sweep(Box<sweep::command::Args>),
     /// Show a scene in a browser, with sliders, and again on each save
     Preview(preview::Args),
     /// Check scenes for mistakes, without rendering
@@ -83,7 +84,7 @@ enum Status {
 impl Status {
     /// Ends the program without waiting for its work.
     fn exit(self) -> ! {
-        crate::files::remove_unfinished();
+        crate::base::files::remove_unfinished();
         std::process::exit(self as i32)
     }
 
@@ -150,7 +151,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Check(args) => check::run(&args),
         Command::List => check::list(),
         Command::Schema => check::schema(),
-        Command::Sweep(args) => sweep::run(&args),
+        Command::Sweep(args) => sweep::command::run(&args),
         Command::Preview(args) => preview::run(&args),
         Command::New(args) => new::run(&args),
         Command::Completions(args) => completions::run(&args),

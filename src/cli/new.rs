@@ -2,7 +2,8 @@
 
 use super::{Status, console};
 use crate::{
-    Error, Result, Scene, files,
+    Error, Result, Scene,
+    base::files,
     scene::{Source, outline::outline},
 };
 use std::{
@@ -26,7 +27,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let source = match &args.from {
         Some(path) => {
             let folder = args.name.parent().unwrap_or(&args.name);
-            Scene::new(crate::pipeline::open_for(path, folder)?)?.source().clone()
+            Scene::new(crate::render::open_for(path, folder)?)?.source().clone()
         }
         None => Source::from_text("new", STARTER),
     };

@@ -2,9 +2,9 @@
 
 use crate::{
     Result,
-    color::Srgba,
+    base::color::Srgba,
+    composite::pixel_art::PixelArt,
     encode::{self, Options, SheetOptions, StreamFormat},
-    post::pixel_art::PixelArt,
 };
 use std::path::PathBuf;
 

@@ -11,13 +11,14 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result, Scene,
-    clip::Clip,
+    base::{clip::Clip, files::paths::Inputs},
+    cli::shard::Shard,
     encode::{Options, Output},
-    paths::Inputs,
-    pipeline::Render,
-    resume::{Existing, Fingerprint, Ledger},
+    render::{
+        Render,
+        resume::{Existing, Fingerprint, Ledger},
+    },
     scene::Override,
-    shard::Shard,
 };
 use std::{
     path::{Path, PathBuf},

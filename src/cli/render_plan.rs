@@ -4,10 +4,14 @@
 use super::{run_args::RunArgs, template::Template};
 use crate::{
     Error, Result, Scene,
-    clip::{Clip, ClipInfo},
+    base::{
+        clip::{Clip, ClipInfo},
+        files::{
+            interrupt,
+            paths::{Inputs, resolved},
+        },
+    },
     encode::{Options, Output},
-    interrupt,
-    paths::{Inputs, resolved},
     scene::{Override, Source},
 };
 use std::{collections::BTreeMap, ops::RangeInclusive, path::Path};

@@ -4,7 +4,7 @@ use super::{
     Status, console,
     run_args::{CommonArgs, is_stdio},
 };
-use crate::{Error, ErrorKind, Result, encode::Written, interrupt, pipeline::Stats};
+use crate::{Error, ErrorKind, Result, base::files::interrupt, encode::Written, render::Stats};
 use serde_json::json;
 use std::{
     io::{IsTerminal, stderr},

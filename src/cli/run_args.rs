@@ -2,9 +2,12 @@
 
 use super::console;
 use crate::{
-    Error, Result, Scene, files, limits,
-    paths::Inputs,
-    pipeline::{Render, files_named_by},
+    Error, Result, Scene,
+    base::{
+        files::{self, paths::Inputs},
+        limits,
+    },
+    render::{Render, files_named_by},
     scene::{Input, Override, Source},
 };
 use std::{

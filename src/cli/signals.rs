@@ -1,7 +1,7 @@
 //! Ctrl-C, SIGTERM and SIGHUP, turned into a request to stop.
 
 use super::Status;
-use crate::interrupt;
+use crate::base::files::interrupt;
 use std::{sync::atomic::Ordering, thread, time::Duration};
 
 /// Call once, before any thread starts. Without a handler a signal still ends the program, only

@@ -1,10 +1,10 @@
 //! The scenes that `test` is to run: those that are named, and those in the folders that are.
 
 use crate::{
-    Error, Result, files,
+    Error, Result,
+    base::files::{self, paths::resolved},
     golden::Store,
     import,
-    paths::resolved,
     scene::{
         document::{Data, Node},
         schema::top_level_keys,

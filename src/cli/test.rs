@@ -9,9 +9,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    clip::Clip,
+    base::{clip::Clip, files::interrupt},
     golden::{Run, Store, Verdict},
-    interrupt,
 };
 use std::path::{Path, PathBuf};
 

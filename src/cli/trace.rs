@@ -3,7 +3,7 @@
 use super::{Status, run_args::RunArgs};
 use crate::{
     Error, Result, Scene,
-    pipeline::{self, TraceFormat},
+    render::{self, TraceFormat},
 };
 use std::path::PathBuf;
 
@@ -24,7 +24,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let layers = layers(&scene, &args.layers)?;
     let format = if args.run.common.json { TraceFormat::JsonLines } else { TraceFormat::Csv };
     let frames = args.run.frame_numbers(&scene)?;
-    pipeline::write_trace(&scene, &frames, &layers, format, &mut std::io::stdout().lock())?;
+    render::write_trace(&scene, &frames, &layers, format, &mut std::io::stdout().lock())?;
     Ok(Status::Success)
 }
 

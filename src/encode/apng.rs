@@ -3,7 +3,10 @@
 //! Each frame replaces the rectangle in which it differs from the one before.
 
 use super::{Options, Written, fraction, in_order, png, rect::Rect};
-use crate::{Error, Frame, Result, clip::Clip, files::AtomicFile};
+use crate::{
+    Error, Frame, Result,
+    base::{clip::Clip, files::AtomicFile},
+};
 use std::{io::Write, mem, path::Path, sync::Arc};
 
 /// Browsers play a frame of 10 ms or less for 100 ms.

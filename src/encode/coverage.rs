@@ -1,7 +1,7 @@
 //! Where on the canvas a clip shows anything, and what the user should hear of that.
 
 use super::{alpha, rect::Rect};
-use crate::{Frame, clip::Origin};
+use crate::{Frame, base::clip::Origin};
 
 #[derive(Default)]
 pub struct Coverage {

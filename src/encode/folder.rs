@@ -6,8 +6,10 @@ use super::{
 };
 use crate::{
     Error, Frame, Result,
-    clip::{Clip, ClipInfo, Origin},
-    limits,
+    base::{
+        clip::{Clip, ClipInfo, Origin},
+        limits,
+    },
 };
 use std::{
     fs::{self, File},
@@ -122,7 +124,7 @@ fn sequence(dir: &Path) -> Result<Sequence> {
 
 fn read(file: &Path) -> Result<Frame> {
     let bytes = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
-    crate::picture::decode(&bytes, file, u64::from(limits::SIDE).pow(2))
+    crate::base::picture::decode(&bytes, file, u64::from(limits::SIDE).pow(2))
 }
 
 /// From the header alone, where that is a usual one. The decoder explains any other.

@@ -3,8 +3,10 @@
 use super::{Written, in_order, png};
 use crate::{
     Error, Result,
-    clip::{Clip, ClipInfo},
-    files::{self, AtomicFile},
+    base::{
+        clip::{Clip, ClipInfo},
+        files::{self, AtomicFile},
+    },
 };
 use std::{
     fs,
@@ -140,7 +142,7 @@ mod tests {
     use super::*;
 
     fn info(length: u32) -> ClipInfo {
-        let (name, origin) = (String::new(), crate::clip::Origin::Files);
+        let (name, origin) = (String::new(), crate::base::clip::Origin::Files);
         ClipInfo {
             name,
             width: 1,

@@ -26,9 +26,10 @@ pub use palette_file::read_palette;
 
 use crate::{
     Error, Frame, Result,
-    clip::{Clip, ClipInfo},
-    files::AtomicFile,
-    paths::Inputs,
+    base::{
+        clip::{Clip, ClipInfo},
+        files::{AtomicFile, paths::Inputs},
+    },
 };
 use frame_files::Numbering;
 use prepare::Prepared;

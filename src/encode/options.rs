@@ -1,7 +1,7 @@
 //! What the output flags say, and which of them each kind of output can use.
 
 use super::Kind;
-use crate::{Error, Result, limits, post::pixel_art::PixelArt};
+use crate::{Error, Result, base::limits, composite::pixel_art::PixelArt};
 use serde::Serialize;
 use std::{fmt::Display, ops::RangeInclusive};
 

@@ -1,7 +1,10 @@
 //! Palettes as pixel artists keep them: a list of colours, a `.hex`, `.gpl` or paint.net file,
 //! or an image. A file's clear entries are passed over, as the clear pixels of an image are.
 
-use crate::{Error, Result, color::Srgba, files, limits};
+use crate::{
+    Error, Result,
+    base::{color::Srgba, files, limits},
+};
 use std::{collections::BTreeSet, path::Path};
 
 const MOST_COLORS: usize = 256;
@@ -11,7 +14,8 @@ pub fn read_palette(source: &Path) -> Result<Vec<[u8; 3]>> {
     let extension = source.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_image = ["png", "gif", "webp"].contains(&extension.as_str());
     let mut colors = if is_image {
-        let image = crate::picture::decode(&files::read(source)?, source, limits::IMAGE_PIXELS)?;
+        let image =
+            crate::base::picture::decode(&files::read(source)?, source, limits::IMAGE_PIXELS)?;
         let visible = image.pixels().iter().filter(|pixel| pixel[3] > 0);
         visible.map(|&[r, g, b, _]| [r, g, b]).collect()
     } else if source.is_file() || ["hex", "gpl", "txt"].contains(&extension.as_str()) {

@@ -3,9 +3,11 @@
 use super::{Kind, Options, StreamFormat, alpha, coverage::Coverage, rect::Rect, video::Container};
 use crate::{
     Error, Frame, Result,
-    clip::{Clip, ClipInfo},
-    limits, memory,
-    post::pixel_art,
+    base::{
+        clip::{Clip, ClipInfo},
+        limits, memory,
+    },
+    composite::pixel_art,
 };
 use std::cell::RefCell;
 

@@ -1,7 +1,10 @@
 //! Frames on standard output, raw or as y4m.
 
 use super::{StreamFormat, Written, fraction};
-use crate::{Error, Frame, Result, clip::Clip, simd};
+use crate::{
+    Error, Frame, Result,
+    base::{clip::Clip, simd},
+};
 use std::{
     fs::File,
     io::{self, IsTerminal, Write},

@@ -3,7 +3,7 @@
 //! Alpha is compared as a channel of its own, never flattened away. Colour that cannot be seen,
 //! under an alpha of zero, does not count.
 
-use crate::{Frame, color::srgb_to_linear};
+use crate::{Frame, base::color::srgb_to_linear};
 use serde::Serialize;
 use std::{array::from_fn, fmt, str::FromStr, sync::LazyLock};
 use xxhash_rust::xxh3::Xxh3;

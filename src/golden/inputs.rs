@@ -4,9 +4,11 @@
 
 use crate::{
     Error, Result,
+    base::{
+        files, limits,
+        picture::{self, Shown},
+    },
     encode::png_files,
-    files, limits,
-    picture::{self, Shown},
 };
 use std::{
     fs,

@@ -4,7 +4,7 @@
 //! ones are skipped; a change of meaning needs a new version. Each frame has one line, so that a
 //! version-control diff shows which frames and layers changed.
 
-use crate::{Error, Result, files};
+use crate::{Error, Result, base::files};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 

@@ -18,7 +18,7 @@ pub use pairing::{Pairing, compare_files};
 pub use store::Store;
 pub use verdict::{Run, Verdict};
 
-use crate::{Result, clip::Clip};
+use crate::{Result, base::clip::Clip};
 
 /// A scene, as far as golden testing needs to know it.
 pub struct Subject<'a> {

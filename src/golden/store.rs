@@ -10,9 +10,14 @@ use super::{
 };
 use crate::{
     Error, Frame, Result,
+    base::{
+        files::{
+            self,
+            paths::{Inputs, resolved},
+        },
+        limits,
+    },
     encode::png_bytes,
-    files, limits,
-    paths::{Inputs, resolved},
 };
 use std::{
     fs,
@@ -46,7 +51,7 @@ impl Shelf {
     pub fn load(&self, frame: u32) -> Result<Frame> {
         let path = self.picture(frame);
         let bytes = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
-        crate::picture::decode(&bytes, &path, u64::from(limits::SIDE).pow(2))
+        crate::base::picture::decode(&bytes, &path, u64::from(limits::SIDE).pow(2))
     }
 }
 

@@ -5,7 +5,7 @@ use super::{
     numbers::{Span, list, number, quoted},
     texture::{self, Picture},
 };
-use crate::{files, paths::resolved};
+use crate::base::files::{self, paths::resolved};
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::{Display, Write},

@@ -11,7 +11,7 @@ mod texture;
 
 pub use effect::{Effect, Stage, is_untouched_import};
 
-use crate::{Error, Result, files, scene::document::Node};
+use crate::{Error, Result, base::files, scene::document::Node};
 use designer::Settings;
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,11 @@
 //! Textures: found beside an effect, unpacked from it, or stood in for.
 
 use super::{Effect, effect::Image, excerpt};
-use crate::{Error, Frame, Result, encode, files, limits};
+use crate::{
+    Error, Frame, Result,
+    base::{files, limits},
+    encode,
+};
 use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
@@ -32,7 +36,7 @@ impl Picture {
     }
 
     fn decode(name: &str, bytes: &[u8], path: &Path) -> Result<Self> {
-        let frame = crate::picture::decode(bytes, path, limits::IMAGE_PIXELS)?;
+        let frame = crate::base::picture::decode(bytes, path, limits::IMAGE_PIXELS)?;
         Ok(Self {
             png: bytes.starts_with(b"\x89PNG").then(|| bytes.into()),
             ..Self::new(name, frame)

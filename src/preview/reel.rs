@@ -1,6 +1,6 @@
 //! One version of a scene as PNG files, rendered from the playhead on by a thread of its own.
 
-use crate::{Error, Result, Scene, clip::Clip, encode::png_bytes, pipeline::Render};
+use crate::{Error, Result, Scene, base::clip::Clip, encode::png_bytes, render::Render};
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::Range,

@@ -3,7 +3,7 @@
 use super::draft::Take;
 use crate::{
     Error, Result,
-    files::{self, AtomicFile},
+    base::files::{self, AtomicFile},
     scene::Source,
 };
 use std::{fs, io::Write, path::PathBuf};

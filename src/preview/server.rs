@@ -1,7 +1,10 @@
 //! The preview over HTTP. No request names a file, and only the preview's own page is answered.
 
 use super::{Subject, session::Session};
-use crate::{Error, ErrorKind, Result, files, interrupt};
+use crate::{
+    Error, ErrorKind, Result,
+    base::files::{self, interrupt},
+};
 use oxhttp::model::{Body, Method, StatusCode};
 use serde_json::{Value, json};
 use std::{

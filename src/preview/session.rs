@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     Error, Result, Scene,
-    clip::Clip,
-    pipeline::Render,
+    base::clip::Clip,
+    render::Render,
     scene::{Source, document::Node},
 };
 use serde::Serialize;

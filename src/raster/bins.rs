@@ -10,8 +10,8 @@ use super::record::{Joint, Stretch};
 use super::runs::Neighbours;
 use super::stage::Stage;
 use super::{Chunk, Primitives, Style};
-use crate::cache::prefetch;
-use crate::memory::{self, Exhausted};
+use crate::base::cache_lines::prefetch;
+use crate::base::memory::{self, Exhausted};
 use rayon::prelude::*;
 use std::cell::Cell;
 use std::ops::Range;
@@ -72,7 +72,7 @@ impl Bins {
             stage.clear();
             dot_styles.clear();
             let one_style = chunk.runs.windows(2).all(|pair| pair[0].style == pair[1].style);
-            crate::simd::widest(
+            crate::base::simd::widest(
                 #[inline(always)]
                 || {
                     for &run in &chunk.runs {

@@ -5,7 +5,7 @@
 
 use super::tile::STRIDE;
 use super::{Blend, Factor};
-use crate::simd::{Floats, Quad, load, repeat, splat, spread, spread_all, unit, with_alpha};
+use crate::base::simd::{Floats, Quad, load, repeat, splat, spread, spread_all, unit, with_alpha};
 use fearless_simd::prelude::*;
 
 /// From a block's first pixel to its last.

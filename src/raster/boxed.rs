@@ -7,7 +7,7 @@ use super::glow::{LEAST_RADIUS, Light, Profile};
 use super::painter::{Bounds, Offsets, Painter};
 use super::record::{Pose, Record, larger, smaller};
 use super::speck::{SPECK_RADIUS, speck};
-use crate::simd::{Floats, splat, unit};
+use crate::base::simd::{Floats, splat, unit};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
 

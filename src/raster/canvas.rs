@@ -1,6 +1,6 @@
 //! The surface that is drawn on: its size, its division into tiles, and what lies behind.
 
-use crate::color::BlendSpace;
+use crate::base::color::BlendSpace;
 use std::ops::Range;
 
 /// A tile of 128 by 64 float pixels is 128 kB, which fits any L2 cache. Smaller tiles fit L1, but
@@ -26,7 +26,10 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(width: u32, height: u32, space: BlendSpace, backdrop: Backdrop) -> Self {
-        assert!(width.max(height) <= crate::limits::SIDE, "the caller checks the frame's size");
+        assert!(
+            width.max(height) <= crate::base::limits::SIDE,
+            "the caller checks the frame's size"
+        );
         let grid = Grid { width: width as usize, height: height as usize };
         // A filtered picture's alpha may fall a rounding error short of 1.
         let is_opaque = |pixel: &[f32; 4]| pixel[3] > 0.9999;

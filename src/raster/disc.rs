@@ -10,7 +10,7 @@ use super::painter::{Offsets, Painter};
 use super::round::LEAST_PLAIN_RADIUS;
 use super::speck::SPECK_RADIUS;
 use super::tile::{GUARD, STRIDE};
-use crate::simd::{Floats, Quad, interleaved, repeat, splat, spread_all, unit};
+use crate::base::simd::{Floats, Quad, interleaved, repeat, splat, spread_all, unit};
 use fearless_simd::{i32x16, prelude::*};
 use std::f32::consts::PI;
 

@@ -2,7 +2,7 @@
 //! sixteen bytes, and only a shape that is large or not round has more.
 
 use super::record::{Pose, Record, larger, smaller, tame};
-use crate::simd::{Floats, planes};
+use crate::base::simd::{Floats, planes};
 use fearless_simd::{prelude::*, u32x16};
 
 /// The largest radius that a [`Dot`] holds by itself.

@@ -5,7 +5,7 @@
 //! narrower than a pixel would twinkle as it moved, so a small glow hands that lobe's light to the
 //! next wider one.
 
-use crate::simd::{Floats, splat, unit};
+use crate::base::simd::{Floats, splat, unit};
 use fearless_simd::prelude::*;
 
 /// A smaller glow is drawn this large, and fainter.

@@ -12,7 +12,7 @@ use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::record::{Pose, Record, larger, smaller};
 use super::tile::{GUARD, Pixels, SPARE_VECTORS, STRIDE};
 use super::{Blend, Patch};
-use crate::simd::{Floats, load, repeat, splat};
+use crate::base::simd::{Floats, load, repeat, splat};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 

@@ -10,7 +10,7 @@ use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::glow::{LEAST_RADIUS, Light, Profile};
 use super::painter::{Bounds, Offsets, Painter};
 use super::record::{Joint, Stretch, larger};
-use crate::simd::{Floats, Quad, load, repeat, splat, spread_all, unit};
+use crate::base::simd::{Floats, Quad, load, repeat, splat, spread_all, unit};
 use fearless_simd::prelude::*;
 
 const COLUMNS: usize = TILE_WIDTH / 4;

@@ -5,7 +5,7 @@ use super::glow::{LEAST_RADIUS, Light, Profile};
 use super::painter::{Bounds, Offsets, Painter};
 use super::record::{LEAST_REACH, Record, larger, smaller};
 use super::speck::{SPECK_RADIUS, speck};
-use crate::simd::{Floats, splat, spread_all, total, unit, with_alpha};
+use crate::base::simd::{Floats, splat, spread_all, total, unit, with_alpha};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
 

@@ -6,7 +6,7 @@ use super::painter::Painter;
 use super::record::{Joint, Stretch};
 use super::speck::Specks;
 use super::{Blend, Shape, Style, boxed, ribbon, round, sprite};
-use crate::simd::apart;
+use crate::base::simd::apart;
 use fearless_simd::Simd;
 
 /// Neighbours in a tile's bin.

@@ -7,7 +7,7 @@ use super::dot::{Dots, MARGIN, STEPS};
 use super::painter::Painter;
 use super::record::Record;
 use super::tile::{GUARD, STRIDE};
-use crate::simd::{Floats, interleaved, repeat, splat, spread_over_groups, total, unit};
+use crate::base::simd::{Floats, interleaved, repeat, splat, spread_over_groups, total, unit};
 use fearless_simd::{i32x16, prelude::*, u32x16};
 use std::f32::consts::PI;
 

@@ -10,7 +10,7 @@ use super::painter::{Bounds, Offsets, Painter};
 use super::record::{Pose, Record, larger};
 use super::texture::{Mip, Texels, Texture};
 use super::{Blend, Mosaic, Tessera};
-use crate::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
+use crate::base::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
 use fearless_simd::{f32x8, i32x16, prelude::*, u32x16};
 
 /// Blocks to a batch, which stays in the L1 cache.

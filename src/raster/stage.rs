@@ -9,7 +9,7 @@ use super::record::{
 };
 use super::span::{Hull, Span};
 use super::{Chunk, RibbonPoint, Run, Shape};
-use crate::memory::{Exhausted, reserve};
+use crate::base::memory::{Exhausted, reserve};
 
 /// Round shapes go through several passes, so many at a time that they stay in the L1 cache.
 const SLICE: u32 = 256;

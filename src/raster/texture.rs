@@ -1,9 +1,9 @@
 //! Images made ready for sprites: premultiplied, in the blend space, with mipmaps.
 
 use super::record::{larger, smaller};
-use crate::color::BlendSpace;
-use crate::frame::Frame;
-use crate::memory::{self, Exhausted};
+use crate::base::color::BlendSpace;
+use crate::base::frame::Frame;
+use crate::base::memory::{self, Exhausted};
 use std::sync::{Arc, OnceLock};
 
 /// A texture is squeezed when it has this many times the texels to a pixel one way as the other.

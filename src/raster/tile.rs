@@ -5,8 +5,8 @@ use super::dot::{Dot, SPARE_DOTS};
 use super::painter::Painter;
 use super::runs::{self, Neighbours};
 use super::{Bins, Canvas, Patch};
-use crate::cache::prefetch;
-use crate::simd::{Quad, dispatch};
+use crate::base::cache_lines::prefetch;
+use crate::base::simd::{Quad, dispatch};
 use fearless_simd::{Level, Simd};
 use std::cell::Cell;
 

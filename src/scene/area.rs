@@ -6,7 +6,7 @@ use super::{
     kind::{Bounds, Kind},
     read::Read,
 };
-use crate::{limits, math::Vec3};
+use crate::base::{limits, math::Vec3};
 
 table! {
     /// Where about the position particles are born.

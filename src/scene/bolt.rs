@@ -1,7 +1,7 @@
 //! The rules by which a bolt grows.
 
 use super::value::Random;
-use crate::math::Vec3;
+use crate::base::math::Vec3;
 
 table! {
     /// How a bolt grows.

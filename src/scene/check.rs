@@ -7,7 +7,7 @@ use super::{
     emit::Event,
     particles::Particles,
 };
-use crate::{limits, time::Time};
+use crate::base::{limits, time::Time};
 
 pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
     let nodes = layer_nodes(root);

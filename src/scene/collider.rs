@@ -7,7 +7,7 @@ use super::{
     kind::{Bounds, Kind},
     read::{Named, Read},
 };
-use crate::{limits, math::Vec3};
+use crate::base::{limits, math::Vec3};
 use std::{ops::Range, sync::Arc};
 
 variants! {

@@ -10,9 +10,12 @@ use super::{
     track::{Presses, Track},
 };
 use crate::{
-    Frame, limits,
-    math::Vec3,
-    picture::{self, Animation},
+    Frame,
+    base::{
+        limits,
+        math::Vec3,
+        picture::{self, Animation},
+    },
 };
 use std::{
     collections::{BTreeSet, HashMap, hash_map::Entry},

@@ -7,7 +7,7 @@ use super::{
     read::{Keys, Read, Table},
     value::{Mix, form_key},
 };
-use crate::limits;
+use crate::base::limits;
 use std::sync::Arc;
 
 words! {

@@ -9,7 +9,7 @@ use super::{
     read::Read,
     value::Value,
 };
-use crate::color::Srgba;
+use crate::base::color::Srgba;
 
 table! {
     /// A layer's look.

@@ -8,7 +8,7 @@ use super::{
     read::{Named, Read},
     track::Presses,
 };
-use crate::{limits, math::Vec3, time::Time};
+use crate::base::{limits, math::Vec3, time::Time};
 
 /// Births a second for a layer that names no source.
 const DEFAULT_RATE: f64 = 50.0;

@@ -2,7 +2,7 @@
 //! family repeats or does not, whatever the others do.
 
 use super::{Duration, Spec, force::Force, particles::Particles};
-use crate::{limits, time::Time};
+use crate::base::{limits, time::Time};
 use std::iter::once;
 
 /// The share of a loop with no periodic state that is spent fading from its end into its start.

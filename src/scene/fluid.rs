@@ -7,7 +7,7 @@ use super::{
     document::{Checked, Node},
     force::Centre,
 };
-use crate::{color::Srgba, limits, math::Vec3, time::Time};
+use crate::base::{color::Srgba, limits, math::Vec3, time::Time};
 
 table! {
     /// A 2D fluid in a closed box.

@@ -7,7 +7,7 @@ use super::{
     document::{Checked, Node},
     track::Position,
 };
-use crate::math::Vec3;
+use crate::base::math::Vec3;
 
 variants! {
     /// The kind of field.

@@ -16,7 +16,7 @@ use super::{
     particles::Particles,
     value::Random,
 };
-use crate::{color::Srgba, math::Vec3};
+use crate::base::{color::Srgba, math::Vec3};
 use indexmap::IndexMap;
 use std::collections::BTreeSet;
 

@@ -10,7 +10,7 @@ impl Bounds {
 }
 
 /// The size of the largest ordinary number in a scene.
-pub const BIG: f64 = crate::limits::NUMBER;
+pub const BIG: f64 = crate::base::limits::NUMBER;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {

@@ -9,7 +9,7 @@ use super::{
     particles::{Particles, TURNING},
     read::Named,
 };
-use crate::color::Srgba;
+use crate::base::color::Srgba;
 
 table! {
     /// One thing that is drawn.

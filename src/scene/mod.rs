@@ -47,7 +47,7 @@ pub use source::{Input, Source};
 pub use spec::{Duration, Spec};
 pub use suggest::suggest;
 
-use crate::{Result, limits};
+use crate::{Result, base::limits};
 use context::Context;
 use document::{Checked, Data, Entry, Node, Place};
 use particles::Particles;

@@ -7,7 +7,7 @@ use super::{
     read::Read,
     value::{Random, Value},
 };
-use crate::color::Srgba;
+use crate::base::color::Srgba;
 
 /// A particle's colour at birth.
 #[derive(Clone, Debug)]

@@ -16,7 +16,7 @@ use super::{
     track::Position,
     value::{Random, Value},
 };
-use crate::{limits, math::Vec3, time::Time};
+use crate::base::{limits, math::Vec3, time::Time};
 
 table! {
     /// How a layer's particles are born, move and look.

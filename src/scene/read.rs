@@ -6,7 +6,7 @@ use super::{
     kind::{Bounds, Key, Kind},
     suggest::{meant, suggest},
 };
-use crate::{
+use crate::base::{
     color::Srgba,
     math::{Vec3, vec3},
     time::Time,
@@ -207,8 +207,8 @@ leaves! {
     f32: Kind::Number, |node, bounds| number(node, bounds).map(|n| if n.abs() < 1e-18 { 0.0 } else { n as f32 });
     u64: Kind::Whole, whole;
     u32: Kind::Whole, |node, bounds| whole(node, bounds).map(|number| number as u32);
-    Time: |_| Kind::Number(Bounds(0.0, crate::limits::SECONDS)).called("seconds"), |node, bounds| {
-        number(node, Bounds(bounds.0.max(0.0), bounds.1.min(crate::limits::SECONDS))).map(Time::from_seconds)
+    Time: |_| Kind::Number(Bounds(0.0, crate::base::limits::SECONDS)).called("seconds"), |node, bounds| {
+        number(node, Bounds(bounds.0.max(0.0), bounds.1.min(crate::base::limits::SECONDS))).map(Time::from_seconds)
     };
     bool: |_| Kind::Bool, |node, _| match node.data {
         Data::Bool(value) => Ok(value),

@@ -6,9 +6,12 @@ use super::{
     track::Presses,
 };
 use crate::{
-    Error, Result, files, limits,
-    math::{Vec3, vec3},
-    time::Time,
+    Error, Result,
+    base::{
+        files, limits,
+        math::{Vec3, vec3},
+        time::Time,
+    },
 };
 use std::{collections::BTreeMap, ops::Range, path::Path};
 

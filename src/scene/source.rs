@@ -6,7 +6,7 @@ use super::{
     recording::Recording,
     shipped, suggest,
 };
-use crate::{Error, Result, files};
+use crate::{Error, Result, base::files};
 use std::{
     borrow::Cow,
     collections::BTreeMap,

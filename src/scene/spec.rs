@@ -11,7 +11,7 @@ use super::{
     read::{Named, Read},
     track::{KeyTracks, Tracks},
 };
-use crate::{
+use crate::base::{
     color::{BlendSpace, Srgba},
     limits,
     math::{Vec3, vec3},

@@ -9,7 +9,7 @@ use super::{
     recording::Recording,
     value::{Random, Value},
 };
-use crate::{limits, math::Vec3, time::Time};
+use crate::base::{limits, math::Vec3, time::Time};
 use std::{
     ops::Range,
     sync::{Arc, OnceLock},

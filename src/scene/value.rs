@@ -7,7 +7,7 @@ use super::{
     kind::{Bounds, Key, Kind},
     read::{Keys, Read, Table},
 };
-use crate::{
+use crate::base::{
     color::Srgba,
     math::{Vec3, clamp, lerp, vec3},
     random::pick,

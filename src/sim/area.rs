@@ -1,8 +1,10 @@
 //! Where in its area a particle is born, and which way a cone or a sphere sends it.
 
 use crate::{
-    math::{Vec3, lerp, sin_cos, turns, vec3},
-    random::pick,
+    base::{
+        math::{Vec3, lerp, sin_cos, turns, vec3},
+        random::pick,
+    },
     scene::area::{Area, AreaShape, Hollow},
 };
 

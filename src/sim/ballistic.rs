@@ -1,6 +1,6 @@
 //! The closed form of `dv/dt = acceleration − drag × v`.
 
-use crate::math::{Vec3, exp_neg};
+use crate::base::math::{Vec3, exp_neg};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct State {

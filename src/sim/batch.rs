@@ -2,10 +2,12 @@
 
 use super::{Clock, source::Brood};
 use crate::{
-    math::{Vec3, vec3},
-    random::{Address, Addresses, Dice, Draws, GROUP, Page},
+    base::{
+        math::{Vec3, vec3},
+        random::{Address, Addresses, Dice, Draws, GROUP, Page},
+        time::Time,
+    },
     scene::value::{Mix, Random, Value},
-    time::Time,
 };
 use std::ops::Range;
 

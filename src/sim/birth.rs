@@ -11,9 +11,12 @@ use super::{
     system::System,
 };
 use crate::{
-    color::Srgba,
-    math::{Vec3, turns},
-    random::Dice,
+    base::{
+        color::Srgba,
+        math::{Vec3, turns},
+        random::Dice,
+        time::Time,
+    },
     scene::{
         area::AreaShape,
         draw::Shape,
@@ -21,7 +24,6 @@ use crate::{
         particles::{Aim, Grow, Particles},
         value::{Random, Value},
     },
-    time::Time,
 };
 
 /// All that making a layer's particles needs.
@@ -325,7 +327,7 @@ impl Nursery<'_> {
         if let Source::Pool(pool) = self.source {
             for (row, (life, birth)) in (len..).zip(lives.iter_mut().zip(batch.birth)) {
                 let most = pool.chain(block.lineage.get(row).line, birth).end - birth;
-                *life = (*life).max(Time::from_seconds(crate::limits::POOL_LIFE)).min(most);
+                *life = (*life).max(Time::from_seconds(crate::base::limits::POOL_LIFE)).min(most);
             }
         }
         numbers.iter_mut().zip(&*lives).for_each(|(number, life)| *number = life.seconds_f32());

@@ -1,9 +1,11 @@
 //! A bolt's shape: a pure function of its rules, its key and where it starts.
 
 use crate::{
-    limits,
-    math::{Vec3, lerp, vec3},
-    random::{Address, Dice, Page},
+    base::{
+        limits,
+        math::{Vec3, lerp, vec3},
+        random::{Address, Dice, Page},
+    },
     scene::bolt::BoltRules,
 };
 

@@ -1,6 +1,6 @@
 //! The grid of ticks, which in a loop repeats exactly with the period.
 
-use crate::time::Time;
+use crate::base::time::Time;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]

@@ -9,10 +9,12 @@ use super::{
     store::STUCK,
 };
 use crate::{
-    math::Vec3,
-    random::{Address, Dice, Page},
+    base::{
+        math::Vec3,
+        random::{Address, Dice, Page},
+        time::Time,
+    },
     scene::collider::{Bounce, Collide, Response},
-    time::Time,
 };
 
 /// Contacts in one tick, after which a particle is wedged and stays where it is.

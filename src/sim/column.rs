@@ -1,7 +1,7 @@
 //! One property of a block of particles.
 
 use super::store::{BLOCK, Row};
-use crate::cache::prefetch;
+use crate::base::cache_lines::prefetch;
 use std::ops::Range;
 
 /// While all rows are equal it holds that one value, so a layer pays only for what varies in it.

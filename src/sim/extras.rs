@@ -7,9 +7,11 @@ use super::{
     store::{Attr, Block, COLOR_AT_DEATH, EXCESS},
 };
 use crate::{
-    color::Srgba,
-    math::{Vec3, clamp, lerp},
-    random::{Page, pick},
+    base::{
+        color::Srgba,
+        math::{Vec3, clamp, lerp},
+        random::{Page, pick},
+    },
     scene::{
         draw::{Draw, Shape, Sprite},
         paint::{Paint, Pigment},

@@ -2,7 +2,7 @@
 
 use super::{Tick, ballistic::State, clock::Clock, noise::Waves};
 use crate::{
-    math::Vec3,
+    base::math::Vec3,
     scene::force::{Flow, Force},
 };
 

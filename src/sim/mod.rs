@@ -15,6 +15,7 @@ mod collide;
 mod column;
 mod extras;
 mod field;
+pub mod fluid;
 mod hop;
 mod motion;
 mod noise;
@@ -35,7 +36,11 @@ pub mod wake;
 pub use clock::Clock;
 pub use system::System;
 
-use crate::{Error, Result, limits, scene::Spec, time::Time};
+use crate::{
+    Error, Result,
+    base::{limits, time::Time},
+    scene::Spec,
+};
 use std::ops::Range;
 use tank::Tank;
 

@@ -15,14 +15,12 @@ use super::{
     store::{Attr, Block, CENTRE, GRAVITY, HISTORY, POSITION, STUCK, VELOCITY},
 };
 use crate::{
-    math::Vec3,
-    random::Dice,
+    base::{math::Vec3, random::Dice, time::Time},
     scene::{
         Spec,
         draw::Shape,
         particles::{Particles, Wrap},
     },
-    time::Time,
 };
 
 pub struct Motion<'a> {
@@ -196,7 +194,8 @@ pub fn wrap(value: f32, length: f32) -> f32 {
 /// Keeps a runaway finite, and a value that decays out of the slow denormal range.
 #[inline(always)]
 fn tamed(vector: Vec3) -> Vec3 {
-    let tame =
-        |value: f32| if value.abs() > 1e-12 { crate::math::clamp(value, -1e12, 1e12) } else { 0.0 };
+    let tame = |value: f32| {
+        if value.abs() > 1e-12 { crate::base::math::clamp(value, -1e12, 1e12) } else { 0.0 }
+    };
     Vec3 { x: tame(vector.x), y: tame(vector.y), z: tame(vector.z) }
 }

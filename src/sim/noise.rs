@@ -5,8 +5,10 @@
 
 use super::clock::Clock;
 use crate::{
-    math::{Vec3, lerp, sin_cos},
-    random::{Address, Dice, Page},
+    base::{
+        math::{Vec3, lerp, sin_cos},
+        random::{Address, Dice, Page},
+    },
     scene::force::Noise,
 };
 

@@ -9,7 +9,7 @@ use super::{
     system::System,
 };
 use crate::{
-    math::Vec3,
+    base::math::Vec3,
     scene::{emit::Spot, paint::Paint, particles::Aim},
 };
 

@@ -10,7 +10,7 @@ use super::{
     store::{Attr, GRAVITY, POSITION, Row, VELOCITY},
     system::System,
 };
-use crate::{math::Vec3, time::Time};
+use crate::base::{math::Vec3, time::Time};
 use std::{collections::BTreeMap, ops::Range};
 
 /// A row for each birth.

@@ -9,9 +9,11 @@ use super::{
     system::System,
 };
 use crate::{
-    math::{Vec3, clamp, lerp, sin_cos, vec3},
+    base::{
+        math::{Vec3, clamp, lerp, sin_cos, vec3},
+        time::Time,
+    },
     scene::curve::Curve,
-    time::Time,
 };
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! Collisions beyond a wrapped edge, where the canvas and its colliders repeat.
 
 use super::solid::{BURIED, Contact, SKIN, Solid, Sweep};
-use crate::math::{Vec3, vec3};
+use crate::base::math::{Vec3, vec3};
 
 /// Edges that one move is followed across.
 const MOST_CROSSINGS: usize = 16;

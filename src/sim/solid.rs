@@ -4,7 +4,7 @@
 //! inside a solid, and one that is already there is not moved at all, so rest is exact.
 
 use crate::{
-    math::{Vec3, vec3},
+    base::math::{Vec3, vec3},
     scene::collider::{Collider, TileMap},
 };
 use std::ops::Range;

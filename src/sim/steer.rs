@@ -7,8 +7,10 @@ use super::{
     store::{Attr, Block, GRAVITY, POSITION, VELOCITY},
 };
 use crate::{
-    limits,
-    math::{Vec3, lerp, turns},
+    base::{
+        limits,
+        math::{Vec3, lerp, turns},
+    },
     scene::{curve::Curve, formula::Formula, particles::Particles},
 };
 

@@ -4,7 +4,7 @@
 //! moving, so every reader checks the times, and no result depends on when a sweep happens.
 
 use super::{column::Column, hop::Hop, wake::Wakes};
-use crate::{math::Vec3, simd, time::Time};
+use crate::base::{math::Vec3, simd, time::Time};
 use rayon::prelude::*;
 use std::ops::{Index, IndexMut, Range};
 

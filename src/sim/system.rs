@@ -12,13 +12,10 @@ use super::{
     store::{BLOCK, Block, Row, Store, for_each_block},
 };
 use crate::{
-    math::Vec3,
-    random::Dice,
+    base::{math::Vec3, random::Dice, simd, time::Time},
     scene::{
         Spec, bolt::BoltRules, collider::Response, emit::Event, family::Kin, particles::Particles,
     },
-    simd,
-    time::Time,
 };
 use rayon::prelude::*;
 

@@ -1,11 +1,13 @@
 //! A scene's fluid: the solver, placed on the canvas and stirred by its jets.
 
 use crate::{
-    color::BlendSpace,
-    fluid::{Config, Fluid, Obstacle, Splat, Wall},
-    math::{Vec3, clamp, lerp, vec3},
+    base::{
+        color::BlendSpace,
+        math::{Vec3, clamp, lerp, vec3},
+        time::Time,
+    },
     scene::{self, collider::Collider},
-    time::Time,
+    sim::fluid::{Config, Fluid, Obstacle, Splat, Wall},
 };
 use std::ops::Range;
 

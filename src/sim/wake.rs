@@ -7,7 +7,7 @@ use super::{
     store::{Block, HISTORY},
     system::System,
 };
-use crate::{
+use crate::base::{
     math::{Vec3, vec3},
     memory::{self, Exhausted},
     time::Time,

@@ -2,9 +2,11 @@
 
 use crate::{
     Frame,
-    color::{BlendSpace, Srgba},
-    math::{Vec3, turns, vec3},
-    memory::{self, Exhausted},
+    base::{
+        color::{BlendSpace, Srgba},
+        math::{Vec3, turns, vec3},
+        memory::{self, Exhausted},
+    },
     raster::Backdrop,
     scene::spec::{self, Background},
 };

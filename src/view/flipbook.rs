@@ -2,16 +2,14 @@
 
 use super::textures::{self, Textures};
 use crate::{
-    Result, memory,
-    picture::Animation,
-    random::pick,
+    Result,
+    base::{memory, picture::Animation, random::pick, time::Time},
     raster::Texture,
     scene::{Duration, Spec, context::Image, draw::Sprite},
     sim::{
         sample::Sample,
         store::{Attr, Block},
     },
-    time::Time,
 };
 use std::sync::Arc;
 

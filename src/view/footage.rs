@@ -3,10 +3,9 @@
 use super::{View, flipbook::frame_in_clip};
 use crate::{
     Error, ErrorKind, Frame, Result,
-    picture::Animation,
+    base::{picture::Animation, time::Time},
     raster::Canvas,
     scene::spec::{Backdrop, Background},
-    time::Time,
 };
 use std::sync::{
     Arc,

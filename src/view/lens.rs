@@ -1,10 +1,12 @@
 //! From the scene's space to the canvas, in pixels at scale 1.
 
 use crate::{
-    math::{Vec3, sin_cos, turns, vec3},
+    base::{
+        math::{Vec3, sin_cos, turns, vec3},
+        time::Time,
+    },
     scene::Spec,
     sim::Clock,
-    time::Time,
 };
 
 /// Nothing shows that is nearer than this share of the camera's distance.

@@ -18,7 +18,11 @@ pub use footage::Footage;
 
 use crate::{
     Frame, Result,
-    memory::{self, Exhausted},
+    base::{
+        memory::{self, Exhausted},
+        simd,
+        time::Time,
+    },
     raster::{Blend, Canvas, Chunk, Primitives, Style},
     scene::{
         Spec,
@@ -27,8 +31,6 @@ use crate::{
         particles::{Particles, Wrap},
     },
     sim::Sim,
-    simd,
-    time::Time,
 };
 use flipbook::Flipbook;
 use lens::Lens;

@@ -7,8 +7,10 @@ use super::{
     sheet::{Quad, Sheet, Turns, wrap_shifts},
 };
 use crate::{
-    color::{BlendSpace, srgb_to_linear_quickly},
-    math::{Vec3, sin_cos, turns, vec3},
+    base::{
+        color::{BlendSpace, srgb_to_linear_quickly},
+        math::{Vec3, sin_cos, turns, vec3},
+    },
     raster::Texture,
     scene::draw::Shape,
     sim::{

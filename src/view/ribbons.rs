@@ -6,8 +6,10 @@ use super::{
     sheet::{Quad, Sheet, wrap_shifts},
 };
 use crate::{
-    math::{Vec3, lerp},
-    memory::Exhausted,
+    base::{
+        math::{Vec3, lerp},
+        memory::Exhausted,
+    },
     raster::RibbonPoint,
     scene::{
         bolt::BoltRules,

@@ -2,8 +2,7 @@
 
 use super::lens::{Lens, see};
 use crate::{
-    math::Vec3,
-    memory,
+    base::{math::Vec3, memory},
     raster::{Chunk, RibbonPoint, Run},
     sim::sample::{Lane, SAMPLE},
 };

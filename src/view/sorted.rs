@@ -5,8 +5,10 @@
 
 use super::sheet::close_rows;
 use crate::{
-    cache::prefetch,
-    memory::{self, Exhausted},
+    base::{
+        cache_lines::prefetch,
+        memory::{self, Exhausted},
+    },
     raster::{Chunk, RibbonPoint, Run, ShortRgb},
 };
 use rayon::prelude::*;

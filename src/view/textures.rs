@@ -2,8 +2,10 @@
 
 use crate::{
     Frame, Result,
-    color::BlendSpace,
-    memory::{self, Exhausted},
+    base::{
+        color::BlendSpace,
+        memory::{self, Exhausted},
+    },
     raster::Texture,
     scene::context::Image,
 };

@@ -9,9 +9,11 @@ use super::{
 };
 use crate::{
     Result,
-    color::Srgba,
-    math::{Vec3, vec3},
-    memory::{self, Exhausted},
+    base::{
+        color::Srgba,
+        math::{Vec3, vec3},
+        memory::{self, Exhausted},
+    },
     raster::{Blend, Mosaic, Shape, Style, Tessera, Texture},
     scene::{
         collider::{Collider, TileMap},

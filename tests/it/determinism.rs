@@ -49,7 +49,7 @@ fn motion(rows: &[Particle], layer: &str) -> Vec<(u64, [f64; 5])> {
 }
 
 /// The words come from a separate ChaCha8, written from the specification and checked against its
-/// published vector, and addressed as `src/random.rs` describes.
+/// published vector, and addressed as `src/base/random` describes.
 #[test]
 fn draws_have_their_known_answers() {
     let scene = r#"

@@ -6,9 +6,8 @@
 use super::color::Color;
 use crate::{
     Error, ErrorKind, Result,
-    clip::ClipInfo,
+    base::{clip::ClipInfo, files::AtomicFile},
     encode::{rect::Rect, scratch_file},
-    files::AtomicFile,
 };
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 use std::{

@@ -27,7 +27,7 @@ mod timeline;
 use super::{Options, Written, alpha};
 use crate::{
     Error, Frame, Result,
-    clip::{Clip, ClipInfo},
+    base::clip::{Clip, ClipInfo},
 };
 use color::Color;
 use container::Container;

@@ -3,7 +3,7 @@
 //! Every answer is exact, so none depends on what was asked before, or on which thread.
 
 use super::color::Color;
-use crate::simd;
+use crate::base::simd;
 
 const CACHE_BITS: u32 = 13;
 

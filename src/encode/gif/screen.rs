@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Frame, Result,
-    clip::ClipInfo,
+    base::clip::ClipInfo,
     encode::{alpha, rect::Rect},
 };
 use std::collections::VecDeque;

@@ -4,7 +4,7 @@
 //! frames that it could serve, and its error counts once for each of them.
 
 use super::{census::ColorSet, color::Color};
-use crate::{encode::rect::Rect, simd};
+use crate::{base::simd, encode::rect::Rect};
 use rayon::prelude::*;
 
 /// The weight of a pixel that is seen for one frame.

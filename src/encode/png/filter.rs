@@ -1,7 +1,7 @@
 //! Pixels into the filtered rows that PNG compresses.
 
 use super::Channels;
-use crate::simd;
+use crate::base::simd;
 
 /// What each byte is predicted from. The values are the format's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use crate::{
-    clip::Clip,
+    base::clip::Clip,
     encode::{Options, frame_files::digits_for, prepare::Prepared, rect::Rect},
 };
 use serde_json::{Map, Value, json};

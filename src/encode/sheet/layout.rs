@@ -2,8 +2,8 @@
 
 use crate::{
     Error, Result,
+    base::limits,
     encode::{SheetOptions, rect::Rect},
-    limits,
 };
 
 /// A grid of equal cells, each a frame with its extruded edge, with padding between them.

@@ -6,7 +6,10 @@ mod atlas;
 mod layout;
 
 use super::{Options, SheetOptions, Written, alpha, png, prepare::Prepared, rect::Rect};
-use crate::{Error, Frame, Result, clip::Clip, files::AtomicFile};
+use crate::{
+    Error, Frame, Result,
+    base::{clip::Clip, files::AtomicFile},
+};
 use layout::Layout;
 use rayon::prelude::*;
 use std::{

@@ -7,7 +7,10 @@ mod count;
 mod ffmpeg;
 
 use super::{Options, Written, alpha, fraction, in_order};
-use crate::{Error, Frame, Result, clip::Clip, files::AtomicFile};
+use crate::{
+    Error, Frame, Result,
+    base::{clip::Clip, files::AtomicFile},
+};
 use ffmpeg::Ffmpeg;
 use std::{
     ffi::OsString,

@@ -3,12 +3,12 @@
 use super::{json::Json, library::Library};
 use crate::{
     Error, Frame, Result,
+    base::limits,
     import::{
         Effect, Options,
         numbers::number,
         texture::{self, Picture},
     },
-    limits,
 };
 
 /// Frames in one flipbook, and textures in one effect.

@@ -2,7 +2,8 @@
 
 use super::name::{self, Likeness};
 use crate::{
-    Error, Frame, Result, files,
+    Error, Frame, Result,
+    base::files,
     import::{
         Effect, excerpt,
         texture::{self, Picture},

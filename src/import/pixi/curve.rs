@@ -3,8 +3,8 @@
 use super::json::Json;
 use crate::{
     Result,
+    base::limits,
     import::numbers::{Span, color, list, number},
-    limits,
 };
 
 /// A colour's channels, or one number three times.

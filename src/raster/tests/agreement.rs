@@ -2,9 +2,9 @@
 
 use super::list::{BLACK, Item, bin, bin_as_one_style, picture, plain, render, sprite};
 use super::reference;
-use crate::color::BlendSpace;
-use crate::frame::Frame;
-use crate::post::{Bloom, Film, Settings, Tone};
+use crate::base::color::BlendSpace;
+use crate::base::frame::Frame;
+use crate::composite::{Bloom, Film, Settings, Tone};
 use crate::raster::dot::Dot;
 use crate::raster::{Blend, Canvas, Factor, Patch, RibbonPoint, Shape, Tile};
 use rand_chacha::ChaCha8Rng;
@@ -86,7 +86,7 @@ fn assert_the_same_everywhere(canvas: &Canvas, settings: Settings, samples: &[&[
     let mut first = None;
     for threads in [1, 2, 7] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        for level in crate::simd::levels() {
+        for level in crate::base::simd::levels() {
             let film = Film::new(canvas.clone(), settings, samples.len() as u32);
             let (mut film, mut frame) = (film.with_level(level), Frame::default());
             let (last, earlier) = samples.split_last().unwrap();
@@ -197,7 +197,7 @@ fn a_strip_of_a_tile_holds_the_very_floats_that_the_whole_tile_does() {
         let (bins, whole) = (bin(&canvas, &items), canvas.grid().whole(0, 1));
         let rows = |patch: &Patch| {
             let mut rows = Vec::new();
-            Tile::draw(crate::simd::level(), &canvas, &bins, patch, |tile| {
+            Tile::draw(crate::base::simd::level(), &canvas, &bins, patch, |tile| {
                 rows.extend(patch.ys.clone().map(|y| tile.row(y).to_vec()));
             });
             rows
@@ -249,7 +249,7 @@ fn wild_values_neither_panic_nor_differ_between_levels() {
 
 #[test]
 fn the_longest_sides_are_drawn_to_their_ends() {
-    let side = crate::limits::SIDE;
+    let side = crate::base::limits::SIDE;
     for size in [[side, 3], [3, side]] {
         let end = size.map(|side| side as f32 - 0.5);
         let dot = Item::new(Shape::Square { stroke: None, snap: false }, end, [1.0; 2]);

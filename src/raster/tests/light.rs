@@ -1,7 +1,7 @@
 //! Shapes against their geometry: how much light they carry, and where.
 
 use super::list::{Item, light, picture, sprite};
-use crate::color::BlendSpace;
+use crate::base::color::BlendSpace;
 use crate::raster::{Blend, Shape, Texture};
 use std::f32::consts::PI;
 

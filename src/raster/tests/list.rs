@@ -1,8 +1,8 @@
 //! Primitives written one by one, and ways to draw them.
 
-use crate::color::BlendSpace;
-use crate::frame::Frame;
-use crate::post::{Film, Settings};
+use crate::base::color::BlendSpace;
+use crate::base::frame::Frame;
+use crate::composite::{Film, Settings};
 use crate::raster::*;
 
 pub const BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -101,7 +101,7 @@ pub fn light([width, height]: [u32; 2], items: &[Item]) -> Vec<f32> {
     let bins = bin(&canvas, items);
     let mut reds = vec![0.0; (width * height) as usize];
     for patch in bins.patches(1) {
-        Tile::draw(crate::simd::level(), &canvas, &bins, &patch, |tile| {
+        Tile::draw(crate::base::simd::level(), &canvas, &bins, &patch, |tile| {
             for y in patch.ys.clone() {
                 for (x, pixel) in patch.xs.clone().zip(tile.row(y)) {
                     reds[y * width as usize + x] = pixel[0];

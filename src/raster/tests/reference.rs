@@ -2,8 +2,8 @@
 //! vectors or fitted curves. It shares no code with the real one.
 
 use super::list::Item;
-use crate::color::{BlendSpace, linear_to_srgb};
-use crate::frame::Frame;
+use crate::base::color::{BlendSpace, linear_to_srgb};
+use crate::base::frame::Frame;
 use crate::raster::{Blend, Factor, Shape};
 use std::f64::consts::PI;
 

@@ -11,7 +11,7 @@ pub use replicator::Replicator;
 pub use schedule::Schedule;
 
 use super::store::{Row, Store};
-use crate::{
+use crate::base::{
     limits,
     math::Vec3,
     random::{Address, Addresses, Dice, Draws, GROUP, Page},

@@ -2,7 +2,7 @@
 
 use super::{Brood, Broods, Origin};
 use crate::{
-    random::Address,
+    base::{random::Address, simd, time::Time},
     scene::emit::{Emit, Event},
     sim::{
         Clock, Tick,
@@ -10,8 +10,6 @@ use crate::{
         store::{Block, Row},
         system::System,
     },
-    simd,
-    time::Time,
 };
 use rayon::prelude::*;
 use std::{

@@ -6,12 +6,9 @@
 
 use super::{Brood, Broods, Origin};
 use crate::{
-    limits,
-    math::Vec3,
-    random::Address,
+    base::{limits, math::Vec3, random::Address, time::Time},
     scene::particles::Particles,
     sim::store::{Lineage, Row, Store},
-    time::Time,
 };
 use std::ops::Range;
 

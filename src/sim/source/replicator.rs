@@ -3,8 +3,11 @@
 
 use super::{Brood, Broods, Origin};
 use crate::{
-    math::Vec3,
-    random::{Address, Page, pick},
+    base::{
+        math::Vec3,
+        random::{Address, Page, pick},
+        time::Time,
+    },
     scene::emit::Emit,
     sim::{
         Tick,
@@ -12,7 +15,6 @@ use crate::{
         motion::Motion,
         store::{Lineage, Row, Store},
     },
-    time::Time,
 };
 
 pub struct Replicator<'a> {

@@ -2,14 +2,12 @@
 
 use super::{Brood, Broods, Origin};
 use crate::{
-    math::Vec3,
-    random::Address,
+    base::{math::Vec3, random::Address, time::Time},
     scene::{
         curve::{Animated, Ease, Stop},
         particles::Particles,
     },
     sim::clock::Clock,
-    time::Time,
 };
 use std::{ops::Range, sync::Arc};
 

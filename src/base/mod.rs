@@ -1,0 +1,16 @@
+//! What every stage stands on: maths, time, colour, randomness, vectors, memory, files and errors.
+//! Nothing here knows a stage.
+
+pub mod cache_lines;
+pub mod clip;
+pub mod color;
+pub mod error;
+pub mod files;
+pub mod frame;
+pub mod limits;
+pub mod math;
+pub mod memory;
+pub mod picture;
+pub mod random;
+pub mod simd;
+pub mod time;
