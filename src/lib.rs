@@ -39,6 +39,7 @@ mod base;
 mod cli;
 mod composite;
 mod encode;
+mod formula;
 mod golden;
 mod import;
 #[cfg(feature = "internals")]
