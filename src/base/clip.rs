@@ -1,5 +1,6 @@
 //! A run of frames that can be played again and again: what encoders and comparisons read.
 
+use super::wording::flag;
 use crate::{Frame, Result};
 
 /// What is known of a clip before any frame is drawn.
@@ -28,10 +29,12 @@ pub enum Origin {
 
 impl Origin {
     /// How to get fewer pixels in all, as advice.
-    pub(crate) fn how_to_shrink(self) -> &'static str {
+    pub(crate) fn how_to_shrink(self) -> String {
         match self {
-            Self::Scene => "lower --scale, --fps or --duration",
-            Self::Files => "make the frames smaller or fewer",
+            Self::Scene => {
+                format!("lower {}, {} or {}", flag("--scale"), flag("--fps"), flag("--duration"))
+            }
+            Self::Files => "make the frames smaller or fewer".into(),
         }
     }
 }
@@ -49,8 +52,8 @@ pub trait Clip {
 
     /// Hands `each` the wanted frames, whose numbers rise, and stops at the first error.
     ///
-    /// `each` runs on the calling thread, which must not be one of rayon's, while later frames
-    /// are drawn. It may keep a frame with `std::mem::take`; one that it leaves is reused.
+    /// `each` runs on the calling thread, while later frames are drawn. It may keep a frame
+    /// with `std::mem::take`; one that it leaves is reused.
     fn play(
         &self,
         frames: &[u32],

@@ -11,6 +11,8 @@ pub mod limits;
 pub mod math;
 pub mod memory;
 pub mod picture;
+pub mod pool;
 pub mod random;
 pub mod simd;
 pub mod time;
+pub mod wording;

@@ -26,7 +26,10 @@ mod test;
 mod trace;
 mod wildcards;
 
-use crate::{Error, ErrorKind, Result, base::files::interrupt};
+use crate::{
+    Error, ErrorKind, Result,
+    base::{files::interrupt, wording},
+};
 use clap::{CommandFactory, Parser};
 use run_args::is_stdio;
 use std::{env, process::ExitCode};
@@ -107,6 +110,7 @@ impl Status {
 
 /// The whole of the `sparkreel` program.
 pub fn main() -> ExitCode {
+    wording::use_flags();
     let mut args = env::args_os().collect();
     if cfg!(windows) {
         args = wildcards::expand(Cli::command(), args);

@@ -3,8 +3,7 @@
 use crate::{
     Result,
     base::color::Srgba,
-    composite::pixel_art::PixelArt,
-    encode::{self, Options, SheetOptions, StreamFormat},
+    encode::{self, OutputOptions},
 };
 use std::path::PathBuf;
 
@@ -86,12 +85,12 @@ enum Format {
 }
 
 impl OutputArgs {
-    pub fn options(&self) -> Result<Options> {
+    pub fn options(&self) -> Result<OutputOptions> {
         let palette = self.palette.as_deref().map(encode::read_palette).transpose()?;
-        Ok(Options {
-            format: self.format.map(|format| match format {
-                Format::Rgba => StreamFormat::Rgba,
-                Format::Y4m => StreamFormat::Y4m,
+        Ok(OutputOptions {
+            stdout_format: self.format.map(|format| match format {
+                Format::Rgba => encode::Format::RGBA,
+                Format::Y4m => encode::Format::Y4M,
             }),
             quality: self.quality,
             colors: self.colors,
@@ -99,21 +98,18 @@ impl OutputArgs {
             plays: self.plays,
             max_size: self.max_size,
             matte: self.matte,
-            sheet: self.sheet.then(|| SheetOptions {
-                columns: self.columns,
-                padding: self.padding.unwrap_or(0),
-                extrude: self.extrude.unwrap_or(0),
-                power_of_two: self.power_of_two,
-                max_side: self.max_side,
-                pivot: self.pivot,
-            }),
+            sheet: self.sheet,
+            columns: self.columns,
+            padding: self.padding.unwrap_or(0),
+            extrude: self.extrude.unwrap_or(0),
+            power_of_two: self.power_of_two,
+            max_side: self.max_side,
+            pivot: self.pivot,
             trim: self.trim,
             premultiplied: self.premultiplied,
-            pixel_art: PixelArt {
-                palette: palette.unwrap_or_default(),
-                dither: self.dither,
-                hard_alpha: self.hard_alpha,
-            },
+            palette: palette.unwrap_or_default(),
+            dither: self.dither,
+            hard_alpha: self.hard_alpha,
             upscale: self.upscale,
         })
     }

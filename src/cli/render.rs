@@ -13,7 +13,7 @@ use crate::{
     Error, ErrorKind, Result, Scene,
     base::{clip::Clip, files::paths::Inputs},
     cli::shard::Shard,
-    encode::{Options, Output},
+    encode::{Output, OutputOptions},
     render::{
         Render,
         resume::{Existing, Fingerprint, Ledger},
@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> Result<Status> {
 /// One scene with one seed.
 struct Job<'a> {
     args: &'a Args,
-    options: &'a Options,
+    options: &'a OutputOptions,
     inputs: &'a Inputs,
     planned: &'a Planned,
     seed: u64,
@@ -122,8 +122,8 @@ impl Job<'_> {
         let render =
             if left == info.frames { asked } else { Render::new(&scene, run.scale(), left)? };
         let drawn = &render.info().frames;
-        let mut written =
-            output.write(&Watched { clip: &render, quiet: run.common.quiet }, self.inputs)?;
+        let watched = Watched { clip: &render, quiet: run.common.quiet };
+        let mut written = output.spare(&watched, self.inputs)?.write()?;
         written.notes.extend(Template::new(&self.args.out).notes(&output));
         let foreign = ledger.map_or(Ok(Vec::new()), |ledger| ledger.finish(drawn))?;
         // A shard sees the frames that the other shards have yet to replace.

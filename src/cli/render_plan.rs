@@ -11,7 +11,7 @@ use crate::{
             paths::{Inputs, resolved},
         },
     },
-    encode::{Options, Output},
+    encode::{Output, OutputOptions},
     scene::{Override, Source},
 };
 use std::{collections::BTreeMap, ops::RangeInclusive, path::Path};
@@ -29,7 +29,7 @@ pub struct Planned {
 pub struct Plan<'a> {
     run: &'a RunArgs,
     template: &'a Template<'a>,
-    options: &'a Options,
+    options: &'a OutputOptions,
     scenes: Vec<Planned>,
     inputs: Inputs,
 }
@@ -38,7 +38,7 @@ impl<'a> Plan<'a> {
     pub fn new(
         run: &'a RunArgs,
         template: &'a Template,
-        options: &'a Options,
+        options: &'a OutputOptions,
         inputs: Inputs,
     ) -> Self {
         Self { run, template, options, scenes: Vec::new(), inputs }

@@ -6,7 +6,7 @@ use crate::Frame;
 use rayon::prelude::*;
 
 /// Limits on a frame's colours. The default changes nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PixelArt {
     /// The only colours allowed. When empty, any are.
     pub palette: Vec<[u8; 3]>,

@@ -2,21 +2,38 @@
 //!
 //! Each frame replaces the rectangle in which it differs from the one before.
 
-use super::{Options, Written, fraction, in_order, png, rect::Rect};
-use crate::{
-    Error, Frame, Result,
-    base::{clip::Clip, files::AtomicFile},
+use super::{
+    Format, Sink, Written,
+    format::{Alpha, Encoder, Setting},
+    fraction, in_order, png,
+    prepare::Prepared,
+    rect::Rect,
 };
-use std::{io::Write, mem, path::Path, sync::Arc};
+use crate::{
+    Frame, Result,
+    base::{clip::Clip, wording::flag},
+};
+use std::{mem, sync::Arc};
+
+impl Format {
+    /// An animated PNG: every pixel exact, with full alpha.
+    pub const APNG: Self = Self {
+        name: "APNG",
+        noun: "an APNG",
+        extension: Some("apng"),
+        takes: &[Setting::Plays],
+        alpha: Alpha::Full,
+        working_bytes: |info| if info.frames.len() > 1 { 12 } else { 4 },
+        encoder: Encoder::Stream(write),
+    };
+}
 
 /// Browsers play a frame of 10 ms or less for 100 ms.
 const SHORTEST_DELAY: f64 = 0.011;
 
-pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written> {
-    let info = clip.info();
-    let mut file = AtomicFile::create(path)?;
-    let mut put =
-        |bytes: &[u8]| file.write_all(bytes).map_err(|cause| Error::io("write", path, &cause));
+fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
+    let (info, options) = (clip.info(), clip.options);
+    let mut put = |bytes: &[u8]| sink.put(bytes);
     let whole = Rect::whole(info.width, info.height);
     let delay = fraction(1.0 / info.fps, u16::MAX.into()).map(|term| (term as u16).to_be_bytes());
 
@@ -52,11 +69,12 @@ pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written>
         },
     )?;
     put(&png::chunk(b"IEND", &[]))?;
-    let mut written = Written::file(path, file.finish()?);
+    let mut written = Written::default();
     if 1.0 / info.fps < SHORTEST_DELAY {
-        written.notes.push(
-            "browsers play an APNG of more than 90 fps at 10 fps; lower --fps for the web".into(),
-        );
+        written.notes.push(format!(
+            "browsers play an APNG of more than 90 fps at 10 fps; lower {} for the web",
+            flag("--fps")
+        ));
     }
     Ok(written)
 }

@@ -1,7 +1,10 @@
 //! Where on the canvas a clip shows anything, and what the user should hear of that.
 
 use super::{alpha, rect::Rect};
-use crate::{Frame, base::clip::Origin};
+use crate::{
+    Frame,
+    base::{clip::Origin, wording::either},
+};
 
 #[derive(Default)]
 pub struct Coverage {
@@ -76,7 +79,8 @@ impl Coverage {
         let fix = match origin {
             _ if blank.iter().all(|number| (first..last).contains(number)) => String::new(),
             Origin::Scene => {
-                format!("; --frames {first}..{} leaves out those at the ends", last + 1)
+                let frames = either("--frames", "the range");
+                format!("; {frames} {first}..{} leaves out those at the ends", last + 1)
             }
             Origin::Files => "; remove the files of those at the ends to leave them out".into(),
         };

@@ -9,6 +9,7 @@ use crate::{
     base::{
         clip::{Clip, ClipInfo, Origin},
         limits,
+        wording::flag,
     },
 };
 use std::{
@@ -28,7 +29,7 @@ impl FrameFolder {
     pub fn open(dir: &Path, fps: f64) -> Result<Self> {
         let fail = |why: &str| Error::input(format!("{}: {why}", dir.display()));
         if !(fps.is_finite() && fps > 0.0) {
-            return Err(Error::input(format!("--fps must be above 0, not {fps}")));
+            return Err(Error::input(format!("{} must be above 0, not {fps}", flag("--fps"))));
         }
         if dir.is_file() {
             return Err(fail("this is a file; name the folder that holds the PNG frames"));

@@ -1,17 +1,15 @@
-//! One PNG file a frame: their names, and writing them.
+//! One file a frame: their names, and writing them.
 
-use super::{Written, in_order, png};
+use super::{Written, in_order};
 use crate::{
-    Error, Result,
+    Error, Frame, Result,
     base::{
         clip::{Clip, ClipInfo},
-        files::{self, AtomicFile},
+        files,
     },
 };
 use std::{
-    fs,
-    io::Write,
-    mem,
+    fs, mem,
     path::{Path, PathBuf},
 };
 
@@ -101,7 +99,7 @@ impl<'a> Field<'a> {
     }
 }
 
-pub fn write_all(clip: &dyn Clip, names: &Numbering) -> Result<Written> {
+pub fn write(clip: &dyn Clip, names: &Numbering, encode: fn(&Frame) -> Vec<u8>) -> Result<Written> {
     let info = clip.info();
     let mut written = Written::default();
     in_order::run(
@@ -109,7 +107,7 @@ pub fn write_all(clip: &dyn Clip, names: &Numbering) -> Result<Written> {
         |jobs| {
             clip.play(&info.frames, &mut |number, frame| {
                 let (frame, path) = (mem::take(frame), names.file(info, number));
-                jobs.start(move || Ok((files::write(&path, &png::still(&frame))?, path)))
+                jobs.start(move || Ok((files::write(&path, &encode(&frame))?, path)))
             })
         },
         |(bytes, path)| {
@@ -127,14 +125,6 @@ pub fn write_all(clip: &dyn Clip, names: &Numbering) -> Result<Written> {
         written.notes.push(format!("{}{others} left from an earlier clip", first.display()));
     }
     Ok(written)
-}
-
-pub fn write_one(clip: &dyn Clip, path: &Path) -> Result<Written> {
-    let mut file = AtomicFile::create(path)?;
-    clip.play(&clip.info().frames, &mut |_, frame| {
-        file.write_all(&png::still(frame)).map_err(|cause| Error::io("write", path, &cause))
-    })?;
-    Ok(Written::file(path, file.finish()?))
 }
 
 #[cfg(test)]

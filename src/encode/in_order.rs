@@ -1,6 +1,6 @@
 //! Work on several frames at once, with the results in frame order and memory bounded.
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, base::pool::receive};
 use std::{collections::VecDeque, sync::mpsc};
 
 /// Frames in flight may hold about this much, however many threads there are.
@@ -16,7 +16,7 @@ pub struct InOrder<'a, 'scope, T> {
 
 /// Lets `feed` start jobs on frames of `pixels` each, and gives `sink` their results in order.
 ///
-/// Both run on the calling thread, which waits, and so must not be one of rayon's.
+/// Both run on the calling thread, which waits.
 pub fn run<'scope, T: Send + 'scope>(
     pixels: u64,
     feed: impl FnOnce(&mut InOrder<'_, 'scope, T>) -> Result<()>,
@@ -45,8 +45,8 @@ impl<'scope, T: Send + 'scope> InOrder<'_, 'scope, T> {
         let surplus = self.running.len().saturating_sub(running);
         for receiver in self.running.drain(..surplus) {
             // A job that panicked sends nothing, and the scope passes its panic on.
-            let lost = |_| Error::new(ErrorKind::Io, "an encoding job failed");
-            (self.sink)(receiver.recv().map_err(lost)??)?;
+            let lost = || Error::new(ErrorKind::Io, "an encoding job failed");
+            (self.sink)(receive(&receiver).ok_or_else(lost)??)?;
         }
         Ok(())
     }

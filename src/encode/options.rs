@@ -1,15 +1,23 @@
-//! What the output flags say, and which of them each kind of output can use.
+//! What the output flags say, and which of them each format can use.
 
-use super::Kind;
-use crate::{Error, Result, base::limits, composite::pixel_art::PixelArt};
+use super::{Format, format::Setting};
+use crate::{
+    Error, Result,
+    base::{
+        limits,
+        wording::{either, flag},
+    },
+    composite::pixel_art::PixelArt,
+};
 use serde::Serialize;
 use std::{fmt::Display, ops::RangeInclusive};
 
-/// How to encode. The default suits every output.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Options {
-    /// The layout of frames on standard output.
-    pub format: Option<StreamFormat>,
+/// How to encode. Each field is the program's flag of that name.
+///
+/// The default suits every format. An option that can have no effect on the format is an error.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OutputOptions {
     /// From 1 to 100, for GIF and video.
     pub quality: Option<u32>,
     /// Gives a GIF one palette of at most this many colours.
@@ -22,109 +30,134 @@ pub struct Options {
     pub max_size: Option<u64>,
     /// The colour that soft edges are laid over. Only a GIF keeps its clear pixels beside it.
     pub matte: Option<[u8; 3]>,
-    /// Makes a `.png` a sprite sheet.
-    pub sheet: Option<SheetOptions>,
     /// Crops to the effect's bounds over the whole clip.
     pub trim: bool,
     /// Multiplies colours by their alpha.
     pub premultiplied: bool,
-    /// Fixed colours and hard alpha.
-    pub pixel_art: PixelArt,
-    /// Repeats each pixel this many times each way.
-    pub upscale: Option<u32>,
-}
 
-/// The layout of frames on standard output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum StreamFormat {
-    /// Four bytes a pixel, with no header.
-    #[default]
-    Rgba,
-    /// YUV4MPEG2, which video encoders read.
-    Y4m,
-}
-
-/// How frames are laid out on a sprite sheet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct SheetOptions {
-    /// Frames in a row. When absent, the sheet is as square as it can be.
+    /// Makes a `.png` file a sprite sheet.
+    pub sheet: bool,
+    /// Frames in a row of a sheet. When absent, the sheet is as square as it can be.
     pub columns: Option<u32>,
-    /// Clear pixels between frames.
+    /// Clear pixels between a sheet's frames.
     pub padding: u32,
-    /// How far each frame's edge pixels are repeated outward.
+    /// How far each frame's edge pixels are repeated outward on a sheet.
     pub extrude: u32,
-    /// Rounds each side up to a power of two.
+    /// Rounds each side of a sheet up to a power of two.
     pub power_of_two: bool,
-    /// Pixels that a side may have.
+    /// Pixels that a side of a sheet may have.
     pub max_side: Option<u32>,
     /// The point that sprites turn about, in pixels of the untrimmed frame. Its centre when absent.
     pub pivot: Option<[f64; 2]>,
+
+    /// The only colours allowed, up to 256 of them. When empty, any are.
+    pub palette: Vec<[u8; 3]>,
+    /// Shows what lies between palette colours, or between clear and opaque, as a 4×4 pattern.
+    pub dither: bool,
+    /// Makes each pixel either clear or opaque.
+    pub hard_alpha: bool,
+    /// Repeats each pixel this many times each way.
+    pub upscale: Option<u32>,
+
+    /// Of frames on standard output, which has no name to tell it.
+    #[serde(skip)]
+    pub(crate) stdout_format: Option<Format>,
 }
 
-impl Options {
-    /// Refuses values out of range, and flags that would change nothing in `kind`.
-    pub(super) fn check(&self, kind: &Kind) -> Result<()> {
-        self.check_ranges()?;
-        let fits = |flag: &str, given: bool, fits: bool, outputs: &str| {
-            if given && !fits {
-                let kind = kind.name();
-                return Err(Error::input(format!(
-                    "{flag} has no effect on {kind}; it is for {outputs}"
-                )));
-            }
-            Ok(())
-        };
-        let gif = *kind == Kind::Gif;
-        let lossy = gif || matches!(kind, Kind::Video(_));
-        let for_engines = matches!(
-            kind,
-            Kind::Frames(_) | Kind::Still | Kind::Sheet(_) | Kind::Stream(StreamFormat::Rgba)
-        );
-        fits("--format", self.format.is_some(), matches!(kind, Kind::Stream(_)), "-o -")?;
-        fits("--quality", self.quality.is_some(), lossy, "GIF, MP4 and WebM")?;
-        fits("--fast", self.fast, lossy, "GIF, MP4 and WebM")?;
-        fits("--colors", self.colors.is_some(), gif, "GIF (see also --palette)")?;
-        fits("--max-size", self.max_size.is_some(), gif, "GIF")?;
-        fits("--plays", self.plays.is_some(), gif || *kind == Kind::Apng, "GIF and APNG")?;
-        fits("--sheet", self.sheet.is_some(), matches!(kind, Kind::Sheet(_)), "-o NAME.png")?;
-        fits("--premultiplied", self.premultiplied, for_engines, "sheets, PNG and raw frames")?;
+impl OutputOptions {
+    /// Whether the clip will be played more than once.
+    pub(crate) fn needs_replay(&self) -> bool {
+        self.trim || self.colors.is_some() || self.max_size.is_some()
+    }
 
-        let art = &self.pixel_art;
-        let conflict = if art.dither && art.palette.is_empty() && !art.hard_alpha {
-            "--dither needs --palette or --hard-alpha"
-        } else if self.colors.is_some() && !art.palette.is_empty() {
-            "--colors and --palette both choose the colours; give one of them"
-        } else if self.premultiplied && self.matte.is_some() {
-            "--premultiplied has no effect beside --matte, which leaves no alpha"
-        } else {
-            return Ok(());
+    pub(super) fn pixel_art(&self) -> PixelArt {
+        PixelArt { palette: self.palette.clone(), dither: self.dither, hard_alpha: self.hard_alpha }
+    }
+
+    /// Refuses values out of range, and options that would change nothing in an output of `format`,
+    /// which messages call `noun`.
+    pub(super) fn check(&self, format: Format, noun: &str, is_stdout: bool) -> Result<()> {
+        self.check_ranges()?;
+        let idle = |name: String, outputs: &str| {
+            Err(Error::input(format!("{name} has no effect on {noun}; it is for {outputs}")))
         };
-        Err(Error::input(conflict))
+        if self.stdout_format.is_some() && !is_stdout {
+            return idle(flag("--format"), either("-o -", "standard output"));
+        }
+        let settings = [
+            (Setting::Quality, flag("--quality"), self.quality.is_some()),
+            (Setting::Fast, flag("--fast"), self.fast),
+            (Setting::Colors, flag("--colors"), self.colors.is_some()),
+            (Setting::MaxSize, flag("--max-size"), self.max_size.is_some()),
+            (Setting::Plays, flag("--plays"), self.plays.is_some()),
+            (Setting::Premultiplied, flag("--premultiplied"), self.premultiplied),
+        ];
+        for (setting, name, is_given) in settings {
+            if is_given && !format.takes.contains(&setting) {
+                let mut outputs = Format::all_that_take(setting);
+                if setting == Setting::Colors {
+                    outputs += &format!(" (see also {})", flag("--palette"));
+                }
+                return idle(name, &outputs);
+            }
+        }
+        if let Some(name) = self.first_for_sheets().filter(|_| format != Format::SHEET) {
+            return idle(name, either("-o NAME.png", "`Format::SHEET`, or NAME.png with `sheet`"));
+        }
+        self.conflict().map_or(Ok(()), |conflict| Err(Error::input(conflict)))
+    }
+
+    fn first_for_sheets(&self) -> Option<String> {
+        let options = [
+            (flag("--sheet"), self.sheet),
+            (flag("--columns"), self.columns.is_some()),
+            (flag("--padding"), self.padding > 0),
+            (flag("--extrude"), self.extrude > 0),
+            (flag("--power-of-two"), self.power_of_two),
+            (flag("--max-side"), self.max_side.is_some()),
+            (flag("--pivot"), self.pivot.is_some()),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    fn conflict(&self) -> Option<String> {
+        let palette = flag("--palette");
+        Some(if self.dither && self.palette.is_empty() && !self.hard_alpha {
+            format!("{} needs {palette} or {}", flag("--dither"), flag("--hard-alpha"))
+        } else if self.colors.is_some() && !self.palette.is_empty() {
+            format!("{} and {palette} both choose the colours; give one of them", flag("--colors"))
+        } else if self.premultiplied && self.matte.is_some() {
+            let (premultiplied, matte) = (flag("--premultiplied"), flag("--matte"));
+            format!("{premultiplied} has no effect beside {matte}, which leaves no alpha")
+        } else if self.palette.len() > 256 {
+            format!("{palette} takes at most 256 colours, not {}", self.palette.len())
+        } else {
+            return None;
+        })
     }
 
     fn check_ranges(&self) -> Result<()> {
-        within("--quality", self.quality, 1..=100)?;
-        within("--colors", self.colors, 2..=256)?;
-        within("--plays", self.plays, 0..=65_535)?;
-        within("--upscale", self.upscale, 1..=limits::SIDE)?;
-        let Some(sheet) = self.sheet else { return Ok(()) };
-        within("--columns", sheet.columns, 1..=limits::SIDE)?;
-        within("--padding", Some(sheet.padding), 0..=limits::SIDE)?;
-        within("--extrude", Some(sheet.extrude), 0..=limits::SIDE)?;
-        within("--max-side", sheet.max_side, 1..=limits::SIDE)?;
-        let mut pivot = sheet.pivot.into_iter().flatten();
-        pivot.try_for_each(|value| within("--pivot", Some(value), -1e6..=1e6))
+        within(flag("--quality"), self.quality, 1..=100)?;
+        within(flag("--colors"), self.colors, 2..=256)?;
+        within(flag("--plays"), self.plays, 0..=65_535)?;
+        within(flag("--upscale"), self.upscale, 1..=limits::SIDE)?;
+        within(flag("--columns"), self.columns, 1..=limits::SIDE)?;
+        within(flag("--padding"), Some(self.padding), 0..=limits::SIDE)?;
+        within(flag("--extrude"), Some(self.extrude), 0..=limits::SIDE)?;
+        within(flag("--max-side"), self.max_side, 1..=limits::SIDE)?;
+        let mut pivot = self.pivot.into_iter().flatten();
+        pivot.try_for_each(|value| within(flag("--pivot"), Some(value), -1e6..=1e6))
     }
 }
 
 fn within<T: PartialOrd + Display>(
-    flag: &str,
+    name: String,
     value: Option<T>,
     range: RangeInclusive<T>,
 ) -> Result<()> {
     match value {
         Some(value) if !range.contains(&value) => Err(Error::input(format!(
-            "{flag} must be from {} to {}, not {value}",
+            "{name} must be from {} to {}, not {value}",
             range.start(),
             range.end()
         ))),

@@ -3,7 +3,7 @@
 
 use crate::{
     Error, Result,
-    base::{color::Srgba, files, limits},
+    base::{color::Srgba, files, limits, wording::flag},
 };
 use std::{collections::BTreeSet, path::Path};
 
@@ -28,7 +28,8 @@ pub fn read_palette(source: &Path) -> Result<Vec<[u8; 3]>> {
     if !(1..=MOST_COLORS).contains(&colors.len()) {
         let count = if colors.is_empty() { "none" } else { "more" };
         return Err(Error::input(format!(
-            "--palette {}: a palette has 1 to {MOST_COLORS} colours, and this has {count}",
+            "{} {}: a palette has 1 to {MOST_COLORS} colours, and this has {count}",
+            flag("--palette"),
             source.display()
         )));
     }
@@ -46,14 +47,16 @@ fn list(text: &str) -> Result<Vec<[u8; 3]>> {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth == 0 && (c == ',' || c.is_whitespace())
     });
+    let palette = flag("--palette");
     let read = |item| match color(item) {
         Some([r, g, b, 1..=255]) => Ok([r, g, b]),
         Some(_) => Err(Error::input(format!(
-            "--palette: `{item}` is clear, and a palette changes no pixel's alpha; leave it \
-             out, since clear pixels stay clear, and see --hard-alpha"
+            "{palette}: `{item}` is clear, and a palette changes no pixel's alpha; leave it \
+             out, since clear pixels stay clear, and see {}",
+            flag("--hard-alpha")
         ))),
         None => Err(Error::input(format!(
-            "--palette: `{item}` is neither a colour nor a file; give colours such as \
+            "{palette}: `{item}` is neither a colour nor a file; give colours such as \
              \"#000,#f80,white\", or a .hex, .gpl or .png file"
         ))),
     };

@@ -1,20 +1,23 @@
 //! A clip as the options want it, whatever the format: pixel art, trimming, alpha and upscaling.
 
-use super::{Kind, Options, StreamFormat, alpha, coverage::Coverage, rect::Rect, video::Container};
+use super::{Format, OutputOptions, Written, alpha, coverage::Coverage, format::Alpha, rect::Rect};
 use crate::{
     Error, Frame, Result,
     base::{
         clip::{Clip, ClipInfo},
         limits, memory,
+        wording::flag,
     },
-    composite::pixel_art,
+    composite::pixel_art::{self, PixelArt},
 };
 use std::cell::RefCell;
 
 /// Another clip, with each frame changed as it passes.
 pub struct Prepared<'a> {
     source: &'a dyn Clip,
-    options: &'a Options,
+    pub options: &'a OutputOptions,
+    pub format: Format,
+    pixel_art: PixelArt,
     info: ClipInfo,
     /// The part of the source's frames that is kept.
     crop: Rect,
@@ -23,7 +26,6 @@ pub struct Prepared<'a> {
     notes: Vec<String>,
     /// For a sheet: what the frames showed when they were played.
     cells: Option<RefCell<Coverage>>,
-    kind: &'a Kind,
     /// The memory that it and the encoder need, beside the source's frames.
     bytes: usize,
 }
@@ -35,44 +37,45 @@ pub struct Placement {
 }
 
 impl<'a> Prepared<'a> {
-    /// With `--trim`, this plays the whole clip once.
-    pub fn new(source: &'a dyn Clip, options: &'a Options, kind: &'a Kind) -> Result<Self> {
+    /// To trim, this plays the whole clip once.
+    pub fn new(source: &'a dyn Clip, options: &'a OutputOptions, format: Format) -> Result<Self> {
         let info = source.info().clone();
-        let matte = match kind {
-            Kind::Gif => None,
-            Kind::Stream(StreamFormat::Y4m) | Kind::Video(Container::Mp4) => {
-                Some(options.matte.unwrap_or_default())
-            }
-            _ => options.matte,
+        let matte = match format.alpha {
+            Alpha::Full => options.matte,
+            Alpha::None => Some(options.matte.unwrap_or_default()),
+            Alpha::OwnMatte => None,
         };
         let crop = Rect::whole(info.width, info.height);
-        let cells = matches!(kind, Kind::Sheet(_)).then(RefCell::default);
+        let cells = (format == Format::SHEET).then(RefCell::default);
+        let (pixel_art, notes) = (options.pixel_art(), Vec::new());
         let mut clip =
-            Self { source, options, info, crop, matte, notes: Vec::new(), cells, kind, bytes: 0 };
+            Self { source, options, format, pixel_art, info, crop, matte, notes, cells, bytes: 0 };
         if options.trim {
             clip.trim()?;
         }
         let Rect { x, y, width, height } = clip.placement().crop;
         if width.max(height) > limits::SIDE as usize {
             return Err(Error::input(format!(
-                "--upscale makes frames of {width}x{height}; the limit is {} a side",
+                "{} makes frames of {width}x{height}; the limit is {} a side",
+                flag("--upscale"),
                 limits::SIDE
             )));
         }
-        if clip.crop != crop && !matches!(kind, Kind::Sheet(_)) {
+        if clip.crop != crop && format != Format::SHEET {
             clip.notes.push(format!("trimmed to {width}x{height}, at {x},{y} on the canvas"));
         }
         (clip.info.width, clip.info.height) = (width as u32, height as u32);
         let copies = usize::from(clip.crop != crop) * clip.crop.area()
             + usize::from(options.upscale > Some(1)) * width * height;
-        clip.bytes = 4 * copies + kind.working_bytes(&clip.info);
+        clip.bytes =
+            4 * copies + ((format.working_bytes)(&clip.info) * clip.info.pixels()) as usize;
         clip.claim()?;
         Ok(clip)
     }
 
     fn claim(&self) -> Result<()> {
         memory::claim(self.bytes).map_err(|exhausted| {
-            let what = format!("{} of {}x{}", self.kind.name(), self.info.width, self.info.height);
+            let what = format!("{} of {}x{}", self.format.noun, self.info.width, self.info.height);
             exhausted.error(&what, "make the frames smaller, or write PNG frames")
         })
     }
@@ -88,21 +91,22 @@ impl<'a> Prepared<'a> {
         }
     }
 
-    /// To be asked once the clip has been played.
-    pub fn notes(&self) -> Vec<String> {
+    /// Puts its own notes before the encoder's, once the clip has been played.
+    pub fn with_notes(&self, mut written: Written) -> Written {
         let (mut notes, origin) = (self.notes.clone(), self.info.origin);
         if let Some(cells) = self.cells.as_ref().map(RefCell::borrow) {
             notes.extend(cells.clipping_note(self.crop, origin).filter(|_| !self.options.trim));
             notes.extend(cells.blank_note(origin));
         }
-        notes
+        written.notes.splice(0..0, notes);
+        written
     }
 
     /// Looks at every frame, wanted or not, so that shards and ranges all get the same crop.
     fn trim(&mut self) -> Result<()> {
         let mut coverage = Coverage::default();
         self.source.play(&(0..self.info.length).collect::<Vec<_>>(), &mut |number, frame| {
-            self.options.pixel_art.apply(frame);
+            self.pixel_art.apply(frame);
             coverage.add(number, frame);
             Ok(())
         })?;
@@ -141,7 +145,7 @@ impl Clip for Prepared<'_> {
                 self.claim()?;
             }
             // Before the crop, so that the dither pattern is fixed to the canvas.
-            self.options.pixel_art.apply(frame);
+            self.pixel_art.apply(frame);
             self.cells.iter().for_each(|cells| cells.borrow_mut().add(number, frame));
             let (mut cropped, mut enlarged);
             let mut frame = frame;

@@ -4,7 +4,7 @@ use super::{Frames, Opened, Render, auto_length, open};
 use crate::{
     Error, Frame, Result,
     base::{files::paths::Inputs, time::Time},
-    encode::{Options, Output},
+    encode::{Output, OutputOptions},
     scene::{Duration, Loaded, Override, Source, Spec, spec::Background},
 };
 use std::{
@@ -88,7 +88,7 @@ impl Scene {
 
     /// Renders the clip to a file or a folder, whose name tells the format as `-o` does.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
-        let output = Output::new(out.as_ref(), &Options::default())?;
+        let output = Output::new(out.as_ref(), &OutputOptions::default())?;
         crate::render::resume::write_over(&output, &Render::whole(self)?, &Inputs::of(self.files()))
             .map(drop)
     }

@@ -62,11 +62,8 @@ fn sweep(args: &Args) -> Result<Summary> {
         return Err(Error::input(message).about(&first.source().label));
     }
     let frames: Vec<u32> = asked.collect();
-    let is_still = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
-        && output.frame_file(grid.info(), 0).is_none()
-        && options.sheet.is_none();
     // Most effects have not begun at frame 0.
-    grid.select(if is_still { vec![frames[frames.len() / 2]] } else { frames });
+    grid.select(if output.is_still() { vec![frames[frames.len() / 2]] } else { frames });
 
     let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
     inputs.add(scenes.iter().flat_map(Scene::files).chain(&args.output.input_file()));

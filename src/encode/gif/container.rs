@@ -6,15 +6,15 @@
 use super::color::Color;
 use crate::{
     Error, ErrorKind, Result,
-    base::{clip::ClipInfo, files::AtomicFile},
-    encode::{rect::Rect, scratch_file},
+    base::clip::ClipInfo,
+    encode::{Sink, rect::Rect},
 };
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 use std::{
-    fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
+use tempfile::SpooledTempFile;
 
 /// One frame, ready to write.
 pub struct Image {
@@ -42,7 +42,7 @@ pub struct Container {
 }
 
 struct Counted {
-    file: BufWriter<File>,
+    file: BufWriter<SpooledTempFile>,
     bytes: u64,
 }
 
@@ -65,14 +65,15 @@ fn table_bytes(table: &[Color]) -> Vec<u8> {
 }
 
 impl Container {
-    pub fn new(path: &Path, info: &ClipInfo, plays: Option<u32>) -> Result<Self> {
+    pub fn new(sink: &Sink, info: &ClipInfo, plays: Option<u32>) -> Result<Self> {
+        let path = sink.name();
         let size = [info.width as u16, info.height as u16];
         // The file counts the plays after the first.
         let repeat = match plays {
             None | Some(0) => Repeat::Infinite,
             Some(plays) => Repeat::Finite(plays as u16 - 1),
         };
-        let scratch = Counted { file: BufWriter::new(scratch_file(path)?), bytes: 0 };
+        let scratch = Counted { file: BufWriter::new(sink.scratch()), bytes: 0 };
         let body = Encoder::new(scratch, size[0], size[1], &[0; 6])
             .map_err(|cause| failure(path, cause))?;
         let body_start = body.get_ref().bytes;
@@ -151,17 +152,15 @@ impl Container {
         Ok(self.header()?.len() as u64 + self.body.get_ref().bytes - self.body_start + 1)
     }
 
-    pub fn finish(self) -> Result<u64> {
+    pub fn finish(self, sink: &mut Sink) -> Result<()> {
         let header = self.header()?;
-        let mut file = AtomicFile::create(&self.path)?;
         let body = self.body.into_inner().map_err(|cause| failure(&self.path, cause))?;
         let copy = || {
             let mut scratch = body.file.into_inner()?;
             scratch.seek(SeekFrom::Start(self.body_start))?;
-            file.write_all(&header)?;
-            io::copy(&mut scratch, &mut file)
+            sink.write_all(&header)?;
+            io::copy(&mut scratch, sink)
         };
-        copy().map_err(|cause| Error::io("write", &self.path, &cause))?;
-        file.finish()
+        copy().map(drop).map_err(|cause| Error::io("write", &self.path, &cause))
     }
 }

@@ -24,17 +24,45 @@ mod tally;
 mod targets;
 mod timeline;
 
-use super::{Options, Written, alpha};
+use super::{
+    Format, OutputOptions, Sink, Written, alpha,
+    format::{Alpha, Encoder, Setting},
+    prepare::Prepared,
+};
 use crate::{
     Error, Frame, Result,
-    base::clip::{Clip, ClipInfo},
+    base::{
+        clip::{Clip, ClipInfo},
+        wording::flag,
+    },
 };
 use color::Color;
 use container::Container;
 use screen::{Screen, Shot};
-use std::{collections::VecDeque, path::Path};
+use std::collections::VecDeque;
 use survey::{Shared, Survey};
 use timeline::Timeline;
+
+impl Format {
+    /// An animated GIF.
+    pub const GIF: Self = Self {
+        name: "GIF",
+        noun: "a GIF",
+        extension: Some("gif"),
+        takes: &[
+            Setting::Quality,
+            Setting::Fast,
+            Setting::Colors,
+            Setting::MaxSize,
+            Setting::Plays,
+        ],
+        alpha: Alpha::OwnMatte,
+        working_bytes: |info| {
+            16 + u64::from(info.frames.len() > 1) * 4 * (1 + lookahead(info) as u64)
+        },
+        encoder: Encoder::Stream(write),
+    };
+}
 
 const DEFAULT_QUALITY: u32 = 80;
 /// Frames that are looked at before one is coded.
@@ -62,17 +90,20 @@ struct Attempt {
     cut_soft_edges: bool,
 }
 
-pub fn lookahead(info: &ClipInfo) -> usize {
+fn lookahead(info: &ClipInfo) -> usize {
     ((LOOKAHEAD_PIXELS / info.pixels()) as usize).clamp(1, LOOKAHEAD)
 }
 
-pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written> {
-    let fps = clip.info().fps;
+fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
+    let (fps, options) = (clip.info().fps, clip.options);
     if fps < LEAST_FPS {
-        return Err(Error::input("a GIF needs at least one frame a day; raise --fps"));
+        return Err(Error::input(format!(
+            "a GIF needs at least one frame a day; raise {}",
+            flag("--fps")
+        )));
     }
     let timeline = Timeline::new(&clip.info().frames, fps);
-    let mut job = Job { clip, path, options, timeline, shared: None };
+    let mut job = Job { clip, sink, options, timeline, shared: None };
     job.shared = options.colors.map(|most| job.survey(most as usize)).transpose()?;
     let usual = if job.is_pixel_art() { 100 } else { DEFAULT_QUALITY };
     let mut notes = Vec::new();
@@ -80,7 +111,10 @@ pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written>
         None => job.attempt(options.quality.unwrap_or(usual), u64::MAX)?,
         Some(most) => {
             let (quality, attempt) = job.best_within(most)?;
-            notes.push(format!("--quality {quality} is the best that fits in {most} bytes"));
+            notes.push(format!(
+                "{} {quality} is the best that fits in {most} bytes",
+                flag("--quality")
+            ));
             attempt
         }
     };
@@ -90,27 +124,28 @@ pub fn write(clip: &dyn Clip, path: &Path, options: &Options) -> Result<Written>
         ));
     }
     if attempt.cut_soft_edges {
-        notes.push(
+        notes.push(format!(
             "a GIF has no partial transparency, so soft edges were cut at half alpha; lay them \
-             over the page's colour with --matte, or write an .apng"
-                .into(),
-        );
+             over the page's colour with {}, or write an .apng",
+            flag("--matte")
+        ));
     }
-    Ok(Written { notes, ..Written::file(path, attempt.container.finish()?) })
+    attempt.container.finish(sink)?;
+    Ok(Written { notes, ..Written::default() })
 }
 
-struct Job<'a> {
+struct Job<'a, 'b> {
     clip: &'a dyn Clip,
-    path: &'a Path,
-    options: &'a Options,
+    sink: &'a Sink<'b>,
+    options: &'a OutputOptions,
     timeline: Timeline,
     shared: Option<Shared>,
 }
 
-impl Job<'_> {
+impl Job<'_, '_> {
     /// Whether the options show that the frames are meant to the pixel.
     fn is_pixel_art(&self) -> bool {
-        !self.options.pixel_art.palette.is_empty()
+        !self.options.palette.is_empty()
             || self.options.upscale > Some(1)
             || self.shared.as_ref().is_some_and(|shared| shared.is_complete)
     }
@@ -129,7 +164,7 @@ impl Job<'_> {
         };
         let lookahead = if settings.fast { 1 } else { lookahead(info) };
 
-        let mut container = Container::new(self.path, info, self.options.plays)?;
+        let mut container = Container::new(self.sink, info, self.options.plays)?;
         let mut screen = Screen::new(info, settings);
         let mut waiting = VecDeque::<Shot>::new();
         let mut delays = self.timeline.delays.iter().copied();
@@ -168,14 +203,18 @@ impl Job<'_> {
                 size if quality == 1 => {
                     let or = match self.options.colors {
                         // --colors is refused beside --palette.
-                        None if self.options.pixel_art.palette.is_empty() => ", or try --colors",
-                        Some(3..) => ", or lower --colors",
-                        _ => "",
+                        None if self.options.palette.is_empty() => {
+                            format!(", or try {}", flag("--colors"))
+                        }
+                        Some(3..) => format!(", or lower {}", flag("--colors")),
+                        _ => String::new(),
                     };
                     return Err(Error::input(format!(
-                        "{} would take {size} bytes even at --quality 1, and --max-size is {most}; \
+                        "{} would take {size} bytes even at {} 1, and {} is {most}; \
                          {}{or}",
-                        self.path.display(),
+                        self.sink.name().display(),
+                        flag("--quality"),
+                        flag("--max-size"),
                         self.clip.info().origin.how_to_shrink()
                     )));
                 }

@@ -3,18 +3,18 @@
 use super::layout::Layout;
 use crate::{
     base::clip::Clip,
-    encode::{Options, frame_files::digits_for, prepare::Prepared, rect::Rect},
+    encode::{frame_files::digits_for, prepare::Prepared, rect::Rect},
 };
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
-pub fn describe(clip: &Prepared, image: &Path, layout: &Layout, options: &Options) -> Value {
-    let (info, placement) = (clip.info(), clip.placement());
+pub fn describe(clip: &Prepared, image: &Path, layout: &Layout) -> Value {
+    let (info, placement, options) = (clip.info(), clip.placement(), clip.options);
     let (canvas, crop) = (placement.canvas, placement.crop);
     let rect = |r: Rect| json!({ "x": r.x, "y": r.y, "w": r.width, "h": r.height });
     // Engines take the pivot as a share of the untrimmed frame, so trimming cannot move it.
     let upscale = f64::from(options.upscale.unwrap_or(1));
-    let [x, y] = options.sheet.and_then(|sheet| sheet.pivot).map_or([0.5; 2], |[x, y]| {
+    let [x, y] = options.pivot.map_or([0.5; 2], |[x, y]| {
         [x * upscale / canvas.width as f64, y * upscale / canvas.height as f64]
     });
     // Rounding each frame's end, and not its length, keeps the total right.

@@ -2,8 +2,8 @@
 
 use crate::{
     Error, Result,
-    base::limits,
-    encode::{SheetOptions, rect::Rect},
+    base::{limits, wording::flag},
+    encode::{OutputOptions, rect::Rect},
 };
 
 /// A grid of equal cells, each a frame with its extruded edge, with padding between them.
@@ -24,7 +24,7 @@ impl Layout {
     pub fn new(
         count: usize,
         frame: [usize; 2],
-        options: &SheetOptions,
+        options: &OutputOptions,
         shrink: &str,
     ) -> Result<Self> {
         let most = options.max_side.unwrap_or(limits::SIDE) as usize;
@@ -38,17 +38,17 @@ impl Layout {
             return Ok(layout);
         }
         let fix = match longer(&best) <= most {
-            true => format!("--columns {} would fit", best.columns),
+            true => format!("{} {} would fit", flag("--columns"), best.columns),
             false => shrink.into(),
         };
-        let cap = if options.max_side.is_some() { "--max-side" } else { "the limit" };
+        let cap = if options.max_side.is_some() { flag("--max-side") } else { "the limit".into() };
         Err(Error::input(format!(
             "{count} frames of {}x{} make a sheet of {}x{}, and {cap} is {most} a side; {fix}",
             frame[0], frame[1], layout.width, layout.height
         )))
     }
 
-    fn grid(count: usize, columns: usize, frame: [usize; 2], options: &SheetOptions) -> Self {
+    fn grid(count: usize, columns: usize, frame: [usize; 2], options: &OutputOptions) -> Self {
         let (padding, extrude) = (options.padding as usize, options.extrude as usize);
         let rows = count.div_ceil(columns);
         let side = |cells: usize, frame: usize| {

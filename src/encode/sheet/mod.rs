@@ -5,18 +5,36 @@
 mod atlas;
 mod layout;
 
-use super::{Options, SheetOptions, Written, alpha, png, prepare::Prepared, rect::Rect};
+use super::{
+    Format, Sink, Written, alpha,
+    format::{Alpha, Encoder, Setting},
+    png,
+    prepare::Prepared,
+    rect::Rect,
+};
 use crate::{
-    Error, Frame, Result,
-    base::{clip::Clip, files::AtomicFile},
+    Frame, Result,
+    base::{clip::Clip, wording::flag},
 };
 use layout::Layout;
 use rayon::prelude::*;
 use std::{
-    io::Write,
     mem,
     path::{Path, PathBuf},
 };
+
+impl Format {
+    /// All frames in one PNG, which [`Written::atlas`] describes.
+    pub const SHEET: Self = Self {
+        name: "sheets",
+        noun: "a sprite sheet",
+        extension: None,
+        takes: &[Setting::Premultiplied],
+        alpha: Alpha::Full,
+        working_bytes: |_| 1,
+        encoder: Encoder::Stream(write),
+    };
+}
 
 /// The longest side of a texture that every phone loads.
 const SAFE_SIDE: usize = 4096;
@@ -27,70 +45,58 @@ pub fn json_path(image: &Path) -> PathBuf {
     image.with_extension("sheet.json")
 }
 
-pub fn write(
-    clip: &Prepared,
-    path: &Path,
-    sheet: &SheetOptions,
-    options: &Options,
-) -> Result<Written> {
-    let info = clip.info();
+fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
+    let (info, options) = (clip.info(), clip.options);
     let count = info.frames.len();
     let shrink = info.origin.how_to_shrink();
-    let shrink = if options.trim { shrink.into() } else { format!("use --trim, or {shrink}") };
-    let layout = Layout::new(count, [info.width as usize, info.height as usize], sheet, &shrink)?;
-    let mut image = AtomicFile::create(path)?;
-    let mut put =
-        |bytes: &[u8]| image.write_all(bytes).map_err(|cause| Error::io("write", path, &cause));
+    let shrink = if options.trim { shrink } else { format!("use {}, or {shrink}", flag("--trim")) };
+    let layout = Layout::new(count, [info.width as usize, info.height as usize], options, &shrink)?;
+    let image = sink.path().map_or_else(|| format!("{}.png", info.name).into(), Path::to_owned);
+    let mut put = |bytes: &[u8]| sink.put(bytes);
     put(&png::header(layout.width as u32, layout.height as u32, png::Channels::Rgba))?;
 
     let mut stream = png::Stream::new(layout.width, png::Channels::Rgba);
-    let mut shelf =
-        Shelf { layout, first: 0, frames: Vec::new(), premultiplied: options.premultiplied };
+    let mut cells =
+        CellRow { layout, first: 0, frames: Vec::new(), premultiplied: options.premultiplied };
     let mut top = 0;
     clip.play(&info.frames, &mut |_, frame| {
-        shelf.frames.push(mem::take(frame));
-        let next = shelf.first + shelf.frames.len();
-        if next < count && shelf.frames.len() < layout.columns {
+        cells.frames.push(mem::take(frame));
+        let next = cells.first + cells.frames.len();
+        if next < count && cells.frames.len() < layout.columns {
             return Ok(());
         }
         if !options.premultiplied {
-            shelf.frames.par_iter_mut().for_each(alpha::bleed);
+            cells.frames.par_iter_mut().for_each(alpha::bleed);
         }
-        let bottom = if next < count { shelf.reach(next).y } else { layout.height };
+        let bottom = if next < count { cells.reach(next).y } else { layout.height };
         for from in (top..bottom).step_by(ROWS_AT_ONCE) {
             let mut pixels = vec![[0; 4]; layout.width * ROWS_AT_ONCE.min(bottom - from)];
             pixels
                 .par_chunks_mut(layout.width)
                 .enumerate()
-                .for_each(|(y, row)| shelf.draw(from + y, row));
+                .for_each(|(y, row)| cells.draw(from + y, row));
             put(&png::chunk(b"IDAT", &[&stream.rows(&pixels)]))?;
         }
-        (top, shelf.first) = (bottom, next);
-        shelf.frames.clear();
+        (top, cells.first) = (bottom, next);
+        cells.frames.clear();
         Ok(())
     })?;
     put(&png::chunk(b"IDAT", &[&stream.finish()]))?;
     put(&png::chunk(b"IEND", &[]))?;
 
-    // Both are written out before either is named, so that a full disk leaves the old pair.
-    let json_path = json_path(path);
-    let mut json = AtomicFile::create(&json_path)?;
-    writeln!(json, "{:#}", atlas::describe(clip, path, &layout, options))
-        .and_then(|()| json.flush())
-        .map_err(|cause| Error::io("write", &json_path, &cause))?;
-    let bytes = image.finish()? + json.finish()?;
+    let atlas = format!("{:#}\n", atlas::describe(clip, &image, &layout));
     let mut notes = Vec::new();
-    if sheet.max_side.is_none() && layout.width.max(layout.height) > SAFE_SIDE {
+    if options.max_side.is_none() && layout.width.max(layout.height) > SAFE_SIDE {
         notes.push(format!(
             "the sheet is {}x{}, and some phones load no more than {SAFE_SIDE} a side; {shrink}",
             layout.width, layout.height
         ));
     }
-    Ok(Written { files: vec![path.to_owned(), json_path], bytes, notes })
+    Ok(Written { notes, atlas: Some(atlas), ..Written::default() })
 }
 
 /// One row of cells.
-struct Shelf {
+struct CellRow {
     layout: Layout,
     /// The index in the clip of the first of `frames`.
     first: usize,
@@ -98,7 +104,7 @@ struct Shelf {
     premultiplied: bool,
 }
 
-impl Shelf {
+impl CellRow {
     /// Starts halfway across the padding above and to the left of a frame, where its pixels start.
     fn reach(&self, index: usize) -> Rect {
         let frame = self.layout.frame(index);

@@ -28,7 +28,7 @@ const CLUSTER: u64 = 0x1f43_b675;
 const BLOCKS: [u64; 2] = [0xa3, 0xa0];
 
 /// The frames of a file with one track. A broken one is `InvalidData` or `UnexpectedEof`.
-pub fn frames(file: impl Read + Seek, container: Container) -> io::Result<u64> {
+pub(super) fn frames(file: impl Read + Seek, container: Container) -> io::Result<u64> {
     let mut tree = Tree { file: BufReader::new(file), container };
     let size = tree.file.seek(SeekFrom::End(0))?;
     match container {

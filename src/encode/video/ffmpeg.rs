@@ -1,6 +1,6 @@
 //! The user's ffmpeg as a process: starting it, feeding it, and what it said when it failed.
 
-use crate::{Error, ErrorKind, Result, encode::scratch_file};
+use crate::{Error, ErrorKind, Result, encode::sink::folder_of};
 use std::{
     ffi::OsString,
     fs::File,
@@ -30,7 +30,8 @@ impl<'a> Ffmpeg<'a> {
             ),
             _ => Error::io("run ffmpeg for", output, &cause),
         };
-        let messages = scratch_file(output)?;
+        let messages = tempfile::tempfile_in(folder_of(output))
+            .map_err(|cause| Error::io("write", output, &cause))?;
         let mut command = Command::new("ffmpeg");
         command.args(arguments.split_whitespace()).arg(target);
         command

@@ -6,11 +6,13 @@
 mod count;
 mod ffmpeg;
 
-use super::{Options, Written, alpha, fraction, in_order};
-use crate::{
-    Error, Frame, Result,
-    base::{clip::Clip, files::AtomicFile},
+use super::{
+    Format, OutputOptions, Written, alpha,
+    format::{Alpha, Encoder, Paths, Setting},
+    fraction, in_order,
+    prepare::Prepared,
 };
+use crate::{Error, Frame, Result, base::clip::Clip};
 use ffmpeg::Ffmpeg;
 use std::{
     ffi::OsString,
@@ -20,6 +22,29 @@ use std::{
     path::{self, Path},
 };
 
+impl Format {
+    /// H.264 video. It needs ffmpeg, and a file.
+    pub const MP4: Self = Self {
+        name: "MP4",
+        noun: "an MP4",
+        extension: Some("mp4"),
+        takes: &[Setting::Quality, Setting::Fast],
+        alpha: Alpha::None,
+        working_bytes: |info| if info.frames.len() > 1 { 7 } else { 3 },
+        encoder: Encoder::File(|clip, paths| write(clip, paths, Container::Mp4)),
+    };
+
+    /// VP9 video, with alpha. It needs ffmpeg, and a file.
+    pub const WEBM: Self = Self {
+        name: "WebM",
+        noun: "a WebM",
+        extension: Some("webm"),
+        alpha: Alpha::Full,
+        encoder: Encoder::File(|clip, paths| write(clip, paths, Container::WebM)),
+        ..Self::MP4
+    };
+}
+
 const DEFAULT_QUALITY: u32 = 80;
 /// Without tags, players guess the matrix from the size and the colours shift.
 const COLOR: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_inp,\
@@ -27,13 +52,13 @@ const COLOR: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurat
     -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Container {
+enum Container {
     Mp4,
     WebM,
 }
 
 impl Container {
-    fn arguments(self, options: &Options, has_alpha: bool) -> String {
+    fn arguments(self, options: &OutputOptions, has_alpha: bool) -> String {
         let loss = 100 - options.quality.unwrap_or(DEFAULT_QUALITY);
         match self {
             Self::Mp4 => format!(
@@ -52,21 +77,15 @@ impl Container {
     }
 }
 
-pub fn write(
-    clip: &dyn Clip,
-    path: &Path,
-    container: Container,
-    options: &Options,
-) -> Result<Written> {
-    let info = clip.info();
-    let file = AtomicFile::create(path)?;
+fn write(clip: &Prepared, paths: Paths, container: Container) -> Result<Written> {
+    let (info, options, Paths { temporary, output: path }) = (clip.info(), clip.options, paths);
     let size = [info.width, info.height].map(|side| match container {
         Container::Mp4 => side.next_multiple_of(2),
         Container::WebM => side,
     });
-    let job = Job { clip, path, temporary: file.temporary_path(), container, options, size };
+    let job = Job { clip, path, temporary, container, options, size };
     job.check(&mut job.encode(false)?)?;
-    let mut written = Written::file(path, file.finish()?);
+    let mut written = Written::default();
     if size != [info.width, info.height] {
         written.notes.push(format!(
             "MP4 needs even sides, so the edge of {}x{} is repeated to make {}x{}",
@@ -81,7 +100,7 @@ struct Job<'a> {
     path: &'a Path,
     temporary: &'a Path,
     container: Container,
-    options: &'a Options,
+    options: &'a OutputOptions,
     size: [u32; 2],
 }
 

@@ -1,6 +1,6 @@
 //! What makes two renders one job.
 
-use crate::{Result, Scene, encode::Options, render::RENDERER_REVISION};
+use crate::{Result, Scene, encode::OutputOptions, render::RENDERER_REVISION};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 pub struct Fingerprint(String);
 
 impl Fingerprint {
-    pub fn of(scene: &Scene, scale: f64, options: &Options) -> Result<Self> {
+    pub fn of(scene: &Scene, scale: f64, options: &OutputOptions) -> Result<Self> {
         let all = (release(), scene.identity()?, scale, options);
         let text = serde_json::to_vec(&all).expect("these are plain data");
         Ok(Self(format!("{:032x}", xxh3_128(&text))))

@@ -19,6 +19,7 @@ use crate::{
     base::{
         clip::{Clip, ClipInfo},
         files::{self, paths::Inputs},
+        wording::flag,
     },
     encode::{Output, Written},
 };
@@ -81,9 +82,9 @@ pub fn doubt(files: &[PathBuf]) -> Option<String> {
 
 /// Writes a clip that is no job's, such as a sweep, so that no job resumes from its frames.
 pub fn write_over(output: &Output, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
+    let spared = output.spare(clip, inputs)?;
     let path = output.frame_file(clip.info(), 0).map(|first| Record::path(&first));
-    let Some(path) = path else { return output.write(clip, inputs) };
-    output.spare(clip.info(), inputs)?;
+    let Some(path) = path else { return spared.write() };
     let lock = Lock::of(&path);
     if !lock.take_alone() {
         return Err(busy(output));
@@ -91,7 +92,7 @@ pub fn write_over(output: &Output, clip: &dyn Clip, inputs: &Inputs) -> Result<W
     if path.exists() {
         fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
     }
-    output.write(clip, inputs)
+    spared.write()
 }
 
 fn busy(output: &Output) -> Error {
@@ -193,8 +194,9 @@ impl<'a> Ledger<'a> {
                 ),
             };
             return Err(Error::input(format!(
-                "cannot resume: {} {why}; leave out --resume to replace it, or choose another output",
-                first.display()
+                "cannot resume: {} {why}; leave out {} to replace it, or choose another output",
+                first.display(),
+                flag("--resume")
             )));
         }
         self.write(&record)

@@ -1,0 +1,100 @@
+//! What the rest of `encode` knows of a format. Each format's own file gives its [`Format`].
+
+use super::{FORMATS, Sink, Written, prepare::Prepared};
+use crate::{Frame, Result, base::clip::ClipInfo};
+use std::{fmt, path::Path};
+
+/// A way to turn frames into bytes, such as [`Format::GIF`].
+#[derive(Clone, Copy)]
+pub struct Format {
+    /// As a list of formats has it: "GIF".
+    pub(super) name: &'static str,
+    /// As a sentence has it: "a GIF".
+    pub(super) noun: &'static str,
+    /// The end of a file's name that chooses it.
+    pub(super) extension: Option<&'static str>,
+    pub(super) takes: &'static [Setting],
+    pub(super) alpha: Alpha,
+    /// About how many bytes it needs for each pixel of a frame, once it has the first.
+    pub(super) working_bytes: fn(&ClipInfo) -> u64,
+    pub(super) encoder: Encoder,
+}
+
+/// The options that only some formats have a use for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Setting {
+    Quality,
+    Fast,
+    Colors,
+    MaxSize,
+    Plays,
+    Premultiplied,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Alpha {
+    /// Frames are laid over a matte only if one is given.
+    Full,
+    /// Frames are laid over the matte, or else over black.
+    None,
+    /// The encoder gets all the alpha, and applies the matte itself.
+    OwnMatte,
+}
+
+/// An encoder gives its notes in [`Written`], and its caller adds the files and their size.
+#[derive(Clone, Copy)]
+pub(super) enum Encoder {
+    /// One frame. A name with a `%04d` makes a file of each.
+    Still(fn(&Frame) -> Vec<u8>),
+    /// The whole clip, to any writer.
+    Stream(fn(&Prepared, &mut Sink) -> Result<Written>),
+    /// The whole clip by way of another program, which is to fill a temporary file.
+    File(fn(&Prepared, Paths) -> Result<Written>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Paths<'a> {
+    pub temporary: &'a Path,
+    /// The name that it will get.
+    pub output: &'a Path,
+}
+
+impl Format {
+    pub(super) fn of_extension(extension: &str) -> Option<Self> {
+        FORMATS.iter().copied().find(|format| format.extension == Some(extension))
+    }
+
+    /// ".gif, .apng or .png"
+    pub(super) fn extensions() -> String {
+        list(FORMATS.iter().filter_map(|format| Some(format!(".{}", format.extension?))), "or")
+    }
+
+    /// "GIF, MP4 and WebM"
+    pub(super) fn all_that_take(setting: Setting) -> String {
+        let formats = FORMATS.iter().filter(|format| format.takes.contains(&setting));
+        list(formats.map(|format| format.name.into()), "and")
+    }
+}
+
+fn list(items: impl Iterator<Item = String>, conjunction: &str) -> String {
+    match &items.collect::<Vec<_>>()[..] {
+        [rest @ .., last] if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        few => few.concat(),
+    }
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Format({})", self.name)
+    }
+}
