@@ -3,7 +3,7 @@
 use crate::{
     Error, Result,
     base::files::{self, paths::resolved},
-    golden::Store,
+    golden::GoldenFolder,
     import,
     scene::{
         document::{Data, Node},
@@ -64,7 +64,9 @@ impl Suite {
                 }
                 // An effect lies beside the scene that was imported from it.
                 _ if !is_owner => {}
-                Claim::Doubtful if !Store::has(golden, &name(path)) && !given.contains(path) => {
+                Claim::Doubtful
+                    if !GoldenFolder::has(golden, &name(path)) && !given.contains(path) =>
+                {
                     suite.warnings.push(format!(
                         "{} is not tested, as it is not plainly a scene and has no goldens; name \
                          it with --update to record some",
@@ -105,7 +107,7 @@ fn expand(path: &Path, golden: &Path) -> Result<Vec<(PathBuf, Claim)>> {
     found.sort_by(|a, b| a.0.cmp(&b.0));
     if found
         .iter()
-        .any(|(file, claim)| *claim != Claim::Doubtful || Store::has(golden, &name(file)))
+        .any(|(file, claim)| *claim != Claim::Doubtful || GoldenFolder::has(golden, &name(file)))
     {
         Ok(found)
     } else if shipped::SCENES.iter().any(|scene| path.as_os_str() == scene.name) {
@@ -131,7 +133,7 @@ fn claim(file: &Path, golden: &Path) -> Option<Claim> {
         "json" => json_claim(file),
         _ => effect_claim(file),
     };
-    by_content.or_else(|| Store::has(golden, &name(file)).then_some(Claim::Recorded))
+    by_content.or_else(|| GoldenFolder::has(golden, &name(file)).then_some(Claim::Recorded))
 }
 
 fn json_claim(file: &Path) -> Option<Claim> {

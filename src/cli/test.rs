@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Error, Result,
     base::{clip::Clip, files::interrupt},
-    golden::{Run, Store, Verdict},
+    golden::{GoldenFolder, Run, Verdict},
 };
 use std::path::{Path, PathBuf};
 
@@ -50,12 +50,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let Suite { scenes, warnings } = Suite::find(given, &args.golden)?;
     let mut inputs = args.run.input_files(&scenes);
     inputs.add(scenes.iter().flat_map(|scene| args.run.files_named_by(scene)));
-    let store = Store::new(&args.golden, args.failures.as_deref(), inputs.clone())?;
-    args.comparison.check_reports(|path| store.refuse_inside(path).and(inputs.spare(path)))?;
+    let goldens = GoldenFolder::new(&args.golden, args.failures.as_deref(), inputs.clone())?;
+    args.comparison.check_reports(|path| goldens.refuse_inside(path).and(inputs.spare(path)))?;
 
     let mut run = Run::default();
     for path in &scenes {
-        let outcome = judge(args, &store, path);
+        let outcome = judge(args, &goldens, path);
         interrupt::check()?;
         let verdict = outcome.unwrap_or_else(|error| Verdict::error(&name(path), &error));
         announce(&verdict, common)?;
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     // Only a folder claims to be all the scenes that there are.
     if given.iter().any(|path| path.is_dir()) {
-        run.orphans = store.orphans(&scenes.iter().map(|path| name(path)).collect::<Vec<_>>());
+        run.orphans = goldens.orphans(&scenes.iter().map(|path| name(path)).collect::<Vec<_>>());
     }
     warnings.iter().for_each(|warning| console::tell(format_args!("warning: {warning}")));
     for folder in &run.orphans {
@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<Status> {
     args.comparison.finish(&run, common)
 }
 
-fn judge(args: &Args, store: &Store, path: &Path) -> Result<Verdict> {
+fn judge(args: &Args, goldens: &GoldenFolder, path: &Path) -> Result<Verdict> {
     let scene = args.run.load(path)?;
     let render = args.run.render(&scene)?;
     let clip = Watched { clip: &render, quiet: args.run.common.quiet };
@@ -89,9 +89,9 @@ fn judge(args: &Args, store: &Store, path: &Path) -> Result<Verdict> {
         subject.only = Some(render.info().frames.clone());
     }
     if args.update {
-        store.update(&subject)
+        goldens.update(&subject)
     } else {
-        store.check(&subject, &args.comparison.tolerance())
+        goldens.check(&subject, &args.comparison.tolerance())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::bloom::Pyramid;
-use super::bright::Rows;
+use super::bloom::bright::Rows;
 use super::finish::{Finish, Glow};
 use crate::base::cache_lines::{Aligned, prefetch};
 use crate::base::frame::Frame;

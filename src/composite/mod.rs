@@ -2,11 +2,9 @@
 //! Knows nothing of primitives.
 
 mod bloom;
-mod bright;
 mod film;
 mod finish;
 pub mod pixel_art;
-mod plane;
 #[cfg(test)]
 mod tests;
 

@@ -4,26 +4,26 @@ use super::{
     Subject,
     compare::{Tolerance, pixel_hash},
     count,
+    folder::{GoldenFolder, SceneFolder},
     manifest::{Found, Manifest},
-    store::{Shelf, Store},
     verdict::{Moved, Status, Verdict},
 };
 use crate::{Error, ErrorKind, Result};
 
-impl Store {
+impl GoldenFolder {
     /// Compares, and writes the pictures of a failure. It never writes among the goldens.
     pub fn check(&self, subject: &Subject, tolerance: &Tolerance) -> Result<Verdict> {
-        let shelf = self.shelf(subject.name)?;
-        let manifest = match Manifest::find(&shelf.manifest())? {
+        let folder = self.scene_folder(subject.name)?;
+        let manifest = match Manifest::find(&folder.manifest())? {
             Found::Whole(manifest) => manifest,
             Found::Damaged(error) => return Err(error),
-            Found::Nothing => return Ok(missing(subject, &shelf.manifest())),
+            Found::Nothing => return Ok(missing(subject, &folder.manifest())),
         };
-        let mut pictures = manifest.pictures.iter().map(|&frame| shelf.picture(frame));
+        let mut pictures = manifest.pictures.iter().map(|&frame| folder.picture(frame));
         if let Some(path) = pictures.find(|path| !path.exists()) {
             return Ok(missing(subject, &path));
         }
-        let mut check = Check { subject, shelf, manifest, verdict: Verdict::new(subject.name) };
+        let mut check = Check { subject, folder, manifest, verdict: Verdict::new(subject.name) };
         let mut frames =
             subject.only.clone().unwrap_or_else(|| (0..subject.clip.info().length).collect());
         frames.retain(|&frame| frame < check.manifest.frames);
@@ -52,7 +52,7 @@ fn missing(subject: &Subject, path: &std::path::Path) -> Verdict {
 
 struct Check<'a> {
     subject: &'a Subject<'a>,
-    shelf: Shelf,
+    folder: SceneFolder,
     manifest: Manifest,
     verdict: Verdict,
 }
@@ -79,7 +79,7 @@ impl Check<'_> {
             ));
         }
         for &frame in old.pictures.iter().filter(|&&frame| frame >= new.length).take(5) {
-            let path = self.shelf.picture(frame);
+            let path = self.folder.picture(frame);
             self.verdict
                 .messages
                 .push(format!("{} is left over, past the end of the clip", path.display()));
@@ -87,7 +87,7 @@ impl Check<'_> {
     }
 
     fn compare_frames(&mut self, frames: &[u32], tolerance: &Tolerance) -> Result<()> {
-        let Self { subject, shelf, manifest, verdict } = self;
+        let Self { subject, folder, manifest, verdict } = self;
         // A hash cannot say how far a frame is off, so a tolerance leaves the pictures to judge.
         let pictures_judge =
             !tolerance.is_exact() && frames.iter().any(|&n| manifest.has_picture(n));
@@ -95,13 +95,13 @@ impl Check<'_> {
         subject.clip.play(frames, &mut |frame, actual| {
             let recorded = manifest.hashes[frame as usize].pixels;
             if manifest.has_picture(frame) {
-                let expected = shelf.load(frame).map_err(|error| match error.kind() {
+                let expected = folder.load(frame).map_err(|error| match error.kind() {
                     ErrorKind::Input => Error::input(format!("corrupt golden {error}")),
                     _ => error,
                 })?;
                 verdict.compare(frame, &expected, actual, tolerance);
                 if pixel_hash(&expected) != recorded {
-                    let path = shelf.picture(frame);
+                    let path = folder.picture(frame);
                     let why = format!(
                         "{} does not match its hash in the manifest: one of them was edited",
                         path.display()

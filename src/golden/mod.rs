@@ -1,21 +1,21 @@
 //! Two sets of frames into a verdict.
 //!
-//! Takes a [`Subject`] and a [`Store`] of goldens, or any two image files or folders. Gives a
+//! Takes a [`Subject`] and a [`GoldenFolder`], or any two image files or folders. Gives a
 //! [`Verdict`], and reports of it. Knows nothing of the simulation: motion arrives as hashes.
 
 mod check;
 mod compare;
+mod folder;
 mod inputs;
 mod manifest;
 mod names;
 mod pairing;
 pub mod report;
-mod store;
 mod verdict;
 
 pub use compare::{Allowance, Levels, Tolerance};
+pub use folder::GoldenFolder;
 pub use pairing::{Pairing, compare_files};
-pub use store::Store;
 pub use verdict::{Run, Verdict};
 
 use crate::{Result, base::clip::Clip};

@@ -5,32 +5,17 @@
 //! primitives in list order, so the thread count cannot change a bit.
 
 mod bins;
-mod blend;
-mod boxed;
 mod canvas;
-mod disc;
-mod dot;
-mod glow;
-mod painter;
-mod patch;
 mod primitive;
 mod record;
-mod ribbon;
-mod round;
-mod runs;
-mod span;
-mod speck;
-mod sprite;
-mod stage;
+mod shapes;
 #[cfg(test)]
 pub(crate) mod tests;
 mod texture;
 mod tile;
 
-pub use bins::Bins;
+pub use bins::{Bins, Patch, packed::ShortRgb};
 pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
-pub use dot::ShortRgb;
-pub use patch::Patch;
 pub use primitive::*;
 pub use texture::Texture;
 pub use tile::Tile;

@@ -3,7 +3,7 @@
 //! Lengths are output pixels. Colours are in the blend space, with straight alpha, and their
 //! red, green and blue may exceed 1. Any value may be huge or not finite: what cannot be drawn is
 //! dropped, and nothing costs more than the pixels that it covers. The bins round some values slightly,
-//! as `dot` says.
+//! as `bins::packed` says.
 
 use super::Texture;
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use super::{RENDERER_REVISION, Render, Scene, motion_hashes};
 use crate::{
     Result,
     base::clip::Clip,
-    golden::{Motion, Store, Subject, Tolerance},
+    golden::{GoldenFolder, Motion, Subject, Tolerance},
 };
 use std::path::Path;
 
@@ -23,13 +23,13 @@ use std::path::Path;
 pub fn assert_golden(scene: &Scene, golden_dir: impl AsRef<Path>) {
     let judge = || {
         let inputs = crate::base::files::paths::Inputs::of(scene.files());
-        let (store, render) =
-            (Store::new(golden_dir.as_ref(), None, inputs)?, Render::whole(scene)?);
+        let (goldens, render) =
+            (GoldenFolder::new(golden_dir.as_ref(), None, inputs)?, Render::whole(scene)?);
         let subject = scene.subject(&render, "SPARKREEL_UPDATE=1 cargo test".into());
         if std::env::var_os("SPARKREEL_UPDATE").is_some_and(|value| value == "1") {
-            store.update(&subject)
+            goldens.update(&subject)
         } else {
-            store.check(&subject, &Tolerance::default())
+            goldens.check(&subject, &Tolerance::default())
         }
     };
     match judge() {

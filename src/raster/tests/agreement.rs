@@ -5,7 +5,7 @@ use super::reference;
 use crate::base::color::BlendSpace;
 use crate::base::frame::Frame;
 use crate::composite::{Bloom, Film, Settings, Tone};
-use crate::raster::dot::Dot;
+use crate::raster::bins::packed::Packed;
 use crate::raster::{Blend, Canvas, Factor, Patch, RibbonPoint, Shape, Tile};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -150,7 +150,7 @@ fn random_lists_are_within_one_level_of_the_reference() {
 }
 
 #[test]
-fn a_dot_keeps_its_place_to_a_512th_of_a_pixel_and_the_rest_to_eleven_bits() {
+fn a_packed_record_keeps_its_place_to_a_512th_of_a_pixel_and_the_rest_to_eleven_bits() {
     let mut dice = Dice::new(4);
     for _ in 0..10_000 {
         let origin = [128, 64].map(|side| dice.between(0.0, 16_383.0) as u32 / side * side);
@@ -158,7 +158,7 @@ fn a_dot_keeps_its_place_to_a_512th_of_a_pixel_and_the_rest_to_eleven_bits() {
         let (radius, most) = (dice.between(1e-3, 32.0), dice.pick(&[1e-6, 1.0, 1e6]));
         let [r, g, b] = [(); 3].map(|()| dice.between(1e-3 * most, most));
         let alpha = dice.between(1e-6, 1.0);
-        let kept = Dot::round(x, y, radius, [r, g, b, alpha]).record(None, origin);
+        let kept = Packed::round(x, y, radius, [r, g, b, alpha]).record(None, origin);
         assert!((kept.x - x).abs().max((kept.y - y).abs()) <= 1.0 / 512.0, "{x}, {y}");
         let [red, green, blue, opacity] = kept.color;
         for (kept, given) in [(kept.radius, radius), (red, r), (green, g), (blue, b)] {

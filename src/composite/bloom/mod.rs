@@ -4,13 +4,16 @@
 //! wide, less the blur that shrinking and enlarging add by themselves. So the look follows the
 //! radius smoothly, at any scale, and a wide bloom costs no more than a narrow one.
 
+pub(super) mod bright;
+mod planar;
+
 use super::Bloom;
-use super::bright::{self, Visit};
 use super::finish::Glow;
-use super::plane::{MOST_TAPS, Plane, doubled};
 use crate::base::simd::dispatch;
 use crate::raster::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use bright::Visit;
 use fearless_simd::{Level, prelude::*};
+use planar::{MOST_TAPS, Planar, doubled};
 use std::ops::Range;
 
 /// Each Gaussian's standard deviation as a share of the radius, and its share of the light.
@@ -23,10 +26,10 @@ const LEAST_DEVIATION: f32 = 1.2;
 const ROWS_AHEAD: isize = 3;
 
 /// The pictures at one size.
-struct Storey {
-    bright: Plane,
+struct Octave {
+    bright: Planar,
     /// The lobes of this size and of all smaller ones.
-    glow: Plane,
+    glow: Planar,
     /// Along each axis, the blur that makes this size's lobe, from the middle tap outwards.
     taps: Vec<f32>,
 }
@@ -38,8 +41,8 @@ pub struct Pyramid {
     /// The axes along which the frame repeats.
     pub tiling: [bool; 2],
     /// Half the frame's size, then a quarter, and so on.
-    storeys: Vec<Storey>,
-    /// The storeys hold only the part of the frame that light can reach, which starts here.
+    octaves: Vec<Octave>,
+    /// The octaves hold only the part of the frame that light can reach, which starts here.
     corner: [usize; 2],
 }
 
@@ -48,8 +51,8 @@ impl Pyramid {
         let radius =
             if bloom.radius > 0.0 { bloom.radius.min(4.0 * width.max(height) as f32) } else { 0.0 };
         let halvings = |share: f32| ((radius * share / LEAST_DEVIATION) as u32).max(2).ilog2();
-        let storey = |level: u32| {
-            // Lobes share a storey only when they are a pixel or two wide, and one stands in for all.
+        let octave = |level: u32| {
+            // Lobes share an octave only when they are a pixel or two wide, and one stands in for all.
             let lobes = || LOBES.iter().filter(|(share, _)| halvings(*share) == level);
             let weight: f32 = lobes().map(|(_, weight)| weight).sum();
             let moment: f32 = lobes().map(|(share, weight)| share * share * weight).sum();
@@ -60,15 +63,15 @@ impl Pyramid {
                 let variance = radius * radius * moment / weight - 0.5 * (pixel_area - 1.0);
                 taps = gaussian(variance / pixel_area, (weight * bloom.strength.min(1e6)).sqrt());
             }
-            let plane = || Plane::new(width.div_ceil(1 << level), height.div_ceil(1 << level));
-            Storey { bright: plane(), glow: plane(), taps }
+            let planar = || Planar::new(width.div_ceil(1 << level), height.div_ceil(1 << level));
+            Octave { bright: planar(), glow: planar(), taps }
         };
-        let storeys = (1..=halvings(LOBES[LOBES.len() - 1].0)).map(storey).collect();
+        let octaves = (1..=halvings(LOBES[LOBES.len() - 1].0)).map(octave).collect();
         Self {
             threshold: if bloom.threshold > 0.0 { bloom.threshold } else { 0.0 },
             visible_reach: (4.0 * radius * LOBES[LOBES.len() - 1].0) as usize,
             tiling: [false; 2],
-            storeys,
+            octaves,
             corner: [0; 2],
         }
     }
@@ -81,18 +84,18 @@ impl Pyramid {
     /// Works out the bloom of a frame, of which only the tiles marked `lit` can have bright light.
     /// Says which tiles the bloom may reach.
     pub fn build(&mut self, level: Level, frame: Grid, lit: &[bool], visit: &Visit) -> Vec<bool> {
-        // Halving and doubling each spread light by under two of a storey's pixels.
+        // Halving and doubling each spread light by under two of an octave's pixels.
         let reaches =
-            self.storeys.iter().zip(1..).map(|(storey, level)| (storey.taps.len() + 4) << level);
+            self.octaves.iter().zip(1..).map(|(octave, level)| (octave.taps.len() + 4) << level);
         let reach = reaches.max().unwrap_or(0);
         let mut glowing = vec![false; frame.tiles()];
         let margin = if self.tiling == [false; 2] { reach } else { frame.width.max(frame.height) };
-        let Some((corner, window)) = window(frame, lit, margin, 1 << self.storeys.len()) else {
+        let Some((corner, window)) = window(frame, lit, margin, 1 << self.octaves.len()) else {
             return glowing;
         };
         self.corner = corner;
         let half = |size: [usize; 2]| size.map(|side| side.div_ceil(2));
-        self.storeys[0].bright.reshape(half([window.width, window.height]), self.tiling);
+        self.octaves[0].bright.reshape(half([window.width, window.height]), self.tiling);
         let in_frame = |tile: usize| {
             frame.tile_at(corner[0] + window.xs(tile).start, corner[1] + window.ys(tile).start)
         };
@@ -102,17 +105,17 @@ impl Pyramid {
             }
         };
         let bright =
-            bright::gather(level, window, self.threshold, visit, &mut self.storeys[0].bright);
+            bright::gather(level, window, self.threshold, visit, &mut self.octaves[0].bright);
         if !bright.contains(&true) {
             return glowing;
         }
-        let largest = &mut self.storeys[0].bright;
+        let largest = &mut self.octaves[0].bright;
         let crosses = largest.is_lit_near_seam(self.visible_reach / 2 + 1);
         let wraps = self.tiling.map(|tiles| tiles && crosses);
         largest.wraps = wraps;
         let mut sizes = vec![largest.size()];
-        for index in 1..self.storeys.len() {
-            let (done, rest) = self.storeys.split_at_mut(index);
+        for index in 1..self.octaves.len() {
+            let (done, rest) = self.octaves.split_at_mut(index);
             let (larger, size) = (&mut done[index - 1].bright, sizes[index - 1]);
             // Halving keeps a period only if that is even.
             larger
@@ -122,7 +125,7 @@ impl Pyramid {
             rest[0].bright.halve(level, larger);
         }
         let mut smaller = None;
-        for (Storey { bright, glow, taps }, size) in self.storeys.iter_mut().zip(sizes).rev() {
+        for (Octave { bright, glow, taps }, size) in self.octaves.iter_mut().zip(sizes).rev() {
             glow.reshape(bright.size(), wraps);
             glow.blur_and_add(level, bright, taps, smaller);
             glow.stretch(size);
@@ -139,12 +142,12 @@ impl Pyramid {
 
     /// What [`Self::build`] made, along a tile's row from pixel (`x`, `y`).
     pub fn glow(&self, level: Level, x: usize, y: usize, out: &mut Glow) {
-        let (plane, x, y) = (&self.storeys[0].glow, x - self.corner[0], y - self.corner[1]);
+        let (planar, x, y) = (&self.octaves[0].glow, x - self.corner[0], y - self.corner[1]);
         if y % 2 == 0 {
-            plane.prefetch_row(y as isize / 2 + ROWS_AHEAD, x / 2..(x + TILE_WIDTH) / 2);
+            planar.prefetch_row(y as isize / 2 + ROWS_AHEAD, x / 2..(x + TILE_WIDTH) / 2);
         }
         dispatch!(level, simd => for (channel, out) in out.0.iter_mut().enumerate() {
-            let lines = plane.lines_around(y as isize, channel);
+            let lines = planar.lines_around(y as isize, channel);
             for (index, [first, second]) in out.as_chunks_mut().0.iter_mut().enumerate() {
                 let (left, right) = doubled(simd, lines, x + 32 * index);
                 left.store_array(first);
@@ -155,7 +158,7 @@ impl Pyramid {
 }
 
 /// The corner and size of the whole tiles around all that is within `reach` pixels of a marked one.
-/// The corner is at a multiple of `step`, so that each storey has the pixels of the whole frame's.
+/// The corner is at a multiple of `step`, so that each octave has the pixels of the whole frame's.
 fn window(frame: Grid, marked: &[bool], reach: usize, step: usize) -> Option<([usize; 2], Grid)> {
     let span = |pixels: fn(Grid, usize) -> Range<usize>, side: usize, end: usize| {
         let all = || (0..marked.len()).filter(|&tile| marked[tile]).map(|tile| pixels(frame, tile));

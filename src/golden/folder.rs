@@ -29,7 +29,7 @@ const MANIFEST: &str = "manifest.json";
 const HANDFUL: u32 = 4;
 
 #[derive(Clone, Debug)]
-pub struct Store {
+pub struct GoldenFolder {
     root: PathBuf,
     failures: PathBuf,
     /// Neither replaced nor removed, though they lie in those folders.
@@ -37,9 +37,9 @@ pub struct Store {
 }
 
 /// The folder of one scene's goldens.
-pub struct Shelf(pub PathBuf);
+pub struct SceneFolder(pub PathBuf);
 
-impl Shelf {
+impl SceneFolder {
     pub fn manifest(&self) -> PathBuf {
         self.0.join(MANIFEST)
     }
@@ -55,7 +55,7 @@ impl Shelf {
     }
 }
 
-impl Store {
+impl GoldenFolder {
     /// Failures are shown in `failures`, or else beside `root`: `golden-failures` for `golden`.
     pub fn new(root: &Path, failures: Option<&Path>, inputs: Inputs) -> Result<Self> {
         if root.is_file() {
@@ -70,18 +70,18 @@ impl Store {
             name.push("-failures");
             root.with_file_name(name)
         };
-        let store = Self {
+        let goldens = Self {
             root: root.into(),
             failures: failures.map_or_else(beside, Path::to_owned),
             inputs,
         };
-        store.refuse_inside(&store.failures)?;
-        Ok(store)
+        goldens.refuse_inside(&goldens.failures)?;
+        Ok(goldens)
     }
 
     /// Whether the folder of goldens `root` has some under this name.
     pub fn has(root: &Path, name: &str) -> bool {
-        Shelf(root.join(name)).manifest().is_file()
+        SceneFolder(root.join(name)).manifest().is_file()
     }
 
     /// Only goldens are written among the goldens.
@@ -95,11 +95,11 @@ impl Store {
         )))
     }
 
-    pub(super) fn shelf(&self, name: &str) -> Result<Shelf> {
+    pub(super) fn scene_folder(&self, name: &str) -> Result<SceneFolder> {
         let mut parts = Path::new(name).components();
         match (parts.next(), parts.next()) {
             (Some(Component::Normal(part)), None) if part == name => {
-                Ok(Shelf(self.root.join(name)))
+                Ok(SceneFolder(self.root.join(name)))
             }
             _ => Err(Error::input(format!(
                 "`{name}` cannot name a folder of goldens; rename the scene"
@@ -123,8 +123,8 @@ impl Store {
     /// Records `subject`. Every frame is drawn before any file changes.
     pub fn update(&self, subject: &Subject) -> Result<Verdict> {
         let info = subject.clip.info();
-        let shelf = self.shelf(subject.name)?;
-        let found = Manifest::find(&shelf.manifest())?;
+        let folder = self.scene_folder(subject.name)?;
+        let found = Manifest::find(&folder.manifest())?;
         let pictures = chosen_pictures(subject)?;
         let all: Vec<u32> = (0..info.length).collect();
         let motion = (subject.motion)(&all)?;
@@ -134,7 +134,7 @@ impl Store {
             hashes.push(Hashes { frame, pixels, motion: motion.short_hashes(frame as usize) });
             // Pixels are compared, not bytes, so that a golden that was optimised stays so.
             let same = |old: Frame| old.width == actual.width && pixel_hash(&old) == pixels;
-            if pictures.binary_search(&frame).is_ok() && !shelf.load(frame).is_ok_and(same) {
+            if pictures.binary_search(&frame).is_ok() && !folder.load(frame).is_ok_and(same) {
                 changed.push((frame, png_bytes(actual)));
             }
             Ok(())
@@ -154,7 +154,7 @@ impl Store {
             hashes,
         };
         let mut verdict = Verdict { frames: info.length, ..Verdict::new(subject.name) };
-        commit(&shelf, &found, &manifest, &changed, &self.inputs, &mut verdict)?;
+        commit(&folder, &found, &manifest, &changed, &self.inputs, &mut verdict)?;
         self.show_failures(&mut verdict);
         Ok(verdict)
     }
@@ -190,7 +190,7 @@ impl Store {
 
 /// Brings the files into line with `manifest`, and says in `verdict` what that took.
 fn commit(
-    shelf: &Shelf,
+    folder: &SceneFolder,
     found: &Found,
     manifest: &Manifest,
     changed: &[(u32, Vec<u8>)],
@@ -201,26 +201,26 @@ fn commit(
     let is_ours =
         |frame| matches!(found, Found::Damaged(_)) || old.is_some_and(|old| old.has_picture(frame));
     if let Some((frame, _)) =
-        changed.iter().find(|(n, _)| !is_ours(*n) && shelf.picture(*n).exists())
+        changed.iter().find(|(n, _)| !is_ours(*n) && folder.picture(*n).exists())
     {
         return Err(Error::input(format!(
             "{} is in the way, and no manifest lists it as a golden; move or delete it",
-            shelf.picture(*frame).display()
+            folder.picture(*frame).display()
         )));
     }
     let stale = old.iter().flat_map(|old| &old.pictures).filter(|&&n| !manifest.has_picture(n));
-    let stale: Vec<_> = stale.map(|&n| shelf.picture(n)).filter(|path| path.is_file()).collect();
-    let replaced = changed.iter().map(|(frame, _)| shelf.picture(*frame));
+    let stale: Vec<_> = stale.map(|&n| folder.picture(n)).filter(|path| path.is_file()).collect();
+    let replaced = changed.iter().map(|(frame, _)| folder.picture(*frame));
     replaced.chain(stale.clone()).try_for_each(|path| inputs.spare(&path))?;
     for (frame, png) in changed {
-        files::write(&shelf.picture(*frame), png)?;
+        files::write(&folder.picture(*frame), png)?;
     }
     // Before the manifest, which is the only proof that they are ours.
     for path in &stale {
         fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause))?;
     }
     if old != Some(manifest) {
-        files::write(&shelf.manifest(), manifest.text().as_bytes())?;
+        files::write(&folder.manifest(), manifest.text().as_bytes())?;
     } else if changed.is_empty() {
         verdict.status = Status::Unchanged;
         return Ok(());
@@ -229,7 +229,7 @@ fn commit(
     let written = count(changed.len() as u64, "picture");
     let removed =
         if stale.is_empty() { String::new() } else { format!(", {} removed", stale.len()) };
-    verdict.messages.push(format!("{}: {written} written{removed}", shelf.0.display()));
+    verdict.messages.push(format!("{}: {written} written{removed}", folder.0.display()));
     Ok(())
 }
 
@@ -269,10 +269,10 @@ mod tests {
 
     #[test]
     fn a_name_cannot_lead_out_of_the_golden_folder() {
-        let store = Store::new("golden".as_ref(), None, Inputs::default()).unwrap();
+        let goldens = GoldenFolder::new("golden".as_ref(), None, Inputs::default()).unwrap();
         for name in ["", ".", "..", "../x", "a/b", "/x", "a/", "./a"] {
-            assert!(store.shelf(name).is_err(), "{name}");
+            assert!(goldens.scene_folder(name).is_err(), "{name}");
         }
-        assert_eq!(store.shelf("é <b>.1").unwrap().0, Path::new("golden/é <b>.1"));
+        assert_eq!(goldens.scene_folder("é <b>.1").unwrap().0, Path::new("golden/é <b>.1"));
     }
 }

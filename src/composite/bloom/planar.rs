@@ -25,7 +25,7 @@ const BAND: usize = 16;
 /// Is given a line's row and channel, the line, and a spare one.
 type LineWork<'a> = dyn Fn(isize, usize, &mut [f32], &mut [f32]) + Sync + 'a;
 
-pub struct Plane {
+pub struct Planar {
     pub width: usize,
     pub height: usize,
     /// Whether each axis goes on from its other end.
@@ -51,7 +51,7 @@ pub fn within(index: isize, count: usize, wraps: bool) -> usize {
     folded.min(2 * count - 1 - folded)
 }
 
-impl Plane {
+impl Planar {
     pub fn new(width: usize, height: usize) -> Self {
         let values = Aligned::new(CHANNELS * stride(width) * height);
         Self { width, height, wraps: [false; 2], values }
@@ -222,7 +222,7 @@ pub fn halved<S: Simd>(simd: S, line: &[f32], x: usize) -> Floats<S> {
     (before + after + (even + odd) * 3.0) * (1.0 / 64.0)
 }
 
-/// The 32 values from the even column `x` on, between [`Plane::lines_around`].
+/// The 32 values from the even column `x` on, between [`Planar::lines_around`].
 #[inline(always)]
 pub fn doubled<S: Simd>(simd: S, [near, far]: [&[f32]; 2], x: usize) -> (Floats<S>, Floats<S>) {
     let around = MARGIN + x / 2 - 1..MARGIN + x / 2 + LANES + 1;

@@ -1,7 +1,7 @@
 //! A frame's drawing as jobs of similar size, and each job's share of a frame-sized buffer.
 
-use super::Bins;
-use super::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use crate::raster::Bins;
+use crate::raster::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
 use std::ops::Range;
 
 /// Thinner strips would spend more time on skipping records than on drawing them.
@@ -45,17 +45,18 @@ impl Bins {
     pub fn is_quick(&self, tile: usize) -> bool {
         const AREA: f32 = (TILE_WIDTH * TILE_HEIGHT) as f32;
         let origin = [self.grid.xs(tile).start as u32, self.grid.ys(tile).start as u32];
-        // In pixels of a plain disc. Any shape with a body is taken to be a slow one.
+        // In pixels of a plain disc. Any shape with an extent is taken to be a slow one.
         let mut left = 4.0 * AREA;
-        self.batches.iter().all(|batch| {
-            let run = batch.neighbours(batch.bin(tile));
+        self.chunks.iter().all(|sorted| {
+            let run = sorted.run(sorted.bin(tile));
             (0..run.count).all(|index| {
-                let body = run.bodies.get(index);
-                let radius = run.dots[index].record(body, origin).radius;
-                let side = 2.0 * radius.max(body.map_or(0.0, |body| body.pose.half_height)) + 8.0;
+                let extent = run.extents.get(index);
+                let radius = run.packed[index].record(extent, origin).radius;
+                let side =
+                    2.0 * radius.max(extent.map_or(0.0, |extent| extent.pose.half_height)) + 8.0;
                 // A ribbon has no radius.
                 let area = if radius > 0.0 { AREA.min(side * side) } else { AREA };
-                left -= if body.is_some() { 3.0 * area } else { area };
+                left -= if extent.is_some() { 3.0 * area } else { area };
                 left > 0.0
             })
         })

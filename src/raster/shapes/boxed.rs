@@ -3,11 +3,11 @@
 //! A side thinner than a pixel is drawn a pixel thick and fainter in proportion, so that it keeps
 //! its light and glides.
 
+use super::disc::{TINY_RADIUS, tiny_disc};
 use super::glow::{LEAST_RADIUS, Light, Profile};
-use super::painter::{Bounds, Offsets, Painter};
-use super::record::{Pose, Record, larger, smaller};
-use super::speck::{SPECK_RADIUS, speck};
 use crate::base::simd::{Floats, splat, unit};
+use crate::raster::record::{Pose, Record, larger, smaller};
+use crate::raster::tile::painter::{Bounds, Offsets, Painter};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
 
@@ -85,14 +85,14 @@ pub fn square<S: Simd>(
 pub fn ellipse<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) {
     let area = record.radius * pose.half_height;
     if larger(record.radius, pose.half_height) <= 1.0 {
-        return speck(painter, record, area.sqrt(), PI * area);
+        return tiny_disc(painter, record, area.sqrt(), PI * area);
     }
     let sides = Sides::at_least(0.75, record, pose);
     let outer = [sides.along + 0.5, sides.across + 0.5];
     let inner = [sides.along - 0.5, sides.across - 0.5];
     let (outer_area, inner_area) = (outer[0] * outer[1], inner[0] * inner[1]);
     let drawn_area = (outer_area + inner_area + outer_area.sqrt() * inner_area.sqrt()) / 3.0;
-    let thin = smaller(sides.along, sides.across) < SPECK_RADIUS;
+    let thin = smaller(sides.along, sides.across) < TINY_RADIUS;
     let gain = if thin { smaller(area / drawn_area, 1.0) } else { 1.0 };
     let (outer, inner) = (outer.map(f32::recip), inner.map(f32::recip));
     let one = painter.splat(1.0);
@@ -134,7 +134,7 @@ pub fn streak<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) {
     let fade = smaller(head / radius, 1.0);
     if half_length <= 1.0 {
         let area = (PI * radius + 4.0 * head) * radius * (1.0 - 0.45 * fade);
-        return speck(painter, record, (half_length * radius).sqrt(), area);
+        return tiny_disc(painter, record, (half_length * radius).sqrt(), area);
     }
     let sides = Sides::at_least(0.5, record, pose);
     let straight = sides.along - sides.across;
@@ -194,9 +194,9 @@ impl Star {
 
     #[inline(always)]
     pub fn draw<S: Simd>(&self, painter: &mut Painter<S>, record: &Record, pose: &Pose) {
-        if larger(record.radius, pose.half_height) <= SPECK_RADIUS {
+        if larger(record.radius, pose.half_height) <= TINY_RADIUS {
             let area = self.area * record.radius * pose.half_height;
-            return speck(painter, record, (area / PI).sqrt(), area);
+            return tiny_disc(painter, record, (area / PI).sqrt(), area);
         }
         let sides = Sides::at_least(1.5, record, pose);
         let scale = [1.0 / sides.along, 1.0 / sides.across];

@@ -3,7 +3,7 @@
 //! The halving filter reaches a pixel beyond a tile. So a tile adds its share to the pixels around
 //! its own, and a row of tiles is one job, which adds them in a fixed order.
 
-use super::plane::{CHANNELS, MARGIN, Plane, get, halved, put, stride, within};
+use super::planar::{CHANNELS, MARGIN, Planar, get, halved, put, stride, within};
 use crate::base::simd::{Floats, dispatch, load_planes, splat};
 use crate::raster::{Grid, TILE_HEIGHT, TILE_WIDTH};
 use fearless_simd::{Level, prelude::*};
@@ -30,16 +30,16 @@ struct Band<'a> {
     threshold: f32,
 }
 
-/// Fills `plane`, and says which tiles may have light above `threshold`.
+/// Fills `planar`, and says which tiles may have light above `threshold`.
 pub fn gather(
     level: Level,
     grid: Grid,
     threshold: f32,
     visit: &Visit,
-    plane: &mut Plane,
+    planar: &mut Planar,
 ) -> Vec<bool> {
-    let (width, stride, wraps) = (plane.width, stride(plane.width), plane.wraps);
-    let (row, lines) = (CHANNELS * stride, plane.lines_mut());
+    let (width, stride, wraps) = (planar.width, stride(planar.width), planar.wraps);
+    let (row, lines) = (CHANNELS * stride, planar.lines_mut());
     let mut bright = vec![false; grid.tiles()];
     let bands =
         lines.par_chunks_mut(row * TILE_HEIGHT / 2).zip(bright.par_chunks_mut(grid.columns()));

@@ -1,78 +1,39 @@
-//! Hands a run of primitives, all of one style, to that style's kernel.
+//! A kernel for each shape, which knows its coverage and nothing of tiles.
+//!
+//! [`draw`] hands a run of primitives, all of one style, to that style's kernel.
 
-use super::disc::Discs;
-use super::dot::{Body, Dot, Dots};
-use super::painter::Painter;
-use super::record::{Joint, Stretch};
-use super::speck::Specks;
-use super::{Blend, Shape, Style, boxed, ribbon, round, sprite};
+mod boxed;
+mod disc;
+mod glow;
+mod ribbon;
+mod round;
+mod sprite;
+
+use super::bins::BinRun;
+use super::tile::painter::Painter;
+use super::{Blend, Shape, Style};
 use crate::base::simd::apart;
 use fearless_simd::Simd;
-
-/// Neighbours in a tile's bin.
-#[derive(Clone, Copy, Default)]
-pub struct Neighbours<'a> {
-    pub count: usize,
-    /// At least `count`, rounded up to sixteens.
-    pub dots: &'a [Dot],
-    /// Beside `dots`, or empty if none needs one.
-    pub bodies: &'a [Body],
-    pub joints: &'a [Joint],
-    pub stretches: &'a [Stretch],
-}
 
 /// Working space for the shapes that take several passes.
 #[derive(Default)]
 pub struct Scratch {
     ribbons: ribbon::Scratch,
     sprites: Box<sprite::Scratch>,
-    discs: Box<(Specks, Discs)>,
-}
-
-/// Draws the sixteen discs from `start` on, which are added or laid over.
-#[inline(always)]
-fn draw_discs<S: Simd>(
-    painter: &mut Painter<S>,
-    (specks, discs): &mut (Specks, Discs),
-    run: Neighbours,
-    start: usize,
-) {
-    let (origin, within) = (painter.origin(), (1 << (run.count - start).min(16)) - 1);
-    let dots = run.dots[start..].first_chunk().expect("a run has spare dots");
-    let lanes = Dots::load(painter.simd, dots, origin);
-    let kinds = specks.prepare(painter, &lanes);
-    let (mut ready, mut larger) = (kinds.ready & within, kinds.larger & within);
-    if larger == 0 {
-        return specks.draw(painter, ready);
-    }
-    let prepared = discs.prepare(painter, &lanes);
-    loop {
-        let before_larger = larger.wrapping_sub(1) & !larger;
-        specks.draw(painter, ready & before_larger);
-        if larger == 0 {
-            return;
-        }
-        let index = larger.trailing_zeros() as usize;
-        (ready, larger) = (ready & !before_larger, larger & (larger - 1));
-        if prepared >> index & 1 == 1 {
-            discs.draw(painter, index);
-        } else {
-            let record = dots[index].record(run.bodies.get(start + index), origin);
-            round::large_disc(painter, &record);
-        }
-    }
+    discs: Box<disc::Scratch>,
 }
 
 pub fn draw<S: Simd>(
     painter: &mut Painter<S>,
     Scratch { ribbons, sprites, discs }: &mut Scratch,
-    run: Neighbours,
+    run: BinRun,
     style: &Style,
 ) {
     painter.blend = style.blend;
-    let (origin, dots, bodies) = (painter.origin(), &run.dots[..run.count], run.bodies);
-    let records = dots.iter().enumerate().map(|(index, dot)| dot.record(bodies.get(index), origin));
-    let poses = bodies.iter().map(|body| &body.pose);
+    let (origin, packed, extents) = (painter.origin(), &run.packed[..run.count], run.extents);
+    let records =
+        packed.iter().enumerate().map(|(index, packed)| packed.record(extents.get(index), origin));
+    let poses = extents.iter().map(|extent| &extent.pose);
     macro_rules! each {
         ($painter:ident $(as $blend:expr)?, $item:pat in $items:expr => $draw:expr) => {
             apart(
@@ -100,9 +61,9 @@ pub fn draw<S: Simd>(
     let boxes = records.clone().zip(poses.clone());
     match style.shape {
         Shape::Disc if common => each_common!(painter, start in (0..run.count).step_by(16) => {
-            draw_discs(painter, discs, run, start);
+            disc::sixteen_discs(painter, discs, run, start);
         }),
-        Shape::Disc => each!(painter, record in records => round::disc(painter, &record)),
+        Shape::Disc => each!(painter, record in records => disc::disc(painter, &record)),
         Shape::Glow if common => {
             each_common!(painter, record in records => round::glow(painter, &record))
         }

@@ -1,22 +1,22 @@
 //! A primitive as the bins hold it. A frame of small particles is bound by memory, so that is
 //! sixteen bytes, and only a shape that is large or not round has more.
 
-use super::record::{Pose, Record, larger, smaller, tame};
 use crate::base::simd::{Floats, planes};
+use crate::raster::record::{Pose, Record, larger, smaller, tame};
 use fearless_simd::{prelude::*, u32x16};
 
-/// The largest radius that a [`Dot`] holds by itself.
-pub const DOT_RADIUS: f32 = 32.0;
-/// Steps of a dot's place in a pixel.
+/// The largest radius that a [`Packed`] holds by itself.
+pub const MOST_PACKED_RADIUS: f32 = 32.0;
+/// Steps of a record's place in a pixel.
 pub const STEPS: u32 = 256;
-/// A dot's centre is never this far to the left of its tile, or above it.
+/// A record's centre is never this far to the left of its tile, or above it.
 pub const MARGIN: u32 = 64;
 
-/// After a list of dots, so that sixteen can be loaded from any place in it.
-pub const SPARE_DOTS: usize = 15;
+/// After a list of records, so that sixteen can be loaded from any place in it.
+pub const SPARE_RECORDS: usize = 15;
 
-/// In place of a radius: the dot's [`Body`] has that, and the centre.
-const SEE_BODY: u32 = 0xffff;
+/// In place of a radius: the record's [`Extent`] has that, and the centre.
+const SEE_EXTENT: u32 = 0xffff;
 
 /// Four words: the centre's x and y, the alpha, red and green, then blue and the radius.
 ///
@@ -24,11 +24,11 @@ const SEE_BODY: u32 = 0xffff;
 /// Colours and the radius are [`short`] floats, within an eighth of an 8-bit level of their values.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
-pub struct Dot([u32; 4]);
+pub struct Packed([u32; 4]);
 
 /// The rest of a shape that is large or not round.
 #[derive(Clone, Copy, Default)]
-pub struct Body {
+pub struct Extent {
     pub x: f32,
     pub y: f32,
     pub radius: f32,
@@ -65,20 +65,20 @@ impl ShortRgb {
     }
 }
 
-/// What to take from a dot's place to count it from [`MARGIN`] before a tile's edge at `origin`.
+/// What to take from a record's place to count it from [`MARGIN`] before a tile's edge at `origin`.
 #[inline(always)]
 fn bias(origin: u32) -> u32 {
     origin.wrapping_sub(MARGIN).wrapping_mul(STEPS)
 }
 
-impl Dot {
+impl Packed {
     /// A round shape. Its place means something only if it is near the canvas.
     #[inline(always)]
     pub fn round(x: f32, y: f32, radius: f32, color: [f32; 4]) -> Self {
         // Beside 2¹⁵ + 2¹², the low bits of a float count 256ths.
         let steps = |at: f32| (at + 36_864.0).to_bits();
-        let code = short(smaller(larger(radius, 1e-12), DOT_RADIUS));
-        let radius = if radius > DOT_RADIUS { SEE_BODY } else { code };
+        let code = short(smaller(larger(radius, 1e-12), MOST_PACKED_RADIUS));
+        let radius = if radius > MOST_PACKED_RADIUS { SEE_EXTENT } else { code };
         let [r, g, b, a] = tame(color);
         Self([
             steps(x) & 0xffff | steps(y) << 16,
@@ -88,18 +88,20 @@ impl Dot {
         ])
     }
 
-    /// A shape that has a [`Body`].
-    pub fn of_body(color: [f32; 4]) -> Self {
+    /// A shape that has an [`Extent`].
+    pub fn with_extent(color: [f32; 4]) -> Self {
         Self::round(0.0, 0.0, f32::MAX, color)
     }
 
     /// As it is drawn in the tile whose corner is at `origin`.
     #[inline(always)]
-    pub fn record(self, body: Option<&Body>, origin: [u32; 2]) -> Record {
+    pub fn record(self, extent: Option<&Extent>, origin: [u32; 2]) -> Record {
         let [place, alpha, red_green, blue_radius] = self.0;
         let [r, g, b] = [red_green & 0xffff, red_green >> 16, blue_radius & 0xffff].map(long);
         let color = [r, g, b, f32::from_bits(alpha)];
-        if let Some(&Body { x, y, radius, .. }) = body.filter(|_| blue_radius >> 16 == SEE_BODY) {
+        if let Some(&Extent { x, y, radius, .. }) =
+            extent.filter(|_| blue_radius >> 16 == SEE_EXTENT)
+        {
             return Record { x, y, radius, color };
         }
         let at = |steps: u32, origin: u32| {
@@ -111,31 +113,31 @@ impl Dot {
     }
 }
 
-/// Sixteen dots, each in a lane.
-pub struct Dots<S: Simd> {
+/// Sixteen records, each in a lane.
+pub struct PackedLanes<S: Simd> {
     /// In [`STEPS`], from [`MARGIN`] before the tile's corner.
     pub x: u32x16<S>,
     pub y: u32x16<S>,
-    /// Huge for a dot that has a body.
+    /// Huge for a record that has an extent.
     pub radius: Floats<S>,
     pub color: [Floats<S>; 4],
 }
 
-impl<S: Simd> Dots<S> {
+impl<S: Simd> PackedLanes<S> {
     #[inline(always)]
-    pub fn load(simd: S, dots: &[Dot; 16], origin: [u32; 2]) -> Self {
+    pub fn load(simd: S, packed: &[Packed; 16], origin: [u32; 2]) -> Self {
         #[inline(always)]
-        fn four<S: Simd>(simd: S, dots: &[Dot]) -> Floats<S> {
-            let words = [dots[0].0, dots[1].0, dots[2].0, dots[3].0];
+        fn four<S: Simd>(simd: S, packed: &[Packed]) -> Floats<S> {
+            let words = [packed[0].0, packed[1].0, packed[2].0, packed[3].0];
             u32x16::from_slice(simd, words.as_flattened()).bitcast()
         }
         #[inline(always)]
         fn long<S: Simd>(short: u32x16<S>) -> Floats<S> {
             ((short << 13) + SHORT_ZERO).bitcast()
         }
-        let (a, b) = (four(simd, dots), four(simd, &dots[4..]));
+        let (a, b) = (four(simd, packed), four(simd, &packed[4..]));
         let [place, alpha, red_green, blue_radius] =
-            planes([a, b, four(simd, &dots[8..]), four(simd, &dots[12..])]);
+            planes([a, b, four(simd, &packed[8..]), four(simd, &packed[12..])]);
         let place: u32x16<S> = place.bitcast();
         let (red_green, blue_radius): (u32x16<S>, u32x16<S>) =
             (red_green.bitcast(), blue_radius.bitcast());

@@ -7,12 +7,12 @@
 //! A pixel's coverage depends on the shape and the tile, never on the strip of the tile that is
 //! being drawn, so splitting a tile between threads changes nothing.
 
-use super::blend::{Block, Ink, WINDOW};
-use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
-use super::record::{Pose, Record, larger, smaller};
-use super::tile::{GUARD, Pixels, SPARE_VECTORS, STRIDE};
-use super::{Blend, Patch};
+use super::blend::{Ink, PixelBlock, WINDOW};
+use super::{GUARD, Pixels, SPARE_VECTORS, STRIDE};
 use crate::base::simd::{Floats, load, repeat, splat};
+use crate::raster::canvas::{TILE_HEIGHT, TILE_WIDTH};
+use crate::raster::record::{Pose, Record, larger, smaller};
+use crate::raster::{Blend, Patch};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
@@ -174,16 +174,16 @@ impl<'a, S: Simd> Painter<'a, S> {
 
     /// The block whose corner is at this column and row of the tile.
     #[inline(always)]
-    pub fn block(&mut self, column: i32, row: i32) -> Block<'_, S> {
+    pub fn block(&mut self, column: i32, row: i32) -> PixelBlock<'_, S> {
         self.block_at((row + GUARD as i32) as usize * STRIDE + (column + GUARD as i32) as usize)
     }
 
     /// The block that starts at this one of the tile's pixels, the guard's counted.
     #[inline(always)]
-    pub fn block_at(&mut self, index: usize) -> Block<'_, S> {
+    pub fn block_at(&mut self, index: usize) -> PixelBlock<'_, S> {
         assert!(index <= self.pixels.all.len() - WINDOW, "blocks end within the guard");
         let pixels = self.pixels.all[index..].first_chunk_mut().expect("just checked");
-        Block::new(self.simd, self.blend, pixels)
+        PixelBlock::new(self.simd, self.blend, pixels)
     }
 
     /// That block's pixel centres, from a point of the frame.
@@ -232,7 +232,7 @@ impl<'a, S: Simd> Painter<'a, S> {
 
     /// Visits each block that `bounds` touches.
     #[inline(always)]
-    pub fn blocks(&mut self, bounds: Bounds, mut visit: impl FnMut(Block<S>, Offsets<S>)) {
+    pub fn blocks(&mut self, bounds: Bounds, mut visit: impl FnMut(PixelBlock<S>, Offsets<S>)) {
         self.corners::<1>(
             bounds,
             #[inline(always)]

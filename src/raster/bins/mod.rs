@@ -4,46 +4,64 @@
 //! bins hold copies and not indices: a tile that gathered its particles from the simulation's
 //! columns would miss the cache on every one, which takes four times as long.
 
+mod footprint;
+pub(super) mod packed;
+mod patch;
+mod unsorted;
+
+pub use patch::Patch;
+
 use super::canvas::Grid;
-use super::dot::{Body, Dot, SPARE_DOTS};
 use super::record::{Joint, Stretch};
-use super::runs::Neighbours;
-use super::stage::Stage;
 use super::{Chunk, Primitives, Style};
 use crate::base::cache_lines::prefetch;
 use crate::base::memory::{self, Exhausted};
+use packed::{Extent, Packed, SPARE_RECORDS};
 use rayon::prelude::*;
 use std::cell::Cell;
 use std::ops::Range;
+use unsorted::Unsorted;
 
 #[derive(Default)]
 pub struct Bins {
     pub(super) grid: Grid,
     pub(super) styles: Vec<Style>,
-    pub(super) batches: Vec<Batch>,
+    pub(super) chunks: Vec<SortedChunk>,
     loads: Vec<usize>,
     is_cut_short: bool,
 }
 
 /// One chunk, sorted by tile.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(super) struct SortedChunk {
     /// Where each tile's records start, and then where the last tile's end.
     starts: Vec<u32>,
-    /// With [`SPARE_DOTS`] after the last tile's.
-    pub dots: Vec<Dot>,
-    /// Beside `dots`, or just one if they all have it.
+    /// With [`SPARE_RECORDS`] after the last tile's.
+    pub packed: Vec<Packed>,
+    /// Beside `packed`, or just one if they all have it.
     styles: Vec<u32>,
-    /// Beside `dots`, or empty if none needs one.
-    pub bodies: Vec<Body>,
+    /// Beside `packed`, or empty if none needs one.
+    pub extents: Vec<Extent>,
     joints: Vec<Joint>,
     stretches: Vec<Stretch>,
+}
+
+/// Primitives of one style that follow each other in a tile's bin.
+#[derive(Clone, Copy, Default)]
+pub struct BinRun<'a> {
+    pub count: usize,
+    /// At least `count`, rounded up to sixteens.
+    pub packed: &'a [Packed],
+    /// Beside `packed`, or empty if none needs one.
+    pub extents: &'a [Extent],
+    pub joints: &'a [Joint],
+    pub stretches: &'a [Stretch],
 }
 
 #[derive(Default)]
 struct Scratch {
     chunk: Chunk,
-    stage: Stage,
+    unsorted: Unsorted,
     styles: Vec<u32>,
     order: Vec<u32>,
 }
@@ -59,29 +77,29 @@ impl Bins {
         self.grid = grid;
         self.styles.clear();
         self.styles.extend_from_slice(primitives.styles());
-        self.batches.resize_with(primitives.chunk_count(), Batch::default);
+        self.chunks.resize_with(primitives.chunk_count(), SortedChunk::default);
         let styles = &self.styles;
-        let batches = self.batches.par_iter_mut().enumerate().with_max_len(1);
-        let filled = batches.try_for_each(|(index, batch)| {
+        let chunks = self.chunks.par_iter_mut().enumerate().with_max_len(1);
+        let filled = chunks.try_for_each(|(index, sorted)| {
             let mut scratch = SCRATCH.take();
-            let Scratch { chunk, stage, styles: dot_styles, order } = &mut scratch;
+            let Scratch { chunk, unsorted, styles: record_styles, order } = &mut scratch;
             primitives.fill(index, chunk);
             if chunk.is_cut_short {
                 return Err(Exhausted);
             }
-            stage.clear();
-            dot_styles.clear();
+            unsorted.clear();
+            record_styles.clear();
             let one_style = chunk.runs.windows(2).all(|pair| pair[0].style == pair[1].style);
             crate::base::simd::widest(
                 #[inline(always)]
                 || {
                     for &run in &chunk.runs {
-                        stage.add(grid, chunk, run, &styles[run.style as usize].shape)?;
-                        let count = if one_style { 1 } else { stage.dots.len() };
-                        memory::reserve(dot_styles, count - dot_styles.len())?;
-                        dot_styles.resize(count, run.style);
+                        unsorted.add(grid, chunk, run, &styles[run.style as usize].shape)?;
+                        let count = if one_style { 1 } else { unsorted.packed.len() };
+                        memory::reserve(record_styles, count - record_styles.len())?;
+                        record_styles.resize(count, run.style);
                     }
-                    batch.sort(grid, stage, dot_styles, order)
+                    sorted.sort(grid, unsorted, record_styles, order)
                 },
             )?;
             SCRATCH.set(scratch);
@@ -89,11 +107,11 @@ impl Bins {
         });
         self.is_cut_short = filled.is_err();
         if self.is_cut_short {
-            self.batches.clear();
+            self.chunks.clear();
         }
         self.loads.clear();
         self.loads.resize(grid.tiles(), 0);
-        for Batch { starts, .. } in &self.batches {
+        for SortedChunk { starts, .. } in &self.chunks {
             for ((load, start), end) in self.loads.iter_mut().zip(starts).zip(&starts[1..]) {
                 *load += (end - start) as usize;
             }
@@ -109,14 +127,14 @@ impl Bins {
         self.loads.iter().all(|&load| load == 0)
     }
 
-    /// How many dots each tile has.
+    /// How many records each tile has.
     pub fn loads(&self) -> &[usize] {
         &self.loads
     }
 }
 
-impl Batch {
-    /// The rows of `dots` that a tile draws.
+impl SortedChunk {
+    /// The rows of `packed` that a tile draws.
     #[inline(always)]
     pub fn bin(&self, tile: usize) -> Range<usize> {
         self.starts[tile] as usize..self.starts[tile + 1] as usize
@@ -124,7 +142,7 @@ impl Batch {
 
     /// The style of the first of these rows, and where it gives way to another.
     #[inline(always)]
-    pub fn run(&self, rows: Range<usize>) -> (u32, usize) {
+    pub fn first_style(&self, rows: Range<usize>) -> (u32, usize) {
         if let [only] = self.styles[..] {
             return (only, rows.end);
         }
@@ -133,22 +151,22 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub fn neighbours(&self, rows: Range<usize>) -> Neighbours<'_> {
-        Neighbours {
+    pub fn run(&self, rows: Range<usize>) -> BinRun<'_> {
+        BinRun {
             count: rows.len(),
-            dots: &self.dots[rows.start..],
-            bodies: self.bodies.get(rows).unwrap_or_default(),
+            packed: &self.packed[rows.start..],
+            extents: self.extents.get(rows).unwrap_or_default(),
             joints: &self.joints,
             stretches: &self.stretches,
         }
     }
 
-    /// A counting sort. It sorts indices, in cache, so that the dots go to memory in sequence.
+    /// A counting sort. It sorts indices, in cache, so that the records go to memory in sequence.
     #[inline(always)]
     fn sort(
         &mut self,
         grid: Grid,
-        stage: &mut Stage,
+        unsorted: &mut Unsorted,
         styles: &[u32],
         order: &mut Vec<u32>,
     ) -> Result<(), Exhausted> {
@@ -156,39 +174,39 @@ impl Batch {
         memory::reserve(&mut self.starts, grid.tiles() + 1)?;
         self.starts.resize(grid.tiles() + 1, 0);
         let cursors = &mut self.starts[1..];
-        fit(&mut self.dots, stage.entries.len() + SPARE_DOTS)?;
-        for (entries, dots) in stage.entries.chunks(16).zip(self.dots.chunks(16)) {
+        fit(&mut self.packed, unsorted.entries.len() + SPARE_RECORDS)?;
+        for (entries, packed) in unsorted.entries.chunks(16).zip(self.packed.chunks(16)) {
             // Meanwhile, the memory that is about to be written comes into the cache.
-            prefetch(dots);
+            prefetch(packed);
             entries.iter().for_each(|entry| cursors[entry.tile as usize] += 1);
         }
         let mut sum = 0;
         for cursor in cursors.iter_mut() {
             sum += std::mem::replace(cursor, sum);
         }
-        fit(order, stage.entries.len())?;
+        fit(order, unsorted.entries.len())?;
         let order = &mut order[..];
         // Each cursor ends at its tile's end, which is the next tile's start.
-        for entry in &stage.entries {
+        for entry in &unsorted.entries {
             let cursor = &mut cursors[entry.tile as usize];
             order[std::mem::replace(cursor, *cursor + 1) as usize] = entry.record;
         }
-        gather(&mut self.dots, &stage.dots, order);
+        gather(&mut self.packed, &unsorted.packed, order);
         if styles.len() == 1 {
             styles.clone_into(&mut self.styles);
         } else {
             fit(&mut self.styles, order.len())?;
             gather(&mut self.styles, styles, order);
         }
-        if stage.bodies.is_empty() {
-            self.bodies.clear();
+        if unsorted.extents.is_empty() {
+            self.extents.clear();
         } else {
-            stage.bodies.resize(stage.dots.len(), Body::default());
-            fit(&mut self.bodies, order.len())?;
-            gather(&mut self.bodies, &stage.bodies, order);
+            unsorted.extents.resize(unsorted.packed.len(), Extent::default());
+            fit(&mut self.extents, order.len())?;
+            gather(&mut self.extents, &unsorted.extents, order);
         }
-        copy(&mut self.joints, &stage.joints)?;
-        copy(&mut self.stretches, &stage.stretches)
+        copy(&mut self.joints, &unsorted.joints)?;
+        copy(&mut self.stretches, &unsorted.stretches)
     }
 }
 

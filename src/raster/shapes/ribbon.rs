@@ -5,12 +5,12 @@
 //! wedge outside the bend at its start. Whole round caps would overlap the next segment, and show
 //! as scales on a ribbon that fades.
 
-use super::blend::Ink;
-use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
 use super::glow::{LEAST_RADIUS, Light, Profile};
-use super::painter::{Bounds, Offsets, Painter};
-use super::record::{Joint, Stretch, larger};
 use crate::base::simd::{Floats, Quad, load, repeat, splat, spread_all, unit};
+use crate::raster::canvas::{TILE_HEIGHT, TILE_WIDTH};
+use crate::raster::record::{Joint, Stretch, larger};
+use crate::raster::tile::blend::Ink;
+use crate::raster::tile::painter::{Bounds, Offsets, Painter};
 use fearless_simd::prelude::*;
 
 const COLUMNS: usize = TILE_WIDTH / 4;

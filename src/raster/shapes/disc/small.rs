@@ -1,25 +1,25 @@
-//! Discs from a speck's size up to [`DISC_RADIUS`], added or laid over, sixteen at a time.
+//! Discs from [`TINY_RADIUS`] up to [`SMALL_RADIUS`], added or laid over, sixteen at a time.
 //!
 //! Where a disc's blocks lie takes a long chain of steps to work out, and a CPU that has just
 //! mispredicted the end of the last disc can do nothing else meanwhile. So that is done for sixteen
-//! discs together, a lane each. The picture is that of [`super::round::disc`].
+//! discs together, a lane each. The picture is that of [`super::disc`].
 
-use super::Blend;
-use super::dot::{Dots, MARGIN, STEPS};
-use super::painter::{Offsets, Painter};
-use super::round::LEAST_PLAIN_RADIUS;
-use super::speck::SPECK_RADIUS;
-use super::tile::{GUARD, STRIDE};
+use super::LEAST_PLAIN_RADIUS;
+use super::tiny::TINY_RADIUS;
 use crate::base::simd::{Floats, Quad, interleaved, repeat, splat, spread_all, unit};
+use crate::raster::Blend;
+use crate::raster::bins::packed::{MARGIN, PackedLanes, STEPS};
+use crate::raster::tile::painter::{Offsets, Painter};
+use crate::raster::tile::{GUARD, STRIDE};
 use fearless_simd::{i32x16, prelude::*};
 use std::f32::consts::PI;
 
 /// A larger disc gains more by leaving out its corners.
-const DISC_RADIUS: f32 = 15.5;
+const SMALL_RADIUS: f32 = 15.5;
 
 #[derive(Default)]
 #[repr(C, align(64))]
-pub struct Discs {
+pub struct SmallDiscs {
     /// Red, green and blue, and whether it hides what is behind.
     colors: [[f32; 4]; 16],
     /// The centre, from the corner of the first block.
@@ -37,12 +37,12 @@ pub struct Discs {
     rows: [i32; 16],
 }
 
-impl Discs {
-    /// Gives a bit for each dot that is not too large. The blend must be [`Blend::Add`] or [`Blend::Normal`].
+impl SmallDiscs {
+    /// Gives a bit for each record that is not too large. The blend must be [`Blend::Add`] or [`Blend::Normal`].
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, painter: &Painter<S>, dots: &Dots<S>) -> u32 {
-        let (simd, radius) = (painter.simd, dots.radius.min(DISC_RADIUS));
-        let (x, y): (i32x16<S>, i32x16<S>) = (dots.x.bitcast(), dots.y.bitcast());
+    pub fn prepare<S: Simd>(&mut self, painter: &Painter<S>, packed: &PackedLanes<S>) -> u32 {
+        let (simd, radius) = (painter.simd, packed.radius.min(SMALL_RADIUS));
+        let (x, y): (i32x16<S>, i32x16<S>) = (packed.x.bitcast(), packed.y.bitcast());
         let (x, y) = (x - (MARGIN * STEPS) as i32, y - (MARGIN * STEPS) as i32);
         #[expect(clippy::disallowed_methods, reason = "the radius is bounded")]
         let reach = ((radius * radius + radius).sqrt() * STEPS as f32).to_int::<i32x16<S>>();
@@ -58,7 +58,7 @@ impl Discs {
         pixels(x - left * STEPS as i32).store_array(&mut self.x);
         pixels(y - top * STEPS as i32).store_array(&mut self.y);
 
-        let [red, green, blue, alpha] = dots.color;
+        let [red, green, blue, alpha] = packed.color;
         let (height, slope) = (radius * 0.5 + 0.5, splat(simd, 0.5) / radius);
         (height * alpha).store_array(&mut self.height);
         (slope * alpha).store_array(&mut self.slope);
@@ -66,7 +66,7 @@ impl Discs {
         let hides = splat(simd, if painter.blend == Blend::Add { 0.0 } else { 1.0 });
         interleaved([red, green, blue, hides], &mut self.colors);
 
-        let is_small = radius.simd_gt(SPECK_RADIUS) & radius.simd_lt(LEAST_PLAIN_RADIUS);
+        let is_small = radius.simd_gt(TINY_RADIUS) & radius.simd_lt(LEAST_PLAIN_RADIUS);
         let mut correction = splat(simd, 0.0);
         if is_small.any_true() {
             let (mut sum, mut squares) = (correction, correction);
@@ -81,7 +81,7 @@ impl Discs {
             correction = is_small.select(missing, correction);
         }
         correction.store_array(&mut self.correction);
-        dots.radius.simd_le(DISC_RADIUS).to_bitmask() as u32
+        packed.radius.simd_le(SMALL_RADIUS).to_bitmask() as u32
     }
 
     #[inline(always)]

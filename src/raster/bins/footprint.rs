@@ -1,13 +1,13 @@
 //! The tiles that a shape touches.
 
-use super::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
-use super::record::{LEAST_REACH, larger, smaller};
+use crate::raster::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use crate::raster::record::{LEAST_REACH, larger, smaller};
 
 /// A rectangle of tiles: the first and last column, then the first and last row, a byte each.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Span(u32);
+pub struct TileRect(u32);
 
-impl Span {
+impl TileRect {
     pub const NONE: Self = Self(1);
 
     /// The tiles with a pixel centre within the given distances of (`x`, `y`).
@@ -69,7 +69,7 @@ impl Hull {
         let Self { centre: [x, y], direction: [cos, sin], half: [along, across] } = *self;
         let (c, s) = (cos.abs(), sin.abs());
         let extent = [along * c + across * s, along * s + across * c];
-        let span = Span::around(grid, x, y, extent.map(|half| larger(half, LEAST_REACH)));
+        let span = TileRect::around(grid, x, y, extent.map(|half| larger(half, LEAST_REACH)));
         let columns = grid.columns() as u32;
         if extent[0] + extent[1] < TILE_HEIGHT as f32 {
             return span.each(|column, row| visit(row * columns + column));

@@ -1,13 +1,17 @@
 //! One tile's pixels, as floats, and the walk through its bin that draws them.
 
+pub(super) mod blend;
+pub(super) mod painter;
+
+use super::bins::BinRun;
+use super::bins::packed::{Packed, SPARE_RECORDS};
 use super::canvas::{TILE_HEIGHT, TILE_WIDTH};
-use super::dot::{Dot, SPARE_DOTS};
-use super::painter::Painter;
-use super::runs::{self, Neighbours};
+use super::shapes;
 use super::{Bins, Canvas, Patch};
 use crate::base::cache_lines::prefetch;
 use crate::base::simd::{Quad, dispatch};
 use fearless_simd::{Level, Simd};
+use painter::Painter;
 use std::cell::Cell;
 
 /// Spare pixels on every side, which take what a block spills over the edge, so that no kernel
@@ -21,7 +25,7 @@ pub(super) const SPARE_VECTORS: usize = 16;
 /// A bin is many short pieces, too short for the CPU to fetch ahead by itself. While one is drawn,
 /// the start of the piece this many further on is asked for.
 const PIECES_AHEAD: usize = 8;
-const DOTS_AHEAD: usize = 64;
+const RECORDS_AHEAD: usize = 64;
 /// Short runs of one style are joined up to about this length, so that the kernels' vectors are full.
 const QUEUE: usize = 256;
 
@@ -36,8 +40,8 @@ pub(super) struct Pixels {
 
 pub struct Tile {
     pixels: Box<Pixels>,
-    scratch: runs::Scratch,
-    queue: Vec<Dot>,
+    scratch: shapes::Scratch,
+    queue: Vec<Packed>,
 }
 
 thread_local! {
@@ -55,7 +59,7 @@ impl Tile {
     ) {
         let mut tile = SPARE.take().unwrap_or_else(|| Self {
             pixels: Box::new(Pixels { all: [[0.0; 4]; PIXELS], spare: Default::default() }),
-            scratch: runs::Scratch::default(),
+            scratch: shapes::Scratch::default(),
             queue: Vec::new(),
         });
         dispatch!(level, simd => tile.paint(simd, canvas, bins, patch));
@@ -75,27 +79,27 @@ impl Tile {
             canvas.clear(patch.xs.start, y, &mut self.pixels.all[row_start(y)..][..patch.xs.len()]);
         }
         let mut painter = Painter::new(simd, &mut self.pixels, patch);
-        let mut draw = |run: Neighbours, style: u32| {
-            runs::draw(&mut painter, &mut self.scratch, run, &bins.styles[style as usize]);
+        let mut draw = |run: BinRun, style: u32| {
+            shapes::draw(&mut painter, &mut self.scratch, run, &bins.styles[style as usize]);
         };
         let (queue, mut queued_style) = (&mut self.queue, 0);
-        for (index, batch) in bins.batches.iter().enumerate() {
-            if let Some(later) = bins.batches.get(index + PIECES_AHEAD) {
+        for (index, sorted) in bins.chunks.iter().enumerate() {
+            if let Some(later) = bins.chunks.get(index + PIECES_AHEAD) {
                 let rows = later.bin(patch.tile);
-                let rows = rows.start..rows.end.min(rows.start + DOTS_AHEAD);
-                prefetch(&later.dots[rows.start..rows.end + 3]);
-                prefetch(later.bodies.get(rows).unwrap_or_default());
+                let rows = rows.start..rows.end.min(rows.start + RECORDS_AHEAD);
+                prefetch(&later.packed[rows.start..rows.end + 3]);
+                prefetch(later.extents.get(rows).unwrap_or_default());
             }
-            let mut rows = batch.bin(patch.tile);
+            let mut rows = sorted.bin(patch.tile);
             while !rows.is_empty() {
-                let (style, end) = batch.run(rows.clone());
-                let run = batch.neighbours(rows.start..end);
-                let waits = run.bodies.is_empty() && run.count < QUEUE;
+                let (style, end) = sorted.first_style(rows.clone());
+                let run = sorted.run(rows.start..end);
+                let waits = run.extents.is_empty() && run.count < QUEUE;
                 if !waits || style != queued_style || queue.len() >= QUEUE {
                     drain(queue, |run| draw(run, queued_style));
                 }
                 if waits {
-                    queue.extend_from_slice(&run.dots[..run.count]);
+                    queue.extend_from_slice(&run.packed[..run.count]);
                     queued_style = style;
                 } else {
                     draw(run, style);
@@ -113,11 +117,11 @@ fn row_start(y: usize) -> usize {
 }
 
 #[inline(always)]
-fn drain(queue: &mut Vec<Dot>, draw: impl FnOnce(Neighbours)) {
+fn drain(queue: &mut Vec<Packed>, draw: impl FnOnce(BinRun)) {
     let count = queue.len();
     if count > 0 {
-        queue.extend([Dot::default(); SPARE_DOTS]);
-        draw(Neighbours { count, dots: queue, ..Neighbours::default() });
+        queue.extend([Packed::default(); SPARE_RECORDS]);
+        draw(BinRun { count, packed: queue, ..BinRun::default() });
         queue.clear();
     }
 }

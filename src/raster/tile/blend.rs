@@ -3,9 +3,9 @@
 //! A pixel's fourth value is how much of the page behind the frame it hides. Light that is added,
 //! screened or multiplied hides nothing, and leaves that value alone.
 
-use super::tile::STRIDE;
-use super::{Blend, Factor};
+use super::STRIDE;
 use crate::base::simd::{Floats, Quad, load, repeat, splat, spread, spread_all, unit, with_alpha};
+use crate::raster::{Blend, Factor};
 use fearless_simd::prelude::*;
 
 /// From a block's first pixel to its last.
@@ -13,7 +13,7 @@ pub const WINDOW: usize = 3 * STRIDE + 4;
 type Window = [[f32; 4]; WINDOW];
 
 /// Four rows of four pixels.
-pub struct Block<'a, S: Simd> {
+pub struct PixelBlock<'a, S: Simd> {
     simd: S,
     blend: Blend,
     pixels: &'a mut Window,
@@ -38,7 +38,7 @@ impl<S: Simd> Ink<S> {
     }
 }
 
-impl<'a, S: Simd> Block<'a, S> {
+impl<'a, S: Simd> PixelBlock<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, blend: Blend, pixels: &'a mut Window) -> Self {
         Self { simd, blend, pixels, rows: 4 }

@@ -2,17 +2,17 @@
 //!
 //! So few samples would make a disc twinkle as it moved, so they are scaled to add up to its area.
 
-use super::Blend;
-use super::dot::{Dots, MARGIN, STEPS};
-use super::painter::Painter;
-use super::record::Record;
-use super::tile::{GUARD, STRIDE};
 use crate::base::simd::{Floats, interleaved, repeat, splat, spread_over_groups, total, unit};
+use crate::raster::Blend;
+use crate::raster::bins::packed::{MARGIN, PackedLanes, STEPS};
+use crate::raster::record::Record;
+use crate::raster::tile::painter::Painter;
+use crate::raster::tile::{GUARD, STRIDE};
 use fearless_simd::{i32x16, prelude::*, u32x16};
 use std::f32::consts::PI;
 
 /// Up to this radius, a disc's rim ends within two pixels of its centre.
-pub const SPECK_RADIUS: f32 = 1.56;
+pub const TINY_RADIUS: f32 = 1.56;
 
 /// From this radius on, coverage is the ramp of any larger disc. Below, it is the square of a wider
 /// ramp, whose samples keep their centre within 0.07 pixels of the disc's.
@@ -51,7 +51,7 @@ impl<S: Simd> Ramp<S> {
 
 /// Spreads exactly `area` pixels' worth of colour over a disc that fits one block.
 #[inline(always)]
-pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
+pub fn tiny_disc<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, area: f32) {
     // Compiled once, and not into each shape.
     #[inline(never)]
     fn once<S: Simd>(mut painter: Painter<S>, record: &Record, radius: f32, area: f32) {
@@ -73,12 +73,12 @@ pub fn speck<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32, ar
     once(painter.copy(), record, radius, area);
 }
 
-/// Sixteen specks, ready to be added or laid over. They are worked out together, a lane each, which
+/// Sixteen tiny discs, ready to be added or laid over. They are worked out together, a lane each, which
 /// leaves each one little more to do than to read and write its pixels.
 #[derive(Default)]
 #[repr(C, align(64))]
-pub struct Specks {
-    /// By row and then by speck: four pixels' coverage times the alpha.
+pub struct TinyDiscs {
+    /// By row and then by tiny disc: four pixels' coverage times the alpha.
     strengths: [[[f32; 4]; 16]; 4],
     /// Red, green and blue, and whether it hides what is behind.
     colors: [[f32; 4]; 16],
@@ -86,22 +86,22 @@ pub struct Specks {
     corners: [u32; 16],
 }
 
-/// A bit for each of sixteen dots.
+/// A bit for each of sixteen records.
 pub struct Kinds {
-    /// Specks with a row that is wanted.
+    /// Tiny discs with a row that is wanted.
     pub ready: u32,
-    /// Discs that are too large to be specks.
+    /// Discs that are too large to be tiny discs.
     pub larger: u32,
 }
 
-impl Specks {
+impl TinyDiscs {
     /// The blend must be [`Blend::Add`] or [`Blend::Normal`].
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, painter: &Painter<S>, dots: &Dots<S>) -> Kinds {
+    pub fn prepare<S: Simd>(&mut self, painter: &Painter<S>, packed: &PackedLanes<S>) -> Kinds {
         let simd = painter.simd;
-        let larger = dots.radius.simd_gt(SPECK_RADIUS).to_bitmask() as u32;
+        let larger = packed.radius.simd_gt(TINY_RADIUS).to_bitmask() as u32;
         // A block starts two pixels before the boundary that is nearest to the centre.
-        let (x, y) = (dots.x - STEPS * 3 / 2, dots.y - STEPS * 3 / 2);
+        let (x, y) = (packed.x - STEPS * 3 / 2, packed.y - STEPS * 3 / 2);
         let (column, row) = (x >> STEPS.ilog2(), y >> STEPS.ilog2());
         let rows = painter.rows();
         let wanted =
@@ -113,7 +113,7 @@ impl Specks {
         let unguarded = (MARGIN - GUARD as u32) * (STRIDE as u32 + 1);
         (row * STRIDE as u32 + column - unguarded).store_array(&mut self.corners);
 
-        let radius = dots.radius.min(SPECK_RADIUS);
+        let radius = packed.radius.min(TINY_RADIUS);
         let ramp = Ramp::new(radius);
         let (across, down) = (drops(x, ramp.slope), drops(y, ramp.slope));
         let mut covers = [across; 4];
@@ -124,7 +124,7 @@ impl Specks {
             }
             sum += (covers[0] + covers[1]) + (covers[2] + covers[3]);
         }
-        let [red, green, blue, alpha] = dots.color;
+        let [red, green, blue, alpha] = packed.color;
         let gain = radius * radius * alpha * PI / sum;
         for (mut covers, out) in covers.into_iter().zip(&mut self.strengths) {
             for cover in &mut covers {

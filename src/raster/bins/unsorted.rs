@@ -2,14 +2,14 @@
 //!
 //! This is where bad values stop. Knows where shapes reach, and nothing of how they look.
 
-use super::canvas::Grid;
-use super::dot::{Body, DOT_RADIUS, Dot};
-use super::record::{
+use super::footprint::{Hull, TileRect};
+use super::packed::{Extent, MOST_PACKED_RADIUS, Packed};
+use crate::base::memory::{Exhausted, reserve};
+use crate::raster::canvas::Grid;
+use crate::raster::record::{
     FAR, Joint, LEAST_REACH, Pose, Stretch, is_drawable, larger, reach, smaller, tame,
 };
-use super::span::{Hull, Span};
-use super::{Chunk, RibbonPoint, Run, Shape};
-use crate::base::memory::{Exhausted, reserve};
+use crate::raster::{Chunk, RibbonPoint, Run, Shape};
 
 /// Round shapes go through several passes, so many at a time that they stay in the L1 cache.
 const SLICE: u32 = 256;
@@ -23,16 +23,16 @@ pub struct Entry {
 
 /// A chunk on its way into the bins. Each thread reuses one.
 #[derive(Default)]
-pub struct Stage {
-    pub dots: Vec<Dot>,
-    /// Beside `dots`, as far as the last shape that needs one.
-    pub bodies: Vec<Body>,
+pub struct Unsorted {
+    pub packed: Vec<Packed>,
+    /// Beside `packed`, as far as the last shape that needs one.
+    pub extents: Vec<Extent>,
     /// In draw order.
     pub entries: Vec<Entry>,
     pub joints: Vec<Joint>,
     pub stretches: Vec<Stretch>,
-    spans: Vec<Span>,
-    /// For each span, its first tile in the low half and how many it has in the high one.
+    rects: Vec<TileRect>,
+    /// For each rect, its first tile in the low half and how many it has in the high one.
     homes: Vec<u32>,
     /// The round shapes that touch several tiles: each one's place in `entries`.
     straddlers: Vec<u32>,
@@ -40,10 +40,10 @@ pub struct Stage {
     open: Vec<u32>,
 }
 
-impl Stage {
+impl Unsorted {
     pub fn clear(&mut self) {
-        self.dots.clear();
-        self.bodies.clear();
+        self.packed.clear();
+        self.extents.clear();
         self.entries.clear();
         self.joints.clear();
         self.stretches.clear();
@@ -83,44 +83,45 @@ impl Stage {
         let (r, g) = (&r[start..][..count], &g[start..][..count]);
         let (b, a) = (&b[start..][..count], &a[start..][..count]);
 
-        self.spans.resize(count, Span::NONE);
-        let spans = &mut self.spans[..count];
+        self.rects.resize(count, TileRect::NONE);
+        let rects = &mut self.rects[..count];
         for i in 0..count {
             let reach = larger(width[i] * 0.5 + 0.5, LEAST_REACH);
-            let span = Span::around(grid, x[i], y[i], [reach; 2]);
+            let rect = TileRect::around(grid, x[i], y[i], [reach; 2]);
             let drawable = is_drawable(x[i], y[i], width[i], [r[i], g[i], b[i], a[i]]);
-            spans[i] = if drawable & (width[i] > 0.0) & (a[i] > 0.0) { span } else { Span::NONE };
+            rects[i] =
+                if drawable & (width[i] > 0.0) & (a[i] > 0.0) { rect } else { TileRect::NONE };
         }
-        let first = self.dots.len();
+        let first = self.packed.len();
         // `extend` would be a call, and so not compiled for the widest vectors.
-        self.dots.resize(first + count, Dot::default());
-        let dots = &mut self.dots[first..][..count];
+        self.packed.resize(first + count, Packed::default());
+        let packed = &mut self.packed[first..][..count];
         for i in 0..count {
-            dots[i] = Dot::round(x[i], y[i], width[i] * 0.5, [r[i], g[i], b[i], a[i]]);
+            packed[i] = Packed::round(x[i], y[i], width[i] * 0.5, [r[i], g[i], b[i], a[i]]);
         }
-        if width.iter().fold(false, |any, width| any | (width * 0.5 > DOT_RADIUS)) {
-            self.bodies.resize(first, Body::default());
-            self.bodies.extend((0..count).map(|i| Body {
+        if width.iter().fold(false, |any, width| any | (width * 0.5 > MOST_PACKED_RADIUS)) {
+            self.extents.resize(first, Extent::default());
+            self.extents.extend((0..count).map(|i| Extent {
                 x: x[i],
                 y: y[i],
                 radius: smaller(width[i] * 0.5, 4.0 * FAR),
                 pose: Pose::default(),
             }));
         }
-        self.enter_spans(grid.columns() as u32, first as u32)
+        self.enter_rects(grid.columns() as u32, first as u32)
     }
 
-    /// Lists the tiles of each span, the first of which is of dot `first`.
+    /// Lists the tiles of each rect, the first of which is of record `first`.
     ///
     /// Whether a shape straddles tiles is a toss of a coin, and a wrong guess costs a CPU more than
     /// all the rest. So nothing branches on it: each gets room, and the straddlers are filled in after.
     #[inline(always)]
-    fn enter_spans(&mut self, columns: u32, first: u32) -> Result<(), Exhausted> {
-        let spans = &self.spans[..];
-        self.homes.resize(spans.len(), 0);
+    fn enter_rects(&mut self, columns: u32, first: u32) -> Result<(), Exhausted> {
+        let rects = &self.rects[..];
+        self.homes.resize(rects.len(), 0);
         let mut total = 0;
-        for (home, span) in self.homes.iter_mut().zip(spans) {
-            let (tile, count) = span.first_and_count(columns);
+        for (home, rect) in self.homes.iter_mut().zip(rects) {
+            let (tile, count) = rect.first_and_count(columns);
             *home = tile | count << 16;
             total += count;
         }
@@ -128,7 +129,7 @@ impl Stage {
         let end = at + total as usize;
         reserve(&mut self.entries, total as usize + 1)?;
         self.entries.resize(end + 1, Entry::default());
-        self.straddlers.resize(spans.len(), 0);
+        self.straddlers.resize(rects.len(), 0);
         let (entries, straddlers) = (&mut self.entries[..], &mut self.straddlers[..]);
         let mut found = 0;
         for (&home, record) in self.homes.iter().zip(first..) {
@@ -139,12 +140,12 @@ impl Stage {
         }
         for &at in &straddlers[..found] {
             let (mut at, Entry { record, .. }) = (at as usize, entries[at as usize]);
-            let span = spans[(record - first) as usize];
-            if span.first_and_count(columns).1 == 2 {
-                entries[at + 1] = Entry { tile: span.last(columns), record };
+            let rect = rects[(record - first) as usize];
+            if rect.first_and_count(columns).1 == 2 {
+                entries[at + 1] = Entry { tile: rect.last(columns), record };
                 continue;
             }
-            span.each(|column, row| {
+            rect.each(|column, row| {
                 entries[at] = Entry { tile: row * columns + column, record };
                 at += 1;
             });
@@ -162,33 +163,34 @@ impl Stage {
     ) -> Result<(), Exhausted> {
         self.make_room((run.end - run.start) as usize)?;
         for i in run.start as usize..run.end as usize {
-            let Some((dot, body)) = read_box(chunk, i, shape) else { continue };
+            let Some((packed, extent)) = read_box(chunk, i, shape) else { continue };
             if let Shape::Sprite { cells, snap: false } = shape {
-                let texture = &cells[body.pose.item as usize];
-                let [width, height] = [body.radius, body.pose.half_height].map(|half| 2.0 * half);
+                let texture = &cells[extent.pose.item as usize];
+                let [width, height] =
+                    [extent.radius, extent.pose.half_height].map(|half| 2.0 * half);
                 if texture.is_squeezed(width, height) {
                     texture.mip_for(width, height)?;
                 }
             }
             reserve(&mut self.entries, grid.tiles())?;
             let hull = Hull {
-                centre: [body.x, body.y],
-                direction: [body.pose.cos, body.pose.sin],
-                half: [reach(body.radius), reach(body.pose.half_height)],
+                centre: [extent.x, extent.y],
+                direction: [extent.pose.cos, extent.pose.sin],
+                half: [reach(extent.radius), reach(extent.pose.half_height)],
             };
-            let record = self.dots.len() as u32;
+            let record = self.packed.len() as u32;
             hull.each_tile(grid, |tile| self.entries.push(Entry { tile, record }));
-            self.dots.push(dot);
-            self.bodies.push(body);
+            self.packed.push(packed);
+            self.extents.push(extent);
         }
         Ok(())
     }
 
-    /// For this many more dots with bodies.
+    /// For this many more records with extents.
     fn make_room(&mut self, count: usize) -> Result<(), Exhausted> {
-        self.bodies.resize(self.dots.len(), Body::default());
-        reserve(&mut self.dots, count)?;
-        reserve(&mut self.bodies, count)
+        self.extents.resize(self.packed.len(), Extent::default());
+        reserve(&mut self.packed, count)?;
+        reserve(&mut self.extents, count)
     }
 
     /// Gives each tile one record for the whole ribbon, since its pixels are blended only once.
@@ -225,17 +227,17 @@ impl Stage {
                 let item = self.stretches.len() as u32;
                 self.open[tile as usize] = item;
                 self.stretches.push(Stretch { start, end });
-                self.entries.push(Entry { tile, record: self.dots.len() as u32 });
-                self.dots.push(Dot::of_body([0.0; 4]));
-                self.bodies
-                    .push(Body { pose: Pose { item, ..Pose::default() }, ..Body::default() });
+                self.entries.push(Entry { tile, record: self.packed.len() as u32 });
+                self.packed.push(Packed::with_extent([0.0; 4]));
+                self.extents
+                    .push(Extent { pose: Pose { item, ..Pose::default() }, ..Extent::default() });
             });
         }
         Ok(())
     }
 }
 
-fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Dot, Body)> {
+fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Packed, Extent)> {
     let (mut x, mut y, width, height) = (chunk.x[i], chunk.y[i], chunk.width[i], chunk.height[i]);
     let color = chunk.color.each_ref().map(|channel| channel[i]);
     let visible = width >= 0.0 && height > 0.0 && height.is_finite() && color[3] > 0.0;
@@ -262,7 +264,10 @@ fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Dot, Body)> {
     if (length_squared - 1.0).abs() > 1e-4 {
         (cos, sin) = (cos / length_squared.sqrt(), sin / length_squared.sqrt());
     }
-    Some((Dot::of_body(color), Body { x, y, radius, pose: Pose { half_height, cos, sin, item } }))
+    Some((
+        Packed::with_extent(color),
+        Extent { x, y, radius, pose: Pose { half_height, cos, sin, item } },
+    ))
 }
 
 /// Moves both ends of an interval, given by its centre and half length, to pixel boundaries.

@@ -4,13 +4,13 @@
 //! the loads of texels, then filtering and blending. Done block by block, that chain is longer than
 //! a CPU can look ahead, and the blocks do not overlap.
 
-use super::blend::Ink;
 use super::boxed::{Sides, upright_if_tiny};
-use super::painter::{Bounds, Offsets, Painter};
-use super::record::{Pose, Record, larger};
-use super::texture::{Mip, Texels, Texture};
-use super::{Blend, Mosaic, Tessera};
 use crate::base::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
+use crate::raster::record::{Pose, Record, larger};
+use crate::raster::texture::{Mip, Texels, Texture};
+use crate::raster::tile::blend::Ink;
+use crate::raster::tile::painter::{Bounds, Offsets, Painter};
+use crate::raster::{Blend, Mosaic, Tessera};
 use fearless_simd::{f32x8, i32x16, prelude::*, u32x16};
 
 /// Blocks to a batch, which stays in the L1 cache.

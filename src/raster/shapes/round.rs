@@ -1,85 +1,13 @@
-//! The shapes that have only a diameter: discs, glows, spheres and rings.
+//! The shapes that have only a diameter, besides discs: glows, spheres and rings.
 
-use super::blend::Ink;
+use super::disc::{Rim, TINY_RADIUS, tiny_disc};
 use super::glow::{LEAST_RADIUS, Light, Profile};
-use super::painter::{Bounds, Offsets, Painter};
-use super::record::{LEAST_REACH, Record, larger, smaller};
-use super::speck::{SPECK_RADIUS, speck};
-use crate::base::simd::{Floats, splat, spread_all, total, unit, with_alpha};
+use crate::base::simd::{spread_all, unit, with_alpha};
+use crate::raster::record::{LEAST_REACH, Record, larger, smaller};
+use crate::raster::tile::blend::Ink;
+use crate::raster::tile::painter::{Bounds, Painter};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
-
-/// Below this radius, the samples of a rim miss its area by over 2% at some offsets.
-pub const LEAST_PLAIN_RADIUS: f32 = 2.2;
-
-/// A disc's coverage as a ramp in the squared distance. The ramp is a pixel wide, needs no root,
-/// and holds exactly the disc's area, where a ramp in the distance holds too much.
-#[derive(Clone, Copy)]
-struct Rim {
-    slope: f32,
-    height: f32,
-}
-
-impl Rim {
-    #[inline(always)]
-    fn new(radius: f32) -> Self {
-        Self { slope: 0.5 / radius, height: 0.5 + 0.5 * radius }
-    }
-
-    #[inline(always)]
-    fn cover<S: Simd>(self, squared: Floats<S>) -> Floats<S> {
-        unit(splat(squared.simd, self.height) - squared * self.slope)
-    }
-
-    /// How many times `cover × (1 − cover)` to add for a small disc's samples to sum to its area.
-    /// That leaves its inside solid and its outside clear.
-    #[inline(always)]
-    fn correction<S: Simd>(self, painter: &Painter<S>, record: &Record) -> f32 {
-        let near = [record.x - record.x.floor() + 3.0, record.y - record.y.floor() + 3.0];
-        let (mut sum, mut squares) = (painter.splat(0.0), painter.splat(0.0));
-        for corner in [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0], [4.0, 4.0]] {
-            let at = Offsets::from(painter.simd, [near[0] - corner[0], near[1] - corner[1]]);
-            let cover = self.cover(at.squared());
-            (sum, squares) = (sum + cover, squares + cover * cover);
-        }
-        let sum = total(sum);
-        (PI * record.radius * record.radius - sum) / (sum - total(squares))
-    }
-}
-
-#[inline(always)]
-pub fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
-    let radius = record.radius;
-    if radius <= SPECK_RADIUS {
-        return speck(painter, record, radius, PI * radius * radius);
-    }
-    if radius >= LEAST_PLAIN_RADIUS {
-        return large_disc(painter, record);
-    }
-    let rim = Rim::new(radius);
-    let correction = rim.correction(painter, record);
-    painter.fill(
-        Bounds::round(record, radius + 0.5),
-        record.color,
-        #[inline(always)]
-        |at| {
-            let cover = rim.cover(at.squared());
-            cover + (cover - cover * cover) * correction
-        },
-    );
-}
-
-/// [`disc`] from [`LEAST_PLAIN_RADIUS`] on.
-#[inline(always)]
-pub fn large_disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
-    let rim = Rim::new(record.radius);
-    painter.fill(
-        Bounds::round(record, record.radius + 0.5),
-        record.color,
-        #[inline(always)]
-        |at| rim.cover(at.squared()),
-    );
-}
 
 #[inline(always)]
 pub fn glow<S: Simd>(painter: &mut Painter<S>, record: &Record) {
@@ -107,8 +35,8 @@ pub fn glow<S: Simd>(painter: &mut Painter<S>, record: &Record) {
 pub fn ring<S: Simd>(painter: &mut Painter<S>, record: &Record, stroke: f32) {
     let radius = record.radius;
     let hole = larger(radius - larger(stroke, 0.0), 0.0);
-    if radius <= SPECK_RADIUS {
-        return speck(painter, record, radius, PI * (radius * radius - hole * hole));
+    if radius <= TINY_RADIUS {
+        return tiny_disc(painter, record, radius, PI * (radius * radius - hole * hole));
     }
     // A band under a pixel wide is drawn wider and fainter.
     let drawn_hole = smaller(hole, radius - 1.0);
@@ -137,11 +65,11 @@ const MEAN_SHADE: f32 = 0.55;
 #[inline(always)]
 pub fn sphere<S: Simd>(painter: &mut Painter<S>, record: &Record) {
     let radius = record.radius;
-    if radius <= SPECK_RADIUS {
+    if radius <= TINY_RADIUS {
         let [r, g, b, a] = record.color;
         let shaded =
             Record { color: [r * MEAN_SHADE, g * MEAN_SHADE, b * MEAN_SHADE, a], ..*record };
-        return speck(painter, &shaded, radius, PI * radius * radius);
+        return tiny_disc(painter, &shaded, radius, PI * radius * radius);
     }
     let (rim, scale) = (Rim::new(radius), 1.0 / radius);
     let ink = Ink::new(painter.simd, painter.blend, record.color).color;
