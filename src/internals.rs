@@ -2,11 +2,12 @@
 
 pub use crate::base::color::BlendSpace;
 pub use crate::base::simd::{levels, widest};
-pub use crate::composite::{Bloom, Film, Settings, Tone};
+pub use crate::composite::{Bloom, Settings, Tone};
 pub use crate::encode::png_bytes;
 pub use crate::raster::{
     Backdrop, Bins, Blend, Canvas, Chunk, Primitives, RibbonPoint, Run, Shape, Style, Texture,
 };
+pub use crate::render::Film;
 pub use crate::sim::fluid::{Config as FluidConfig, Fluid, Splat, Wall};
 
 use crate::base::time::Time;

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 
 /// Floats that start on a cache line, so that no vector straddles two.
+#[derive(Default)]
 pub struct Aligned {
     floats: Vec<f32>,
     used: Range<usize>,

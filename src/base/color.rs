@@ -1,4 +1,4 @@
-//! Colours as people write them, and the two spaces that they are blended in.
+//! Colours as people write them, and the ways in which they are blended and brought to a screen.
 
 /// A colour as CSS has it: sRGB-coded channels and straight alpha, each from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +47,30 @@ impl BlendSpace {
     pub fn color(self, Srgba([r, g, b, a]): Srgba) -> [f32; 4] {
         [self.channel(r), self.channel(g), self.channel(b), a]
     }
+}
+
+/// What a colour is multiplied by in a blend, as OpenGL has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Factor {
+    Zero,
+    One,
+    SourceColor,
+    OneMinusSourceColor,
+    SourceAlpha,
+    OneMinusSourceAlpha,
+    DestinationColor,
+    OneMinusDestinationColor,
+}
+
+/// How light of any strength is brought into the range of a screen, channel by channel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Clamp,
+    /// `x / (1 + x)`.
+    Reinhard,
+    /// Narkowicz's fit to the ACES film curve.
+    Aces,
 }
 
 pub fn srgb_to_linear(coded: f32) -> f32 {

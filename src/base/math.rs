@@ -3,6 +3,7 @@
 //! The functions use only `+ − × ÷ √` and selects, and have no branches, so loops over them
 //! vectorise.
 
+use super::rounding::{nearest, nearest_i32};
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 /// A point or a direction: x to the right, y down, z into the screen.
@@ -140,11 +141,22 @@ pub fn lerp(from: f32, to: f32, share: f32) -> f32 {
     from + (to - from) * share
 }
 
+/// `f32::max` in one instruction. A NaN in `value` gives `bound`.
+#[inline(always)]
+pub fn larger(value: f32, bound: f32) -> f32 {
+    if value > bound { value } else { bound }
+}
+
+/// `f32::min` in one instruction. A NaN in `value` gives `bound`.
+#[inline(always)]
+pub fn smaller(value: f32, bound: f32) -> f32 {
+    if value < bound { value } else { bound }
+}
+
 /// `value` held to `low..=high`, by selects, which treat NaN and zeros alike everywhere.
 #[inline(always)]
 pub fn clamp(value: f32, low: f32, high: f32) -> f32 {
-    let value = if value > low { value } else { low };
-    if value < high { value } else { high }
+    smaller(larger(value, low), high)
 }
 
 /// Degrees as turns, the unit of [`sin_cos`].
@@ -153,16 +165,12 @@ pub fn turns(degrees: f32) -> f32 {
     degrees / 360.0
 }
 
-/// Adding this pushes a number's fraction out of an `f32`, and so rounds it to a whole one.
-const ROUNDER: f32 = 12_582_912.0;
-
 /// The sine and cosine of an angle in turns, within 2e-7, and exact at quarter turns.
 #[inline(always)]
 pub fn sin_cos(turns: f32) -> (f32, f32) {
     let quarters = clamp(turns, -1e6, 1e6) * 4.0;
-    let rounded = quarters + ROUNDER;
-    let quadrant = rounded.to_bits();
-    let x = (quarters - (rounded - ROUNDER)) * std::f32::consts::FRAC_PI_2;
+    let quadrant = nearest_i32(quarters);
+    let x = (quarters - nearest(quarters)) * std::f32::consts::FRAC_PI_2;
     let xx = x * x;
     let sin = x + x
         * xx
@@ -176,11 +184,10 @@ pub fn sin_cos(turns: f32) -> (f32, f32) {
 #[inline(always)]
 pub fn exp_neg(x: f32) -> f32 {
     let halvings = clamp(x, 0.0, 40.0) * -std::f32::consts::LOG2_E;
-    let rounded = halvings + ROUNDER;
-    let r = (halvings - (rounded - ROUNDER)) * std::f32::consts::LN_2;
+    let r = (halvings - nearest(halvings)) * std::f32::consts::LN_2;
     let tail = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0));
     let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * tail)));
-    let power = f32::from_bits(rounded.to_bits().wrapping_add(127) << 23);
+    let power = f32::from_bits((nearest_i32(halvings) + 127).cast_unsigned() << 23);
     if x < 40.0 { series * power } else { 0.0 }
 }
 

@@ -13,6 +13,7 @@ pub mod memory;
 pub mod picture;
 pub mod pool;
 pub mod random;
+pub mod rounding;
 pub mod simd;
 pub mod time;
 pub mod wording;

@@ -1,10 +1,7 @@
 //! Scene time as an integer, so that no sum of intervals ever drifts.
 
+use super::rounding::{nearest_i64, to_f64};
 use std::ops::{Add, Sub};
-
-/// Beside this, an `f64`'s low bits are a whole number. Converting that way vectorises on CPUs that
-/// have no vector conversion of 64-bit integers.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// An instant or a span, in units of 1/705,600,000 s, which divides all usual frame rates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,15 +37,13 @@ impl Time {
     /// Seconds at the precision of particle state, for a span under 36 days, such as an age.
     #[inline(always)]
     pub fn seconds_f32(self) -> f32 {
-        let units = f64::from_bits(ROUNDER.to_bits().wrapping_add_signed(self.0)) - ROUNDER;
-        (units * (1.0 / Self::PER_SECOND as f64)) as f32
+        (to_f64(self.0) * (1.0 / Self::PER_SECOND as f64)) as f32
     }
 
     /// The nearest unit to a span under 36 days.
     #[inline(always)]
     pub fn from_short_seconds(seconds: f64) -> Self {
-        let rounded = seconds * Self::PER_SECOND as f64 + ROUNDER;
-        Self(rounded.to_bits().wrapping_sub(ROUNDER.to_bits()) as i64)
+        Self(nearest_i64(seconds * Self::PER_SECOND as f64))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use super::{Settings, Tone};
 use crate::base::color::BlendSpace;
+use crate::base::math::clamp;
+use crate::base::rounding::{low_byte, nearest};
 use crate::base::simd::{Floats, Quad, dispatch, load, load_planes, splat, unit};
 use crate::raster::{Canvas, TILE_WIDTH};
 use fearless_simd::{Level, prelude::*, u8x64, u32x16};
@@ -16,7 +18,7 @@ const CURVE: [f32; 7] =
 #[repr(align(64))]
 pub struct Glow(pub [[Quad; TILE_WIDTH / 16]; 3]);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Finish {
     space: BlendSpace,
     opaque: bool,
@@ -27,7 +29,7 @@ pub struct Finish {
 
 impl Finish {
     pub fn new(canvas: &Canvas, settings: &Settings) -> Self {
-        let exposure = if settings.exposure > 0.0 { settings.exposure.min(1e6) } else { 0.0 };
+        let exposure = clamp(settings.exposure, 0.0, 1e6);
         let gain = match canvas.space() {
             BlendSpace::Linear => exposure,
             BlendSpace::Srgb => libm::powf(exposure, 1.0 / 2.2),
@@ -78,7 +80,7 @@ impl Finish {
         } else {
             straightened(coded, unit(a) * 255.0)
         };
-        byte(r) | byte(g) << 8 | byte(b) << 16 | byte(a) << 24
+        low_byte(r) | low_byte(g) << 8 | low_byte(b) << 16 | low_byte(a) << 24
     }
 
     #[inline(always)]
@@ -98,20 +100,6 @@ impl Finish {
     }
 }
 
-/// Adding this rounds a small number to an integer, which is then in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
-
-/// Levels from 0 to 255, rounded.
-#[inline(always)]
-fn byte<S: Simd>(levels: Floats<S>) -> u32x16<S> {
-    (levels + ROUNDER).bitcast::<u32x16<S>>() & 0xff
-}
-
-#[inline(always)]
-fn rounded<S: Simd>(values: Floats<S>) -> Floats<S> {
-    values + ROUNDER - ROUNDER
-}
-
 #[inline(always)]
 fn srgb_levels<S: Simd>(light: Floats<S>) -> Floats<S> {
     let root = light.sqrt();
@@ -129,15 +117,15 @@ fn straightened<S: Simd>(
 ) -> ([Floats<S>; 3], Floats<S>) {
     let simd = coverage.simd;
     let exact = channels[0].max(channels[1]).max(channels[2]).max(coverage);
-    let alpha = rounded(exact);
+    let alpha = nearest(exact);
     let step = splat(simd, 255.0) / alpha.max(1.0);
     for on_black in &mut channels {
-        let color = rounded(*on_black * 255.0 / exact.max(0.25));
+        let color = nearest(*on_black * 255.0 / exact.max(0.25));
         // Alpha is rounded too. Keep to the colours that a viewer's multiplication takes back to the
         // very level that the pixel has on black; none of these bounds is ever a whole number.
-        let level = rounded(*on_black);
+        let level = nearest(*on_black);
         let (least, most) =
-            (rounded((level - 0.5) * step + 0.5), rounded((level + 0.5) * step - 0.5));
+            (nearest((level - 0.5) * step + 0.5), nearest((level + 0.5) * step - 0.5));
         let color = color.max(least).min(most).min(255.0);
         *on_black = alpha.simd_gt(0.0).select(color, splat(simd, 0.0));
     }

@@ -1,16 +1,17 @@
-//! Light into a finished frame: motion-blur samples, bloom, exposure, tone and 8-bit coding.
-//! Knows nothing of primitives.
+//! A surface into a finished frame: bloom, exposure, tone and 8-bit coding. Knows nothing of
+//! primitives.
 
 mod bloom;
-mod film;
+mod compositor;
 mod finish;
 pub mod pixel_art;
 #[cfg(test)]
 mod tests;
 
-pub use film::Film;
+pub use crate::base::color::Tone;
+pub use compositor::Compositor;
 
-/// What happens to the light after it is drawn.
+/// What happens to the light after it is drawn. Each frame may have its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// A factor on all light.
@@ -23,17 +24,6 @@ impl Default for Settings {
     fn default() -> Self {
         Self { exposure: 1.0, tone: Tone::Clamp, bloom: None }
     }
-}
-
-/// How light of any strength is brought into the range of a screen, channel by channel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tone {
-    #[default]
-    Clamp,
-    /// `x / (1 + x)`.
-    Reinhard,
-    /// Narkowicz's fit to the ACES film curve.
-    Aces,
 }
 
 /// Bright light bleeding into its surroundings.

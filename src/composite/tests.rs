@@ -1,9 +1,10 @@
-//! The film against closed forms.
+//! The compositor against closed forms.
 
-use super::{Bloom, Film, Settings, Tone};
+use super::{Bloom, Settings, Tone};
 use crate::base::color::{BlendSpace, linear_to_srgb, srgb_to_linear};
 use crate::raster::tests::list::{BLACK, Item, bin, picture, plain, render, sprite};
 use crate::raster::{Backdrop, Blend, Canvas, Shape};
+use crate::render::Film;
 
 const SPACES: [BlendSpace; 2] = [BlendSpace::Linear, BlendSpace::Srgb];
 const SQUARE: Shape = Shape::Square { stroke: None, snap: false };
@@ -167,6 +168,30 @@ fn bloom_is_the_same_whether_or_not_dark_parts_of_the_frame_are_left_out() {
                 frame == render(&canvas, settings, &[veil.clone(), spark]),
                 "{radius} at {at:?}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_frame_after_other_settings_is_as_if_there_had_been_none() {
+    let ramp = (0..300 * 90).map(|index| [(index % 300) as f32 / 400.0, 0.1, 0.0, 1.0]).collect();
+    let ramp = Canvas::new(300, 90, BlendSpace::Linear, Backdrop::Picture(ramp));
+    let spark = [Item::new(SQUARE, [20.0; 2], [3.0; 2]).painted(Blend::Add, [90.0, 9.0, 0.0, 1.0])];
+    for canvas in [plain([300, 90], BlendSpace::Srgb, [0.2, 0.0, 0.0, 1.0]), ramp] {
+        let (mut film, mut frame) =
+            (Film::new(canvas.clone(), Settings::default(), 1), Default::default());
+        for (exposure, threshold, strength, radius) in [
+            (1.0, 0.8, 1.0, 4.0),
+            (0.3, 0.1, 2.0, 90.0),
+            (0.3, 0.9, 0.5, 17.0),
+            (2.0, 0.5, 0.0, 17.0),
+            (1.0, 0.5, 1.0, 40.0),
+        ] {
+            let bloom = Some(Bloom { threshold, strength, radius });
+            let settings = Settings { exposure, bloom, ..Settings::default() };
+            film.adjust(settings).unwrap();
+            film.develop(&bin(&canvas, &spark), &mut frame);
+            assert!(frame == render(&canvas, settings, &spark), "{settings:?}");
         }
     }
 }

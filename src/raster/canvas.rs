@@ -1,4 +1,4 @@
-//! The surface that is drawn on: its size, its division into tiles, and what lies behind.
+//! What is drawn on: its size, its division into tiles, and what lies behind.
 
 use crate::base::color::BlendSpace;
 use std::ops::Range;
@@ -16,6 +16,16 @@ pub enum Backdrop {
     Picture(Vec<[f32; 4]>),
 }
 
+impl Backdrop {
+    /// The one colour, or all of the picture's.
+    pub fn pixels(&self) -> &[[f32; 4]] {
+        match self {
+            Self::Color(color) => std::slice::from_ref(color),
+            Self::Picture(pixels) => pixels,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Canvas {
     grid: Grid,
@@ -31,15 +41,11 @@ impl Canvas {
             "the caller checks the frame's size"
         );
         let grid = Grid { width: width as usize, height: height as usize };
+        if let Backdrop::Picture(pixels) = &backdrop {
+            assert_eq!(pixels.len(), grid.pixels());
+        }
         // A filtered picture's alpha may fall a rounding error short of 1.
-        let is_opaque = |pixel: &[f32; 4]| pixel[3] > 0.9999;
-        let opaque = match &backdrop {
-            Backdrop::Color(color) => is_opaque(color),
-            Backdrop::Picture(pixels) => {
-                assert_eq!(pixels.len(), grid.width * grid.height);
-                pixels.iter().all(is_opaque)
-            }
-        };
+        let opaque = backdrop.pixels().iter().all(|pixel| pixel[3] > 0.9999);
         Self { grid, space, backdrop, opaque }
     }
 
@@ -93,6 +99,10 @@ pub struct Grid {
 }
 
 impl Grid {
+    pub fn pixels(self) -> usize {
+        self.width * self.height
+    }
+
     pub fn columns(self) -> usize {
         self.width.div_ceil(TILE_WIDTH)
     }

@@ -1,6 +1,6 @@
-//! Primitives into light. Knows nothing of particles or scenes.
+//! Primitives into a float [`Surface`]. Knows nothing of particles or scenes.
 //!
-//! [`Bins`] copies the primitives into the tiles that they touch, in draw order. A [`Tile`] is then
+//! [`Bins`] copies the primitives into the tiles that they touch, in draw order. A tile is then
 //! drawn by one thread, in cache, from its own bin alone. Each pixel has one owner and meets its
 //! primitives in list order, so the thread count cannot change a bit.
 
@@ -9,6 +9,7 @@ mod canvas;
 mod primitive;
 mod record;
 mod shapes;
+mod surface;
 #[cfg(test)]
 pub(crate) mod tests;
 mod texture;
@@ -17,5 +18,5 @@ mod tile;
 pub use bins::{Bins, Patch, packed::ShortRgb};
 pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
 pub use primitive::*;
+pub use surface::{Rasterizer, Reads, Rows, Surface};
 pub use texture::Texture;
-pub use tile::Tile;

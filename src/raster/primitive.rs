@@ -6,6 +6,7 @@
 //! as `bins::packed` says.
 
 use super::Texture;
+pub use crate::base::color::Factor;
 use std::sync::Arc;
 
 /// An ordered list of primitives that is produced a chunk at a time, on many threads at once, so
@@ -86,18 +87,6 @@ pub enum Blend {
         source: Factor,
         destination: Factor,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Factor {
-    Zero,
-    One,
-    SourceColor,
-    OneMinusSourceColor,
-    SourceAlpha,
-    OneMinusSourceAlpha,
-    DestinationColor,
-    OneMinusDestinationColor,
 }
 
 /// Neighbouring primitives of one style.

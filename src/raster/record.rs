@@ -1,6 +1,7 @@
 //! A primitive as the kernels see it: finite and in range.
 
 use super::{RibbonPoint, Shape};
+use crate::base::math::{larger, smaller};
 
 /// Positions beyond this are dropped and sizes are cut to a few times it, so that a squared length
 /// stays finite and no kernel ever meets a NaN.
@@ -56,18 +57,6 @@ impl Shape {
 #[inline(always)]
 pub fn reach(half_side: f32) -> f32 {
     larger(half_side + 0.5, LEAST_REACH)
-}
-
-/// `f32::max` in one instruction. A NaN in `value` gives `bound`.
-#[inline(always)]
-pub fn larger(value: f32, bound: f32) -> f32 {
-    if value > bound { value } else { bound }
-}
-
-/// `f32::min` in one instruction. A NaN in `value` gives `bound`.
-#[inline(always)]
-pub fn smaller(value: f32, bound: f32) -> f32 {
-    if value < bound { value } else { bound }
 }
 
 /// Brings a colour into the range that the kernels rely on.

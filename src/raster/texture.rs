@@ -1,8 +1,8 @@
 //! Images made ready for sprites: premultiplied, in the blend space, with mipmaps.
 
-use super::record::{larger, smaller};
 use crate::base::color::BlendSpace;
 use crate::base::frame::Frame;
+use crate::base::math::{larger, smaller};
 use crate::base::memory::{self, Exhausted};
 use std::sync::{Arc, OnceLock};
 

@@ -2,6 +2,7 @@
 
 mod auto_length;
 mod blending;
+mod film;
 mod frames;
 mod framing;
 mod goldens;
@@ -12,6 +13,7 @@ pub mod resume;
 mod scene;
 mod trace;
 
+pub use film::Film;
 pub use frames::Frames;
 pub use goldens::assert_golden;
 pub use inputs::files_named_by;

@@ -3,7 +3,7 @@
 //! While the tiles of one frame are drawn, the next is simulated and, if it is small, binned, and the
 //! caller encodes the one before. Those are all the frames in flight, whatever the clip's length.
 
-use super::{Scene, frames::receive};
+use super::{Film, Scene, frames::receive};
 use crate::{
     Error, Frame, Result,
     base::{
@@ -14,12 +14,9 @@ use crate::{
         memory::{self, Exhausted},
         time::Time,
     },
-    composite::{self, Film},
+    composite,
     raster::{Bins, Canvas, Grid},
-    scene::{
-        family::CROSS_FADE,
-        spec::{Post, Tone},
-    },
+    scene::{family::CROSS_FADE, spec::Post},
     sim::Sim,
     view::{Footage, View},
 };
@@ -290,6 +287,8 @@ impl Camera<'_> {
         if let Some(canvas) = footage.change(&render.view, film.canvas(), time)? {
             *film = render.film(canvas)?;
         }
+        let settings = post_settings(&render.scene.spec().post, render.scale);
+        film.adjust(settings).map_err(|exhausted| render.too_large(exhausted))?;
         let advance = |sim: &mut Sim, time| {
             render.timed(|stats| &mut stats.simulate, || sim.advance(time, go_on))
         };
@@ -333,11 +332,7 @@ impl Camera<'_> {
 fn post_settings(post: &Post, scale: f32) -> composite::Settings {
     composite::Settings {
         exposure: post.exposure,
-        tone: match post.tone {
-            Tone::Clamp => composite::Tone::Clamp,
-            Tone::Reinhard => composite::Tone::Reinhard,
-            Tone::Aces => composite::Tone::Aces,
-        },
+        tone: post.tone,
         bloom: post.bloom.as_ref().map(|bloom| composite::Bloom {
             threshold: bloom.threshold,
             strength: bloom.strength,

@@ -301,19 +301,18 @@ table! {
     }
 }
 
-words! {
-    /// An OpenGL blend factor.
-    pub enum Factor {
-        Zero = "zero",
-        One = "one",
-        SourceColor = "source_color",
-        OneMinusSourceColor = "one_minus_source_color",
-        SourceAlpha = "source_alpha",
-        OneMinusSourceAlpha = "one_minus_source_alpha",
-        DestinationColor = "destination_color",
-        OneMinusDestinationColor = "one_minus_destination_color",
-    }
-}
+pub use crate::base::color::Factor;
+
+words!(impl Factor {
+    Zero = "zero",
+    One = "one",
+    SourceColor = "source_color",
+    OneMinusSourceColor = "one_minus_source_color",
+    SourceAlpha = "source_alpha",
+    OneMinusSourceAlpha = "one_minus_source_alpha",
+    DestinationColor = "destination_color",
+    OneMinusDestinationColor = "one_minus_destination_color",
+});
 
 #[derive(Clone, Debug)]
 pub enum Blend {

@@ -111,17 +111,17 @@ macro_rules! words {
             $($(#[doc = $help])* $variant,)*
         }
 
+        words!(impl $name { $($(#[doc = $help])* $variant = $word,)* });
+    };
+    (impl $name:ident { $($(#[doc = $help:literal])* $variant:ident = $word:literal,)* }) => {
         impl $name {
             /// As a scene spells it.
             #[allow(dead_code, reason = "only an importer writes words")]
             pub fn word(self) -> &'static str {
-                [$($word),*][self as usize]
+                match self { $(Self::$variant => $word,)* }
             }
         }
 
-        words!(impl $name { $($(#[doc = $help])* $variant = $word,)* });
-    };
-    (impl $name:ident { $($(#[doc = $help:literal])* $variant:ident = $word:literal,)* }) => {
         const _: () = {
             use $crate::scene::{context::Context, document::*, kind::*, read::*};
 

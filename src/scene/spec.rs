@@ -219,17 +219,16 @@ table! {
     }
 }
 
-words! {
-    /// A tone curve.
-    pub enum Tone {
-        /// Cuts each channel off at 1.
-        Clamp = "clamp",
-        /// Compresses gently, and never reaches white.
-        Reinhard = "reinhard",
-        /// A filmic curve, with more contrast.
-        Aces = "aces",
-    }
-}
+pub use crate::base::color::Tone;
+
+words!(impl Tone {
+    /// Cuts each channel off at 1.
+    Clamp = "clamp",
+    /// Compresses gently, and never reaches white.
+    Reinhard = "reinhard",
+    /// A filmic curve, with more contrast.
+    Aces = "aces",
+});
 
 table! {
     /// A halo round bright light.

@@ -5,12 +5,10 @@
 
 use super::planar::{CHANNELS, MARGIN, Planar, get, halved, put, stride, within};
 use crate::base::simd::{Floats, dispatch, load_planes, splat};
-use crate::raster::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use crate::raster::{Grid, Rows, TILE_HEIGHT, TILE_WIDTH};
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 
-/// A tile's row of the frame with this number, and then any values up to [`TILE_WIDTH`].
-pub type Rows<'a> = dyn Fn(usize) -> &'a [[f32; 4]] + 'a;
 /// Lends a tile's rows to the function, unless it is known to be dark.
 pub type Visit<'a> = dyn Fn(usize, &mut dyn FnMut(&Rows)) + Sync + 'a;
 

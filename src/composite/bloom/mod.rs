@@ -4,13 +4,14 @@
 //! wide, less the blur that shrinking and enlarging add by themselves. So the look follows the
 //! radius smoothly, at any scale, and a wide bloom costs no more than a narrow one.
 
-pub(super) mod bright;
+mod bright;
 mod planar;
 
 use super::Bloom;
 use super::finish::Glow;
+use crate::base::math::{clamp, larger};
 use crate::base::simd::dispatch;
-use crate::raster::{Grid, TILE_HEIGHT, TILE_WIDTH};
+use crate::raster::{Backdrop, Canvas, Grid, Surface, TILE_HEIGHT, TILE_WIDTH};
 use bright::Visit;
 use fearless_simd::{Level, prelude::*};
 use planar::{MOST_TAPS, Planar, doubled};
@@ -25,7 +26,11 @@ const LEAST_DEVIATION: f32 = 1.2;
 /// A tile reads short pieces of many rows, which a CPU does not foresee.
 const ROWS_AHEAD: isize = 3;
 
+/// The mean step in blooming light, from one edge of the backdrop to the other, that shows.
+const SEAM: f32 = 0.02;
+
 /// The pictures at one size.
+#[derive(Default)]
 struct Octave {
     bright: Planar,
     /// The lobes of this size and of all smaller ones.
@@ -34,86 +39,95 @@ struct Octave {
     taps: Vec<f32>,
 }
 
+#[derive(Default)]
 pub struct Pyramid {
     threshold: f32,
     /// Four deviations of the widest lobe, past which nothing of it shows.
     visible_reach: usize,
-    /// The axes along which the frame repeats.
-    pub tiling: [bool; 2],
+    /// The axes along which bloom may leave at one edge and come in at the other.
+    tiling: [bool; 2],
+    backdrop_blooms: bool,
     /// Half the frame's size, then a quarter, and so on.
     octaves: Vec<Octave>,
     /// The octaves hold only the part of the frame that light can reach, which starts here.
     corner: [usize; 2],
+    /// For each tile of the frame.
+    is_reached: Vec<bool>,
 }
 
 impl Pyramid {
-    pub fn new(bloom: Bloom, width: usize, height: usize) -> Self {
-        let radius =
-            if bloom.radius > 0.0 { bloom.radius.min(4.0 * width.max(height) as f32) } else { 0.0 };
-        let halvings = |share: f32| ((radius * share / LEAST_DEVIATION) as u32).max(2).ilog2();
-        let octave = |level: u32| {
-            // Lobes share an octave only when they are a pixel or two wide, and one stands in for all.
-            let lobes = || LOBES.iter().filter(|(share, _)| halvings(*share) == level);
-            let weight: f32 = lobes().map(|(_, weight)| weight).sum();
-            let moment: f32 = lobes().map(|(share, weight)| share * share * weight).sum();
-            let mut taps = Vec::new();
-            if weight > 0.0 {
-                // Each halving or doubling adds a variance of 3/4 of the finer pixel squared.
-                let pixel_area = (1u64 << (2 * level)) as f32;
-                let variance = radius * radius * moment / weight - 0.5 * (pixel_area - 1.0);
-                taps = gaussian(variance / pixel_area, (weight * bloom.strength.min(1e6)).sqrt());
-            }
-            let planar = || Planar::new(width.div_ceil(1 << level), height.div_ceil(1 << level));
-            Octave { bright: planar(), glow: planar(), taps }
-        };
-        let octaves = (1..=halvings(LOBES[LOBES.len() - 1].0)).map(octave).collect();
-        Self {
-            threshold: if bloom.threshold > 0.0 { bloom.threshold } else { 0.0 },
-            visible_reach: (4.0 * radius * LOBES[LOBES.len() - 1].0) as usize,
-            tiling: [false; 2],
-            octaves,
-            corner: [0; 2],
+    /// Two pictures of three floats, at a quarter of the pixels, a sixteenth and so on.
+    pub const BYTES_A_PIXEL: usize = 8;
+
+    /// Prepares for this bloom. `tiling` is the axes along which the frame repeats.
+    pub fn adjust(&mut self, canvas: &Canvas, bloom: Bloom, tiling: [bool; 2]) {
+        let Grid { width, height } = canvas.grid();
+        let radius = clamp(bloom.radius, 0.0, 4.0 * width.max(height) as f32);
+        let (widest, _) = LOBES[LOBES.len() - 1];
+        self.octaves.resize_with(halvings(radius, widest) as usize, Octave::default);
+        let mut size = [width, height];
+        for (octave, times) in self.octaves.iter_mut().zip(1..) {
+            size = half(size);
+            octave.bright.reshape(size, [false; 2]);
+            octave.glow.reshape(size, [false; 2]);
+            octave.taps = taps(radius, bloom.strength, times);
         }
+        self.visible_reach = (4.0 * radius * widest) as usize;
+        self.threshold = larger(bloom.threshold, 0.0);
+        let blooms = |&pixel| excess(pixel, self.threshold) > 0.0;
+        self.backdrop_blooms = canvas.backdrop().pixels().iter().any(blooms);
+        let is_seamless = seamless_axes(canvas, self.threshold);
+        self.tiling = [0, 1].map(|axis| tiling[axis] && is_seamless[axis]);
     }
 
-    /// How far a pixel is above the threshold.
-    pub fn excess(&self, [r, g, b, _]: [f32; 4]) -> f32 {
-        (r.max(g).max(b) - self.threshold).max(0.0)
-    }
-
-    /// Works out the bloom of a frame, of which only the tiles marked `lit` can have bright light.
-    /// Says which tiles the bloom may reach.
-    pub fn build(&mut self, level: Level, frame: Grid, lit: &[bool], visit: &Visit) -> Vec<bool> {
-        // Halving and doubling each spread light by under two of an octave's pixels.
-        let reaches =
-            self.octaves.iter().zip(1..).map(|(octave, level)| (octave.taps.len() + 4) << level);
-        let reach = reaches.max().unwrap_or(0);
-        let mut glowing = vec![false; frame.tiles()];
+    /// Works out the bloom of a frame.
+    pub fn build(&mut self, level: Level, surface: &Surface) {
+        let frame = surface.canvas().grid();
+        self.is_reached = vec![false; frame.tiles()];
+        let is_lit = |tile| self.backdrop_blooms || !surface.is_blank(&surface.tile(tile));
+        let lit: Vec<bool> = (0..frame.tiles()).map(is_lit).collect();
+        let reach = self.reach();
         let margin = if self.tiling == [false; 2] { reach } else { frame.width.max(frame.height) };
-        let Some((corner, window)) = window(frame, lit, margin, 1 << self.octaves.len()) else {
-            return glowing;
+        let Some((corner, window)) = window(frame, &lit, margin, 1 << self.octaves.len()) else {
+            return;
         };
         self.corner = corner;
-        let half = |size: [usize; 2]| size.map(|side| side.div_ceil(2));
-        self.octaves[0].bright.reshape(half([window.width, window.height]), self.tiling);
         let in_frame = |tile: usize| {
             frame.tile_at(corner[0] + window.xs(tile).start, corner[1] + window.ys(tile).start)
         };
         let visit: &Visit = &|tile, read| {
             if lit[in_frame(tile)] {
-                visit(in_frame(tile), &mut |rows| read(&|y| rows(corner[1] + y)));
+                let patch = surface.tile(in_frame(tile));
+                surface.read(&patch, &mut |rows| read(&|y| rows(corner[1] + y)));
             }
         };
-        let bright =
-            bright::gather(level, window, self.threshold, visit, &mut self.octaves[0].bright);
-        if !bright.contains(&true) {
-            return glowing;
-        }
         let largest = &mut self.octaves[0].bright;
+        largest.reshape(half([window.width, window.height]), self.tiling);
+        let bright = bright::gather(level, window, self.threshold, visit, largest);
+        if !bright.contains(&true) {
+            return;
+        }
         let crosses = largest.is_lit_near_seam(self.visible_reach / 2 + 1);
-        let wraps = self.tiling.map(|tiles| tiles && crosses);
-        largest.wraps = wraps;
-        let mut sizes = vec![largest.size()];
+        self.blur(level, self.tiling.map(|tiles| tiles && crosses));
+        if crosses {
+            return self.is_reached.fill(true);
+        }
+        for (tile, is_near) in around(&bright, window.columns(), reach).into_iter().enumerate() {
+            self.is_reached[in_frame(tile)] = is_near;
+        }
+    }
+
+    /// How many pixels the taps carry light.
+    fn reach(&self) -> usize {
+        // Halving and doubling each spread light by under two of an octave's pixels.
+        let reaches = self.octaves.iter().zip(1..);
+        reaches.map(|(octave, times)| (octave.taps.len() + 4) << times).max().unwrap_or(0)
+    }
+
+    /// Halves the bright light down to the smallest octave, and sums the lobes on the way back up.
+    fn blur(&mut self, level: Level, wraps: [bool; 2]) {
+        self.octaves[0].bright.wraps = wraps;
+        let mut sizes = vec![self.octaves[0].bright.size()];
         for index in 1..self.octaves.len() {
             let (done, rest) = self.octaves.split_at_mut(index);
             let (larger, size) = (&mut done[index - 1].bright, sizes[index - 1]);
@@ -131,17 +145,15 @@ impl Pyramid {
             glow.stretch(size);
             smaller = Some(&*glow);
         }
-        if crosses {
-            return vec![true; frame.tiles()];
-        }
-        for (tile, is_near) in around(&bright, window.columns(), reach).into_iter().enumerate() {
-            glowing[in_frame(tile)] = is_near;
-        }
-        glowing
+    }
+
+    /// Whether what [`Self::build`] made may show in a tile.
+    pub fn reaches(&self, tile: usize) -> bool {
+        self.is_reached[tile]
     }
 
     /// What [`Self::build`] made, along a tile's row from pixel (`x`, `y`).
-    pub fn glow(&self, level: Level, x: usize, y: usize, out: &mut Glow) {
+    pub fn glow<'a>(&self, level: Level, x: usize, y: usize, out: &'a mut Glow) -> &'a Glow {
         let (planar, x, y) = (&self.octaves[0].glow, x - self.corner[0], y - self.corner[1]);
         if y % 2 == 0 {
             planar.prefetch_row(y as isize / 2 + ROWS_AHEAD, x / 2..(x + TILE_WIDTH) / 2);
@@ -154,7 +166,49 @@ impl Pyramid {
                 right.store_array(second);
             }
         });
+        out
     }
+}
+
+/// How far a pixel is above the threshold.
+fn excess([r, g, b, _]: [f32; 4], threshold: f32) -> f32 {
+    (r.max(g).max(b) - threshold).max(0.0)
+}
+
+/// For each axis, whether the backdrop blooms alike at its two ends.
+fn seamless_axes(canvas: &Canvas, threshold: f32) -> [bool; 2] {
+    let Backdrop::Picture(pixels) = canvas.backdrop() else { return [true; 2] };
+    let is_seamless = |count: usize, step: usize, across: usize| {
+        let gap =
+            |at: usize| excess(pixels[at], threshold) - excess(pixels[at + across], threshold);
+        (0..count).map(|index| gap(index * step)).sum::<f32>().abs() < SEAM * count as f32
+    };
+    let Grid { width, height } = canvas.grid();
+    [is_seamless(height, width, width - 1), is_seamless(width, 1, (height - 1) * width)]
+}
+
+/// How often the frame is halved for the lobe that has this share of the radius.
+fn halvings(radius: f32, share: f32) -> u32 {
+    ((radius * share / LEAST_DEVIATION) as u32).max(2).ilog2()
+}
+
+/// The blur of the picture that has been halved `times` times. It is empty if no lobe is made there.
+fn taps(radius: f32, strength: f32, times: u32) -> Vec<f32> {
+    // Lobes share an octave only when they are a pixel or two wide, and one stands in for all.
+    let lobes = || LOBES.iter().filter(|(share, _)| halvings(radius, *share) == times);
+    let weight: f32 = lobes().map(|(_, weight)| weight).sum();
+    let moment: f32 = lobes().map(|(share, weight)| share * share * weight).sum();
+    if weight == 0.0 {
+        return Vec::new();
+    }
+    // Each halving or doubling adds a variance of 3/4 of the finer pixel squared.
+    let pixel_area = (1u64 << (2 * times)) as f32;
+    let variance = radius * radius * moment / weight - 0.5 * (pixel_area - 1.0);
+    gaussian(variance / pixel_area, (weight * strength.min(1e6)).sqrt())
+}
+
+fn half(size: [usize; 2]) -> [usize; 2] {
+    size.map(|side| side.div_ceil(2))
 }
 
 /// The corner and size of the whole tiles around all that is within `reach` pixels of a marked one.

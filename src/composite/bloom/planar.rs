@@ -25,6 +25,7 @@ const BAND: usize = 16;
 /// Is given a line's row and channel, the line, and a spare one.
 type LineWork<'a> = dyn Fn(isize, usize, &mut [f32], &mut [f32]) + Sync + 'a;
 
+#[derive(Default)]
 pub struct Planar {
     pub width: usize,
     pub height: usize,
@@ -52,7 +53,7 @@ pub fn within(index: isize, count: usize, wraps: bool) -> usize {
 }
 
 impl Planar {
-    pub fn new(width: usize, height: usize) -> Self {
+    fn new(width: usize, height: usize) -> Self {
         let values = Aligned::new(CHANNELS * stride(width) * height);
         Self { width, height, wraps: [false; 2], values }
     }

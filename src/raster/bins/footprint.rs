@@ -1,7 +1,9 @@
 //! The tiles that a shape touches.
 
+use crate::base::math::{larger, smaller};
+use crate::base::rounding::nearest_i32;
 use crate::raster::canvas::{Grid, TILE_HEIGHT, TILE_WIDTH};
-use crate::raster::record::{LEAST_REACH, larger, smaller};
+use crate::raster::record::LEAST_REACH;
 
 /// A rectangle of tiles: the first and last column, then the first and last row, a byte each.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,9 +17,8 @@ impl TileRect {
     pub fn around(grid: Grid, x: f32, y: f32, [reach_x, reach_y]: [f32; 2]) -> Self {
         #[inline(always)]
         fn tile(at: f32, pixels: usize, side: usize) -> u32 {
-            // Adding 2²³ leaves the nearest integer in the low bits. Unlike `as`, it vectorises.
-            let pixel = smaller(larger(at, 0.0), pixels as f32 - 1.0) + 8_388_608.0;
-            (pixel.to_bits() & 0xffff) / side as u32
+            let pixel = nearest_i32(smaller(larger(at, 0.0), pixels as f32 - 1.0)) & 0xffff;
+            pixel as u32 / side as u32
         }
         let [left, right, top, bottom] = [x - reach_x, x + reach_x, y - reach_y, y + reach_y];
         let on_canvas = (right > 0.0)

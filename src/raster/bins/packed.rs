@@ -1,8 +1,9 @@
 //! A primitive as the bins hold it. A frame of small particles is bound by memory, so that is
 //! sixteen bytes, and only a shape that is large or not round has more.
 
+use crate::base::math::{larger, smaller};
 use crate::base::simd::{Floats, planes};
-use crate::raster::record::{Pose, Record, larger, smaller, tame};
+use crate::raster::record::{Pose, Record, tame};
 use fearless_simd::{prelude::*, u32x16};
 
 /// The largest radius that a [`Packed`] holds by itself.

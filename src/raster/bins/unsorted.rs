@@ -4,11 +4,10 @@
 
 use super::footprint::{Hull, TileRect};
 use super::packed::{Extent, MOST_PACKED_RADIUS, Packed};
+use crate::base::math::{larger, smaller};
 use crate::base::memory::{Exhausted, reserve};
 use crate::raster::canvas::Grid;
-use crate::raster::record::{
-    FAR, Joint, LEAST_REACH, Pose, Stretch, is_drawable, larger, reach, smaller, tame,
-};
+use crate::raster::record::{FAR, Joint, LEAST_REACH, Pose, Stretch, is_drawable, reach, tame};
 use crate::raster::{Chunk, RibbonPoint, Run, Shape};
 
 /// Round shapes go through several passes, so many at a time that they stay in the L1 cache.

@@ -5,8 +5,9 @@
 
 use super::disc::{TINY_RADIUS, tiny_disc};
 use super::glow::{LEAST_RADIUS, Light, Profile};
+use crate::base::math::{larger, smaller};
 use crate::base::simd::{Floats, splat, unit};
-use crate::raster::record::{Pose, Record, larger, smaller};
+use crate::raster::record::{Pose, Record};
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;

@@ -6,9 +6,10 @@
 //! as scales on a ribbon that fades.
 
 use super::glow::{LEAST_RADIUS, Light, Profile};
+use crate::base::math::larger;
 use crate::base::simd::{Floats, Quad, load, repeat, splat, spread_all, unit};
 use crate::raster::canvas::{TILE_HEIGHT, TILE_WIDTH};
-use crate::raster::record::{Joint, Stretch, larger};
+use crate::raster::record::{Joint, Stretch};
 use crate::raster::tile::blend::Ink;
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};
 use fearless_simd::prelude::*;

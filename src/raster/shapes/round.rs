@@ -2,8 +2,9 @@
 
 use super::disc::{Rim, TINY_RADIUS, tiny_disc};
 use super::glow::{LEAST_RADIUS, Light, Profile};
+use crate::base::math::{larger, smaller};
 use crate::base::simd::{spread_all, unit, with_alpha};
-use crate::raster::record::{LEAST_REACH, Record, larger, smaller};
+use crate::raster::record::{LEAST_REACH, Record};
 use crate::raster::tile::blend::Ink;
 use crate::raster::tile::painter::{Bounds, Painter};
 use fearless_simd::prelude::*;

@@ -5,8 +5,9 @@
 //! a CPU can look ahead, and the blocks do not overlap.
 
 use super::boxed::{Sides, upright_if_tiny};
+use crate::base::math::larger;
 use crate::base::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
-use crate::raster::record::{Pose, Record, larger};
+use crate::raster::record::{Pose, Record};
 use crate::raster::texture::{Mip, Texels, Texture};
 use crate::raster::tile::blend::Ink;
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};

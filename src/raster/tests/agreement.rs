@@ -4,9 +4,10 @@ use super::list::{BLACK, Item, bin, bin_as_one_style, picture, plain, render, sp
 use super::reference;
 use crate::base::color::BlendSpace;
 use crate::base::frame::Frame;
-use crate::composite::{Bloom, Film, Settings, Tone};
+use crate::composite::{Bloom, Settings, Tone};
 use crate::raster::bins::packed::Packed;
-use crate::raster::{Blend, Canvas, Factor, Patch, RibbonPoint, Shape, Tile};
+use crate::raster::{Blend, Canvas, Factor, Patch, RibbonPoint, Shape, tile::Tile};
+use crate::render::Film;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 

@@ -2,8 +2,9 @@
 
 use crate::base::color::BlendSpace;
 use crate::base::frame::Frame;
-use crate::composite::{Film, Settings};
+use crate::composite::Settings;
 use crate::raster::*;
+use crate::render::Film;
 
 pub const BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -100,15 +101,15 @@ pub fn light([width, height]: [u32; 2], items: &[Item]) -> Vec<f32> {
     let canvas = plain([width, height], BlendSpace::Linear, BLACK);
     let bins = bin(&canvas, items);
     let mut reds = vec![0.0; (width * height) as usize];
-    for patch in bins.patches(1) {
-        Tile::draw(crate::base::simd::level(), &canvas, &bins, &patch, |tile| {
-            for y in patch.ys.clone() {
-                for (x, pixel) in patch.xs.clone().zip(tile.row(y)) {
-                    reds[y * width as usize + x] = pixel[0];
-                }
+    let mut rasterizer = Rasterizer::new(canvas, 1);
+    let surface = rasterizer.surface(&bins, Reads::Once);
+    surface.for_each_patch(&mut reds, &|patch, mut rows| {
+        surface.read(patch, &mut |light| {
+            for (reds, y) in rows.iter_mut().zip(patch.ys.clone()) {
+                reds.iter_mut().zip(light(y)).for_each(|(red, pixel)| *red = pixel[0]);
             }
         });
-    }
+    });
     reds
 }
 

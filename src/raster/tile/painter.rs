@@ -9,9 +9,11 @@
 
 use super::blend::{Ink, PixelBlock, WINDOW};
 use super::{GUARD, Pixels, SPARE_VECTORS, STRIDE};
+use crate::base::math::{larger, smaller};
+use crate::base::rounding::nearest_i32;
 use crate::base::simd::{Floats, load, repeat, splat};
 use crate::raster::canvas::{TILE_HEIGHT, TILE_WIDTH};
-use crate::raster::record::{Pose, Record, larger, smaller};
+use crate::raster::record::{Pose, Record};
 use crate::raster::{Blend, Patch};
 use fearless_simd::prelude::*;
 use std::ops::Range;
@@ -145,8 +147,7 @@ fn between(low: f32, high: f32, count: f32) -> Range<i32> {
 /// The floor of a small `value` that is not negative, without the checks of range that `as` makes.
 #[inline(always)]
 fn whole(value: f32) -> i32 {
-    // Adding 1.5 × 2²³ leaves the nearest integer in the low bits.
-    ((value - 0.499_99 + 12_582_912.0).to_bits() & 0xffff) as i32
+    nearest_i32(value - 0.499_99) & 0xffff
 }
 
 impl<'a, S: Simd> Painter<'a, S> {

@@ -3,17 +3,20 @@
 //! [`disc`] draws any one of them. Under the common blends, those that are [`tiny`] or [`small`] are
 //! worked out sixteen at a time.
 
+mod rim;
 mod small;
 mod tiny;
 
+pub use rim::Rim;
 pub use tiny::{TINY_RADIUS, tiny_disc};
 
-use crate::base::simd::{Floats, splat, total, unit};
+use crate::base::simd::total;
 use crate::raster::bins::BinRun;
 use crate::raster::bins::packed::PackedLanes;
 use crate::raster::record::Record;
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};
 use fearless_simd::prelude::*;
+use rim::{LEAST_PLAIN_RADIUS, correction};
 use small::SmallDiscs;
 use std::f32::consts::PI;
 use tiny::TinyDiscs;
@@ -25,42 +28,17 @@ pub struct Scratch {
     small: SmallDiscs,
 }
 
-/// Below this radius, the samples of a rim miss its area by over 2% at some offsets.
-const LEAST_PLAIN_RADIUS: f32 = 2.2;
-
-/// A disc's coverage as a ramp in the squared distance. The ramp is a pixel wide, needs no root,
-/// and holds exactly the disc's area, where a ramp in the distance holds too much.
-#[derive(Clone, Copy)]
-pub struct Rim {
-    slope: f32,
-    height: f32,
-}
-
-impl Rim {
-    #[inline(always)]
-    pub fn new(radius: f32) -> Self {
-        Self { slope: 0.5 / radius, height: 0.5 + 0.5 * radius }
+/// The [`correction`] of one disc.
+#[inline(always)]
+fn correction_of<S: Simd>(painter: &Painter<S>, record: &Record, rim: Rim) -> f32 {
+    let near = [record.x - record.x.floor() + 3.0, record.y - record.y.floor() + 3.0];
+    let (mut sum, mut squares) = (painter.splat(0.0), painter.splat(0.0));
+    for corner in [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0], [4.0, 4.0]] {
+        let at = Offsets::from(painter.simd, [near[0] - corner[0], near[1] - corner[1]]);
+        let cover = rim.cover(at.squared());
+        (sum, squares) = (sum + cover, squares + cover * cover);
     }
-
-    #[inline(always)]
-    pub fn cover<S: Simd>(self, squared: Floats<S>) -> Floats<S> {
-        unit(splat(squared.simd, self.height) - squared * self.slope)
-    }
-
-    /// How many times `cover × (1 − cover)` to add for a small disc's samples to sum to its area.
-    /// That leaves its inside solid and its outside clear.
-    #[inline(always)]
-    fn correction<S: Simd>(self, painter: &Painter<S>, record: &Record) -> f32 {
-        let near = [record.x - record.x.floor() + 3.0, record.y - record.y.floor() + 3.0];
-        let (mut sum, mut squares) = (painter.splat(0.0), painter.splat(0.0));
-        for corner in [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0], [4.0, 4.0]] {
-            let at = Offsets::from(painter.simd, [near[0] - corner[0], near[1] - corner[1]]);
-            let cover = self.cover(at.squared());
-            (sum, squares) = (sum + cover, squares + cover * cover);
-        }
-        let sum = total(sum);
-        (PI * record.radius * record.radius - sum) / (sum - total(squares))
-    }
+    correction(PI * record.radius * record.radius, total(sum), total(squares))
 }
 
 #[inline(always)]
@@ -73,7 +51,7 @@ pub fn disc<S: Simd>(painter: &mut Painter<S>, record: &Record) {
         return large_disc(painter, record);
     }
     let rim = Rim::new(radius);
-    let correction = rim.correction(painter, record);
+    let correction = correction_of(painter, record, rim);
     painter.fill(
         Bounds::round(record, radius + 0.5),
         record.color,
@@ -106,7 +84,7 @@ pub fn sixteen_discs<S: Simd>(
     start: usize,
 ) {
     let (origin, within) = (painter.origin(), (1 << (run.count - start).min(16)) - 1);
-    let packed = run.packed[start..].first_chunk().expect("a run has spare packed");
+    let packed = run.packed[start..].first_chunk().expect("a run has spare records");
     let lanes = PackedLanes::load(painter.simd, packed, origin);
     let kinds = tiny.prepare(painter, &lanes);
     let (mut ready, mut larger) = (kinds.ready & within, kinds.larger & within);

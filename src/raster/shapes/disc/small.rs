@@ -4,7 +4,7 @@
 //! mispredicted the end of the last disc can do nothing else meanwhile. So that is done for sixteen
 //! discs together, a lane each. The picture is that of [`super::disc`].
 
-use super::LEAST_PLAIN_RADIUS;
+use super::rim::{self, LEAST_PLAIN_RADIUS, Rim};
 use super::tiny::TINY_RADIUS;
 use crate::base::simd::{Floats, Quad, interleaved, repeat, splat, spread_all, unit};
 use crate::raster::Blend;
@@ -29,7 +29,7 @@ pub struct SmallDiscs {
     height: Quad,
     slope: Quad,
     alpha: Quad,
-    /// How many times `cover × (1 − cover)` to add, for the samples to sum to a small disc's area.
+    /// The [`rim::correction`], or zero for a disc that needs none.
     correction: Quad,
     /// Where the first block starts among the tile's pixels.
     corner: [i32; 16],
@@ -59,7 +59,7 @@ impl SmallDiscs {
         pixels(y - top * STEPS as i32).store_array(&mut self.y);
 
         let [red, green, blue, alpha] = packed.color;
-        let (height, slope) = (radius * 0.5 + 0.5, splat(simd, 0.5) / radius);
+        let Rim { height, slope } = Rim::new(radius);
         (height * alpha).store_array(&mut self.height);
         (slope * alpha).store_array(&mut self.slope);
         alpha.store_array(&mut self.alpha);
@@ -77,7 +77,7 @@ impl SmallDiscs {
                     (sum, squares) = (sum + cover, squares + cover * cover);
                 }
             }
-            let missing = (radius * radius * PI - sum) / (sum - squares);
+            let missing = rim::correction(radius * radius * PI, sum, squares);
             correction = is_small.select(missing, correction);
         }
         correction.store_array(&mut self.correction);

@@ -14,9 +14,9 @@ use std::f32::consts::PI;
 /// Up to this radius, a disc's rim ends within two pixels of its centre.
 pub const TINY_RADIUS: f32 = 1.56;
 
-/// From this radius on, coverage is the ramp of any larger disc. Below, it is the square of a wider
+/// From this radius on, coverage is the rim of any larger disc. Below, it is the square of a wider
 /// ramp, whose samples keep their centre within 0.07 pixels of the disc's.
-const LEAST_PLAIN_RADIUS: f32 = 1.4;
+const LEAST_RIM_RADIUS: f32 = 1.4;
 /// A smaller disc reaches this far and is fainter. Its centre of light then strays least.
 const LEAST_REACH: f32 = 1.24;
 
@@ -32,7 +32,7 @@ impl<S: Simd> Ramp<S> {
     #[inline(always)]
     fn new(radius: Floats<S>) -> Self {
         let (simd, squared) = (radius.simd, radius * radius);
-        let is_plain = radius.simd_ge(LEAST_PLAIN_RADIUS);
+        let is_plain = radius.simd_ge(LEAST_RIM_RADIUS);
         let reach = (radius + 0.65).max(LEAST_REACH).min(2.0);
         let foot = is_plain.select(squared + radius, reach * reach);
         let run = is_plain.select(radius + radius, ((foot - squared) * 1.5).min(foot));
@@ -78,7 +78,7 @@ pub fn tiny_disc<S: Simd>(painter: &mut Painter<S>, record: &Record, radius: f32
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct TinyDiscs {
-    /// By row and then by tiny disc: four pixels' coverage times the alpha.
+    /// By row and then by disc: four pixels' coverage times the alpha.
     strengths: [[[f32; 4]; 16]; 4],
     /// Red, green and blue, and whether it hides what is behind.
     colors: [[f32; 4]; 16],
@@ -90,7 +90,7 @@ pub struct TinyDiscs {
 pub struct Kinds {
     /// Tiny discs with a row that is wanted.
     pub ready: u32,
-    /// Discs that are too large to be tiny discs.
+    /// Discs that are not tiny.
     pub larger: u32,
 }
 
