@@ -55,7 +55,9 @@ mod view;
 
 pub use base::error::{Error, ErrorKind, Result};
 pub use base::frame::Frame;
-pub use render::{Frames, Scene, assert_golden};
+pub use encode::{Format, OutputOptions, Written};
+pub use golden::Difference;
+pub use render::{Frames, Particle, Renderer, Scene, assert_golden};
 
 /// The `sparkreel` program's `main` and allocator. Not for other programs.
 #[cfg(feature = "cli")]

@@ -14,10 +14,7 @@ use crate::{
     base::{clip::Clip, files::paths::Inputs},
     cli::shard::Shard,
     encode::{Output, OutputOptions},
-    render::{
-        Render,
-        resume::{Existing, Fingerprint, Ledger},
-    },
+    render::resume::{Existing, Fingerprint, Ledger},
     scene::Override,
 };
 use std::{
@@ -119,8 +116,7 @@ impl Job<'_> {
             Some(ledger) => ledger.begin(&share, existing)?,
             None => share.clone(),
         };
-        let render =
-            if left == info.frames { asked } else { Render::new(&scene, run.scale(), left)? };
+        let render = asked.only(left).for_passes(self.options);
         let drawn = &render.info().frames;
         let watched = Watched { clip: &render, quiet: run.common.quiet };
         let mut written = output.spare(&watched, self.inputs)?.write()?;

@@ -211,7 +211,7 @@ impl RunArgs {
     pub fn check(&self, source: Source) -> Result<Scene> {
         let scene = Scene::new(source)?;
         scene
-            .notes()
+            .warnings()
             .iter()
             .for_each(|note| self.common.note(&format!("{}: {note}", scene.source().label)));
         Ok(scene)
@@ -235,7 +235,7 @@ impl RunArgs {
     }
 
     /// The frames that were asked for, at the scale that was asked for.
-    pub fn render<'a>(&self, scene: &'a Scene) -> Result<Render<'a>> {
+    pub fn render(&self, scene: &Scene) -> Result<Render> {
         Render::new(scene, self.scale(), self.frame_numbers(scene)?)
     }
 

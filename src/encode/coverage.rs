@@ -82,7 +82,9 @@ impl Coverage {
                 let frames = either("--frames", "the range");
                 format!("; {frames} {first}..{} leaves out those at the ends", last + 1)
             }
-            Origin::Files => "; remove the files of those at the ends to leave them out".into(),
+            Origin::Files => {
+                either("; remove the files of those at the ends to leave them out", "").into()
+            }
         };
         let (verb, frames) = if blank.len() == 1 { ("is", "frame") } else { ("are", "frames") };
         Some(format!(

@@ -11,6 +11,7 @@ mod folder;
 mod format;
 mod frame_files;
 mod gif;
+mod in_memory;
 mod in_order;
 mod options;
 mod output;
@@ -31,11 +32,19 @@ pub use options::OutputOptions;
 pub use output::Output;
 pub use palette_file::read_palette;
 
-use crate::{Error, Frame, Result, base::clip::Clip};
-use format::Encoder;
+use crate::{
+    Error, Frame, Result,
+    base::{clip::Clip, files::AtomicFile},
+};
+use format::{Encoder, Paths};
 use prepare::Prepared;
 use sink::Sink;
-use std::{io::Write, path::PathBuf};
+use std::{
+    env,
+    fs::File,
+    io::{self, Write},
+    path::PathBuf,
+};
 
 /// Every format, in the order in which messages list them.
 const FORMATS: &[Format] = &[
@@ -63,7 +72,7 @@ pub struct Written {
     pub atlas: Option<String>,
 }
 
-/// Encodes a clip, which has at least one frame, to any writer.
+/// Encodes a clip to any writer.
 pub fn encode(
     clip: &dyn Clip,
     format: Format,
@@ -73,7 +82,7 @@ pub fn encode(
     options.check(format, format.noun, false)?;
     let (noun, count) = (format.noun, clip.info().frames.len());
     match format.encoder {
-        Encoder::File(_) => Err(needs_file(format)),
+        _ if count == 0 => Err(Error::input("there are no frames to encode")),
         Encoder::Still(_) if count > 1 => Err(Error::input(format!(
             "{noun} holds one frame, and there are {count}; choose one, or another format"
         ))),
@@ -91,13 +100,22 @@ fn stream(clip: &Prepared, mut sink: Sink) -> Result<Written> {
             clip.play(&clip.info().frames, &mut |_, frame| sink.put(&encode(frame)))?;
             Written::default()
         }
-        Encoder::File(_) => return Err(needs_file(clip.format)),
+        Encoder::File(encode) => through_file(clip, encode, &mut sink)?,
     };
     Ok(Written { bytes: sink.finish()?, ..written })
 }
 
-fn needs_file(format: Format) -> Error {
-    Error::input(format!("{} needs a file, and cannot go to a writer; use `write`", format.noun))
+/// For an encoder that needs a file: lets it fill a temporary one, and copies that.
+fn through_file(
+    clip: &Prepared,
+    encode: fn(&Prepared, Paths) -> Result<Written>,
+    sink: &mut Sink,
+) -> Result<Written> {
+    // It is never finished, so it never gets this name, and is removed when it is dropped.
+    let file = AtomicFile::create(&env::temp_dir().join("sparkreel-unfinished"))?;
+    let written = encode(clip, Paths { temporary: file.temporary_path(), output: sink.name() })?;
+    let copied = File::open(file.temporary_path()).and_then(|mut file| io::copy(&mut file, sink));
+    copied.map(|_| written).map_err(|cause| sink.failure(&cause))
 }
 
 impl Format {
@@ -111,6 +129,13 @@ impl Format {
         working_bytes: |_| 0,
         encoder: Encoder::Still(png_bytes),
     };
+}
+
+impl Frame {
+    /// The bytes of a PNG file, with every pixel exact. A frame of no pixels gives none.
+    pub fn to_png(&self) -> Vec<u8> {
+        if self.rgba.is_empty() { Vec::new() } else { png_bytes(self) }
+    }
 }
 
 /// One frame as a small PNG file.

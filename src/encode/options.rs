@@ -12,7 +12,7 @@ use crate::{
 use serde::Serialize;
 use std::{fmt::Display, ops::RangeInclusive};
 
-/// How to encode. Each field is the program's flag of that name.
+/// How to encode. Start from `OutputOptions::default()`, and set the fields that you want.
 ///
 /// The default suits every format. An option that can have no effect on the format is an error.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

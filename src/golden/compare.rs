@@ -3,7 +3,7 @@
 //! Alpha is compared as a channel of its own, never flattened away. Colour that cannot be seen,
 //! under an alpha of zero, does not count.
 
-use crate::{Frame, base::color::srgb_to_linear};
+use crate::{Error, Frame, Result, base::color::srgb_to_linear};
 use serde::Serialize;
 use std::{array::from_fn, fmt, str::FromStr, sync::LazyLock};
 use xxhash_rust::xxh3::Xxh3;
@@ -106,28 +106,48 @@ impl fmt::Display for Tolerance {
 
 /// How two frames of one size differ.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Difference {
     /// Pixels that differ at all.
     pub pixels: u64,
     /// Those of them that the tolerance does not forgive.
     pub unforgiven: u64,
+    /// Pixels in each frame.
     pub total_pixels: u64,
     /// The largest difference in any channel.
     pub largest: u8,
-    /// The first pixel with that difference, and its two values.
+    /// The first pixel with that difference, as x and y.
     pub at: [u32; 2],
+    /// That pixel in the frame that was expected.
     pub expected: [u8; 4],
+    /// That pixel in the other frame.
     pub actual: [u8; 4],
-    /// The first and the last column and row that differ.
+    /// The first column and row that differ.
     #[serde(rename = "top_left")]
     pub min: [u32; 2],
+    /// The last column and row that differ.
     #[serde(rename = "bottom_right")]
     pub max: [u32; 2],
 }
 
+impl Frame {
+    /// How `actual` differs from this frame, or `None` if no channel of any pixel is off by more
+    /// than `tolerance`, of 255. The colour of a fully clear pixel does not count.
+    ///
+    /// Frames of two sizes are an error.
+    pub fn compare(&self, actual: &Self, tolerance: u8) -> Result<Option<Difference>> {
+        let [a, b] = [self, actual].map(|frame| format!("{}x{}", frame.width, frame.height));
+        if a != b {
+            return Err(Error::input(format!("cannot compare a frame of {a} with one of {b}")));
+        }
+        let tolerance = Tolerance { levels: Levels([tolerance; 4]), ..Tolerance::default() };
+        Ok(Difference::between(self, actual, &tolerance).filter(|found| found.exceeds(&tolerance)))
+    }
+}
+
 impl Difference {
     /// `None` if the frames, which have one size, show the same.
-    pub fn between(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> Option<Self> {
+    pub(crate) fn between(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> Option<Self> {
         if expected.rgba == actual.rgba {
             return None;
         }
@@ -150,7 +170,7 @@ impl Difference {
         (found.pixels > 0).then_some(found)
     }
 
-    pub fn exceeds(&self, tolerance: &Tolerance) -> bool {
+    pub(crate) fn exceeds(&self, tolerance: &Tolerance) -> bool {
         self.unforgiven > tolerance.allowed(self.total_pixels)
     }
 }

@@ -13,7 +13,7 @@ mod pairing;
 pub mod report;
 mod verdict;
 
-pub use compare::{Allowance, Levels, Tolerance};
+pub use compare::{Allowance, Difference, Levels, Tolerance};
 pub use folder::GoldenFolder;
 pub use pairing::{Pairing, compare_files};
 pub use verdict::{Run, Verdict};

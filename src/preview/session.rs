@@ -3,14 +3,12 @@
 use super::{
     Subject,
     draft::{self, Controls, Draft},
-    reel::{Frames, Reel},
+    reel::{Cache, Reel},
     save,
     watch::Watch,
 };
 use crate::{
-    Error, Result, Scene,
-    base::clip::Clip,
-    render::Render,
+    Error, Renderer, Result, Scene,
     scene::{Source, document::Node},
 };
 use serde::Serialize;
@@ -93,8 +91,8 @@ impl Session {
     }
 
     /// The frames of a reel, unless it has been replaced.
-    pub fn frames(&self, reel: u64) -> Option<Arc<Frames>> {
-        self.showing.as_ref().filter(|(_, info)| info.id == reel).map(|(reel, _)| reel.frames())
+    pub fn frames(&self, reel: u64) -> Option<Arc<Cache>> {
+        self.showing.as_ref().filter(|(_, info)| info.id == reel).map(|(reel, _)| reel.cache())
     }
 
     /// Loads the files again if any was saved.
@@ -169,7 +167,7 @@ impl Session {
         let scene = Scene::new(self.draft.apply(&self.source)?)?;
         self.watch.add(scene.files().filter(|file| file.is_file()));
         let (frames, scale) = (self.subject.frames(&scene)?, self.subject.scale());
-        let pixels = Render::new(&scene, scale, Vec::new())?.info().pixels();
+        let renderer = Renderer::new(&scene, scale)?;
         self.version += 1;
         let spec = scene.spec();
         let info = ReelInfo {
@@ -179,9 +177,9 @@ impl Session {
             fps: spec.fps,
             canvas: [spec.canvas.width, spec.canvas.height],
             prewarm: spec.prewarm.seconds(),
-            notes: scene.notes(),
+            notes: scene.warnings(),
         };
-        self.showing = Some((Reel::start(scene, scale, info.first..info.end, pixels), info));
+        self.showing = Some((Reel::start(renderer, info.first..info.end), info));
         Ok(())
     }
 }

@@ -1,34 +1,131 @@
-//! A scene's frames as an iterator.
+//! Frames drawn on rayon's pool while the caller uses the ones before, with no thread of our own.
+//!
+//! Two frames go round between the caller and a [`Worker`], whatever the clip's length. Waking the
+//! pool's threads is slow, so the worker keeps going while it has a frame to draw in. When it has
+//! none it holds no thread: it parks in the [`Queue`], and the next frame to come back restarts it.
 
-use super::{Render, Scene};
-use crate::{Error, Frame, Result, base::clip::Clip};
+use super::{Renderer, renderer::Controls};
+use crate::{Error, Frame, Result, base::pool::receive};
 use std::{
     fmt,
-    sync::mpsc::{Receiver, sync_channel},
-    thread::JoinHandle,
+    iter::Peekable,
+    mem,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{Receiver, Sender, channel},
+    },
+    thread, vec,
 };
 
-/// The frames of a [`Scene`], in order. It ends after an error, and dropping it stops the render.
+const IN_FLIGHT: usize = 2;
+
+/// A frame, an error, or a panic to pass on.
+type Drawn = thread::Result<Result<Frame>>;
+
+/// The frames of a [`Scene`](crate::Scene), in order. It ends after an error, and dropping it stops
+/// the render.
 pub struct Frames {
-    frames: Receiver<Result<Frame>>,
-    worker: Option<JoinHandle<()>>,
+    queue: Arc<Mutex<Queue>>,
+    /// `None` after an error.
+    drawn: Option<Receiver<Drawn>>,
+    abandoned: Arc<AtomicBool>,
+    controls: Controls,
+    done: u32,
+    total: u32,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// Frames to draw in.
+    spare: Vec<Frame>,
+    parked: Option<Worker>,
+}
+
+struct Worker {
+    renderer: Renderer,
+    numbers: Peekable<vec::IntoIter<u32>>,
+    drawn: Sender<Drawn>,
 }
 
 impl Frames {
-    pub(super) fn new(scene: Scene, numbers: Vec<u32>) -> Self {
-        let (sender, frames) = sync_channel(0);
-        let worker = std::thread::spawn(move || {
-            let hand_over = &mut |_, frame: &mut Frame| {
-                sender.send(Ok(std::mem::take(frame))).map_err(|_| Error::interrupted())
+    /// `numbers` rise, and are frames that the clip has.
+    pub(super) fn new(mut renderer: Renderer, numbers: Vec<u32>) -> Self {
+        let (mut frames, drawn) = Self::idle();
+        (frames.controls, frames.total) = (renderer.controls.clone(), numbers.len() as u32);
+        renderer.cancel_on(frames.abandoned.clone());
+        // The frames in flight exist from the start, so that the caller sees what memory is left.
+        // If one does not fit, drawing it will say so.
+        let mut spare = vec![Frame::default(); IN_FLIGHT.min(numbers.len())];
+        spare.iter_mut().try_for_each(|frame| renderer.stages.make_room(frame)).ok();
+        frames.queue.lock().expect("no holder panics").spare = spare;
+        frames.start(Worker { renderer, numbers: numbers.into_iter().peekable(), drawn });
+        frames
+    }
+
+    /// Gives this error, and ends.
+    pub(super) fn failed(error: Error) -> Self {
+        let (frames, drawn) = Self::idle();
+        drawn.send(Ok(Err(error))).ok();
+        frames
+    }
+
+    fn idle() -> (Self, Sender<Drawn>) {
+        let (sender, receiver) = channel();
+        let (queue, abandoned, controls) = Default::default();
+        (Self { queue, drawn: Some(receiver), abandoned, controls, done: 0, total: 0 }, sender)
+    }
+
+    fn start(&self, worker: Worker) {
+        let queue = self.queue.clone();
+        rayon::spawn(move || worker.run(&queue));
+    }
+
+    /// Hands the next frame to `user`, and then draws a later one in whatever is left of it.
+    pub(crate) fn lend<T>(
+        &mut self,
+        user: impl FnOnce(&mut Frame) -> Result<T>,
+    ) -> Option<Result<T>> {
+        let drawn = self.drawn.take()?;
+        let frame = receive(&drawn)?.unwrap_or_else(|panic| panic::resume_unwind(panic));
+        Some(frame.and_then(|mut frame| {
+            self.controls.go_on()?;
+            let used = user(&mut frame)?;
+            self.give_back(frame);
+            (self.drawn, self.done) = (Some(drawn), self.done + 1);
+            self.controls.progress.iter().for_each(|report| report(self.done, self.total));
+            Ok(used)
+        }))
+    }
+
+    fn give_back(&self, frame: Frame) {
+        let mut queue = self.queue.lock().expect("no holder panics");
+        queue.spare.push(frame);
+        if let Some(worker) = queue.parked.take() {
+            self.start(worker);
+        }
+    }
+}
+
+impl Worker {
+    fn run(mut self, queue: &Mutex<Queue>) {
+        while let Some(&number) = self.numbers.peek() {
+            let mut waiting = queue.lock().expect("no holder panics");
+            let Some(mut frame) = waiting.spare.pop() else {
+                waiting.parked = Some(self);
+                return;
             };
-            let played = Render::new(&scene, 1.0, numbers.clone())
-                .and_then(|render| render.play(&numbers, hand_over));
-            if let Err(error) = played {
-                // This fails only if nobody is listening any more.
-                sender.send(Err(error)).ok();
+            drop(waiting);
+            self.numbers.next();
+            let next = self.numbers.peek().copied();
+            let draw = || self.renderer.draw(number, next, &mut frame).map(|()| frame);
+            let drawn = panic::catch_unwind(AssertUnwindSafe(draw));
+            let is_whole = matches!(drawn, Ok(Ok(_)));
+            if self.drawn.send(drawn).is_err() || !is_whole {
+                return;
             }
-        });
-        Self { frames, worker: Some(worker) }
+        }
     }
 }
 
@@ -36,30 +133,14 @@ impl Iterator for Frames {
     type Item = Result<Frame>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = receive(&self.frames);
-        if next.is_none()
-            && let Some(Err(panic)) = self.worker.take().map(JoinHandle::join)
-        {
-            std::panic::resume_unwind(panic);
-        }
-        next
+        self.lend(|frame| Ok(mem::take(frame)))
     }
 }
 
-/// Waits for a value that rayon's threads are working on. If this is one of them, as when scenes
-/// are rendered from a `par_iter`, it helps, since otherwise they could all be waiting.
-pub(super) fn receive<T>(receiver: &Receiver<T>) -> Option<T> {
-    use std::sync::mpsc::RecvTimeoutError::{Disconnected, Timeout};
-    while let Some(outcome) = rayon::yield_now() {
-        let patience =
-            std::time::Duration::from_micros(if outcome == rayon::Yield::Idle { 200 } else { 0 });
-        match receiver.recv_timeout(patience) {
-            Ok(value) => return Some(value),
-            Err(Disconnected) => return None,
-            Err(Timeout) => {}
-        }
+impl Drop for Frames {
+    fn drop(&mut self) {
+        self.abandoned.store(true, Ordering::Relaxed);
     }
-    receiver.recv().ok()
 }
 
 impl fmt::Debug for Frames {

@@ -1,26 +1,38 @@
-//! Joins the stages: a [`Scene`] into frames, into a trace, or into hashes of its motion.
+//! Joins the stages: a [`Scene`] into frames, into its particles, or into hashes of its motion.
+//! Knows nothing of formats or of the terminal.
+//!
+//! A [`Renderer`] brings a `timeline` to a frame's time and takes it through the `stages`. `frames`
+//! does that ahead of the caller, and `clip` hands the result to encoders.
 
 mod auto_length;
 mod blending;
+mod clip;
 mod film;
 mod frames;
 mod framing;
 mod goldens;
 mod inputs;
 mod open;
-mod render;
+mod renderer;
 pub mod resume;
 mod scene;
-mod trace;
+mod stages;
+mod stats;
+#[cfg(test)]
+mod tests;
+mod timeline;
+pub mod trace;
 
+pub use clip::Render;
 pub use film::Film;
 pub use frames::Frames;
 pub use goldens::assert_golden;
 pub use inputs::files_named_by;
 pub use open::{Opened, Staged, open, open_bytes, open_for};
-pub use render::{Render, Stats};
+pub use renderer::Renderer;
 pub use scene::Scene;
-pub use trace::{TraceFormat, motion_hashes, write_trace};
+pub use stats::Stats;
+pub use trace::Particle;
 
 /// Raised by each release that changes any scene's pixels. Golden folders record it.
 pub const RENDERER_REVISION: u32 = 2;

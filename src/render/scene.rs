@@ -1,16 +1,17 @@
 //! A scene that is ready to run: the library's main type.
 
-use super::{Frames, Opened, Render, auto_length, open};
+use super::{Frames, Opened, Renderer, auto_length, open};
 use crate::{
     Error, Frame, Result,
-    base::{files::paths::Inputs, time::Time},
-    encode::{Output, OutputOptions},
-    scene::{Duration, Loaded, Override, Source, Spec, spec::Background},
+    base::{time::Time, wording::flag},
+    encode::OutputOptions,
+    scene::{Duration, Input, Loaded, Override, Source, Spec, spec::Background, suggest},
 };
 use std::{
     fmt,
+    ops::{Bound, RangeBounds},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 /// A checked scene. Cloning one is cheap.
@@ -19,6 +20,24 @@ pub struct Scene {
     source: Arc<Source>,
     loaded: Arc<Loaded>,
     frame_count: u32,
+    recent: Recent,
+}
+
+/// The renderer that [`Scene::frame`] last used. A clone starts with none, so the renderer's own
+/// clone of the scene makes no cycle.
+#[derive(Default)]
+struct Recent(Mutex<Option<Box<Renderer>>>);
+
+impl Recent {
+    fn replace(&self, renderer: Option<Box<Renderer>>) -> Option<Box<Renderer>> {
+        std::mem::replace(&mut self.0.lock().expect("no holder panics"), renderer)
+    }
+}
+
+impl Clone for Recent {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Scene {
@@ -33,7 +52,15 @@ impl Scene {
 
     /// Reads a scene from TOML or JSON. Its paths are relative to the working folder.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        Self::new(Source::from_text(name, text.trim_start_matches('\u{feff}')))
+        Self::parse_with(name, text, &[])
+    }
+
+    /// The same, with images and recordings in memory: each is the name that the scene calls it by,
+    /// and the bytes of its file. Other names are still looked for on disk.
+    pub fn parse_with(name: &str, text: &str, files: &[(&str, &[u8])]) -> Result<Self> {
+        let mut source = Source::from_text(name, text.trim_start_matches('\u{feff}'));
+        files.iter().for_each(|(name, bytes)| source.hold(name, bytes));
+        Self::new(source)
     }
 
     pub(crate) fn new(source: Source) -> Result<Self> {
@@ -44,15 +71,44 @@ impl Scene {
                 auto_length::frames(&loaded.spec).map_err(|error| error.about(&source.label))?
             }
         };
-        Ok(Self { source: Arc::new(source), loaded: Arc::new(loaded), frame_count })
+        let (source, loaded) = (Arc::new(source), Arc::new(loaded));
+        Ok(Self { source, loaded, frame_count, recent: Recent::default() })
     }
 
-    /// Overrides one value, as `--set KEY=VALUE` does: `scene.set("layer.spark.drag", 2)`.
+    /// Overrides one value: `scene.set("layer.spark.drag", 2)`.
     ///
     /// The value is read as TOML, or else as a string. On an error the scene is left as it was.
     pub fn set(&mut self, key: &str, value: impl fmt::Display) -> Result<()> {
+        self.set_all([(key, value)])
+    }
+
+    /// Overrides several values, and only then checks the scene: for keys that need each other.
+    pub fn set_all(
+        &mut self,
+        values: impl IntoIterator<Item = (impl AsRef<str>, impl fmt::Display)>,
+    ) -> Result<()> {
         let mut source = self.source().clone();
-        source.overrides.push(Override::new(key, value));
+        let overrides = values.into_iter().map(|(key, value)| Override::new(key.as_ref(), value));
+        source.overrides.extend(overrides);
+        self.reload(source)
+    }
+
+    /// Supplies the image or recording that the scene calls `name`, or will after a
+    /// [`set`](Self::set), as the bytes of its file.
+    pub fn set_file(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let mut source = self.source().clone();
+        source.hold(name, bytes);
+        self.reload(source)
+    }
+
+    /// Plays a pointer or key recording, as CSV or JSON, in place of the scene's own.
+    pub fn set_recording(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut source = self.source().clone();
+        source.inputs.push(Input::parse(bytes, Path::new("the recording"))?);
+        self.reload(source)
+    }
+
+    fn reload(&mut self, source: Source) -> Result<()> {
         *self = Self::new(source)?;
         Ok(())
     }
@@ -72,25 +128,60 @@ impl Scene {
         self.frame_count
     }
 
+    /// The names of the layers that have particles, in the scene's order.
+    pub fn layers(&self) -> Vec<&str> {
+        let spec = self.spec();
+        spec.particle_layers().map(|(index, _)| spec.layers[index].name.as_str()).collect()
+    }
+
     /// Renders one frame, counting from 0.
+    ///
+    /// The scene keeps the simulation of the last call, so a later frame costs only the time between
+    /// the two. A [`Renderer`] gives more control.
     pub fn frame(&self, index: u32) -> Result<Frame> {
-        self.frames_numbered(vec![index]).next().expect("one frame or an error")
+        let mut renderer = match self.recent.replace(None) {
+            Some(renderer) => renderer,
+            None => Box::new(Renderer::new(self, 1.0)?),
+        };
+        let frame = renderer.frame(index);
+        self.recent.replace(Some(renderer));
+        frame
     }
 
     /// Renders every frame in order, a little ahead of their use.
     pub fn frames(&self) -> Frames {
-        self.frames_numbered((0..self.frame_count).collect())
+        Renderer::new(self, 1.0).map_or_else(Frames::failed, |renderer| renderer.frames(..))
     }
 
-    pub(crate) fn frames_numbered(&self, numbers: Vec<u32>) -> Frames {
-        Frames::new(self.clone(), numbers)
-    }
-
-    /// Renders the clip to a file or a folder, whose name tells the format as `-o` does.
+    /// Renders the clip to a file or a folder, as [`Renderer::write`] does with the default options.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
-        let output = Output::new(out.as_ref(), &OutputOptions::default())?;
-        crate::render::resume::write_over(&output, &Render::whole(self)?, &Inputs::of(self.files()))
-            .map(drop)
+        Renderer::new(self, 1.0)?.write(.., out, &OutputOptions::default()).map(drop)
+    }
+
+    /// What the last renderer that [`frame`](Self::frame) used has cost.
+    #[cfg(test)]
+    pub(super) fn recent_stats(&self) -> Option<super::Stats> {
+        self.recent.0.lock().unwrap().as_ref().map(|renderer| renderer.stats())
+    }
+
+    // LEAK: goes when `Sim` and `View` own what they need.
+    pub(super) fn leaked_spec(&self) -> &'static Spec {
+        &Box::leak(Box::new(self.loaded.clone())).spec
+    }
+
+    /// The error, saying first that it is this scene's.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        error.about(&self.source.label)
+    }
+
+    /// The index of the layer of particles with this name.
+    pub(crate) fn particle_layer(&self, name: &str) -> Result<usize> {
+        let spec = self.spec();
+        let mut indices = spec.particle_layers().map(|(index, _)| index);
+        indices.find(|&index| spec.layers[index].name == name).ok_or_else(|| {
+            let hint = suggest(name, self.layers().into_iter());
+            Error::input(format!("there is no layer of particles `{name}`; {hint}"))
+        })
     }
 
     pub(crate) fn source(&self) -> &Source {
@@ -127,8 +218,9 @@ impl Scene {
             .chain(inputs)
     }
 
-    /// What the user should be told about this scene.
-    pub(crate) fn notes(&self) -> Vec<String> {
+    /// What the user should be told: keys that have no effect, a loop that will hitch, what an effect
+    /// file lost on import, and the like.
+    pub fn warnings(&self) -> Vec<String> {
         let (spec, mut notes) = (self.spec(), self.source.notes.clone());
         if let Some(cause) = spec.aperiodic().filter(|_| spec.seamless) {
             notes.push(format!("{cause} never repeats exactly, so this loop is a cross-fade"));
@@ -156,13 +248,31 @@ impl Scene {
         notes
     }
 
+    /// The frames of a range, whose ends must be within the clip.
+    pub(super) fn numbers(&self, range: impl RangeBounds<u32>) -> Result<Vec<u32>> {
+        let first = match range.start_bound() {
+            Bound::Included(&first) => first,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let last = match range.end_bound() {
+            Bound::Included(&last) => last,
+            Bound::Excluded(&end) if end <= first => return Ok(Vec::new()),
+            Bound::Excluded(&end) => end - 1,
+            Bound::Unbounded => self.frame_count - 1,
+        };
+        self.check_frames(&[first, last])?;
+        Ok((first..=last).collect())
+    }
+
     /// Refuses a frame that the clip does not have.
     pub(crate) fn check_frames(&self, frames: &[u32]) -> Result<()> {
         match frames.iter().find(|&&frame| frame >= self.frame_count) {
             Some(frame) => Err(Error::input(format!(
-                "{}: there is no frame {frame}; the clip has frames 0 to {}, and --duration makes it longer",
+                "{}: there is no frame {frame}; the clip has frames 0 to {}, and {} makes it longer",
                 self.source.label,
-                self.frame_count - 1
+                self.frame_count - 1,
+                flag("--duration")
             ))),
             None => Ok(()),
         }

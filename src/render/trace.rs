@@ -1,8 +1,8 @@
-//! A scene's state without pictures: every live particle as text, or a hash of each layer's motion.
+//! A scene's state without pictures: every live particle, or a hash of each layer's motion.
 
-use super::Scene;
+use super::{Scene, timeline::Timeline};
 use crate::{
-    Error, Result,
+    Result,
     base::{files::interrupt, time::Time},
     sim::{
         Sim, System,
@@ -11,49 +11,36 @@ use crate::{
     },
 };
 use rayon::prelude::*;
-use std::{fmt::Write as _, io::Write, path::Path};
 use xxhash_rust::xxh3::Xxh3;
 
-const HEADER: &str = "frame,time,layer,id,parent,generation,age,x,y,z,vx,vy,vz,size,r,g,b,a\n";
-
-/// How rows are written. Both have the columns of [`HEADER`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TraceFormat {
-    Csv,
-    JsonLines,
+/// A live particle at one moment, in the scene's own units, whatever the scale and the camera.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle {
+    /// Tells it from the others of its layer, and is the same in every frame.
+    pub id: u64,
+    /// The `id` of the particle that emitted it, in the layer that `emit.from` names.
+    pub parent: Option<u64>,
+    /// How many times a replicator has copied it.
+    pub generation: u32,
+    /// Seconds since its birth.
+    pub age: f32,
+    /// x, y and z, in pixels.
+    pub position: [f32; 3],
+    /// In pixels a second.
+    pub velocity: [f32; 3],
+    /// In pixels.
+    pub size: f32,
+    /// sRGB and straight alpha, from 0 to 1.
+    pub color: [f32; 4],
 }
 
-/// What stands round the cells of one layer's rows in one frame.
-struct RowLayout {
-    /// The row up to the layer's name.
-    prefix: String,
-    /// What comes before each later cell, from `id` on.
-    leads: Vec<String>,
-    no_parent: &'static str,
-    end: &'static str,
-}
-
-impl RowLayout {
-    fn new(format: TraceFormat, frame: u32, time: f64, layer: &str) -> Self {
-        let columns = HEADER.trim_end().split(',').skip(3);
-        match format {
-            TraceFormat::Csv => Self {
-                prefix: format!("{frame},{time:?},{}", csv_text(layer)),
-                leads: columns.map(|_| ",".into()).collect(),
-                no_parent: "",
-                end: "\n",
-            },
-            TraceFormat::JsonLines => Self {
-                prefix: format!(
-                    r#"{{"frame":{frame},"time":{time:?},"layer":{}"#,
-                    serde_json::Value::from(layer)
-                ),
-                leads: columns.map(|column| format!(r#","{column}":"#)).collect(),
-                no_parent: "null",
-                end: "}\n",
-            },
-        }
-    }
+/// Where and when some particles are.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    pub frame: u32,
+    pub time: Time,
+    pub layer: &'a str,
 }
 
 /// Calls `visit` with the simulation at each frame's time.
@@ -63,91 +50,61 @@ fn each_frame(
     mut visit: impl FnMut(u32, Time, &Sim) -> Result<()>,
 ) -> Result<()> {
     scene.check_frames(frames)?;
-    let mut sim = Sim::new(scene.spec());
+    let mut timeline = Timeline::new(scene);
     frames.iter().try_for_each(|&frame| {
         let time = scene.time_of(frame);
         interrupt::check()?;
-        sim.advance(time, &interrupt::check).map_err(|error| error.about(&scene.source().label))?;
-        visit(frame, time, &sim)
+        let sim = timeline.seek(time, &interrupt::check).map_err(|error| scene.blame(error))?;
+        visit(frame, time, sim)
     })
 }
 
-/// Streams the live particles of `layers`, which are indices, to standard output or its like.
-pub fn write_trace(
+/// Streams the live particles of `layers`, which are indices, a block at a time. Several blocks go
+/// through `convert` at once, and `consume` gets them in order.
+pub fn stream<T: Send>(
     scene: &Scene,
     frames: &[u32],
     layers: &[usize],
-    format: TraceFormat,
-    out: &mut dyn Write,
+    convert: impl Fn(Sighting, &[Particle]) -> T + Sync,
+    mut consume: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    scene.check_frames(frames)?;
-    let mut write = |text: &str| {
-        out.write_all(text.as_bytes())
-            .map_err(|cause| Error::io("write", Path::new("the trace"), &cause))
-    };
-    if format == TraceFormat::Csv {
-        write(HEADER)?;
-    }
     each_frame(scene, frames, |frame, time, sim| {
         for (&layer, system) in layers.iter().filter_map(|layer| Some((layer, sim.system(*layer)?)))
         {
-            let name = &scene.spec().layers[layer].name;
-            let layout = RowLayout::new(format, frame, time.seconds(), name);
+            let sighting = Sighting { frame, time, layer: &scene.spec().layers[layer].name };
+            let convert = |block| convert(sighting, &living(sim, system, block, time));
             for blocks in system.store.blocks.chunks(4 * rayon::current_num_threads()) {
-                let texts: Vec<String> = blocks
-                    .par_iter()
-                    .map(|block| rows(&layout, sim, system, block, time))
-                    .collect();
-                texts.iter().try_for_each(|text| write(text))?;
+                let converted: Vec<T> = blocks.par_iter().map(convert).collect();
+                converted.into_iter().try_for_each(&mut consume)?;
             }
         }
         Ok(())
     })
 }
 
-fn rows(layout: &RowLayout, sim: &Sim, system: &System, block: &Block, time: Time) -> String {
-    let (mut text, mut sample) = (String::new(), Sample::default());
-    let emit = &system.layer.emit;
-    let RowLayout { prefix, leads, no_parent, end } = layout;
-    for rows in sample_ranges(block) {
-        sample.take(system, block, rows, time, &sim.tick);
-        for (index, row) in sample.living() {
-            let parent = emit
-                .from
-                .as_ref()
-                .map_or_else(|| (*no_parent).into(), |_| block.parent.get(row).to_string());
-            let generation = emit.copies.map_or(0, |_| block.lineage.get(row).generation);
-            let id = block.id(row);
-            write!(text, "{prefix}{}{id}{}{parent}{}{generation}", leads[0], leads[1], leads[2])
-                .ok();
-            let lanes = [&sample.age]
-                .into_iter()
-                .chain(&sample.position)
-                .chain(&sample.velocity)
-                .chain([&sample.size]);
-            for (lead, lane) in leads[3..].iter().zip(lanes.chain(&sample.color)) {
-                // Adding zero turns −0 into 0.
-                write!(text, "{lead}{:?}", lane[index] + 0.0).ok();
-            }
-            text.push_str(end);
-        }
-    }
-    text
+/// All the live particles of a layer, at a time in the simulation's tick.
+pub(super) fn particles(sim: &Sim, layer: usize, time: Time) -> Vec<Particle> {
+    let Some(system) = sim.system(layer) else { return Vec::new() };
+    system.store.blocks.par_iter().flat_map_iter(|block| living(sim, system, block, time)).collect()
 }
 
-/// A name as a CSV cell that no spreadsheet will run as a formula.
-fn csv_text(name: &str) -> String {
-    let guard =
-        if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) {
-            "'"
-        } else {
-            ""
-        };
-    if name.contains([',', ';', '"', '\t', '\n', '\r']) {
-        format!("\"{guard}{}\"", name.replace('"', "\"\""))
-    } else {
-        format!("{guard}{name}")
+fn living(sim: &Sim, system: &System, block: &Block, time: Time) -> Vec<Particle> {
+    let (mut particles, mut sample) = (Vec::with_capacity(block.len), Sample::default());
+    let emit = &system.layer.emit;
+    for rows in sample_ranges(block) {
+        sample.take(system, block, rows, time, &sim.tick);
+        particles.extend(sample.living().map(|(index, row)| Particle {
+            id: block.id(row),
+            parent: emit.from.as_ref().map(|_| block.parent.get(row)),
+            generation: emit.copies.map_or(0, |_| block.lineage.get(row).generation),
+            age: sample.age[index],
+            position: sample.point(index).to_array(),
+            velocity: sample.velocity.each_ref().map(|lane| lane[index]),
+            size: sample.size[index],
+            color: sample.color_of(index),
+        }));
     }
+    particles
 }
 
 /// A layer's name, and a hash of where its particles are in each of the frames asked for.

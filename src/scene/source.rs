@@ -119,6 +119,11 @@ impl Source {
         }
     }
 
+    /// Makes `bytes` the file that the scene calls `name`.
+    pub fn hold(&mut self, name: &str, bytes: &[u8]) {
+        self.assets.held.insert(with_slashes(name), bytes.to_vec().into());
+    }
+
     /// Where on disk the file is that the scene calls `name`.
     pub(super) fn asset_path(&self, name: &str) -> PathBuf {
         self.assets.folder.join(with_slashes(name))

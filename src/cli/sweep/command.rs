@@ -92,7 +92,7 @@ fn load(args: &Args, variants: &Variants) -> Result<Vec<Scene>> {
         Scene::new(source)
     };
     let scenes = variants.cells.iter().map(variant).collect::<Result<Vec<_>>>()?;
-    for note in scenes.iter().flat_map(Scene::notes).collect::<BTreeSet<_>>() {
+    for note in scenes.iter().flat_map(Scene::warnings).collect::<BTreeSet<_>>() {
         args.run.common.note(&format!("{}: {note}", source.label));
     }
     Ok(scenes)

@@ -17,12 +17,11 @@ use crate::{
 use layout::Layout;
 use std::{
     cell::Cell,
-    sync::mpsc::sync_channel,
     time::{Duration, Instant},
 };
 
 pub struct Grid<'a> {
-    cells: &'a [Render<'a>],
+    cells: &'a [Render],
     layout: Layout,
     /// The labels and the gaps, over which each frame's cells are laid.
     backdrop: Frame,
@@ -34,7 +33,7 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// The grid has the highest frame rate among its cells and lasts as long as the longest, so
     /// that all cells show the same time. One that has ended holds its last frame.
-    pub fn new(cells: &'a [Render<'a>], variants: &Variants) -> Result<Self> {
+    pub fn new(cells: &'a [Render], variants: &Variants) -> Result<Self> {
         let infos = || cells.iter().map(Clip::info);
         let largest = |side: fn(&ClipInfo) -> u32| infos().map(side).max().unwrap_or(1);
         let layout = Layout::new([largest(|c| c.width), largest(|c| c.height)], variants)?;
@@ -79,13 +78,13 @@ impl<'a> Grid<'a> {
 
     /// The times of all cells together, and the most particles in any one.
     pub fn stats(&self) -> Stats {
-        let all = || self.cells.iter().map(Render::stats);
-        Stats {
-            peak_particles: all().map(|one| one.peak_particles).max().unwrap_or(0),
-            simulate: all().map(|one| one.simulate).sum(),
-            draw: all().map(|one| one.draw).sum(),
-            encode: self.encode.get(),
+        let mut all = Stats { encode: self.encode.get(), ..Stats::default() };
+        for cell in self.cells.iter().map(Render::stats) {
+            all.peak_particles = all.peak_particles.max(cell.peak_particles);
+            all.simulate += cell.simulate;
+            all.draw += cell.draw;
         }
+        all
     }
 
     /// The frame that a cell shows at a frame of the grid.
@@ -106,42 +105,30 @@ impl Clip for Grid<'_> {
         frames: &[u32],
         each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
     ) -> Result<()> {
-        std::thread::scope(|scope| {
-            // A render pushes its frames, so each gets a thread, and the grid pulls from them all.
-            let mut feeds = Vec::new();
-            for cell in self.cells {
-                let mut numbers: Vec<u32> =
-                    frames.iter().map(|&n| self.frame_of(cell, n)).collect();
-                numbers.dedup();
-                let (sender, receiver) = sync_channel(0);
-                scope.spawn(move || {
-                    let hand_over = &mut |_, frame: &mut Frame| {
-                        sender.send(Ok(std::mem::take(frame))).map_err(|_| Error::interrupted())
-                    };
-                    if let Err(error) = cell.play(&numbers, hand_over) {
-                        // This fails only if the grid has already stopped.
-                        sender.send(Err(error)).ok();
-                    }
-                });
-                feeds.push((receiver, None));
-            }
-            let (mut picture, mut lent) = (self.backdrop.clone(), Frame::default());
-            for &number in frames {
-                for (index, (cell, (feed, shown))) in self.cells.iter().zip(&mut feeds).enumerate()
-                {
-                    let wanted = Some(self.frame_of(cell, number));
-                    if std::mem::replace(shown, wanted) != wanted {
-                        let frame = feed.recv().map_err(|_| Error::interrupted())??;
-                        self.layout.paste(&frame, index, &mut picture);
-                    }
+        let pass = |cell: &Render| {
+            let mut numbers: Vec<u32> = frames.iter().map(|&n| self.frame_of(cell, n)).collect();
+            numbers.dedup();
+            (cell.pass(numbers), None)
+        };
+        let mut passes: Vec<_> = self.cells.iter().map(pass).collect();
+        let (mut picture, mut lent) = (self.backdrop.clone(), Frame::default());
+        for &number in frames {
+            for (index, (cell, (pass, shown))) in self.cells.iter().zip(&mut passes).enumerate() {
+                let wanted = self.frame_of(cell, number);
+                if shown.replace(wanted) != Some(wanted) {
+                    pass.lend(|frame| {
+                        self.layout.paste(frame, index, &mut picture);
+                        Ok(())
+                    })
+                    .expect("a pass ends early only after an error")?;
                 }
-                // The encoder may change or keep what it is given.
-                lent.clone_from(&picture);
-                let start = Instant::now();
-                each(number, &mut lent)?;
-                self.encode.update(|time| time + start.elapsed());
             }
-            Ok(())
-        })
+            // The encoder may change or keep what it is given.
+            lent.clone_from(&picture);
+            let start = Instant::now();
+            each(number, &mut lent)?;
+            self.encode.update(|time| time + start.elapsed());
+        }
+        Ok(())
     }
 }

@@ -23,7 +23,7 @@ use std::{
 };
 
 impl Format {
-    /// H.264 video. It needs ffmpeg, and a file.
+    /// H.264 video. It needs ffmpeg.
     pub const MP4: Self = Self {
         name: "MP4",
         noun: "an MP4",
@@ -34,7 +34,7 @@ impl Format {
         encoder: Encoder::File(|clip, paths| write(clip, paths, Container::Mp4)),
     };
 
-    /// VP9 video, with alpha. It needs ffmpeg, and a file.
+    /// VP9 video, with alpha. It needs ffmpeg.
     pub const WEBM: Self = Self {
         name: "WebM",
         noun: "a WebM",

@@ -1,0 +1,189 @@
+//! One picture's way through the stages: simulate, view, bin, draw and develop.
+//!
+//! While the tiles of one picture are drawn, the next is simulated and, if it is small, binned.
+
+use super::{Film, Scene, stats::Meter, timeline::Timeline};
+use crate::{
+    Error, Frame, Result,
+    base::{
+        limits,
+        memory::{self, Exhausted},
+        time::Time,
+        wording::flag,
+    },
+    composite,
+    raster::{Bins, Canvas, Grid},
+    scene::spec::Post,
+    sim::Sim,
+    view::{Footage, View},
+};
+
+/// A frame with fewer dots than this is binned while the one before is drawn. Its stages are so short
+/// that threads would often wait between them, and a second set of bins takes little memory.
+const FEW_DOTS: usize = 400_000;
+
+/// Asked between ticks and between samples. Its error ends the picture.
+pub type GoOn<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
+/// What is the same for every picture of a scene at one scale.
+pub struct Stages {
+    pub scene: Scene,
+    pub width: u32,
+    pub height: u32,
+    pub meter: Meter,
+    scale: f32,
+    view: View<'static>,
+    /// When each of a picture's samples is taken, from the picture's own time.
+    shutter: Vec<Time>,
+}
+
+/// The memory that one picture after another is drawn in.
+pub struct Buffers {
+    bins: Bins,
+    /// The first sample of the picture at `binned_ahead`.
+    next_bins: Bins,
+    binned_ahead: Option<Time>,
+    film: Film,
+    footage: Footage,
+}
+
+impl Stages {
+    pub fn new(scene: &Scene, scale: f64) -> Result<Self> {
+        let (spec, name) = (scene.spec(), flag("--scale"));
+        if !(scale > 0.0 && scale.is_finite()) {
+            return Err(Error::input(format!("{name} must be a number above 0, not {scale}")));
+        }
+        let [width, height] = [spec.canvas.width, spec.canvas.height]
+            .map(|side| (f64::from(side) * scale).round().max(1.0));
+        if width.max(height) > f64::from(limits::SIDE) {
+            return Err(Error::input(format!(
+                "{name} {scale} makes the canvas {width}x{height}; the limit is {} a side",
+                limits::SIDE
+            )));
+        }
+        let (samples, open) =
+            spec.post.motion_blur.as_ref().map_or((1, 0.0), |blur| (blur.samples, blur.shutter));
+        let offset = |n| Time::from_seconds(f64::from(n) / f64::from(samples) * open / spec.fps);
+        Ok(Self {
+            scene: scene.clone(),
+            width: width as u32,
+            height: height as u32,
+            meter: Meter::default(),
+            scale: scale as f32,
+            view: View::new(scene.leaked_spec(), scale as f32)?,
+            shutter: (0..samples).map(offset).collect(),
+        })
+    }
+
+    pub fn buffers(&self) -> Result<Buffers> {
+        Ok(Buffers {
+            bins: Bins::default(),
+            next_bins: Bins::default(),
+            binned_ahead: None,
+            film: self.film(self.view.canvas(self.width, self.height)?)?,
+            footage: Footage::default(),
+        })
+    }
+
+    /// Draws the picture at `time` into `frame`, and meanwhile starts on the one at `next`.
+    pub fn draw(
+        &self,
+        buffers: &mut Buffers,
+        timeline: &mut Timeline,
+        (time, next): (Time, Option<Time>),
+        go_on: GoOn,
+        frame: &mut Frame,
+    ) -> Result<()> {
+        let Buffers { bins, next_bins, binned_ahead, film, footage } = buffers;
+        self.make_room(frame)?;
+        if let Some(canvas) = footage.change(&self.view, film.canvas(), time)? {
+            *film = self.film(canvas)?;
+        }
+        let settings = post_settings(&self.scene.spec().post, self.scale);
+        film.adjust(settings).map_err(|exhausted| self.too_large(exhausted))?;
+        let grid = film.canvas().grid();
+        let last = time + self.shutter[self.shutter.len() - 1];
+        for (index, &offset) in self.shutter.iter().enumerate() {
+            go_on()?;
+            if index > 0 {
+                self.meter.time(|stats| &mut stats.draw, || film.expose(bins));
+            }
+            let sim = self.simulate(timeline, time + offset, go_on)?;
+            match binned_ahead.take_if(|binned| *binned == time) {
+                Some(_) => std::mem::swap(bins, next_bins),
+                None => self.bin(bins, grid, sim, time + offset)?,
+            }
+        }
+        let develop = || self.meter.time(|stats| &mut stats.draw, || film.develop(bins, frame));
+        let run_ahead = || {
+            let alive = timeline.seek(last, go_on)?.alive(last);
+            self.meter.record(|stats| stats.peak_particles = stats.peak_particles.max(alive));
+            let Some(next) = next else { return Ok(()) };
+            let sim = self.simulate(timeline, next, go_on)?;
+            if bins.loads().iter().sum::<usize>() < FEW_DOTS && sim.alive(next) < FEW_DOTS {
+                // With no room for two frames' bins, there may yet be room for one.
+                *binned_ahead = self.bin(next_bins, grid, sim, next).ok().map(|()| next);
+            }
+            Ok(())
+        };
+        rayon::join(run_ahead, develop).0
+    }
+
+    pub fn simulate<'t>(
+        &self,
+        timeline: &'t mut Timeline,
+        time: Time,
+        go_on: GoOn,
+    ) -> Result<&'t Sim<'static>> {
+        #[cfg(test)]
+        let go_on = &|| go_on().inspect(|()| self.meter.record(|stats| stats.ticks += 1));
+        self.meter.time(|stats| &mut stats.simulate, || timeline.seek(time, go_on))
+    }
+
+    fn bin(&self, bins: &mut Bins, grid: Grid, sim: &Sim, time: Time) -> Result<()> {
+        let fill = || {
+            bins.fill(grid, &self.view.picture(sim, time)?);
+            bins.check()
+        };
+        self.meter.time(|stats| &mut stats.draw, fill).map_err(|exhausted| {
+            let what = format!("at {:.3} s, the shapes to draw", time.seconds());
+            exhausted.error(&what, "draw fewer or smaller particles, or shorter ribbons and bolts")
+        })
+    }
+
+    fn film(&self, canvas: Canvas) -> Result<Film> {
+        let settings = post_settings(&self.scene.spec().post, self.scale);
+        let samples = self.shutter.len() as u32;
+        memory::claim(Film::bytes(&canvas, settings, samples))
+            .map_err(|exhausted| self.too_large(exhausted))?;
+        Ok(Film::new(canvas, settings, samples).tiling(self.view.tiling()))
+    }
+
+    /// Gives `frame` its pixels, unless it has them.
+    pub fn make_room(&self, frame: &mut Frame) -> Result<()> {
+        let bytes = self.width as usize * self.height as usize * 4;
+        if frame.rgba.len() != bytes {
+            memory::claim(bytes).map_err(|exhausted| self.too_large(exhausted))?;
+            *frame = Frame::clear(self.width, self.height);
+        }
+        Ok(())
+    }
+
+    fn too_large(&self, exhausted: Exhausted) -> Error {
+        let fix =
+            format!("lower `canvas` or {}, or do without bloom and motion blur", flag("--scale"));
+        exhausted.error(&format!("frames of {}x{}", self.width, self.height), &fix)
+    }
+}
+
+fn post_settings(post: &Post, scale: f32) -> composite::Settings {
+    composite::Settings {
+        exposure: post.exposure,
+        tone: post.tone,
+        bloom: post.bloom.as_ref().map(|bloom| composite::Bloom {
+            threshold: bloom.threshold,
+            strength: bloom.strength,
+            radius: bloom.radius * scale,
+        }),
+    }
+}
