@@ -38,6 +38,10 @@ pub const LAYERS: usize = 1000;
 pub const STOPS: usize = 100_000;
 /// Stops of one curve.
 pub const CURVE_STOPS: usize = 256;
+/// Characters in a formula.
+pub const FORMULA_LENGTH: usize = 4000;
+/// Levels of brackets, calls, signs and powers in a formula.
+pub const FORMULA_DEPTH: usize = 64;
 /// Times that a keyframed track is polled for moves.
 pub const POLLS: i64 = 4_000_000;
 /// Tiles in a map.

@@ -1,20 +1,37 @@
-//! Typed operations on columns of numbers, and the machine that runs them.
+//! Text into typed operations on columns of numbers, and the machine that runs them.
 //!
+//! An [`Expression`] is a formula's text, checked, with the names of a [`Scope`]. It joins a graph.
 //! A [`Graph`] says what is worked out from which inputs. It compiles to a [`Program`], which does
 //! one operation at a time on up to [`LANES`] rows. Nothing here knows scenes or particles: the
 //! caller says what an input is, and loads it.
 
 #![allow(dead_code, unused_imports)]
 
+mod ease;
+mod expression;
+mod functions;
 mod graph;
+mod interval;
 mod machine;
 mod math;
+mod noise;
 mod op;
+mod parser;
 mod program;
+mod scope;
+mod term;
 #[cfg(test)]
 mod tests;
+mod token;
+mod value;
 
+pub use ease::Ease;
+pub use expression::{Expression, Slip};
 pub use graph::{Graph, Node};
+pub use interval::Interval;
 pub use machine::{LANES, Lanes, Loaded, Outputs, Registers};
 pub use op::{Binary, Kernel, Unary};
 pub use program::Program;
+pub use scope::{Meaning, Part, Random, Scope};
+pub use token::is_name;
+pub use value::Type;

@@ -7,6 +7,7 @@ use super::{
     read::{Named, Read},
     recording::Recording,
     source::Source,
+    spec::Duration,
     track::{Presses, Track},
 };
 use crate::{
@@ -19,6 +20,7 @@ use crate::{
 };
 use std::{
     collections::{BTreeSet, HashMap, hash_map::Entry},
+    fmt::{Display, Write},
     path::PathBuf,
     sync::Arc,
 };
@@ -27,8 +29,14 @@ pub struct Context<'a> {
     pub source: &'a Source,
     /// The bounds of the value whose inner table is being read.
     pub bounds: Bounds,
-    /// The canvas's far corner.
+    /// The dotted path of the key that is being read, with a dot before it.
+    path: String,
+    /// The canvas's far corner, or 0 until it is read.
     pub canvas: Vec3,
+    pub duration: Option<Duration>,
+    /// Whether the formula that is being read is known to be constant, whatever it names.
+    pub is_constant: bool,
+    pub layer_seeds: Vec<String>,
     pub layers: Named<()>,
     pub fluids: Named<()>,
     pub tracks: Named<Track>,
@@ -53,7 +61,11 @@ impl<'a> Context<'a> {
         Self {
             source,
             bounds: Bounds::ANY,
+            path: String::new(),
             canvas: Vec3::ZERO,
+            duration: None,
+            is_constant: false,
+            layer_seeds: Vec::new(),
             layers: Named::default(),
             fluids: Named::default(),
             tracks: Named::default(),
@@ -66,6 +78,32 @@ impl<'a> Context<'a> {
             files: Vec::new(),
             assets: Default::default(),
         }
+    }
+
+    /// Runs `read` with one more step, a key or an index, on the path.
+    pub fn inside<T>(&mut self, step: impl Display, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = self.path.len();
+        write!(self.path, ".{step}").expect("a string takes any text");
+        let value = read(self);
+        self.path.truncate(outside);
+        value
+    }
+
+    /// The index of the layer that is being read, and the path within it.
+    fn in_layer(&self) -> Option<(usize, &str)> {
+        let (index, path) = self.path.strip_prefix(".layer.")?.split_once('.')?;
+        Some((index.parse().ok()?, path))
+    }
+
+    /// The dotted path of the key that is being read, written or not, such as `force.0.strength`.
+    /// It starts within the layer, if there is one. A lone item counts as a list's item 0.
+    pub fn key_path(&self) -> &str {
+        self.in_layer().map_or(self.path.trim_start_matches('.'), |(_, path)| path)
+    }
+
+    /// Of the layer that is being read. Outside the layers it is empty.
+    pub fn layer_seed(&self) -> &str {
+        self.in_layer().map_or("", |(index, _)| &self.layer_seeds[index])
     }
 
     /// Reads the file that `node` names, and makes something of its bytes and path.

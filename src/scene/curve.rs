@@ -179,6 +179,9 @@ pub struct Curve<T>(pub Animated<T>);
 
 impl<T: Read> Read for Curve<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        if node.formula().is_some() {
+            return Ok(Self(Animated::constant(T::read(node, bounds, context)?)));
+        }
         let items = node.items();
         if !(1..=limits::CURVE_STOPS).contains(&items.len()) {
             return node

@@ -12,6 +12,8 @@ pub mod area;
 pub mod bolt;
 mod check;
 pub mod collider;
+#[allow(dead_code)]
+pub mod computed;
 pub mod context;
 pub mod curve;
 pub mod document;
@@ -20,27 +22,39 @@ pub mod emit;
 pub mod family;
 pub mod fluid;
 pub mod force;
-pub mod formula;
 mod identity;
 mod idle;
 pub mod kind;
 pub mod layer;
+mod leaves;
 mod mentions;
+#[allow(dead_code)]
+pub mod moment;
 pub mod outline;
 mod overrides;
 pub mod paint;
 pub mod particles;
+pub mod path;
 mod read;
 mod recording;
 #[cfg(test)]
 mod reference;
 pub mod schema;
+mod scope;
 pub mod shipped;
 mod source;
 pub mod spec;
 mod suggest;
+#[cfg(test)]
+mod tests;
 pub mod track;
 pub mod value;
+
+#[allow(unused_imports)]
+pub use {
+    computed::{Computable, Computed, KeyFormula},
+    moment::{AtBirth, AtPicture, AtTick, Draw, Moment, Name, ParentName, ScenePicture, SceneTick},
+};
 
 pub use overrides::Override;
 pub use source::{Input, Source};
@@ -96,6 +110,7 @@ impl Source {
         give_bolts_their_look(&mut root);
         let mut context = Context::new(self);
         context.layers = layer_names(&root)?;
+        context.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
         let fluids = root.get("fluid").into_iter().flat_map(Node::entries);
         context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());
         let spec = Table::read(&root, &mut context)?;
@@ -121,6 +136,12 @@ fn layer_names(root: &Node) -> Checked<Named<()>> {
         }
     }
     Ok(names)
+}
+
+/// A layer's `seed` as text, or else its name.
+fn layer_seed(layer: &Node) -> String {
+    let seed = layer.get("seed").unwrap_or(layer.nearest("name"));
+    seed.number().map_or_else(|| seed.text().unwrap_or_default().into(), |seed| seed.to_string())
 }
 
 /// A bolt's `draw` has other defaults than a particle's: a white core in a soft halo.

@@ -2,14 +2,9 @@
 
 use super::{
     context::Context,
-    document::{Checked, Data, Mistake, Node, Place},
+    document::{Checked, Data, Entry, Mistake, Node, Place},
     kind::{Bounds, Key, Kind},
     suggest::{meant, suggest},
-};
-use crate::base::{
-    color::Srgba,
-    math::{Vec3, vec3},
-    time::Time,
 };
 use indexmap::IndexMap;
 
@@ -73,7 +68,7 @@ impl<'a> Table<'a> {
         context: &mut Context,
     ) -> Checked<T> {
         self.asked.push(key);
-        match (self.node.get(key), default) {
+        context.inside(key, |context| match (self.node.get(key), default) {
             (Some(node), _) => {
                 T::read(node, bounds, context).map_err(|mistake| about(key, mistake))
             }
@@ -87,7 +82,7 @@ impl<'a> Table<'a> {
                     self.node.at.mistake(format!("this table needs `{key}` ({wanted})"))
                 }
             },
-        }
+        })
     }
 }
 
@@ -160,105 +155,6 @@ pub fn word(node: &Node, words: &[&str]) -> Checked<usize> {
     }
 }
 
-fn number(node: &Node, Bounds(least, most): Bounds) -> Checked<f64> {
-    match node.number() {
-        // Adding zero turns −0 into 0.
-        Some(number) if (least..=most).contains(&number) => Ok(number + 0.0),
-        Some(_) => node.is_not(&format!("a number within the limits of {least} and {most}")),
-        None => node.is_not("a number"),
-    }
-}
-
-fn whole(node: &Node, Bounds(least, most): Bounds) -> Checked<u64> {
-    match node.data {
-        Data::Integer(number) if (least..=most).contains(&(number as f64)) => {
-            u64::try_from(number).ok()
-        }
-        Data::Float(number) if (least..=most).contains(&number) && number.fract() == 0.0 => {
-            Some(number as u64)
-        }
-        _ => None,
-    }
-    .map_or_else(
-        || node.is_not(&format!("a whole number within the limits of {least} and {}", most as u64)),
-        Ok,
-    )
-}
-
-macro_rules! leaves {
-    ($($type:ty: $kind:expr, $read:expr;)*) => {$(
-        impl Read for $type {
-            fn read(node: &Node, bounds: Bounds, _: &mut Context) -> Checked<Self> {
-                let read: fn(&Node, Bounds) -> Checked<Self> = $read;
-                read(node, bounds)
-            }
-
-            fn kind(bounds: Bounds) -> Kind {
-                let kind: fn(Bounds) -> Kind = $kind;
-                kind(bounds)
-            }
-        }
-    )*};
-}
-
-leaves! {
-    f64: Kind::Number, number;
-    // Too small to see, and a denormal would slow every loop that it reached.
-    f32: Kind::Number, |node, bounds| number(node, bounds).map(|n| if n.abs() < 1e-18 { 0.0 } else { n as f32 });
-    u64: Kind::Whole, whole;
-    u32: Kind::Whole, |node, bounds| whole(node, bounds).map(|number| number as u32);
-    Time: |_| Kind::Number(Bounds(0.0, crate::base::limits::SECONDS)).called("seconds"), |node, bounds| {
-        number(node, Bounds(bounds.0.max(0.0), bounds.1.min(crate::base::limits::SECONDS))).map(Time::from_seconds)
-    };
-    bool: |_| Kind::Bool, |node, _| match node.data {
-        Data::Bool(value) => Ok(value),
-        _ => node.is_not("true or false"),
-    };
-    String: |_| Kind::Text, |node, _| node.text().map_or_else(|| node.is_not("text in quotes"), |text| Ok(text.into()));
-    Srgba: |_| Kind::Text.called("colour"), |node, _| color(node);
-}
-
-fn color(node: &Node) -> Checked<Srgba> {
-    let Some(text) = node.text() else { return node.is_not("a CSS colour, such as \"#ff8800\"") };
-    Srgba::parse(text).map_or_else(
-        || {
-            let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-            let hint = suggest(text, names.chain(["transparent"]));
-            node.at.mistake(format!("`{text}` is not a CSS colour such as \"#ff8800\"; {hint}"))
-        },
-        Ok,
-    )
-}
-
-impl Read for Vec3 {
-    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        let mut part = |node| f32::read(node, bounds, context);
-        match node.items() {
-            [x, y] => Ok(vec3(part(x)?, part(y)?, 0.0)),
-            [x, y, z] => Ok(vec3(part(x)?, part(y)?, part(z)?)),
-            _ => node.is_not("[x, y] or [x, y, z]"),
-        }
-    }
-
-    fn kind(bounds: Bounds) -> Kind {
-        Kind::List { item: Box::new(Kind::Number(bounds)), least: 2, most: Some(3) }
-            .called("vector")
-    }
-}
-
-impl<T: Read> Read for [T; 2] {
-    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        match node.items() {
-            [a, b] => Ok([T::read(a, bounds, context)?, T::read(b, bounds, context)?]),
-            _ => node.is_not("a list of two numbers"),
-        }
-    }
-
-    fn kind(bounds: Bounds) -> Kind {
-        Kind::List { item: Box::new(T::kind(bounds)), least: 2, most: Some(2) }
-    }
-}
-
 impl<T: Read> Read for Option<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         T::read(node, bounds, context).map(Some)
@@ -276,10 +172,10 @@ impl<T: Read> Read for Option<T> {
 /// A list. One item may stand for a list of one.
 impl<T: Read> Read for Vec<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        match &node.data {
-            Data::List(items) => items.iter().map(|item| T::read(item, bounds, context)).collect(),
-            _ => Ok(vec![T::read(node, bounds, context)?]),
-        }
+        let items =
+            if let Data::List(items) = &node.data { items } else { std::slice::from_ref(node) };
+        let read = |(index, item)| context.inside(index, |context| T::read(item, bounds, context));
+        items.iter().enumerate().map(read).collect()
     }
 
     fn kind(bounds: Bounds) -> Kind {
@@ -298,9 +194,9 @@ pub struct Named<T>(pub IndexMap<String, T>);
 impl<T: Read> Read for Named<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         let Data::Table(entries) = &node.data else { return node.is_not("a table of names") };
-        let named = entries
-            .iter()
-            .map(|entry| Ok((entry.key.clone(), T::read(&entry.node, bounds, context)?)));
+        let named = entries.iter().map(|Entry { key, node, .. }| {
+            Ok((key.clone(), context.inside(key, |context| T::read(node, bounds, context))?))
+        });
         named.collect::<Checked<_>>().map(Self)
     }
 

@@ -54,7 +54,7 @@ table! {
         golden_frames: Vec<u32> [0, limits::FRAMES],
         /// Named paths that positions can follow. `--input` replaces the one named `pointer`, or
         /// the only one.
-        _tracks as "track": Tracks = "{}",
+        tracks as "track": Tracks = "{}",
         /// When each named key is held. `--input` replaces them all.
         keys: KeyTracks = "{}",
         /// Named shapes that particles can hit.
@@ -117,11 +117,13 @@ impl Duration {
 
 impl Read for Duration {
     fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
-        match node.text() {
-            Some("auto") => Ok(Self::Auto),
-            Some(_) => node.is_not("seconds, or \"auto\""),
-            None => f64::read(node, Self::BOUNDS, context).map(Self::Seconds),
-        }
+        let duration = match (node.text(), node.formula()) {
+            (Some("auto"), _) => Self::Auto,
+            (Some(_), None) => return node.is_not("seconds, or \"auto\""),
+            _ => Self::Seconds(f64::read(node, Self::BOUNDS, context)?),
+        };
+        context.duration = Some(duration);
+        Ok(duration)
     }
 
     fn kind(_: Bounds) -> Kind {

@@ -263,7 +263,7 @@ const POINTER: &str = "pointer";
 
 /// The scene's tracks. Reading them applies pointer recordings and makes the names known.
 #[derive(Clone, Debug)]
-pub struct Tracks;
+pub struct Tracks(#[allow(dead_code)] pub Vec<Track>);
 
 impl Read for Tracks {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
@@ -282,7 +282,7 @@ impl Read for Tracks {
             *track = track.replay(rows);
         }
         context.tracks = tracks;
-        Ok(Self)
+        Ok(Self(context.tracks.0.values().cloned().collect()))
     }
 
     fn kind(bounds: Bounds) -> Kind {

@@ -139,7 +139,7 @@ impl<T: Mix> Random<T> {
     }
 
     /// The constant, the range's two ends, or the choices.
-    fn extremes(&self) -> impl Iterator<Item = T> {
+    pub fn extremes(&self) -> impl Iterator<Item = T> {
         let (ends, choices) = match self {
             Self::Constant(value) => ([*value; 2], &[][..]),
             Self::Range(min, max) => ([*min, *max], &[][..]),

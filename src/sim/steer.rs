@@ -11,7 +11,7 @@ use crate::{
         limits,
         math::{Vec3, lerp, turns},
     },
-    scene::{curve::Curve, formula::Formula, particles::Particles},
+    scene::{curve::Curve, particles::Particles, path::Formula},
 };
 
 /// The state of the particle in `row` at this age.

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Result,
     import::{excerpt, numbers::Span},
-    scene::formula::Formula,
+    scene::path::Formula,
 };
 
 /// A curve, times one draw for each particle.

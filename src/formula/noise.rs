@@ -1,0 +1,140 @@
+//! The noise of formulas: Perlin's gradient noise, with hashed gradients and cells of size 1.
+
+use super::op::Kernel;
+use crate::base::{rounding::nearest_i32, simd};
+
+/// Gradient noise is 0 on its lattice, where whole numbers such as `index` would otherwise fall.
+const OFFSETS: [f32; 3] = [0.3125, 0.468_75, 0.593_75];
+/// Odd factors that spread each axis's cells over 32 bits.
+const SPREADS: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x1656_67b1];
+/// Brings the standard deviation to about 0.4.
+const GAIN: f32 = 2.2;
+
+/// Takes x, y and z. With two more columns it also changes along a fourth axis: a place on it, and
+/// the whole number of cells after which it repeats.
+pub(super) struct Noise {
+    seed: u32,
+}
+
+impl Noise {
+    pub fn new(seed: u64) -> Self {
+        Self { seed: xxhash_rust::xxh3::xxh3_64_with_seed(b"noise", seed) as u32 }
+    }
+}
+
+impl Kernel for Noise {
+    fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
+        let out = &mut *outputs[0];
+        let rows = out.len();
+        let (x, y, z) = (&inputs[0][..rows], &inputs[1][..rows], &inputs[2][..rows]);
+        let round = inputs.get(3).map(|place| (&place[..rows], &inputs[4][..rows]));
+        simd::widest(
+            #[inline(always)]
+            || {
+                out.fill(0.0);
+                // One loop serves each end of the fourth axis, and the noise that has none.
+                for end in 0..if round.is_some() { 2 } else { 1 } {
+                    let (places, periods) = round.unwrap_or((x, x));
+                    for row in 0..rows {
+                        let slice = match round {
+                            Some(_) => Slice::new(places[row], periods[row], end as f32),
+                            None => Slice { key: 0, offset: 0.0, weight: 1.0 },
+                        };
+                        out[row] += slice.weight * slice.at(self.seed, [x[row], y[row], z[row]]);
+                    }
+                }
+                // Bent into −1..1, since cutting it off would leave flat patches.
+                for value in out {
+                    let raw = *value * GAIN;
+                    *value = raw / (1.0 + raw * raw).sqrt();
+                }
+            },
+        );
+    }
+}
+
+/// The lattice at one end of a cell of the fourth axis.
+#[derive(Clone, Copy)]
+struct Slice {
+    key: u32,
+    offset: f32,
+    weight: f32,
+}
+
+impl Slice {
+    #[inline(always)]
+    fn new(place: f32, period: f32, end: f32) -> Self {
+        let cell = place.floor() + end;
+        let offset = place - cell;
+        let cell = if cell >= period { cell - period } else { cell };
+        Self { key: key(cell + 1.0, 3), offset, weight: 1.0 - fade(offset.abs()) }
+    }
+
+    #[inline(always)]
+    fn at(self, seed: u32, point: [f32; 3]) -> f32 {
+        let (x, y, z) = (Axis::new(point, 0), Axis::new(point, 1), Axis::new(point, 2));
+        let start = seed.wrapping_add(self.key);
+        let (near, far) = (self.face(start, x, y, z, 0), self.face(start, x, y, z, 1));
+        near + (far - near) * z.share
+    }
+
+    #[inline(always)]
+    fn face(self, start: u32, x: Axis, y: Axis, z: Axis, k: usize) -> f32 {
+        let mut edges = [0.0; 2];
+        for (j, edge) in edges.iter_mut().enumerate() {
+            let key = start.wrapping_add(y.keys[j]).wrapping_add(z.keys[k]);
+            let [a, b, c] = [y.offsets[j], z.offsets[k], self.offset];
+            let left = slope(key.wrapping_add(x.keys[0]), [x.offsets[0], a, b, c]);
+            let right = slope(key.wrapping_add(x.keys[1]), [x.offsets[1], a, b, c]);
+            *edge = left + (right - left) * x.share;
+        }
+        edges[0] + (edges[1] - edges[0]) * y.share
+    }
+}
+
+/// The two ends of the cell that a coordinate lies in.
+#[derive(Clone, Copy)]
+struct Axis {
+    keys: [u32; 2],
+    offsets: [f32; 2],
+    share: f32,
+}
+
+impl Axis {
+    #[inline(always)]
+    fn new(point: [f32; 3], axis: usize) -> Self {
+        let place = point[axis] + OFFSETS[axis];
+        let cell = place.floor();
+        let (key, offset) = (key(cell, axis), place - cell);
+        Self {
+            keys: [key, key.wrapping_add(SPREADS[axis])],
+            offsets: [offset, offset - 1.0],
+            share: fade(offset),
+        }
+    }
+}
+
+#[inline(always)]
+fn key(cell: f32, axis: usize) -> u32 {
+    nearest_i32(cell).cast_unsigned().wrapping_mul(SPREADS[axis])
+}
+
+#[inline(always)]
+fn fade(t: f32) -> f32 {
+    t * t * t * (10.0 + t * (t * 6.0 - 15.0))
+}
+
+/// The height at `offset` of a corner's plane. Each byte of its hash is one part of the gradient.
+#[inline(always)]
+fn slope(key: u32, [x, y, z, w]: [f32; 4]) -> f32 {
+    let hash = (key ^ key >> 16).wrapping_mul(0x7feb_352d);
+    let hash = (hash ^ hash >> 15).wrapping_mul(0x846c_a68b);
+    let hash = hash ^ hash >> 16;
+    (byte(hash, 0) * x + byte(hash, 8) * y + byte(hash, 16) * z + byte(hash, 24) * w)
+        * (1.0 / 127.5)
+}
+
+#[inline(always)]
+fn byte(hash: u32, shift: u32) -> f32 {
+    (hash >> shift & 0xff).cast_signed() as f32 - 127.5
+}

@@ -1,0 +1,196 @@
+//! Keys that take a formula, which is worked out at one moment.
+
+use super::{
+    context::Context,
+    curve::{Animated, Curve},
+    document::{Checked, Node, Place},
+    kind::{Bounds, Kind},
+    moment::{Draw, Moment, Name},
+    paint::{Paint, Pigment},
+    read::Read,
+    scope::{Reach, check_type},
+    track::Position,
+    value::Random,
+};
+use crate::{
+    base::{color::Srgba, math::Vec3},
+    formula::{self, Expression, Graph, Type},
+};
+use indexmap::IndexSet;
+use std::{hash::Hash, marker::PhantomData, sync::Arc};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// What a formula can stand in for.
+pub trait Computable: Read {
+    const TYPE: Type;
+}
+
+macro_rules! computable {
+    ($($kind:ident: $($type:ty),*;)*) => {$($(
+        impl Computable for $type {
+            const TYPE: Type = Type::$kind;
+        }
+    )*)*};
+}
+
+computable! {
+    Number: f32, f64, u32;
+    Vector: Vec3, Position;
+    Color: Srgba, Paint, Pigment;
+}
+
+macro_rules! computable_as_inner {
+    ($($outer:ident),*) => {$(
+        impl<T: Computable> Computable for $outer<T> where Self: Read {
+            const TYPE: Type = T::TYPE;
+        }
+    )*};
+}
+
+computable_as_inner!(Random, Animated, Curve, Option);
+
+/// A key's usual forms, or a formula for the moment `M`. A formula of constants is `Given`.
+#[derive(Clone, Debug)]
+pub enum Computed<T, M> {
+    Given(T),
+    Formula(KeyFormula, PhantomData<M>),
+}
+
+impl<T, M> Computed<T, M> {
+    pub fn given(&self) -> Option<&T> {
+        if let Self::Given(value) = self { Some(value) } else { None }
+    }
+
+    pub fn formula(&self) -> Option<&KeyFormula> {
+        if let Self::Formula(formula, _) = self { Some(formula) } else { None }
+    }
+}
+
+impl<T: Computable, M: Moment> Read for Computed<T, M> {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        if node.formula().is_some()
+            && let Some(formula) =
+                KeyFormula::read(node, T::TYPE, bounds, M::HAS_PARTICLE, context)?
+        {
+            return Ok(Self::Formula(formula, PhantomData));
+        }
+        // A formula may be constant and still name what is not, as `if(0, age, 1)` does.
+        let before = std::mem::replace(&mut context.is_constant, node.formula().is_some());
+        let given = T::read(node, bounds, context);
+        context.is_constant = before;
+        given.map(Self::Given)
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        let plain = T::kind(bounds);
+        let label = format!("{}; formula {}", plain.label(), M::WHEN);
+        plain.called(label)
+    }
+
+    fn absent() -> Option<Self> {
+        T::absent().map(Self::Given)
+    }
+}
+
+/// A formula of the right type for its key, and no constant. A clone shares it.
+#[derive(Clone, Debug)]
+pub struct KeyFormula(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    expression: Expression,
+    /// By the expression's numbers for them.
+    inputs: Vec<Name>,
+    names: Vec<Name>,
+    has_particle: bool,
+    /// The least and the greatest of each part.
+    spans: Vec<[f32; 2]>,
+    at: Place,
+}
+
+impl KeyFormula {
+    /// `None` for a constant.
+    fn read(
+        node: &Node,
+        wanted: Type,
+        bounds: Bounds,
+        has_particle: bool,
+        context: &mut Context,
+    ) -> Checked<Option<Self>> {
+        let reach = if has_particle { Reach::Particle } else { Reach::Scene };
+        let (expression, inputs) = context.expression(node, reach)?;
+        check_type(node, &expression, wanted)?;
+        if expression.constant().is_some() {
+            return Ok(None);
+        }
+        let names = expression.inputs().map(|input| inputs[input]);
+        let names: IndexSet<_> =
+            names.filter(|name| has_particle || !matches!(name, Name::Random(_))).collect();
+        let Bounds(least, most) = if wanted == Type::Color { Bounds(0.0, 1.0) } else { bounds };
+        let held = |end: f32| crate::base::math::clamp(end, least as f32, most as f32);
+        let intervals = expression.intervals(&|input| inputs[input].interval());
+        let mut spans: Vec<_> =
+            intervals.iter().map(|part| [part.least, part.most].map(held)).collect();
+        if spans.len() == 2 {
+            spans.push([0.0; 2]);
+        }
+        let names = names.into_iter().collect();
+        Ok(Some(Self(Arc::new(Shared {
+            expression,
+            inputs,
+            names,
+            has_particle,
+            spans,
+            at: node.at,
+        }))))
+    }
+
+    /// What [`inline`](Self::inline) asks for, each once. With no particle, that is never a draw.
+    pub fn names(&self) -> &[Name] {
+        &self.0.names
+    }
+
+    /// Adds the formula to `graph`. It gives one node for a number, three for a vector, and four
+    /// for a colour, in straight sRGB. Each is finite, and within the key's bounds.
+    ///
+    /// `seed` is the scene's, as it is when the scene is played. `noise` follows it, and so does
+    /// `random` where there is no particle. A particle's draws are among the names.
+    pub fn inline<I: Clone + Eq + Hash>(
+        &self,
+        graph: &mut Graph<I>,
+        seed: u64,
+        input: &dyn Fn(Name) -> formula::Node,
+    ) -> Vec<formula::Node> {
+        let Shared { expression, inputs, has_particle, spans, .. } = &*self.0;
+        let drawn = inputs.iter().map(|name| match *name {
+            Name::Random(draw) if !has_particle => Some(graph.constant(scene_draw(seed, draw))),
+            _ => None,
+        });
+        let drawn: Vec<_> = drawn.collect();
+        let mut parts = expression
+            .inline(graph, seed, &|index| drawn[index].unwrap_or_else(|| input(inputs[index])));
+        parts.resize(spans.len(), graph.constant(0.0));
+        let held = parts.into_iter().zip(spans).map(|(part, span)| {
+            let [least, most] = span.map(|end| graph.constant(end + 0.0));
+            let raised = graph.max(part, least);
+            graph.min(raised, most)
+        });
+        held.collect()
+    }
+
+    /// No part of its result is ever below the first or above the second. They may not be reached.
+    pub fn span(&self) -> (f64, f64) {
+        let ends = self.0.spans.iter().flatten().map(|&end| f64::from(end));
+        ends.fold((f64::MAX, f64::MIN), |(least, most), end| (least.min(end), most.max(end)))
+    }
+
+    /// The reader's error, at this formula.
+    pub fn mistake<T>(&self, message: impl Into<String>) -> Checked<T> {
+        self.0.at.mistake(message)
+    }
+}
+
+/// Uniform from 0 up to 1.
+fn scene_draw(seed: u64, Draw(address): Draw) -> f32 {
+    (xxh3_64_with_seed(&address.to_le_bytes(), seed) >> 40) as f32 / (1 << 24) as f32
+}

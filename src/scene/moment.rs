@@ -1,0 +1,133 @@
+//! When a key's formula is worked out, and the names that it can read then.
+
+use crate::formula::Interval;
+
+/// A number that a formula reads. A `u8` is an axis, from 0 to 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Time,
+    Phase,
+    /// By its index in the scene's `tracks`.
+    Track(usize, u8),
+    Random(Draw),
+    Index,
+    Count,
+    Birth,
+    Life,
+    Age,
+    Progress,
+    Position(u8),
+    Velocity(u8),
+    Speed,
+    Origin(u8),
+    Parent(ParentName),
+}
+
+/// What follows `parent.`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ParentName {
+    Position(u8),
+    Velocity(u8),
+    Speed,
+    Origin(u8),
+    Age,
+    Life,
+    Progress,
+    Index,
+    Birth,
+}
+
+/// The address of a `random()` within its layer: a hash of the key's path and of its order in the
+/// formula, or for `random(7)` of the 7 alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Draw(pub u64);
+
+macro_rules! axes {
+    ($name:path) => {
+        &[$name(0), $name(1), $name(2)]
+    };
+}
+
+/// A particle's names, each with its parts.
+pub(super) const PARTICLE: [(&str, &[Name]); 13] = [
+    ("index", &[Name::Index]),
+    ("count", &[Name::Count]),
+    ("birth", &[Name::Birth]),
+    ("position", axes!(Name::Position)),
+    ("x", &[Name::Position(0)]),
+    ("y", &[Name::Position(1)]),
+    ("z", &[Name::Position(2)]),
+    ("velocity", axes!(Name::Velocity)),
+    ("speed", &[Name::Speed]),
+    ("origin", axes!(Name::Origin)),
+    ("age", &[Name::Age]),
+    ("life", &[Name::Life]),
+    ("progress", &[Name::Progress]),
+];
+
+pub(super) const PARENT: [(&str, &[ParentName]); 12] = [
+    ("index", &[ParentName::Index]),
+    ("birth", &[ParentName::Birth]),
+    ("position", axes!(ParentName::Position)),
+    ("x", &[ParentName::Position(0)]),
+    ("y", &[ParentName::Position(1)]),
+    ("z", &[ParentName::Position(2)]),
+    ("velocity", axes!(ParentName::Velocity)),
+    ("speed", &[ParentName::Speed]),
+    ("origin", axes!(ParentName::Origin)),
+    ("age", &[ParentName::Age]),
+    ("life", &[ParentName::Life]),
+    ("progress", &[ParentName::Progress]),
+];
+
+impl Name {
+    /// What it can be.
+    pub(super) fn interval(self) -> Interval {
+        /// Beyond any index, time or place, and still finite when cubed.
+        const FAR: f32 = 1e12;
+        use ParentName as Of;
+        match self {
+            Self::Random(_) | Self::Progress | Self::Parent(Of::Progress) => {
+                Interval::new(0.0, 1.0)
+            }
+            Self::Index | Self::Count | Self::Life | Self::Age | Self::Speed => {
+                Interval::new(0.0, FAR)
+            }
+            Self::Parent(Of::Index | Of::Life | Of::Age | Of::Speed) => Interval::new(0.0, FAR),
+            _ => Interval::new(-FAR, FAR),
+        }
+    }
+}
+
+pub trait Moment: Clone + std::fmt::Debug + Send + Sync {
+    /// As the reference shows it, after "formula".
+    const WHEN: &str;
+    /// Whether the formula is worked out for each particle, and knows its names.
+    const HAS_PARTICLE: bool;
+}
+
+macro_rules! moments {
+    ($($(#[$doc:meta])* $name:ident: $when:literal, $has_particle:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name;
+
+        impl Moment for $name {
+            const WHEN: &str = $when;
+            const HAS_PARTICLE: bool = $has_particle;
+        }
+    )*};
+}
+
+moments! {
+    /// Once for each particle. Which of its names are known by then is for the plan to say.
+    AtBirth: "at birth", true;
+    /// For each particle, as it moves.
+    AtTick: "each tick", true;
+    /// For each particle, as it is drawn.
+    AtPicture: "each picture", true;
+    /// Once a tick, with no particle.
+    SceneTick: "each tick, no particle", false;
+    /// Once a picture, with no particle.
+    ScenePicture: "each picture, no particle", false;
+}

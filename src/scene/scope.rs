@@ -1,0 +1,253 @@
+//! What the names in a key's formula mean, and where in the file a slip in it stands.
+
+use super::{
+    context::Context,
+    document::{Checked, Mistake, Node, Place},
+    moment::{Draw, Name, PARENT, PARTICLE},
+    spec::Duration,
+    suggest::{meant, suggest},
+};
+use crate::formula::{Expression, Meaning, Part, Random, Scope, Slip, Type};
+use indexmap::IndexSet;
+use std::{f64::consts, ops::Range};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+const CONSTANTS: [&str; 6] = ["width", "height", "center", "duration", "pi", "tau"];
+
+/// How much a formula may read. Each takes in the one before.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Reach {
+    Constants,
+    Scene,
+    Particle,
+}
+
+impl Node {
+    /// What follows the `=`, if this is a formula.
+    pub fn formula(&self) -> Option<&str> {
+        self.text()?.strip_prefix('=')
+    }
+}
+
+impl Context<'_> {
+    /// Reads the formula that `node` is, and gives the names of its inputs too.
+    pub(super) fn expression(
+        &mut self,
+        node: &Node,
+        reach: Reach,
+    ) -> Checked<(Expression, Vec<Name>)> {
+        let text = node.formula().unwrap_or_default();
+        let mut scope = KeyScope { context: self, reach, inputs: IndexSet::new() };
+        let parsed = Expression::parse(text, &mut scope);
+        let inputs = scope.inputs.into_iter().collect();
+        Ok((parsed.map_err(|slip| self.place(node, slip))?, inputs))
+    }
+
+    /// The parts of the formula of constants that `node` is. `None` if it is no formula.
+    pub(super) fn constant(&mut self, node: &Node, wanted: Type) -> Checked<Option<Vec<f64>>> {
+        if node.formula().is_none() {
+            return Ok(None);
+        }
+        let reach = if self.is_constant { Reach::Particle } else { Reach::Constants };
+        let (expression, _) = self.expression(node, reach)?;
+        check_type(node, &expression, wanted)?;
+        Ok(expression.constant())
+    }
+
+    fn place(&self, node: &Node, Slip { at, message }: Slip) -> Mistake {
+        let text = node.formula().unwrap_or_default();
+        if let Place::Text { start, end } = node.at
+            && let Some(inside) =
+                self.source.text.get(start..end).and_then(|written| find(written, text, &at))
+        {
+            return Mistake {
+                at: Place::Text { start: start + inside.start, end: start + inside.end },
+                message,
+            };
+        }
+        let character = text[..at.start].chars().count() + 2;
+        Mistake {
+            at: node.at,
+            message: format!("at character {character} of the formula: {message}"),
+        }
+    }
+}
+
+pub(super) fn check_type(node: &Node, expression: &Expression, wanted: Type) -> Checked<()> {
+    let fix = match (wanted, expression.kind()) {
+        (wanted, found) if wanted == found => return Ok(()),
+        (Type::Number, Type::Vector) => "take a part, as in `.x`, or its length(…)",
+        (Type::Number, _) => "take a part, as in `.r`",
+        (Type::Vector, _) => "write [x, y]",
+        (Type::Color, _) => "write color(r, g, b), or ramp(t, #000, #fff)",
+    };
+    node.at
+        .mistake(format!("expected {wanted}, and this formula gives {}; {fix}", expression.kind()))
+}
+
+/// Where the bytes `at` of a formula stand in the quoted string that it was `written` as.
+///
+/// Escapes and line ends make the two differ, but they have the same marks in the same order.
+fn find(written: &str, formula: &str, at: &Range<usize>) -> Option<Range<usize>> {
+    let start = written.find('=')? + 1;
+    let mut marks = Vec::new();
+    let mut rest = written[start..].char_indices().map(|(offset, c)| (start + offset, c));
+    while let Some((offset, c)) = rest.next() {
+        let (end, mark) = match c {
+            '\\' if written.starts_with('"') => match rest.next()? {
+                (end, 'n' | 'r' | 't') => (end, ' '),
+                (_, 'u' | 'U' | 'x') => return None,
+                escaped => escaped,
+            },
+            _ => (offset, c),
+        };
+        marks.extend((!mark.is_whitespace()).then_some(offset..end + mark.len_utf8()));
+    }
+    let before = |offset| formula[..offset].chars().filter(|c| !c.is_whitespace()).count();
+    let (first, end) = (before(at.start), before(at.end));
+    Some(marks.get(first)?.start..marks.get(end.max(first + 1) - 1)?.end)
+}
+
+struct KeyScope<'a, 'b> {
+    context: &'a mut Context<'b>,
+    reach: Reach,
+    inputs: IndexSet<Name>,
+}
+
+impl KeyScope<'_, '_> {
+    fn input(&mut self, name: Name) -> Part {
+        Part::Input(self.inputs.insert_full(name).0)
+    }
+
+    fn inputs(&mut self, names: impl IntoIterator<Item = Name>) -> Meaning {
+        Meaning::Value(names.into_iter().map(|name| self.input(name)).collect())
+    }
+
+    fn duration(&self, name: &str) -> Result<f64, String> {
+        match self.context.duration {
+            Some(Duration::Seconds(seconds)) => Ok(seconds),
+            Some(Duration::Auto) => Err(format!(
+                "`{name}` is not known under duration = \"auto\"; give the duration in seconds"
+            )),
+            None => Err(format!("`{name}` is not known until `duration` is")),
+        }
+    }
+
+    fn constant(&self, name: &str) -> Result<Option<Vec<f64>>, String> {
+        let [width, height, _] = self.context.canvas.to_array().map(f64::from);
+        Ok(Some(match name {
+            "width" | "height" | "center" if width == 0.0 => {
+                return Err(format!("`{name}` is not known until `canvas` is"));
+            }
+            "width" => vec![width],
+            "height" => vec![height],
+            "center" => vec![width / 2.0, height / 2.0],
+            "duration" => vec![self.duration(name)?],
+            "pi" => vec![consts::PI],
+            "tau" => vec![consts::TAU],
+            _ => return Ok(None),
+        }))
+    }
+
+    fn track(&mut self, name: &str) -> Result<Meaning, String> {
+        let tracks = &self.context.tracks.0;
+        let Some(index) = tracks.get_index_of(name) else {
+            let hint = suggest(name, tracks.keys().map(String::as_str));
+            return Err(format!("there is no track `{name}`; {hint}"));
+        };
+        self.context.referred.insert(("track", name.into()));
+        Ok(self.inputs([0, 1, 2].map(|axis| Name::Track(index, axis))))
+    }
+
+    fn parent(&mut self, name: &str) -> Result<Meaning, String> {
+        match PARENT.iter().find(|(known, _)| *known == name) {
+            Some((_, parts)) => Ok(self.inputs(parts.iter().copied().map(Name::Parent))),
+            None => {
+                let hint = suggest(name, PARENT.iter().map(|(known, _)| *known));
+                Err(format!("a parent has no `{name}`; {hint}"))
+            }
+        }
+    }
+}
+
+/// The built-in names within `reach`.
+fn built_ins(reach: Reach) -> Vec<&'static str> {
+    let mut names = CONSTANTS.to_vec();
+    if reach >= Reach::Scene {
+        names.extend(["time", "phase", "track"]);
+    }
+    if reach >= Reach::Particle {
+        names.extend(PARTICLE.iter().map(|(name, _)| *name).chain(["parent"]));
+    }
+    names
+}
+
+impl Scope for KeyScope<'_, '_> {
+    fn meaning(&mut self, path: &[&str]) -> Result<Meaning, String> {
+        if let Some(parts) = self.constant(path[0])? {
+            return Ok(Meaning::Value(parts.into_iter().map(Part::Constant).collect()));
+        }
+        if !built_ins(self.reach).contains(&path[0]) {
+            return Ok(Meaning::Unknown);
+        }
+        Ok(match *path {
+            ["time"] => self.inputs([Name::Time]),
+            ["phase"] => Meaning::Value(vec![self.phase()?]),
+            ["track", name] => self.track(name)?,
+            ["parent", name] => self.parent(name)?,
+            _ => match PARTICLE.iter().find(|(name, _)| *name == path[0]) {
+                Some((_, parts)) => self.inputs(parts.iter().copied()),
+                None => Meaning::Group,
+            },
+        })
+    }
+
+    fn allow_seed(&self) -> Result<(), String> {
+        match self.reach {
+            Reach::Constants => Err("it follows the seed, and only constants fit here".into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn random(&mut self, random: Random) -> Part {
+        let address = match random {
+            Random::Numbered(number) => xxh3_64(&number.to_le_bytes()),
+            Random::Nth(order) => {
+                // A particle's draws are told apart by its layer's dice, and the scene's are not.
+                let layer =
+                    if self.reach == Reach::Particle { "" } else { self.context.layer_seed() };
+                let path = [layer, self.context.key_path()].join("\n");
+                xxh3_64_with_seed(path.as_bytes(), order.into())
+            }
+        };
+        self.input(Name::Random(Draw(address)))
+    }
+
+    fn phase(&mut self) -> Result<Part, String> {
+        self.duration("phase")?;
+        Ok(self.input(Name::Phase))
+    }
+
+    fn unknown_name(&self, name: &str, locals: &[&str]) -> String {
+        let mut known: IndexSet<&str> = locals.iter().copied().collect();
+        known.extend(built_ins(self.reach));
+        let known = Vec::from_iter(known);
+        let why = match (built_ins(Reach::Particle).contains(&name), self.reach) {
+            (true, Reach::Constants) => " here, where only constants fit;".into(),
+            (true, _) => " here, where there is no particle;".into(),
+            _ => {
+                meant(name, &known).map_or(";".into(), |meant| format!("; did you mean `{meant}`?"))
+            }
+        };
+        let the = if why.ends_with('?') { "The" } else { "the" };
+        format!("`{name}` is not known{why} {the} known names are {}", known.join(", "))
+    }
+
+    fn unknown_function(&self, name: &str, functions: &[String]) -> String {
+        let functions: Vec<_> = functions.iter().map(String::as_str).collect();
+        match meant(name, &functions) {
+            Some(meant) => format!("there is no function `{name}`; did you mean `{meant}`?"),
+            None => format!("there is no function `{name}`; choose from: {}", functions.join(", ")),
+        }
+    }
+}
