@@ -18,9 +18,9 @@ async function measure(page, change) {
     await page.waitForTimeout(150);
     await page.evaluate(() => {
       const picture = document.querySelector("#picture");
-      const before = picture.dataset.reel;
+      const before = picture.dataset.clip;
       window.drawn = new Promise((resolve) => {
-        const observer = new MutationObserver(() => picture.dataset.reel !== before && resolve(Date.now()));
+        const observer = new MutationObserver(() => picture.dataset.clip !== before && resolve(Date.now()));
         observer.observe(picture, { attributes: true });
       });
     });

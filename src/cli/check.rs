@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> Result<Status> {
 
 fn summary(run: &RunArgs, path: &Path) -> Result<String> {
     let scene = run.load(path)?;
-    let info = run.render(&scene)?.info().clone();
+    let info = run.clip(&scene)?.info().clone();
     // Here alone, since a short render of the scene has no use for them.
     let last = scene.golden_frames().into_iter().flatten().max();
     if let Some(frame) = last.filter(|&&frame| frame >= info.length) {

@@ -4,6 +4,7 @@ use super::{
     Status,
     console::{self, Watched},
     output::OutputArgs,
+    render::resume,
     run_args::{CommonArgs, frame_rate},
     template,
 };
@@ -11,7 +12,6 @@ use crate::{
     Result,
     base::{clip::Clip, files::paths::Inputs},
     encode::{FrameFolder, Output},
-    render::resume,
 };
 use serde_json::json;
 use std::path::PathBuf;
@@ -20,8 +20,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// A folder of PNG frames, which are read in the order of their numbers
     dir: PathBuf,
-    /// x.gif, x.apng, x.png, x_%04d.png, dir/, x.mp4, x.webm, or -
-    #[arg(short, long = "output", value_name = "OUT")]
+    #[arg(short, long = "output", value_name = "OUT", help = Output::names())]
     pub out: PathBuf,
     /// Frames a second, such as 25, 12.5 or 30000/1001
     #[arg(long, value_name = "N", default_value_t = 25.0, allow_negative_numbers = true)]
@@ -41,7 +40,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let folder = FrameFolder::open(&args.dir, args.fps)?;
     let inputs = Inputs::of(folder.files().iter().chain(&args.output.input_file()));
     let mut written =
-        resume::write_over(&output, &Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
+        output.write_over(&Watched { clip: &folder, quiet: common.quiet }, &inputs)?;
     written.notes.extend(template::literal_notes(&output));
     written.notes.iter().for_each(|note| common.note(note));
     // The output is probably wrong, so even --quiet does not hide this.

@@ -3,7 +3,7 @@
 use crate::{
     Result,
     base::color::Srgba,
-    encode::{self, OutputOptions},
+    encode::{self, Format, OutputOptions, Setting},
 };
 use std::path::PathBuf;
 
@@ -13,7 +13,7 @@ const PIXEL_ART: &str = "Pixel art";
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct OutputArgs {
-    /// From 1 to 100, for GIF, MP4 and WebM [default: 80]
+    #[arg(help = format!("From 1 to 100, for {} [default: 80]", Format::all_that_take(Setting::Quality)))]
     #[arg(long, value_name = "N", help_heading = OUTPUT)]
     quality: Option<u32>,
     /// Give a GIF one palette of at most N colours, from 2 to 256
@@ -25,7 +25,7 @@ pub struct OutputArgs {
     /// Give a GIF the best quality that fits in SIZE, such as 5MB or 800kB
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = OUTPUT)]
     max_size: Option<u64>,
-    /// Play a GIF or an APNG N times in all, or 0 for ever [default: 0]
+    /// Play an animation N times in all, or 0 for ever [default: 0]
     #[arg(long, value_name = "N", help_heading = OUTPUT)]
     plays: Option<u32>,
     /// Lay soft edges over this colour. A GIF keeps its clear pixels; other outputs become opaque
@@ -39,7 +39,7 @@ pub struct OutputArgs {
     premultiplied: bool,
     /// The layout of frames on standard output [default: rgba]
     #[arg(long, value_enum, ignore_case = true, help_heading = OUTPUT)]
-    format: Option<Format>,
+    format: Option<StdoutFormat>,
 
     /// Write all frames to one NAME.png, described by NAME.sheet.json
     #[arg(long, help_heading = SHEET)]
@@ -79,7 +79,7 @@ pub struct OutputArgs {
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
-enum Format {
+enum StdoutFormat {
     Rgba,
     Y4m,
 }
@@ -89,8 +89,8 @@ impl OutputArgs {
         let palette = self.palette.as_deref().map(encode::read_palette).transpose()?;
         Ok(OutputOptions {
             stdout_format: self.format.map(|format| match format {
-                Format::Rgba => encode::Format::RGBA,
-                Format::Y4m => encode::Format::Y4M,
+                StdoutFormat::Rgba => Format::RGBA,
+                StdoutFormat::Y4m => Format::Y4M,
             }),
             quality: self.quality,
             colors: self.colors,

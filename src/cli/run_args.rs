@@ -7,7 +7,7 @@ use crate::{
         files::{self, paths::Inputs},
         limits,
     },
-    render::{Render, files_named_by},
+    render::{SceneClip, files_named_by},
     scene::{Input, Override, Source},
 };
 use std::{
@@ -235,8 +235,8 @@ impl RunArgs {
     }
 
     /// The frames that were asked for, at the scale that was asked for.
-    pub fn render(&self, scene: &Scene) -> Result<Render> {
-        Render::new(scene, self.scale(), self.frame_numbers(scene)?)
+    pub fn clip(&self, scene: &Scene) -> Result<SceneClip> {
+        SceneClip::new(scene, self.scale(), self.frame_numbers(scene)?)
     }
 
     pub fn scale(&self) -> f64 {

@@ -3,7 +3,7 @@
 use super::{Status, run_args::RunArgs};
 use crate::{
     Error, Result, Scene,
-    render::trace::{self, Particle, Sighting},
+    render::trace::{self, LayerAt, Particle},
 };
 use std::{
     fmt::Write as _,
@@ -62,7 +62,7 @@ struct RowLayout {
 }
 
 impl RowLayout {
-    fn csv(Sighting { frame, time, layer }: Sighting) -> Self {
+    fn csv(LayerAt { frame, time, layer }: LayerAt) -> Self {
         Self {
             prefix: format!("{frame},{:?},{}", time.seconds(), csv_text(layer)),
             leads: later_columns().map(|_| ",".into()).collect(),
@@ -71,7 +71,7 @@ impl RowLayout {
         }
     }
 
-    fn json(Sighting { frame, time, layer }: Sighting) -> Self {
+    fn json(LayerAt { frame, time, layer }: LayerAt) -> Self {
         let (time, layer) = (time.seconds(), serde_json::Value::from(layer));
         Self {
             prefix: format!(r#"{{"frame":{frame},"time":{time:?},"layer":{layer}"#),

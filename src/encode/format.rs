@@ -2,7 +2,7 @@
 
 use super::{FORMATS, Sink, Written, prepare::Prepared};
 use crate::{Frame, Result, base::clip::ClipInfo};
-use std::{fmt, path::Path};
+use std::{fmt, fs::File, path::Path};
 
 /// A way to turn frames into bytes, such as [`Format::GIF`].
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Format {
 
 /// The options that only some formats have a use for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Setting {
+pub enum Setting {
     Quality,
     Fast,
     Colors,
@@ -45,7 +45,12 @@ pub(super) enum Alpha {
 #[derive(Clone, Copy)]
 pub(super) enum Encoder {
     /// One frame. A name with a `%04d` makes a file of each.
-    Still(fn(&Frame) -> Vec<u8>),
+    Still {
+        encode: fn(&Frame) -> Vec<u8>,
+        /// Tells one frame's file from another's, so that a job can resume. `None` for a file that
+        /// was cut short, as by a power cut or a broken copy.
+        checksum: fn(File) -> Option<u64>,
+    },
     /// The whole clip, to any writer.
     Stream(fn(&Prepared, &mut Sink) -> Result<Written>),
     /// The whole clip by way of another program, which is to fill a temporary file.
@@ -64,13 +69,20 @@ impl Format {
         FORMATS.iter().copied().find(|format| format.extension == Some(extension))
     }
 
+    /// Of a frame's file. `None` if it is missing or not whole.
+    pub(crate) fn checksum(self, file: &Path) -> Option<u64> {
+        let Encoder::Still { checksum, .. } = self.encoder else { return None };
+        // Opening a pipe of that name would never end.
+        checksum(file.is_file().then(|| File::open(file))?.ok()?)
+    }
+
     /// ".gif, .apng or .png"
     pub(super) fn extensions() -> String {
         list(FORMATS.iter().filter_map(|format| Some(format!(".{}", format.extension?))), "or")
     }
 
     /// "GIF, MP4 and WebM"
-    pub(super) fn all_that_take(setting: Setting) -> String {
+    pub(crate) fn all_that_take(setting: Setting) -> String {
         let formats = FORMATS.iter().filter(|format| format.takes.contains(&setting));
         list(formats.map(|format| format.name.into()), "and")
     }

@@ -13,10 +13,12 @@ mod frame_files;
 mod gif;
 mod in_memory;
 mod in_order;
+mod lock;
 mod options;
 mod output;
 mod palette_file;
 pub mod png;
+mod png_file;
 mod prepare;
 mod rect;
 mod rgba;
@@ -27,13 +29,15 @@ mod video;
 mod y4m;
 
 pub use folder::{FrameFolder, list as png_files};
-pub use format::Format;
+pub use format::{Format, Setting};
+pub use lock::{Lock, record_path};
 pub use options::OutputOptions;
 pub use output::Output;
 pub use palette_file::read_palette;
+pub use png_file::png_bytes;
 
 use crate::{
-    Error, Frame, Result,
+    Error, Result,
     base::{clip::Clip, files::AtomicFile},
 };
 use format::{Encoder, Paths};
@@ -83,7 +87,7 @@ pub fn encode(
     let (noun, count) = (format.noun, clip.info().frames.len());
     match format.encoder {
         _ if count == 0 => Err(Error::input("there are no frames to encode")),
-        Encoder::Still(_) if count > 1 => Err(Error::input(format!(
+        Encoder::Still { .. } if count > 1 => Err(Error::input(format!(
             "{noun} holds one frame, and there are {count}; choose one, or another format"
         ))),
         _ => {
@@ -96,7 +100,7 @@ pub fn encode(
 fn stream(clip: &Prepared, mut sink: Sink) -> Result<Written> {
     let written = match clip.format.encoder {
         Encoder::Stream(encode) => encode(clip, &mut sink)?,
-        Encoder::Still(encode) => {
+        Encoder::Still { encode, .. } => {
             clip.play(&clip.info().frames, &mut |_, frame| sink.put(&encode(frame)))?;
             Written::default()
         }
@@ -116,31 +120,6 @@ fn through_file(
     let written = encode(clip, Paths { temporary: file.temporary_path(), output: sink.name() })?;
     let copied = File::open(file.temporary_path()).and_then(|mut file| io::copy(&mut file, sink));
     copied.map(|_| written).map_err(|cause| sink.failure(&cause))
-}
-
-impl Format {
-    /// One frame as a PNG, with every pixel exact.
-    pub const PNG: Self = Self {
-        name: "PNG",
-        noun: "a single PNG",
-        extension: Some("png"),
-        takes: &[format::Setting::Premultiplied],
-        alpha: format::Alpha::Full,
-        working_bytes: |_| 0,
-        encoder: Encoder::Still(png_bytes),
-    };
-}
-
-impl Frame {
-    /// The bytes of a PNG file, with every pixel exact. A frame of no pixels gives none.
-    pub fn to_png(&self) -> Vec<u8> {
-        if self.rgba.is_empty() { Vec::new() } else { png_bytes(self) }
-    }
-}
-
-/// One frame as a small PNG file.
-pub fn png_bytes(frame: &Frame) -> Vec<u8> {
-    png::still(frame)
 }
 
 /// `value` as the simplest fraction that equals it, or else the closest with terms up to `most`.

@@ -1,11 +1,11 @@
 //! A name into a format and a destination, and a clip into files that appear whole or not at all.
 
 use super::{
-    Format, OutputOptions, Sink, Written,
+    FORMATS, Format, Lock, OutputOptions, Sink, Written,
     format::{Encoder, Paths},
     frame_files::{self, Numbering},
     prepare::Prepared,
-    sheet,
+    record_path, sheet,
 };
 use crate::{
     Error, Result,
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
 };
@@ -53,6 +53,20 @@ impl Output {
         Ok(output)
     }
 
+    /// A name of each kind that it takes, for help: "x.gif, x.png, x_%04d.png, dir/, or -".
+    pub fn names() -> String {
+        let of_format = |format: &Format| match (format.extension, format.encoder) {
+            (None, _) => String::new(),
+            (Some(end), Encoder::Still { .. }) => format!("x.{end}, x_%04d.{end}, "),
+            (Some(end), _) => format!("x.{end}, "),
+        };
+        FORMATS.iter().map(of_format).collect::<String>() + "dir/, or -"
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     fn noun(&self) -> String {
         match self.destination {
             Destination::Frames(_) => format!("{} frames", self.format.name),
@@ -60,7 +74,7 @@ impl Output {
         }
     }
 
-    /// Every file that [`write`](Self::write) would make.
+    /// Every file that writing would make.
     pub fn files(&self, info: &ClipInfo) -> Vec<PathBuf> {
         match &self.destination {
             Destination::File if self.format == Format::SHEET => {
@@ -89,7 +103,8 @@ impl Output {
 
     /// Whether it has room for only one frame.
     pub fn is_still(&self) -> bool {
-        self.destination == Destination::File && matches!(self.format.encoder, Encoder::Still(_))
+        self.destination == Destination::File
+            && matches!(self.format.encoder, Encoder::Still { .. })
     }
 
     /// Whether the name has a field such as `%04d` that is not filled in.
@@ -111,6 +126,30 @@ impl Output {
         Ok(Spared { output: self, clip })
     }
 
+    /// Writes a clip that is no job's, such as a sweep, so that no job resumes from its frames.
+    pub fn write_over(&self, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
+        let spared = self.spare(clip, inputs)?;
+        let Some(first) = self.frame_file(clip.info(), 0) else { return spared.write() };
+        let record = record_path(&first);
+        let lock = Lock::of(&record);
+        if !lock.take_alone() {
+            return Err(self.busy());
+        }
+        if record.exists() {
+            fs::remove_file(&record).map_err(|cause| Error::io("remove", &record, &cause))?;
+        }
+        spared.write()
+    }
+
+    /// The error for when another run has the [`Lock`].
+    pub fn busy(&self) -> Error {
+        Error::input(format!(
+            "another run is writing {} with another scene, seed or override; wait for it to end, \
+             or choose another output",
+            self.path.display()
+        ))
+    }
+
     /// Finds now what would stop the writing later, since trimming draws the clip once beforehand.
     fn check_destination(&self, info: &ClipInfo) -> Result<()> {
         let files = match &self.destination {
@@ -122,13 +161,17 @@ impl Output {
                 )));
             }
             _ if self.is_still() && info.frames.len() > 1 => {
+                let sheet = match self.format == Format::PNG {
+                    true => format!(", add {}", flag("--sheet")),
+                    false => String::new(),
+                };
                 return Err(Error::input(format!(
-                    "{} holds one frame, and there are {}; {}, add {}, or write to a folder \
-                     (frames/), a pattern (x_%04d.png) or an animation (x.apng)",
+                    "{} holds one frame, and there are {}; {}{sheet}, or write to a folder \
+                     (frames/), a pattern (x_%04d.{}) or an animation (x.apng)",
                     self.path.display(),
                     info.frames.len(),
                     either("render one with --frame N", "choose one"),
-                    flag("--sheet")
+                    self.format.extension.unwrap_or_default()
                 )));
             }
             _ => self.files(info),
@@ -164,7 +207,7 @@ impl Spared<'_> {
     pub fn write(self) -> Result<Written> {
         let Self { output, clip } = self;
         let frames = match (&output.destination, output.format.encoder) {
-            (Destination::Frames(names), Encoder::Still(encode)) => Some((names, encode)),
+            (Destination::Frames(names), Encoder::Still { encode, .. }) => Some((names, encode)),
             _ => None,
         };
         if clip.info().frames.is_empty() {
@@ -207,7 +250,7 @@ fn choose(out: &Path, options: &OutputOptions) -> Result<(Format, Destination)> 
             Format::extensions()
         )));
     };
-    let is_still = matches!(format.encoder, Encoder::Still(_));
+    let is_still = matches!(format.encoder, Encoder::Still { .. });
     Ok(match if is_still { Numbering::pattern(out)? } else { None } {
         Some(names) => (format, Destination::Frames(names)),
         None if options.sheet && format == Format::PNG => (Format::SHEET, Destination::File),

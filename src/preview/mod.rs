@@ -4,11 +4,11 @@
 //! reads only that scene's files, and writes only the scene and new recordings beside it. Knows
 //! nothing of flags, or of how frames are drawn.
 //!
-//! `server` speaks HTTP, `session` holds the scene and the page's `draft` of changes, `reel` renders
-//! ahead of the playhead, and `watch` notices saves. The page is the rest.
+//! `server` speaks HTTP, `session` holds the scene and the page's `draft` of changes, `prefetch`
+//! renders ahead of the playhead, and `watch` notices saves. The page is the rest.
 
 mod draft;
-mod reel;
+mod prefetch;
 mod save;
 mod server;
 mod session;

@@ -37,7 +37,7 @@ function receive(next) {
   state = next;
   if (!sending) draft = state.draft;
   recorder.controls = state.controls;
-  player.load(state.reel);
+  player.load(state.clip);
   show();
 }
 
@@ -118,7 +118,7 @@ function show() {
   write("record", recorder.phase === "idle" ? "Record" : "Stop");
   write("hint", hint());
   const unsaved = changes.length && !state.has_file && `This scene has no file to save into. As flags: ${changes.join(" ")}`;
-  write("message", [message, unsaved, ...(state.reel?.notes ?? [])].filter(Boolean).join("\n"));
+  write("message", [message, unsaved, ...(state.clip?.notes ?? [])].filter(Boolean).join("\n"));
   showPlayer();
 }
 
@@ -128,12 +128,12 @@ function showPlayer() {
   $("error").hidden = !error;
   write("error", error || "");
   write("play", player.playing ? "Pause" : "Play");
-  const { reel, shown } = player;
-  if (!reel || shown.number < 0) return;
+  const { clip, shown } = player;
+  if (!clip || shown.number < 0) return;
   const value = player.playing ? shown.number : player.wanted;
-  Object.assign($("scrub"), { min: reel.first, max: reel.end - 1, value });
-  write("clock", `frame ${shown.number} of ${reel.end}, ${(shown.number / reel.fps).toFixed(2)} s`);
-  Object.assign($("picture").dataset, { reel: shown.reel, frame: shown.number });
+  Object.assign($("scrub"), { min: clip.first, max: clip.end - 1, value });
+  write("clock", `frame ${shown.number} of ${clip.end}, ${(shown.number / clip.fps).toFixed(2)} s`);
+  Object.assign($("picture").dataset, { clip: shown.clip, frame: shown.number });
 }
 
 /** Enlarges only by whole numbers, so that every pixel stays a square. */

@@ -53,7 +53,7 @@ export class Recorder {
     const key = this.controls.keys.find((name) => plain(name) === plain(event.key));
     const down = event.type === "keydown";
     const mayBegin = down && !event.repeat && (this.phase === "armed" || this.#canvas.matches(":hover"));
-    if (key === undefined || !this.#player.reel) return false;
+    if (key === undefined || !this.#player.clip) return false;
     if (this.phase !== "recording" && !mayBegin) return event.repeat && this.#canvas.matches(":hover");
     this.#begin();
     if (down !== this.#held.has(key)) this.#stroke(key, down);
@@ -62,7 +62,7 @@ export class Recorder {
 
   #begin() {
     if (this.phase === "recording") return;
-    const { first, end, fps } = this.#player.reel;
+    const { first, end, fps } = this.#player.clip;
     this.phase = "recording";
     this.#take = {};
     this.#start = performance.now() - (first / fps) * 1000;
@@ -72,14 +72,14 @@ export class Recorder {
   }
 
   #now() {
-    return rounded(this.#player.reel.prewarm + (performance.now() - this.#start) / 1000, 4);
+    return rounded(this.#player.clip.prewarm + (performance.now() - this.#start) / 1000, 4);
   }
 
   #move(event) {
-    if (!this.controls.pointer || !this.#player.reel) return;
+    if (!this.controls.pointer || !this.#player.clip) return;
     const begins = this.phase !== "recording";
     this.#begin();
-    const [box, [width, height]] = [this.#canvas.getBoundingClientRect(), this.#player.reel.canvas];
+    const [box, [width, height]] = [this.#canvas.getBoundingClientRect(), this.#player.clip.canvas];
     const x = rounded(((event.clientX - box.left) / box.width) * width, 2);
     const y = rounded(((event.clientY - box.top) / box.height) * height, 2);
     const rows = (this.#take.pointer ??= []);

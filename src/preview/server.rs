@@ -108,11 +108,11 @@ impl Shared {
     }
 
     fn frame(&self, query: &str) -> Result<Response> {
-        let (Some(reel), Some(number)) = (parameter(query, "reel"), parameter(query, "number"))
+        let (Some(clip), Some(number)) = (parameter(query, "clip"), parameter(query, "number"))
         else {
-            return Err(Error::input("a frame needs `reel` and `number`"));
+            return Err(Error::input("a frame needs `clip` and `number`"));
         };
-        let frames = self.session().frames(reel);
+        let frames = self.session().frames(clip);
         Ok(match frames.map(|frames| frames.get(number)).transpose()?.flatten() {
             Some(png) => respond(StatusCode::OK, "image/png", png.to_vec()),
             None => plain(StatusCode::NO_CONTENT, ""),

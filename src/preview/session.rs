@@ -1,9 +1,9 @@
-//! The scene, the page's draft and the last reel that worked. Knows nothing of HTTP.
+//! The scene, the page's draft and the last clip that worked. Knows nothing of HTTP.
 
 use super::{
     Subject,
     draft::{self, Controls, Draft},
-    reel::{Cache, Reel},
+    prefetch::{Cache, Prefetcher},
     save,
     watch::Watch,
 };
@@ -31,7 +31,7 @@ pub struct Session {
     file_error: Option<Error>,
     /// What is wrong with the scene once the draft is applied.
     scene_error: Option<Error>,
-    showing: Option<(Reel, ReelInfo)>,
+    showing: Option<(Prefetcher, Shown)>,
     /// Rises whenever [`state`](Self::state) changes.
     version: u64,
     watch: Watch,
@@ -39,7 +39,7 @@ pub struct Session {
 }
 
 #[derive(Serialize)]
-struct ReelInfo {
+struct Shown {
     id: u64,
     first: u32,
     end: u32,
@@ -83,16 +83,19 @@ impl Session {
             "scene": self.source.label,
             "has_file": self.source.path.is_some(),
             "error": self.error().map(Error::to_string),
-            "reel": self.showing.as_ref().map(|(_, info)| info),
+            "clip": self.showing.as_ref().map(|(_, info)| info),
             "sliders": draft::sliders(&self.source),
             "controls": Controls::of(&self.source),
             "draft": self.draft,
         })
     }
 
-    /// The frames of a reel, unless it has been replaced.
-    pub fn frames(&self, reel: u64) -> Option<Arc<Cache>> {
-        self.showing.as_ref().filter(|(_, info)| info.id == reel).map(|(reel, _)| reel.cache())
+    /// The frames of a clip, unless it has been replaced.
+    pub fn frames(&self, clip: u64) -> Option<Arc<Cache>> {
+        self.showing
+            .as_ref()
+            .filter(|(_, info)| info.id == clip)
+            .map(|(prefetcher, _)| prefetcher.cache())
     }
 
     /// Loads the files again if any was saved.
@@ -162,7 +165,7 @@ impl Session {
         Ok(())
     }
 
-    /// Starts a reel of the draft. On an error the reel before it plays on.
+    /// Starts a clip of the draft. On an error the clip before it plays on.
     fn show(&mut self) -> Result<()> {
         let scene = Scene::new(self.draft.apply(&self.source)?)?;
         self.watch.add(scene.files().filter(|file| file.is_file()));
@@ -170,7 +173,7 @@ impl Session {
         let renderer = Renderer::new(&scene, scale)?;
         self.version += 1;
         let spec = scene.spec();
-        let info = ReelInfo {
+        let info = Shown {
             id: self.version,
             first: frames[0],
             end: frames[frames.len() - 1] + 1,
@@ -179,7 +182,7 @@ impl Session {
             prewarm: spec.prewarm.seconds(),
             notes: scene.warnings(),
         };
-        self.showing = Some((Reel::start(renderer, info.first..info.end), info));
+        self.showing = Some((Prefetcher::start(renderer, info.first..info.end), info));
         Ok(())
     }
 }

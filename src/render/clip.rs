@@ -1,6 +1,6 @@
 //! Some frames of a [`Renderer`] as a [`Clip`], which is what encoders and comparisons play.
 
-use super::{Frames, Renderer, Scene, Stats, resume};
+use super::{Frames, Renderer, Scene, Stats};
 use crate::{
     Frame, Result,
     base::{
@@ -12,13 +12,13 @@ use crate::{
 };
 use std::{io::Write, ops::RangeBounds, path::Path};
 
-pub struct Render {
+pub struct SceneClip {
     /// Each pass goes on from a clone of this.
     renderer: Renderer,
     info: ClipInfo,
 }
 
-impl Render {
+impl SceneClip {
     pub fn new(scene: &Scene, scale: f64, frames: Vec<u32>) -> Result<Self> {
         scene.check_frames(&frames)?;
         Ok(Self::of(Renderer::new(scene, scale)?, frames))
@@ -67,7 +67,7 @@ impl Render {
     }
 }
 
-impl Clip for Render {
+impl Clip for SceneClip {
     fn info(&self) -> &ClipInfo {
         &self.info
     }
@@ -89,8 +89,8 @@ impl Renderer {
     /// Renders a range of frames (`..` for all) to a file or a folder, which appears whole or not
     /// at all, and never replaces a file that the scene reads.
     ///
-    /// The name tells the format: `x.gif`, `x.apng`, `x.png`, `x_%04d.png`, `frames/`, `x.mp4` or
-    /// `x.webm`.
+    /// The name's extension tells the [`Format`]. `frames/` or `x_%04d.png` gives a file for each
+    /// frame.
     pub fn write(
         &self,
         range: impl RangeBounds<u32>,
@@ -98,7 +98,7 @@ impl Renderer {
         options: &OutputOptions,
     ) -> Result<Written> {
         let (output, inputs) = (Output::new(out.as_ref(), options)?, self.scene().files());
-        resume::write_over(&output, &self.clip(range, options)?, &Inputs::of(inputs))
+        output.write_over(&self.clip(range, options)?, &Inputs::of(inputs))
     }
 
     /// Renders a range of frames (`..` for all) to any writer, such as a `Vec<u8>`.
@@ -112,7 +112,7 @@ impl Renderer {
         encode::encode(&self.clip(range, options)?, format, options, &mut out)
     }
 
-    fn clip(&self, range: impl RangeBounds<u32>, options: &OutputOptions) -> Result<Render> {
-        Ok(Render::of(self.clone(), self.scene().numbers(range)?).for_passes(options))
+    fn clip(&self, range: impl RangeBounds<u32>, options: &OutputOptions) -> Result<SceneClip> {
+        Ok(SceneClip::of(self.clone(), self.scene().numbers(range)?).for_passes(options))
     }
 }

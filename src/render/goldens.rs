@@ -1,6 +1,6 @@
 //! A scene as the subject of a golden test.
 
-use super::{RENDERER_REVISION, Render, Scene, trace::motion_hashes};
+use super::{RENDERER_REVISION, Scene, SceneClip, trace::motion_hashes};
 use crate::{
     Result,
     base::clip::Clip,
@@ -24,7 +24,7 @@ pub fn assert_golden(scene: &Scene, golden_dir: impl AsRef<Path>) {
     let judge = || {
         let inputs = crate::base::files::paths::Inputs::of(scene.files());
         let goldens = GoldenFolder::new(golden_dir.as_ref(), None, inputs)?;
-        let render = Render::new(scene, 1.0, scene.numbers(..)?)?;
+        let render = SceneClip::new(scene, 1.0, scene.numbers(..)?)?;
         let subject = scene.subject(&render, "SPARKREEL_UPDATE=1 cargo test".into());
         if std::env::var_os("SPARKREEL_UPDATE").is_some_and(|value| value == "1") {
             goldens.update(&subject)

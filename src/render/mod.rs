@@ -14,7 +14,6 @@ mod goldens;
 mod inputs;
 mod open;
 mod renderer;
-pub mod resume;
 mod scene;
 mod stages;
 mod stats;
@@ -23,7 +22,7 @@ mod tests;
 mod timeline;
 pub mod trace;
 
-pub use clip::Render;
+pub use clip::SceneClip;
 pub use film::Film;
 pub use frames::Frames;
 pub use goldens::assert_golden;

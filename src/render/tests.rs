@@ -1,6 +1,6 @@
 //! What frames cost, counted in ticks of the simulation.
 
-use super::{Render, Renderer, Scene};
+use super::{Renderer, Scene, SceneClip};
 use crate::{OutputOptions, base::clip::Clip};
 
 /// Four ticks a frame, each of which has to be stepped.
@@ -56,7 +56,7 @@ fn seeking_starts_from_the_nearest_snapshot_or_clone() {
 #[test]
 fn a_second_pass_starts_at_its_first_frame() {
     let options = OutputOptions { colors: Some(16), ..OutputOptions::default() };
-    let render = Render::new(&scene(), 1.0, (40..50).collect()).unwrap().for_passes(&options);
+    let render = SceneClip::new(&scene(), 1.0, (40..50).collect()).unwrap().for_passes(&options);
     let totals = [(); 2].map(|()| {
         render.play(&render.info().frames, &mut |_, _| Ok(())).unwrap();
         render.stats().ticks

@@ -35,9 +35,9 @@ pub struct Particle {
     pub color: [f32; 4],
 }
 
-/// Where and when some particles are.
+/// A layer in one frame.
 #[derive(Clone, Copy)]
-pub struct Sighting<'a> {
+pub struct LayerAt<'a> {
     pub frame: u32,
     pub time: Time,
     pub layer: &'a str,
@@ -65,14 +65,14 @@ pub fn stream<T: Send>(
     scene: &Scene,
     frames: &[u32],
     layers: &[usize],
-    convert: impl Fn(Sighting, &[Particle]) -> T + Sync,
+    convert: impl Fn(LayerAt, &[Particle]) -> T + Sync,
     mut consume: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     each_frame(scene, frames, |frame, time, sim| {
         for (&layer, system) in layers.iter().filter_map(|layer| Some((layer, sim.system(*layer)?)))
         {
-            let sighting = Sighting { frame, time, layer: &scene.spec().layers[layer].name };
-            let convert = |block| convert(sighting, &living(sim, system, block, time));
+            let at = LayerAt { frame, time, layer: &scene.spec().layers[layer].name };
+            let convert = |block| convert(at, &living(sim, system, block, time));
             for blocks in system.store.blocks.chunks(4 * rayon::current_num_threads()) {
                 let converted: Vec<T> = blocks.par_iter().map(convert).collect();
                 converted.into_iter().try_for_each(&mut consume)?;

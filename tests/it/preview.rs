@@ -79,8 +79,8 @@ impl Preview {
     /// Whether frame 6 is the file that `render` writes with these flags.
     fn shows(&self, sandbox: &Sandbox, flags: &str) -> bool {
         sandbox.ok(&words(&format!("render {flags} --frame 6 -o expected.png")));
-        let reel = &self.get("/state").json()["reel"]["id"];
-        self.get(&format!("/frame?reel={reel}&number=6")).body == sandbox.read("expected.png")
+        let clip = &self.get("/state").json()["clip"]["id"];
+        self.get(&format!("/frame?clip={clip}&number=6")).body == sandbox.read("expected.png")
     }
 }
 

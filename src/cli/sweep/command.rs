@@ -4,8 +4,8 @@ use crate::cli::{
     Status,
     console::Watched,
     output::OutputArgs,
-    render_summary::{Reporter, Summary},
     run_args::RunArgs,
+    summary::{Reporter, Summary},
     template::Template,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     base::{clip::Clip, files::interrupt},
     cli::sweep::{Axis, Grid, Variants},
     encode::Output,
-    render::{Render, resume},
+    render::SceneClip,
 };
 use std::{collections::BTreeSet, path::PathBuf, time::Instant};
 
@@ -48,7 +48,7 @@ fn sweep(args: &Args) -> Result<Summary> {
     let (start, run) = (Instant::now(), &args.run);
     let variants = Variants::new(&args.axes)?;
     let scenes = load(args, &variants)?;
-    let cells = scenes.iter().map(|scene| Render::new(scene, run.scale(), Vec::new()));
+    let cells = scenes.iter().map(|scene| SceneClip::new(scene, run.scale(), Vec::new()));
     let cells = cells.collect::<Result<Vec<_>>>()?;
     let mut grid = Grid::new(&cells, &variants)?;
 
@@ -68,7 +68,7 @@ fn sweep(args: &Args) -> Result<Summary> {
     let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
     inputs.add(scenes.iter().flat_map(Scene::files).chain(&args.output.input_file()));
     let mut written =
-        resume::write_over(&output, &Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
+        output.write_over(&Watched { clip: &grid, quiet: run.common.quiet }, &inputs)?;
     written.notes.extend(Template::new(&args.out).notes(&output));
     Ok(Summary {
         scene: first.source().label.clone(),

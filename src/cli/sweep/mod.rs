@@ -12,7 +12,7 @@ pub use axis::{Axis, Variants};
 use crate::{
     Error, Frame, Result,
     base::clip::{Clip, ClipInfo},
-    render::{Render, Stats},
+    render::{SceneClip, Stats},
 };
 use layout::Layout;
 use std::{
@@ -21,7 +21,7 @@ use std::{
 };
 
 pub struct Grid<'a> {
-    cells: &'a [Render],
+    cells: &'a [SceneClip],
     layout: Layout,
     /// The labels and the gaps, over which each frame's cells are laid.
     backdrop: Frame,
@@ -33,7 +33,7 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// The grid has the highest frame rate among its cells and lasts as long as the longest, so
     /// that all cells show the same time. One that has ended holds its last frame.
-    pub fn new(cells: &'a [Render], variants: &Variants) -> Result<Self> {
+    pub fn new(cells: &'a [SceneClip], variants: &Variants) -> Result<Self> {
         let infos = || cells.iter().map(Clip::info);
         let largest = |side: fn(&ClipInfo) -> u32| infos().map(side).max().unwrap_or(1);
         let layout = Layout::new([largest(|c| c.width), largest(|c| c.height)], variants)?;
@@ -61,7 +61,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Asks for room for two copies of the grid, and a frame of each cell.
-    fn claim(backdrop: &Frame, cells: &[Render]) -> Result<()> {
+    fn claim(backdrop: &Frame, cells: &[SceneClip]) -> Result<()> {
         let pixels: u64 = cells.iter().map(|cell| cell.info().pixels()).sum();
         crate::base::memory::claim(2 * backdrop.rgba.len() + 4 * pixels as usize).map_err(
             |exhausted| {
@@ -79,7 +79,7 @@ impl<'a> Grid<'a> {
     /// The times of all cells together, and the most particles in any one.
     pub fn stats(&self) -> Stats {
         let mut all = Stats { encode: self.encode.get(), ..Stats::default() };
-        for cell in self.cells.iter().map(Render::stats) {
+        for cell in self.cells.iter().map(SceneClip::stats) {
             all.peak_particles = all.peak_particles.max(cell.peak_particles);
             all.simulate += cell.simulate;
             all.draw += cell.draw;
@@ -88,7 +88,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The frame that a cell shows at a frame of the grid.
-    fn frame_of(&self, cell: &Render, frame: u32) -> u32 {
+    fn frame_of(&self, cell: &SceneClip, frame: u32) -> u32 {
         let ClipInfo { fps, length, .. } = *cell.info();
         // The margin keeps a whole quotient from falling just short of itself.
         ((f64::from(frame) * fps / self.info.fps + 1e-6) as u32).min(length - 1)
@@ -105,7 +105,7 @@ impl Clip for Grid<'_> {
         frames: &[u32],
         each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
     ) -> Result<()> {
-        let pass = |cell: &Render| {
+        let pass = |cell: &SceneClip| {
             let mut numbers: Vec<u32> = frames.iter().map(|&n| self.frame_of(cell, n)).collect();
             numbers.dedup();
             (cell.pass(numbers), None)

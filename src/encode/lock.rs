@@ -1,12 +1,18 @@
-//! The lock on a record, which the system drops when its holder ends, however that comes about.
+//! The lock on a set of frame files, and on the hidden record of which job made them. The system
+//! drops it when its holder ends, however that comes about.
 //!
-//! Whoever draws frames shares it, and a record changes hands only when nobody else has it. Where
+//! The shards of a job share it, and a record changes hands only when nobody else has it. Where
 //! the file system has no locks, everyone seems to be alone.
 
 use std::{
     fs::{self, File, TryLockError},
-    path::Path,
+    path::{Path, PathBuf},
 };
+
+/// Several patterns can share a folder, so a record is named after its frame 0.
+pub fn record_path(first: &Path) -> PathBuf {
+    first.with_file_name(format!(".{}.resume", first.file_stem().unwrap_or_default().display()))
+}
 
 pub struct Lock(Option<File>);
 

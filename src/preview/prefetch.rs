@@ -12,13 +12,13 @@ use std::{
 
 /// The frames that are kept would take this much as raw pixels. As PNG they take far less.
 const KEPT_BYTES: u64 = 1 << 30;
-/// Spread over the reel, so that going back to a frame that is not kept simulates only a part of it.
+/// Spread over the clip, so that going back to a frame that is not kept simulates only a part of it.
 const SNAPSHOTS: usize = 8;
 
 pub type Png = Arc<[u8]>;
 
 /// Dropping it stops the render.
-pub struct Reel(Arc<Cache>);
+pub struct Prefetcher(Arc<Cache>);
 
 /// The frames near the playhead, which the rendering thread shares with those who wait for it.
 pub struct Cache {
@@ -47,7 +47,7 @@ impl Contents {
     }
 }
 
-impl Reel {
+impl Prefetcher {
     pub fn start(renderer: Renderer, numbers: Range<u32>) -> Self {
         let pixels = u64::from(renderer.width()) * u64::from(renderer.height());
         Self::with_window(renderer, numbers, (KEPT_BYTES / (pixels * 8)).clamp(4, 2000) as u32)
@@ -68,7 +68,7 @@ impl Reel {
     }
 }
 
-impl Drop for Reel {
+impl Drop for Prefetcher {
     fn drop(&mut self) {
         // Under the lock, so that no thread is between its check and its wait.
         let _contents = self.0.contents();
@@ -78,7 +78,7 @@ impl Drop for Reel {
 }
 
 impl Cache {
-    /// Moves the playhead to a frame, and waits for it. `None` if the reel is dropped meanwhile.
+    /// Moves the playhead to a frame, and waits for it. `None` if the prefetcher is dropped meanwhile.
     pub fn get(&self, number: u32) -> Result<Option<Png>> {
         if !self.numbers.contains(&number) {
             return Err(Error::input(format!("there is no frame {number}")));
@@ -106,7 +106,7 @@ impl Cache {
         }
     }
 
-    /// The frame that is most needed, once there is one. `None` when the reel is dropped.
+    /// The frame that is most needed, once there is one. `None` when the prefetcher is dropped.
     fn await_work(&self) -> Option<u32> {
         let needed = |contents: &Contents| {
             let playhead = contents.playhead?;
@@ -165,15 +165,15 @@ mod tests {
     #[test]
     fn frames_come_in_any_order_and_only_a_window_of_them_is_kept() {
         let scene = crate::Scene::parse("a", SCENE).unwrap();
-        let reel = Reel::with_window(Renderer::new(&scene, 1.0).unwrap(), 10..100, 5);
-        let frames = reel.cache();
+        let prefetcher = Prefetcher::with_window(Renderer::new(&scene, 1.0).unwrap(), 10..100, 5);
+        let frames = prefetcher.cache();
         for number in [50, 51, 10, 99, 98, 30].into_iter().chain(40..80) {
             let png = frames.get(number).unwrap().unwrap();
             assert!(*png == scene.frame(number).unwrap().to_png(), "{number}");
             assert!(frames.contents().pngs.len() <= 12);
         }
         assert!(frames.get(9).is_err());
-        drop(reel);
+        drop(prefetcher);
         assert!(frames.get(20).unwrap().is_none());
     }
 }

@@ -1,7 +1,6 @@
 //! What a batch will write, worked out before any frame is drawn, so that no output replaces
 //! another output or any scene's input.
 
-use super::{run_args::RunArgs, template::Template};
 use crate::{
     Error, Result, Scene,
     base::{
@@ -11,6 +10,7 @@ use crate::{
             paths::{Inputs, resolved},
         },
     },
+    cli::{run_args::RunArgs, template::Template},
     encode::{Output, OutputOptions},
     scene::{Override, Source},
 };
@@ -26,7 +26,7 @@ pub struct Planned {
     info: ClipInfo,
 }
 
-pub struct Plan<'a> {
+pub struct Batch<'a> {
     run: &'a RunArgs,
     template: &'a Template<'a>,
     options: &'a OutputOptions,
@@ -34,7 +34,7 @@ pub struct Plan<'a> {
     inputs: Inputs,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Batch<'a> {
     pub fn new(
         run: &'a RunArgs,
         template: &'a Template,
@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
         self.inputs.add(scene.files());
         let seed = scene.spec().seed;
         self.template.fill(&source.name, seed)?;
-        let info = self.run.render(&scene)?.info().clone();
+        let info = self.run.clip(&scene)?.info().clone();
         let kept = self.scenes.is_empty().then_some(scene);
         self.scenes.push(Planned { source, kept, seeds: asked.unwrap_or(seed..=seed), info });
         Ok(())

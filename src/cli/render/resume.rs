@@ -5,38 +5,22 @@
 //!
 //! The record names the job that last claimed the files. A job that takes over from another may be
 //! killed half way, so the record also lists the frames that were there before, each by its
-//! checksums, until they are replaced. A lock keeps other jobs out while one runs. Its shards strike
+//! checksum, until they are replaced. A lock keeps other jobs out while one runs. Its shards strike
 //! frames off that list without taking turns: whichever write wins, the list holds every foreign
 //! frame, and at worst a few of ours, which are then drawn again.
 
-mod job;
-mod lock;
-
-pub use job::Fingerprint;
-
+use super::fingerprint::{self, Fingerprint};
 use crate::{
     Error, Result,
-    base::{
-        clip::{Clip, ClipInfo},
-        files::{self, paths::Inputs},
-        wording::flag,
-    },
-    encode::{Output, Written},
+    base::{clip::ClipInfo, files},
+    encode::{Format, Lock, Output, record_path},
 };
-use lock::Lock;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
-    io::{Read, Seek, SeekFrom},
+    fs,
     path::{Path, PathBuf},
 };
-
-/// The last chunk of every whole PNG file.
-const PNG_END: &[u8; 12] = b"\0\0\0\0IEND\xae\x42\x60\x82";
-
-/// The Adler-32 and the CRC that end a PNG's data.
-type Checksums = u64;
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -47,15 +31,10 @@ struct Record {
     /// Frames in its whole clip.
     length: u32,
     /// The frames that other jobs made, and that this one had yet to replace.
-    foreign: BTreeMap<u32, Checksums>,
+    foreign: BTreeMap<u32, u64>,
 }
 
 impl Record {
-    /// Several patterns can share a folder, so a record is named after its frame 0.
-    fn path(first: &Path) -> PathBuf {
-        first.with_file_name(format!(".{}.resume", first.file_stem().unwrap_or_default().display()))
-    }
-
     fn read(path: &Path) -> Option<Self> {
         // Reading a pipe of that name would never end.
         serde_json::from_slice(&path.is_file().then(|| fs::read(path))?.ok()?).ok()
@@ -64,9 +43,10 @@ impl Record {
 
 /// Why `files`, in order, are not one whole clip, if their record shows that they are not.
 pub fn doubt(files: &[PathBuf]) -> Option<String> {
-    let Record { length, foreign, .. } = Record::read(&Record::path(files.first()?))?;
+    let Record { length, foreign, .. } = Record::read(&record_path(files.first()?))?;
     let is_foreign = |(frame, file): &(u32, &PathBuf)| {
-        *frame >= length || foreign.get(frame).is_some_and(|&sums| checksums(file) == Some(sums))
+        *frame >= length
+            || foreign.get(frame).is_some_and(|&sum| Format::PNG.checksum(file) == Some(sum))
     };
     let mut strangers = (0..).zip(files).filter(is_foreign);
     match strangers.next() {
@@ -78,29 +58,6 @@ pub fn doubt(files: &[PathBuf]) -> Option<String> {
         None => (files.len() < length as usize)
             .then(|| format!("the folder has only {} of the clip's {length} frames", files.len())),
     }
-}
-
-/// Writes a clip that is no job's, such as a sweep, so that no job resumes from its frames.
-pub fn write_over(output: &Output, clip: &dyn Clip, inputs: &Inputs) -> Result<Written> {
-    let spared = output.spare(clip, inputs)?;
-    let path = output.frame_file(clip.info(), 0).map(|first| Record::path(&first));
-    let Some(path) = path else { return spared.write() };
-    let lock = Lock::of(&path);
-    if !lock.take_alone() {
-        return Err(busy(output));
-    }
-    if path.exists() {
-        fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
-    }
-    spared.write()
-}
-
-fn busy(output: &Output) -> Error {
-    Error::input(format!(
-        "another run is writing {} with another scene, seed or override; wait for it to end, or \
-         choose another output",
-        output.path().display()
-    ))
 }
 
 /// What to do about frames that are already there.
@@ -122,7 +79,7 @@ pub struct Ledger<'a> {
 impl<'a> Ledger<'a> {
     /// `None` if the output is not one file for each frame.
     pub fn new(output: &'a Output, info: &'a ClipInfo, job: Fingerprint) -> Option<Self> {
-        let path = Record::path(&output.frame_file(info, 0)?);
+        let path = record_path(&output.frame_file(info, 0)?);
         Some(Self { output, info, job, lock: Lock::of(&path), path })
     }
 
@@ -131,10 +88,10 @@ impl<'a> Ledger<'a> {
         // A run that is being refused holds the lock for a moment, so one failure proves nothing.
         let record = match self.enter(existing)? {
             Some(record) => record,
-            None => self.enter(existing)?.ok_or_else(|| busy(self.output))?,
+            None => self.enter(existing)?.ok_or_else(|| self.output.busy())?,
         };
         let finished = |frame| {
-            self.checksums(frame).is_some_and(|sums| record.foreign.get(&frame) != Some(&sums))
+            self.checksum(frame).is_some_and(|sum| record.foreign.get(&frame) != Some(&sum))
         };
         let wanted = frames.iter().copied();
         Ok(wanted.filter(|&frame| existing == Existing::Replace || !finished(frame)).collect())
@@ -153,8 +110,8 @@ impl<'a> Ledger<'a> {
         let Some(mut record) = self.read().filter(|record| !record.foreign.is_empty()) else {
             return Ok(Vec::new());
         };
-        record.foreign.retain(|&frame, &mut sums| {
-            drawn.binary_search(&frame).is_err() && self.checksums(frame) == Some(sums)
+        record.foreign.retain(|&frame, &mut sum| {
+            drawn.binary_search(&frame).is_err() && self.checksum(frame) == Some(sum)
         });
         self.write(&record)?;
         Ok(record.foreign.keys().filter_map(|&frame| self.file(frame)).collect())
@@ -174,8 +131,8 @@ impl<'a> Ledger<'a> {
     }
 
     fn claim(&self, existing: Existing) -> Result<()> {
-        let present = (0..self.info.length).filter_map(|n| Some((n, self.checksums(n)?)));
-        let (job, release, length) = (self.job.clone(), job::release(), self.info.length);
+        let present = (0..self.info.length).filter_map(|n| Some((n, self.checksum(n)?)));
+        let (job, release, length) = (self.job.clone(), fingerprint::release(), self.info.length);
         let record = Record { job, release, length, foreign: present.collect() };
         // With no locks, another shard may have begun. It wrote the record before its first frame.
         if self.read().is_some() {
@@ -194,9 +151,9 @@ impl<'a> Ledger<'a> {
                 ),
             };
             return Err(Error::input(format!(
-                "cannot resume: {} {why}; leave out {} to replace it, or choose another output",
-                first.display(),
-                flag("--resume")
+                "cannot resume: {} {why}; leave out --resume to replace it, or choose another \
+                 output",
+                first.display()
             )));
         }
         self.write(&record)
@@ -216,15 +173,7 @@ impl<'a> Ledger<'a> {
         self.output.frame_file(self.info, frame)
     }
 
-    fn checksums(&self, frame: u32) -> Option<Checksums> {
-        checksums(&self.file(frame)?)
+    fn checksum(&self, frame: u32) -> Option<u64> {
+        self.output.format().checksum(&self.file(frame)?)
     }
-}
-
-/// `None` if the file is missing, or was cut short, as by a power cut or a broken copy.
-fn checksums(png: &Path) -> Option<Checksums> {
-    let mut file = png.is_file().then(|| File::open(png))?.ok()?;
-    let mut tail = [0; 20];
-    file.seek(SeekFrom::End(-20)).and_then(|_| file.read_exact(&mut tail)).ok()?;
-    tail.ends_with(PNG_END).then(|| u64::from_be_bytes(tail.as_chunks().0[0]))
 }

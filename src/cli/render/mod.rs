@@ -1,22 +1,28 @@
 //! `sparkreel render`: each scene with each seed, one after another.
 
+mod batch;
+mod fingerprint;
+pub mod resume;
+mod shard;
+
 use super::{
     Status,
     console::Watched,
     output::OutputArgs,
-    render_plan::{Plan, Planned},
-    render_summary::{Reporter, Summary},
     run_args::RunArgs,
+    summary::{Reporter, Summary},
     template::Template,
 };
 use crate::{
     Error, ErrorKind, Result, Scene,
     base::{clip::Clip, files::paths::Inputs},
-    cli::shard::Shard,
     encode::{Output, OutputOptions},
-    render::resume::{Existing, Fingerprint, Ledger},
     scene::Override,
 };
+use batch::{Batch, Planned};
+use fingerprint::Fingerprint;
+use resume::{Existing, Ledger};
+use shard::Shard;
 use std::{
     path::{Path, PathBuf},
     time::Instant,
@@ -27,8 +33,8 @@ pub struct Args {
     /// Scene files, names of shipped scenes, or - for standard input
     #[arg(required = true, value_name = "SCENE")]
     scenes: Vec<PathBuf>,
-    /// x.gif, x.apng, x.png, x_%04d.png, dir/, x.mp4, x.webm, or -; {name} and {seed} are filled in
     #[arg(short, long = "output", value_name = "OUT", default_value = "{name}.gif")]
+    #[arg(help = format!("{}; {{name}} and {{seed}} are filled in", Output::names()))]
     pub out: PathBuf,
     /// Render only every Nth frame, starting with the Ith: one of N machines' shares
     #[arg(long, value_name = "I/N")]
@@ -49,18 +55,18 @@ pub fn run(args: &Args) -> Result<Status> {
     let reporter = Reporter::new(&args.run.common, &args.out)?;
     let mut inputs = args.run.input_files(&args.scenes);
     inputs.add(args.output.input_file());
-    let mut plan = Plan::new(&args.run, &template, &options, inputs);
+    let mut batch = Batch::new(&args.run, &template, &options, inputs);
     let mut status = Status::Success;
     let mut work = || {
         for path in &args.scenes {
-            if let Err(error) = plan.add(path) {
+            if let Err(error) = batch.add(path) {
                 reporter.failure(&mut status, &path.to_string_lossy(), None, error)?;
             }
         }
-        plan.check()?;
-        for planned in plan.scenes() {
+        batch.check()?;
+        for planned in batch.scenes() {
             for seed in planned.seeds.clone() {
-                let job = Job { args, options: &options, inputs: plan.inputs(), planned, seed };
+                let job = Job { args, options: &options, inputs: batch.inputs(), planned, seed };
                 match template.fill(&planned.source.name, seed).and_then(|out| job.run(&out)) {
                     Ok(summary) => reporter.success(&summary)?,
                     Err(error) => {
@@ -101,7 +107,7 @@ impl Job<'_> {
         let Args { run, shard, resume, .. } = self.args;
         let (start, scene) = (Instant::now(), self.scene()?);
         let output = Output::new(out, self.options)?;
-        let asked = run.render(&scene)?;
+        let asked = run.clip(&scene)?;
         let info = asked.info().clone();
         let share = shard.map_or_else(|| info.frames.clone(), |shard| shard.take(&info.frames));
         let ledger = match output.frame_file(&info, 0) {
@@ -116,9 +122,9 @@ impl Job<'_> {
             Some(ledger) => ledger.begin(&share, existing)?,
             None => share.clone(),
         };
-        let render = asked.only(left).for_passes(self.options);
-        let drawn = &render.info().frames;
-        let watched = Watched { clip: &render, quiet: run.common.quiet };
+        let clip = asked.only(left).for_passes(self.options);
+        let drawn = &clip.info().frames;
+        let watched = Watched { clip: &clip, quiet: run.common.quiet };
         let mut written = output.spare(&watched, self.inputs)?.write()?;
         written.notes.extend(Template::new(&self.args.out).notes(&output));
         let foreign = ledger.map_or(Ok(Vec::new()), |ledger| ledger.finish(drawn))?;
@@ -137,7 +143,7 @@ impl Job<'_> {
             frames: drawn.len(),
             skipped: share.len() - drawn.len(),
             written,
-            stats: render.stats(),
+            stats: clip.stats(),
             total: start.elapsed(),
         })
     }
