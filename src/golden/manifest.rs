@@ -4,7 +4,10 @@
 //! ones are skipped; a change of meaning needs a new version. Each frame has one line, so that a
 //! version-control diff shows which frames and layers changed.
 
-use crate::{Error, Result, base::files};
+use crate::{
+    Error, Result,
+    base::{files, wording::either},
+};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -85,7 +88,8 @@ impl Manifest {
     fn parse(bytes: &[u8], path: &Path) -> Result<Found> {
         let error = |why: &str| Error::input(format!("{}: {why}", path.display()));
         let damaged = |why: &dyn std::fmt::Display| {
-            let fix = "restore it, or make it again with `sparkreel test --update`";
+            let update = either("`sparkreel test --update`", "SPARKREEL_UPDATE=1");
+            let fix = format!("restore it, or make it again with {update}");
             Ok(Found::Damaged(error(&format!("the manifest is corrupt ({why}); {fix}"))))
         };
         let Ok(text) = files::decode_text(bytes, path) else { return damaged(&"it is not text") };
@@ -99,9 +103,10 @@ impl Manifest {
             Err(cause) => return damaged(&cause),
         };
         if head["format"] != FORMAT {
-            return Err(error(
-                "this is not a sparkreel manifest; move it, or choose another --golden folder",
-            ));
+            return Err(error(&format!(
+                "this is not a sparkreel manifest; move it, or choose another {} folder",
+                either("--golden", "golden")
+            )));
         }
         if let Some(version) = head["version"].as_u64().filter(|&version| version > VERSION) {
             return Err(error(&format!(

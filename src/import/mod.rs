@@ -11,7 +11,11 @@ mod texture;
 
 pub use effect::{Effect, Stage, is_untouched_import};
 
-use crate::{Error, Result, base::files, scene::document::Node};
+use crate::{
+    Error, Result,
+    base::{files, wording::either},
+    scene::document::Node,
+};
 use designer::Settings;
 use std::path::{Path, PathBuf};
 
@@ -89,7 +93,7 @@ fn parse<'a>(bytes: &[u8], path: &'a Path) -> Result<Option<Parsed<'a>>> {
     }
     let text =
         files::decode_text(bytes, path).map_err(|error| match image::guess_format(bytes) {
-            Ok(_) => stranger(path, "an image (give a texture with --texture)"),
+            Ok(_) => stranger(path, either("an image (give a texture with --texture)", "an image")),
             Err(_) => error,
         })?;
     if text.trim_start().starts_with('<') {
@@ -114,7 +118,7 @@ fn parse<'a>(bytes: &[u8], path: &'a Path) -> Result<Option<Parsed<'a>>> {
         }
         Some(_) => "a JSON list",
         None if root.has("frames") && root.has("meta") => {
-            "a texture atlas (give it with --texture)"
+            either("a texture atlas (give it with --texture)", "a texture atlas")
         }
         None if root.has("layers") && root.has("fr") => "a Lottie animation",
         None if root.has("asset") => "a glTF model",

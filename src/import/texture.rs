@@ -3,7 +3,7 @@
 use super::{Effect, effect::Image, excerpt};
 use crate::{
     Error, Frame, Result,
-    base::{files, limits},
+    base::{files, limits, wording::either},
     encode,
 };
 use base64::{
@@ -71,7 +71,8 @@ impl Picture {
     /// A soft white glow, with a warning that says `why` it is needed.
     pub fn stand_in(why: &str, effect: &mut Effect) -> Self {
         const SIDE: u32 = 32;
-        effect.warn(format!("{why}; a soft glow stands in, and --texture FILE gives another"));
+        let advice = either(", and --texture FILE gives another", "");
+        effect.warn(format!("{why}; a soft glow stands in{advice}"));
         let from_centre = |pixel: u32| (2.0 * f64::from(pixel) + 1.0) / f64::from(SIDE) - 1.0;
         let rgba = (0..SIDE * SIDE).flat_map(|index| {
             let (x, y) = (from_centre(index % SIDE), from_centre(index / SIDE));

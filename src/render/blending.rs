@@ -2,6 +2,7 @@
 
 use super::framing::images;
 use crate::{
+    base::wording::setting,
     import::Effect,
     scene::{
         Override, Spec,
@@ -11,8 +12,8 @@ use crate::{
     },
 };
 
-const OTHER_BLEND: &str = "--set layer.particles.draw.blend=normal draws it plainly";
-const OTHER_BACKGROUND: &str = "--set background=gray shows it";
+const OTHER_BLEND: &str = "layer.particles.draw.blend=normal draws it plainly";
+const OTHER_BACKGROUND: &str = "background=gray shows it";
 
 /// `spec` is the effect's scene with `overrides` laid over it.
 pub fn warn(effect: &mut Effect, spec: &Spec, overrides: &[Override]) {
@@ -25,7 +26,7 @@ pub fn warn(effect: &mut Effect, spec: &Spec, overrides: &[Override]) {
                 .map(|fault| (fault, OTHER_BACKGROUND)),
         ];
         if let Some((fault, advice)) = faults.into_iter().flatten().next() {
-            effect.warn(format!("the blend {name} {fault}; {advice}"));
+            effect.warn(format!("the blend {name} {fault}; {}", setting(advice)));
         }
     }
 }

@@ -3,7 +3,13 @@
 use super::{blending, open::source_of};
 use crate::{
     Error, Frame, Result,
-    base::{files::interrupt, limits, random::pick, time::Time},
+    base::{
+        files::interrupt,
+        limits,
+        random::pick,
+        time::Time,
+        wording::{either, setting},
+    },
     import::{Effect, Stage},
     scene::{
         Override, Source, Spec,
@@ -70,9 +76,8 @@ pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Stage> {
     let is_set = |key: &str| overrides.iter().any(|change| change.key == key);
     if let Some(whole) = lasts.filter(|&whole| whole > LONGEST && !is_set("duration")) {
         let most = whole.ceil().min(f64::from(limits::FRAMES) / spec.fps);
-        effect.warn(format!(
-            "it lasts {whole:.0} s, and is cut at {LONGEST}; --set duration={most} plays on"
-        ));
+        let longer = setting(format_args!("duration={most}"));
+        effect.warn(format!("it lasts {whole:.0} s, and is cut at {LONGEST}; {longer} plays on"));
     }
     let is_lost = |(_, layer)| is_lost_on_black(layer, &survey);
     stage.is_grey = survey.seen > 0 && spec.particle_layers().all(is_lost);
@@ -115,7 +120,7 @@ impl Survey {
             effect.top.set("camera", format!("{{ zoom = {zoom} }}"));
             let mut note = format!("it is very large, so it is shown at {zoom} of its size");
             if set_canvas.is_none() && longest <= most {
-                note += "; give this file with --set camera.zoom=1 for its full size";
+                note += either("; give this file with --set camera.zoom=1 for its full size", "");
             }
             match set_zoom {
                 None => effect.notes.push(note),
@@ -134,7 +139,8 @@ impl Survey {
                 let reach = (self.most[axis] - middle).max(middle - self.least[axis]);
                 let room = set_canvas.map_or(limit, |canvas| canvas[axis] as f32);
                 if 2.0 * reach * set_zoom.unwrap_or(zoom) > room {
-                    let advice = if room < most { "; --set canvas=[W,H] shows more" } else { "" };
+                    let advice = either("; --set canvas=[W,H] shows more", "");
+                    let advice = if room < most { advice } else { "" };
                     effect.warn(format!("its farthest particles leave the canvas{advice}"));
                 }
             }

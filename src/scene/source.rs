@@ -149,7 +149,10 @@ impl Source {
         Error::input(match at {
             Place::Nowhere => format!("{label}: {message}"),
             Place::Override(index) => {
-                format!("{label}: --set {}: {message}", self.overrides[index])
+                format!(
+                    "{label}: {}: {message}",
+                    crate::base::wording::setting(&self.overrides[index])
+                )
             }
             Place::Text { start, end } => {
                 let (line, column) = line_and_column(&self.text, start);

@@ -112,7 +112,8 @@ impl<'a> View<'a> {
         let backdrop = backdrop::backdrop(&self.spec.background, frame, space, width, height);
         let backdrop = backdrop.map_err(|exhausted| {
             let what = format!("a `background` picture of {width}x{height}");
-            exhausted.error(&what, "lower `canvas` or --scale, or use one colour")
+            let scale = crate::base::wording::flag("--scale");
+            exhausted.error(&what, &format!("lower `canvas` or {scale}, or use one colour"))
         })?;
         Ok(Canvas::new(width, height, space, backdrop))
     }

@@ -12,7 +12,7 @@ use super::{
     effect::Keys,
     numbers::{Span, number, point},
 };
-use crate::{Error, Result, scene::document::Node};
+use crate::{Error, Result, base::wording::either, scene::document::Node};
 use names::Names;
 use settings::Runtime;
 pub use settings::Settings;
@@ -79,14 +79,14 @@ fn axes(file: &Settings, mode: f64, options: &Options, effect: &mut Effect) -> R
     let is_negated = file.runtime == Runtime::Cocos && !is_up;
     if is_negated {
         let negated = if mode == 1.0 { "y is" } else { "both x and y are" };
-        let advice = if options.flip_y { "" } else { ", and --flip-y turns y back" };
+        let advice = if options.flip_y { "" } else { either(", and --flip-y turns y back", "") };
         effect.warn(format!(
             "`yCoordFlipped` is -1, on which runtimes disagree; {negated} negated as in \
              cocos2d-x 3{advice}"
         ));
     } else if file.runtime == Runtime::Starling && is_up && !options.flip_y {
-        let note = "`yCoordFlipped` is 1, so y is taken to point up; --flip-y turns that round";
-        effect.notes.push(note.into());
+        let advice = either("; --flip-y turns that round", "");
+        effect.notes.push(format!("`yCoordFlipped` is 1, so y is taken to point up{advice}"));
     }
     Ok(Axes { down: if is_up == options.flip_y { 1.0 } else { -1.0 }, is_reversed: is_negated })
 }
