@@ -24,7 +24,10 @@
 //! # Ok::<(), sparkreel::Error>(())
 //! ```
 //!
-//! Frames are drawn on [rayon](https://docs.rs/rayon)'s global pool.
+//! A [`Renderer`] also takes a scale, a range of frames and [`OutputOptions`]. It seeks, reads
+//! [`Particle`]s, encodes to any writer, reports progress and can be cancelled.
+//!
+//! Frames are drawn on the current [rayon](https://docs.rs/rayon) pool.
 //!
 //! The default feature `cli` builds the `sparkreel` program. With `default-features = false` the
 //! library builds without that program's dependencies.
@@ -63,3 +66,8 @@ pub use render::{Frames, Particle, Renderer, Scene, assert_golden};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{allocator::Allocator as CliAllocator, main as cli_main};
+
+/// Runs the manual's snippets.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -21,6 +21,7 @@ mod import;
 mod import_designer;
 mod import_pieces;
 mod import_pixi;
+mod in_memory;
 #[path = "../version-1/library.rs"]
 mod library;
 mod limits;
@@ -38,6 +39,7 @@ mod pairing;
 mod picture_memory;
 mod pictures;
 mod preview;
+mod renderer;
 mod resume;
 mod sheet;
 #[cfg(unix)]
