@@ -3,12 +3,9 @@
 //! The limit is whatever the system grants, so a job is never refused on a machine that can hold it.
 
 use crate::Error;
-use std::{
-    cell::Cell,
-    sync::{
-        Mutex,
-        atomic::{AtomicUsize, Ordering},
-    },
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering},
 };
 
 /// What must be left over for all the small allocations that do not ask.
@@ -17,11 +14,6 @@ const HEADROOM: usize = 96 << 20;
 const STEP: usize = 8 << 20;
 
 static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
-
-thread_local! {
-    /// Whether this thread is making a claim, and so can take no for an answer.
-    pub static IS_ASKING: Cell<bool> = const { Cell::new(false) };
-}
 
 /// The system would not grant a claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,13 +33,9 @@ pub fn claim(bytes: usize) -> Result<(), Exhausted> {
         return Ok(());
     }
     let _turn = TURN.lock().expect("no holder panics");
-    // Memory that is never written costs nothing but the asking.
-    let mut trial = Vec::<u8>::new();
-    IS_ASKING.set(true);
-    let answer = trial.try_reserve_exact(bytes.saturating_add(HEADROOM));
-    IS_ASKING.set(false);
-    answer.map_err(|_| Exhausted)?;
-    std::hint::black_box(&trial);
+    // Memory that is never written costs nothing but the asking. This asks the system itself, since
+    // the program's allocator ends the run when it is refused.
+    memmap2::MmapMut::map_anon(bytes.saturating_add(HEADROOM)).map_err(|_| Exhausted)?;
     UNCHECKED.store(0, Ordering::Relaxed);
     Ok(())
 }

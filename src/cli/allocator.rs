@@ -1,7 +1,6 @@
 //! Running out of memory that was not [claimed](crate::base::memory::claim), as an error and not an abort.
 
 use super::Status;
-use crate::base::memory::IS_ASKING;
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     io::Write,
@@ -36,7 +35,7 @@ unsafe impl GlobalAlloc for Allocator {
 
 #[inline]
 fn granted(memory: *mut u8) -> *mut u8 {
-    if memory.is_null() && !IS_ASKING.get() { give_up() } else { memory }
+    if memory.is_null() { give_up() } else { memory }
 }
 
 #[cold]
