@@ -6,7 +6,7 @@ use crate::{
     base::files::{self, interrupt, paths::Inputs},
     import::{self, Effect, Options},
     render::{Opened, Staged, open, open_bytes},
-    scene::{Override, Source},
+    scene::{Override, Source, document::Node},
 };
 use std::{
     collections::BTreeSet,
@@ -218,15 +218,14 @@ fn what_else(path: &Path) -> Error {
     let text = files::read_text(path).unwrap_or_default();
     let source = Source::of_file(path, text);
     match source.check() {
-        _ if source.text.trim().is_empty() => import::stranger(path, "an empty file"),
-        Ok(_) => import::stranger(path, "already a sparkreel scene"),
-        Err(_) if !source.text.trim_start().starts_with(['{', '/']) => {
-            import::stranger(path, "plain text")
-        }
-        Err(error) if crate::scene::document::Node::parse_json(&source.text).is_err() => error,
-        Err(_) => {
-            import::stranger(path, "JSON with no `particleLifespan`, `lifetime` or `behaviors`")
-        }
+        _ if source.text.trim().is_empty() => import::not_an_effect(path, "an empty file"),
+        Ok(_) => import::not_an_effect(path, "already a sparkreel scene"),
+        Err(_) if !Node::is_json(&source.text) => import::not_an_effect(path, "plain text"),
+        Err(error) if Node::parse_json(&source.text).is_err() => error,
+        Err(_) => import::not_an_effect(
+            path,
+            "JSON with no `particleLifespan`, `lifetime` or `behaviors`",
+        ),
     }
 }
 

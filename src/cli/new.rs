@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<Status> {
         None => Source::from_text("new", STARTER),
     };
     source.notes.iter().for_each(|note| console::tell(format_args!("note: {note}")));
-    let is_json = source.text.trim_start().starts_with(['{', '/']);
+    let is_json = crate::scene::document::Node::is_json(&source.text);
     let path = scene_path(&args.name, if is_json { "json" } else { "toml" })?;
     if path.symlink_metadata().is_ok() {
         return Err(Error::input(format!(

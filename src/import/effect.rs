@@ -2,57 +2,16 @@
 
 use super::{
     excerpt, is_effect, may_be_effect,
-    numbers::{Span, list, number, quoted},
     texture::{self, Picture},
+    value::{Keys, Value},
 };
 use crate::base::files::{self, paths::resolved};
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt::{Display, Write},
+    fmt::Write,
     path::{Path, PathBuf},
 };
 use xxhash_rust::xxh3::xxh3_64;
-
-/// Scene keys in the order that they are written, each with its value as TOML.
-#[derive(Clone, Debug, Default)]
-pub struct Keys(Vec<(String, String)>);
-
-impl Keys {
-    pub fn set(&mut self, key: &str, value: impl Display) {
-        self.0.push((key.into(), value.to_string()));
-    }
-
-    pub fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Sets a key whose default is zero.
-    pub fn set_span(&mut self, key: &str, span: Span) {
-        if !span.is_zero() {
-            self.set(key, span);
-        }
-    }
-
-    /// Sets a key whose default is false.
-    pub fn set_flag(&mut self, key: &str, value: bool) {
-        if value {
-            self.set(key, true);
-        }
-    }
-
-    pub fn inline(&self) -> String {
-        let pairs: Vec<_> = self.0.iter().map(|(key, value)| format!("{key} = {value}")).collect();
-        format!("{{ {} }}", pairs.join(", "))
-    }
-
-    fn lines(&self) -> String {
-        self.0.iter().map(|(key, value)| format!("{key} = {value}\n")).collect()
-    }
-}
 
 /// An image file that the scene names.
 #[derive(Clone, Debug)]
@@ -62,20 +21,34 @@ pub struct Image {
     pub bytes: Vec<u8>,
 }
 
+/// One emitter, drawn as sprites. Its position is the effect's origin.
+#[derive(Clone, Debug, Default)]
+pub struct Layer {
+    name: String,
+    pub(super) keys: Keys,
+    pub(super) draw: Keys,
+    /// The images that its particles choose from, by their places among the effect's.
+    pub(super) images: Vec<usize>,
+    /// The blend in the file's own terms, to follow "the blend".
+    pub blend: String,
+}
+
+impl Layer {
+    /// The layer of an effect that has only one.
+    pub(super) fn only() -> Self {
+        Self { name: "particles".into(), ..Self::default() }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Effect {
     pub path: PathBuf,
     /// The tool that the file is of.
     pub format: &'static str,
-    /// Keys of the scene, of its one layer, and of that layer's `draw`.
-    pub top: Keys,
-    pub layer: Keys,
-    pub draw: Keys,
-    /// The blend in the file's own terms, to follow "the blend".
-    pub blend: String,
+    /// The scene's own keys.
+    pub(super) keys: Keys,
+    pub layers: Vec<Layer>,
     pub images: Vec<Image>,
-    /// Which of those each of the sprite's choices is.
-    choices: Vec<usize>,
     /// Seconds for which particles are born, unless that never ends.
     pub emits_for: Option<f64>,
     pub longest_life: f64,
@@ -111,11 +84,16 @@ impl Effect {
         }
     }
 
-    /// Makes these the images that particles choose from.
-    pub(super) fn show(&mut self, pictures: &[Picture]) {
+    pub fn set_zoom(&mut self, zoom: f32) {
+        self.keys.set("camera", Keys::default().with("zoom", f64::from(zoom)));
+    }
+
+    /// Adds these to the images, each once, and gives their places.
+    pub(super) fn add_images(&mut self, pictures: &[Picture]) -> Vec<usize> {
+        let mut places = Vec::new();
         for (index, picture) in pictures.iter().enumerate() {
             if let Some(earlier) = pictures[..index].iter().position(|other| other.is(picture)) {
-                self.choices.push(self.choices[earlier]);
+                places.push(places[earlier]);
                 continue;
             }
             let mut image = picture.file();
@@ -124,9 +102,10 @@ impl Effect {
             };
             let name = Self::names_like(&image.name).find(is_free);
             image.name = name.unwrap_or_default();
-            self.choices.push(self.images.len());
+            places.push(self.images.len());
             self.images.push(image);
         }
+        places
     }
 
     /// Names the images for a scene in `folder`.
@@ -178,24 +157,21 @@ impl Effect {
     }
 
     pub fn scene(&self, stage: &Stage) -> String {
-        let ([width, height], [x, y]) = (stage.canvas, stage.origin);
-        let mut text =
-            format!("canvas = [{width}, {height}]\nduration = {}\n", number(stage.seconds));
+        let mut keys = Keys::default().with("canvas", stage.canvas.map(f64::from));
+        keys.set("duration", stage.seconds);
         if stage.is_grey {
-            text += "background = \"gray\"\n";
+            keys.set("background", "gray");
         }
-        let mut names = self.choices.iter().map(|&index| quoted(&self.images[index].name));
-        let image = if names.len() == 1 { names.next().unwrap_or_default() } else { list(names) };
-        write!(
-            text,
-            "blend_space = \"srgb\"\n{}\n\
-             [[layer]]\nname = \"particles\"\nposition = [{x}, {y}]\n{}\n\
-             [layer.draw]\nshape = \"sprite\"\nimage = {image}\n{}",
-            self.top.lines(),
-            self.layer.lines(),
-            self.draw.lines()
-        )
-        .ok();
+        keys.set("blend_space", "srgb");
+        let mut text = format!("{keys}{}", self.keys);
+        for layer in &self.layers {
+            let place = Keys::default().with("name", &*layer.name).with("position", stage.origin);
+            let names = layer.images.iter().map(|&index| &*self.images[index].name);
+            let sprite =
+                Keys::default().with("shape", "sprite").with("image", Value::one_or_list(names));
+            let Layer { keys, draw, .. } = layer;
+            write!(text, "\n[[layer]]\n{place}{keys}\n[layer.draw]\n{sprite}{draw}").ok();
+        }
         text
     }
 

@@ -18,8 +18,9 @@ const OTHER_BACKGROUND: &str = "background=gray shows it";
 /// `spec` is the effect's scene with `overrides` laid over it.
 pub fn warn(effect: &mut Effect, spec: &Spec, overrides: &[Override]) {
     let is_set = overrides.iter().any(|change| change.key.contains(".draw.blend"));
-    let name = if is_set { "that is set".into() } else { effect.blend.clone() };
-    for (_, layer) in spec.particle_layers() {
+    for (index, layer) in spec.particle_layers() {
+        let own = effect.layers.get(index).filter(|_| !is_set);
+        let name = own.map_or("that is set", |layer| &layer.blend);
         let faults = [
             by_itself(layer).map(|fault| (fault, OTHER_BLEND)),
             on_background(&layer.draw.blend, &spec.background)

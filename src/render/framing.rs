@@ -117,7 +117,7 @@ impl Survey {
         if longest > limit {
             limit = ZOOMED_SIDE;
             zoom = ((100.0 * limit / longest).floor() / 100.0).max(LEAST_ZOOM);
-            effect.top.set("camera", format!("{{ zoom = {zoom} }}"));
+            effect.set_zoom(zoom);
             let mut note = format!("it is very large, so it is shown at {zoom} of its size");
             if set_canvas.is_none() && longest <= most {
                 note += either("; give this file with --set camera.zoom=1 for its full size", "");

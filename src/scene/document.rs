@@ -64,9 +64,14 @@ pub struct Entry {
 }
 
 impl Node {
-    /// Reads a scene. JSON is told by its opening brace, with which no TOML file can begin.
+    /// JSON is told by its opening brace or a comment, with which no TOML file can begin.
+    pub fn is_json(text: &str) -> bool {
+        text.trim_start().starts_with(['{', '/'])
+    }
+
+    /// Reads a scene.
     pub fn parse(text: &str) -> Checked<Self> {
-        if text.trim_start().starts_with(['{', '/']) {
+        if Self::is_json(text) {
             return Self::parse_json(text);
         }
         match toml_edit::Document::parse(text) {

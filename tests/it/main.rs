@@ -19,8 +19,11 @@ mod guard;
 mod idle;
 mod import;
 mod import_designer;
+mod import_framing;
 mod import_pieces;
 mod import_pixi;
+mod import_refusals;
+mod import_textures;
 mod in_memory;
 #[path = "../version-1/library.rs"]
 mod library;

@@ -8,14 +8,20 @@ use crate::{
     Result,
     import::{
         Effect, Options,
-        effect::Keys,
-        numbers::{Span, color, number},
+        effect::Layer,
+        span::Span,
         texture::{self, Picture},
+        value::{Keys, Value},
     },
     scene::draw::Factor,
 };
 
-pub fn dress(file: &Settings, options: &Options, effect: &mut Effect) -> Result<()> {
+pub fn dress(
+    file: &Settings,
+    options: &Options,
+    layer: &mut Layer,
+    effect: &mut Effect,
+) -> Result<()> {
     let (name, data) = (file.text("textureFileName"), file.text("textureImageData"));
     let given = options.textures.iter().map(|path| Picture::load(path, effect));
     let mut pictures = given.collect::<Result<Vec<_>>>()?;
@@ -26,35 +32,35 @@ pub fn dress(file: &Settings, options: &Options, effect: &mut Effect) -> Result<
     let named = name.and_then(|name| texture::find(texture::folder_of(file.path), name));
     let unread = named.filter(|path| !effect.files.contains(path));
     effect.files.extend(unread);
-    effect.show(&pictures);
+    layer.images = effect.add_images(&pictures);
     let frame = &pictures[0].frame;
     if file.runtime == Runtime::Cocos && frame.width != frame.height {
         // cocos2d stretches any texture over a square.
-        effect
-            .draw
-            .set("aspect", number((f64::from(frame.width) / f64::from(frame.height)).min(1e4)));
+        layer.draw.set("aspect", (f64::from(frame.width) / f64::from(frame.height)).min(1e4));
     }
 
     let least = if file.runtime == Runtime::Starling { 0.1 } else { 0.0 };
     let base = file.expected("startParticleSize", 32.0)?;
     let start = Span::around(base, file.number("startParticleSizeVariance")?).at_least(least);
     let end = file.span("finishParticleSize", "finishParticleSizeVariance")?.at_least(least);
-    effect.draw.set("size", start);
+    layer.draw.set("size", start);
     if !file.means_unchanged("finishParticleSize")? && (start != end || start.constant().is_none())
     {
-        effect.draw.set("size_at_death", end);
+        layer.draw.set("size_at_death", end);
     }
 
-    let blend = Blend::read(file, effect)?;
+    let blend = Blend::read(file, layer, effect)?;
     let (mut start, mut end) = (tint(file, "startColor")?, tint(file, "finishColor")?);
     if !blend.heeds_alpha() {
         (start[3], end[3]) = (Span::exactly(1.0), Span::exactly(1.0));
     }
-    set_tint(&mut effect.draw, "color", start);
+    set_tint(&mut layer.draw, "color", start);
     if start != end || start.iter().any(|channel| channel.constant().is_none()) {
-        set_tint(&mut effect.draw, "color_at_death", end);
+        set_tint(&mut layer.draw, "color_at_death", end);
     }
-    blend.written().inspect(|blend| effect.draw.set("blend", blend));
+    if let Some(blend) = blend.value() {
+        layer.draw.set("blend", blend);
+    }
     Ok(())
 }
 
@@ -125,7 +131,7 @@ fn tint(file: &Settings, key: &str) -> Result<[Span; 4]> {
 fn set_tint(keys: &mut Keys, key: &str, channels: [Span; 4]) {
     let plain = |span: &Span| span.constant().is_some_and(|level| (0.0..=1.0).contains(&level));
     if channels.iter().all(plain) {
-        return keys.set(key, color(channels.map(|span| span.min)));
+        return keys.set(key, Value::Color(channels.map(|span| span.min)));
     }
     for (channel, span) in ["red", "green", "blue", "alpha"].into_iter().zip(channels) {
         keys.set(&format!("{key}.{channel}"), span);
@@ -154,7 +160,7 @@ struct Blend {
 }
 
 impl Blend {
-    fn read(file: &Settings, effect: &mut Effect) -> Result<Self> {
+    fn read(file: &Settings, layer: &mut Layer, effect: &mut Effect) -> Result<Self> {
         let mut factor = |key: &str, usual: f64| -> Result<(Factor, f64)> {
             let mut code = file.expected_code(key, usual, &Names::BLEND_FACTORS)?;
             if factor_of(code).is_none() {
@@ -166,7 +172,7 @@ impl Blend {
         };
         let (source, first) = factor("blendFuncSource", 770.0)?;
         let (destination, second) = factor("blendFuncDestination", 771.0)?;
-        effect.blend = format!("{first}/{second} of `blendFuncSource` and `blendFuncDestination`");
+        layer.blend = format!("{first}/{second} of `blendFuncSource` and `blendFuncDestination`");
         Ok(Self { source, destination })
     }
 
@@ -178,20 +184,19 @@ impl Blend {
     }
 
     /// `None` for the default.
-    fn written(&self) -> Option<String> {
+    fn value(&self) -> Option<Value> {
         // Our colours are already multiplied by their alpha.
         let source = if self.source == Factor::SourceAlpha { Factor::One } else { self.source };
         Some(match (source, self.destination) {
             (Factor::One, Factor::OneMinusSourceAlpha) => return None,
-            (Factor::One, Factor::One) => "\"add\"".into(),
+            (Factor::One, Factor::One) => "add".into(),
             (Factor::One, Factor::OneMinusSourceColor)
-            | (Factor::OneMinusDestinationColor, Factor::One) => "\"screen\"".into(),
-            (Factor::DestinationColor, Factor::OneMinusSourceAlpha) => "\"multiply\"".into(),
-            (source, destination) => format!(
-                "{{ source = \"{}\", destination = \"{}\" }}",
-                source.word(),
-                destination.word()
-            ),
+            | (Factor::OneMinusDestinationColor, Factor::One) => "screen".into(),
+            (Factor::DestinationColor, Factor::OneMinusSourceAlpha) => "multiply".into(),
+            (source, destination) => {
+                let factors = Keys::default().with("source", source.word());
+                factors.with("destination", destination.word()).into()
+            }
         })
     }
 }

@@ -7,11 +7,7 @@ mod look;
 mod names;
 mod settings;
 
-use super::{
-    Effect, Options,
-    effect::Keys,
-    numbers::{Span, number, point},
-};
+use super::{Effect, Options, effect::Layer, span::Span, value::Keys};
 use crate::{Error, Result, base::wording::either, scene::document::Node};
 use names::Names;
 use settings::Runtime;
@@ -51,20 +47,21 @@ struct Axes {
 }
 
 pub fn convert(file: &Settings, options: &Options) -> Result<Effect> {
-    let mut effect = Effect::new(file.path, file.format);
+    let (mut effect, mut layer) = (Effect::new(file.path, file.format), Layer::only());
     let mode = file.code("emitterType", &Names::MODES)?;
     let axes = axes(file, mode, options, &mut effect)?;
-    emit(file, &mut effect)?;
+    emit(file, &mut layer, &mut effect)?;
     // Both modes are read, since a file keeps the numbers of the one that it does not use.
     let (gravity_keys, radius_keys) = (gravity_mode(file, axes)?, radius_mode(file, axes.down)?);
     if mode != 0.0 && mode != 1.0 {
         effect.warn(format!("`emitterType` is {mode}, not 0 or 1; gravity mode is used"));
     }
     let launches = mode != 1.0 && !file.span("speed", "speedVariance")?.is_zero();
-    effect.layer.extend(if mode == 1.0 { radius_keys } else { gravity_keys });
+    layer.keys.extend(if mode == 1.0 { radius_keys } else { gravity_keys });
     let follows_launch = file.number("rotationIsDir")? != 0.0 && launches;
-    turn(file, follows_launch, axes, &mut effect.layer)?;
-    look::dress(file, options, &mut effect)?;
+    turn(file, follows_launch, axes, &mut layer.keys)?;
+    look::dress(file, options, &mut layer, &mut effect)?;
+    effect.layers.push(layer);
     IDLE.iter().for_each(|key| file.ignore(key));
     file.warnings().into_iter().for_each(|warning| effect.warn(warning));
     Ok(effect)
@@ -91,7 +88,7 @@ fn axes(file: &Settings, mode: f64, options: &Options, effect: &mut Effect) -> R
     Ok(Axes { down: if is_up == options.flip_y { 1.0 } else { -1.0 }, is_reversed: is_negated })
 }
 
-fn emit(file: &Settings, effect: &mut Effect) -> Result<()> {
+fn emit(file: &Settings, layer: &mut Layer, effect: &mut Effect) -> Result<()> {
     let most = file.number("maxParticles")?.trunc();
     if most < 1.0 {
         let path = file.path.display();
@@ -118,29 +115,29 @@ fn emit(file: &Settings, effect: &mut Effect) -> Result<()> {
     };
     let rate = stated_rate.or(rate);
     match rate {
-        Some(rate) => emit.set("rate", number(rate)),
+        Some(rate) => emit.set("rate", rate),
         None => {
             // With no life to divide by, every free place is filled at every frame.
             emit.set("burst", most);
-            emit.set("every", number(1.0 / FRAME_RATE));
-            effect.top.set("tick_rate", FRAME_RATE);
+            emit.set("every", 1.0 / FRAME_RATE);
+            effect.keys.set("tick_rate", FRAME_RATE);
         }
     }
     if chance < 1.0 {
-        emit.set("chance", number(chance));
+        emit.set("chance", chance);
     }
     let duration = file.expected("duration", -1.0)?;
     // cocos2d emits for a whole frame before it first looks at the clock.
     let whole_frame = duration == 0.0 || (file.runtime == Runtime::Cocos && rate.is_some());
     let least = if whole_frame { 1.0 / FRAME_RATE } else { 0.0 };
     effect.emits_for = (duration >= 0.0).then(|| duration.max(least));
-    effect.emits_for.inspect(|&stop| emit.set("stop", number(stop)));
+    effect.emits_for.inspect(|&stop| emit.set("stop", stop));
     let crowded_for = life.max.min(effect.emits_for.unwrap_or(f64::MAX));
     if rate.is_none_or(|rate| rate * crowded_for > most + 0.01) {
         emit.set("max_alive", most);
     }
-    effect.layer.set("emit", emit.inline());
-    effect.layer.set("life", life);
+    layer.keys.set("emit", emit);
+    layer.keys.set("life", life);
     effect.longest_life = life.max;
     Ok(())
 }
@@ -150,8 +147,8 @@ fn gravity_mode(file: &Settings, Axes { down, is_reversed }: Axes) -> Result<Key
     let mut keys = Keys::default();
     let reach = [file.number("sourcePositionVariancex")?, file.number("sourcePositionVariancey")?];
     if reach != [0.0; 2] {
-        let size = point(reach.map(|reach| 2.0 * reach.abs()));
-        keys.set("area", format!("{{ shape = \"rect\", size = {size} }}"));
+        let size = reach.map(|reach| 2.0 * reach.abs());
+        keys.set("area", Keys::default().with("shape", "rect").with("size", size));
     }
     let (speed, angle) =
         (file.span("speed", "speedVariance")?, file.span("angle", "angleVariance")?);
@@ -161,7 +158,7 @@ fn gravity_mode(file: &Settings, Axes { down, is_reversed }: Axes) -> Result<Key
     }
     let gravity = [file.number("gravityx")? * sign, file.number("gravityy")? * down];
     if gravity != [0.0; 2] {
-        keys.set("gravity", point(gravity));
+        keys.set("gravity", gravity);
     }
     // These two go by the position, so reversing the motion negates both. For the tangential one,
     // that stands in `down`: with x negated too, the picture is turned and not mirrored.
@@ -198,7 +195,7 @@ fn radius_mode(file: &Settings, down: f64) -> Result<Keys> {
     // The runtimes subtract the radius, so an angle of 0 starts on the left.
     orbit.set("angle", file.span("angle", "angleVariance")?.times(down).plus(180.0));
     orbit.set_span("speed", span("rotatePerSecond", "rotatePerSecondVariance")?.times(down));
-    keys.set("orbit", orbit.inline());
+    keys.set("orbit", orbit);
     Ok(keys)
 }
 
@@ -211,7 +208,7 @@ fn turn(file: &Settings, follows_launch: bool, axes: Axes, keys: &mut Keys) -> R
         let offset = if axes.is_reversed { 180.0 } else { 0.0 };
         let turned = Span::between(end.min - start.max, end.max - start.min);
         (start, end) = (Span::exactly(offset), turned.plus(offset));
-        keys.set("aim_rotation", true);
+        keys.set_flag("aim_rotation", true);
     }
     keys.set_span("rotation", start);
     if start != end || start.constant().is_none() {

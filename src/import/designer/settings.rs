@@ -1,13 +1,15 @@
 //! A `.pex`, an XML or binary `.plist`, or its JSON twin, as one flat list of settings under the
 //! plist's names. It remembers which were asked for, so that the rest can be reported.
+//!
+//! The `plist` crate reads only the binary form. In XML it refuses what editors write and cocos2d
+//! takes, such as `<integer>1.5</integer>` and an empty `<real/>`, and it keeps no line numbers.
 
 use super::names::Names;
 use crate::{
     Error, Result,
     import::{
-        excerpt,
-        numbers::{LARGEST, Span},
-        stranger,
+        excerpt, not_an_effect,
+        span::{LARGEST, Span},
     },
     scene::document::{self, Data, Place},
 };
@@ -59,8 +61,7 @@ impl<'a> Settings<'a> {
     pub fn from_xml(text: &str, path: &'a Path) -> Result<Self> {
         let blank_lines = text[..text.len() - text.trim_start().len()].matches('\n').count() as u32;
         let document = parse_xml(text).map_err(|cause| match cause {
-            roxmltree::Error::NodesLimitReached => stranger(path, "a large XML document"),
-            _ if text.to_ascii_lowercase().contains("<html") => stranger(path, "a web page"),
+            roxmltree::Error::NodesLimitReached => not_an_effect(path, "a large XML document"),
             _ => Error::input(format!("{}: this XML is damaged: {cause}", path.display())),
         })?;
         let line = |node: Node| Some(document.text_pos_at(node.range().start).row + blank_lines);
@@ -80,7 +81,6 @@ impl<'a> Settings<'a> {
             list.extend(pex_settings(element, line(element)));
         }
         let kind = match root.tag_name().name() {
-            "html" => "a web page".into(),
             "svg" => "an SVG drawing".into(),
             "particleEmitterConfig" => "a .pex with no `maxParticles`".into(),
             name => format!("an XML document of <{}>", excerpt(name)),
@@ -108,12 +108,14 @@ impl<'a> Settings<'a> {
         Self::new(path, Runtime::Cocos, settings.collect(), "a property list of another kind")
     }
 
-    /// Whether a file is a binary plist or XML, for as far as an effect could reach.
-    pub fn is_well_formed(bytes: &[u8], text: &str) -> bool {
-        if bytes.starts_with(b"bplist") {
-            let mut reader = rationed(bytes);
-            return plist::Value::from_reader(&mut reader).is_ok() || reader.reads == 0;
-        }
+    /// Whether it is well formed, for as far as an effect could reach.
+    pub fn is_binary_plist(bytes: &[u8]) -> bool {
+        let mut reader = rationed(bytes);
+        plist::Value::from_reader(&mut reader).is_ok() || reader.reads == 0
+    }
+
+    /// The same for XML.
+    pub fn is_xml(text: &str) -> bool {
         matches!(parse_xml(text), Ok(_) | Err(roxmltree::Error::NodesLimitReached))
     }
 
@@ -143,9 +145,9 @@ impl<'a> Settings<'a> {
         match settings.get("maxParticles") {
             Some(_) => Ok(settings),
             None if settings.get("frames").is_some() => {
-                Err(stranger(path, "a sprite sheet's plist"))
+                Err(not_an_effect(path, "a sprite sheet's plist"))
             }
-            None => Err(stranger(path, otherwise)),
+            None => Err(not_an_effect(path, otherwise)),
         }
     }
 

@@ -6,8 +6,9 @@ use crate::{
     base::limits,
     import::{
         Effect, Options,
-        numbers::number,
+        effect::Layer,
         texture::{self, Picture},
+        value::Value,
     },
 };
 
@@ -84,8 +85,13 @@ pub struct Sprite {
     pub is_symmetric: bool,
 }
 
-/// Gives the effect its images and their keys.
-pub fn dress(art: &Art, options: &Options, effect: &mut Effect) -> Result<Sprite> {
+/// Gives the layer its images and their keys.
+pub fn dress(
+    art: &Art,
+    options: &Options,
+    layer: &mut Layer,
+    effect: &mut Effect,
+) -> Result<Sprite> {
     let lists: Vec<&[Name]> = match art {
         Art::Random(names) | Art::InTurn(names) => vec![names],
         Art::Animated(books) => books.iter().map(|book| &book.frames[..]).collect(),
@@ -95,14 +101,14 @@ pub fn dress(art: &Art, options: &Options, effect: &mut Effect) -> Result<Sprite
     let is_symmetric = lists.iter().flatten().all(Picture::is_symmetric);
     let pictures = match art {
         Art::Animated(books) if !books.is_empty() && lists.iter().any(|list| list.len() > 1) => {
-            sheets(books, &lists, effect)?
+            sheets(books, &lists, layer, effect)?
         }
         _ => lists.concat(),
     };
-    effect.show(&pictures);
+    layer.images = effect.add_images(&pictures);
     let first = &pictures[0];
-    effect.draw.set_flag("in_turn", matches!(art, Art::InTurn(_)) && pictures.len() > 1);
-    effect.draw.set_flag(
+    layer.draw.set_flag("in_turn", matches!(art, Art::InTurn(_)) && pictures.len() > 1);
+    layer.draw.set_flag(
         "same_scale",
         pictures.iter().any(|other| other.frame.width != first.frame.width),
     );
@@ -127,7 +133,12 @@ fn even_out(lists: &mut [Vec<Picture>], effect: &mut Effect) {
 
 /// Lays each flipbook out as an image. A layer plays all of its images alike, so they are brought
 /// to one number of frames.
-fn sheets(books: &[Flipbook], lists: &[Vec<Picture>], effect: &mut Effect) -> Result<Vec<Picture>> {
+fn sheets(
+    books: &[Flipbook],
+    lists: &[Vec<Picture>],
+    layer: &mut Layer,
+    effect: &mut Effect,
+) -> Result<Vec<Picture>> {
     let Flipbook { rate, loops, .. } = books[0];
     if books.iter().any(|book| (book.rate, book.loops) != (rate, loops)) {
         effect
@@ -142,13 +153,13 @@ fn sheets(books: &[Flipbook], lists: &[Vec<Picture>], effect: &mut Effect) -> Re
     let count = if rate.is_some() && !loops { longest } else { shared.unwrap_or(longest) };
     let columns = if count <= 8 { count } else { (count as f64).sqrt().ceil() as usize };
     let rows = count.div_ceil(columns);
-    effect.draw.set("cells", format!("[{columns}, {rows}]"));
+    layer.draw.set("cells", [columns as f64, rows as f64]);
     if count < columns * rows {
-        effect.draw.set("frames", count);
+        layer.draw.set("frames", count as f64);
     }
     if let Some(rate) = rate {
-        effect.draw.set("fps", number(rate));
-        effect.draw.set("loop", loops);
+        layer.draw.set("fps", rate);
+        layer.draw.set("loop", Value::Flag(loops));
     }
     let lay_out = |list: &Vec<Picture>| {
         let shown = |index: usize| match rate {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Result,
-    import::{excerpt, numbers::Span},
+    import::{excerpt, span::Span},
     scene::path::Formula,
 };
 

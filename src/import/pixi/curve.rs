@@ -4,7 +4,10 @@ use super::json::Json;
 use crate::{
     Result,
     base::limits,
-    import::numbers::{Span, color, list, number},
+    import::{
+        span::Span,
+        value::{Keys, Value},
+    },
 };
 
 /// A colour's channels, or one number three times.
@@ -157,12 +160,12 @@ impl Curve {
     }
 
     /// As a scene's curve of what `change` makes of each number.
-    pub fn numbers(&self, ease: &Ease, change: impl Fn(f64) -> f64) -> String {
+    pub fn numbers(&self, ease: &Ease, change: impl Fn(f64) -> f64) -> Value {
         self.written_numbers(self.baked(ease, NUMBER_TOLERANCE), change)
     }
 
     /// As a scene's curve of its size without its sign, which touches 0 where the sign changes.
-    pub fn magnitudes(&self, ease: &Ease) -> String {
+    pub fn magnitudes(&self, ease: &Ease) -> Value {
         let mut stops = self.baked(ease, NUMBER_TOLERANCE);
         if self.span().has_both_signs() && !self.is_stepped {
             let crossings = stops.windows(2).filter_map(|pair| {
@@ -176,32 +179,27 @@ impl Curve {
         self.written_numbers(stops, |value| value.abs().min(1e4))
     }
 
-    fn written_numbers(&self, stops: Vec<(f64, Level)>, change: impl Fn(f64) -> f64) -> String {
-        self.written(stops, |[value, ..]| number((change(value) * 1e4).round() / 1e4))
+    fn written_numbers(&self, stops: Vec<(f64, Level)>, change: impl Fn(f64) -> f64) -> Value {
+        self.written(stops, |[value, ..]| Value::Number((change(value) * 1e4).round() / 1e4))
     }
 
-    pub fn colors(&self, ease: &Ease) -> String {
-        self.written(self.baked(ease, COLOR_TOLERANCE), |[r, g, b]| color([r, g, b, 1.0]))
+    pub fn colors(&self, ease: &Ease) -> Value {
+        self.written(self.baked(ease, COLOR_TOLERANCE), |[r, g, b]| Value::Color([r, g, b, 1.0]))
     }
 
-    fn written(&self, stops: Vec<(f64, Level)>, write: impl Fn(Level) -> String) -> String {
+    fn written(&self, stops: Vec<(f64, Level)>, write: impl Fn(Level) -> Value) -> Value {
         let last = (stops.len() - 1).max(1) as f64;
         let is_even =
             (0..).zip(&stops).all(|(index, stop)| (stop.0 - f64::from(index) / last).abs() < 1e-9);
-        if is_even && !self.is_stepped {
-            let values: Vec<_> = stops.iter().map(|stop| write(stop.1)).collect();
-            if values.len() <= 8 {
-                return list(values);
+        let stop = |(time, level): (f64, Level)| {
+            if is_even && !self.is_stepped {
+                return write(level);
             }
-            let lines = values.chunks(8).map(|line| format!("  {},\n", line.join(", ")));
-            return format!("[\n{}]", lines.collect::<String>());
-        }
-        let step = if self.is_stepped { ", ease = \"step\"" } else { "" };
-        let lines = stops.iter().map(|&(time, value)| {
-            let time = number((time * 1e4).round() / 1e4);
-            format!("  {{ time = {time}, value = {}{step} }},\n", write(value))
-        });
-        format!("[\n{}]", lines.collect::<String>())
+            let stop = Keys::default().with("time", (time * 1e4).round() / 1e4);
+            let stop = stop.with("value", write(level));
+            Value::Table(if self.is_stepped { stop.with("ease", "step") } else { stop })
+        };
+        Value::Stops(stops.into_iter().map(stop).collect())
     }
 }
 

@@ -4,7 +4,7 @@ use crate::{
     Error, Result,
     import::{
         excerpt,
-        numbers::{LARGEST, Span},
+        span::{LARGEST, Span},
     },
     scene::document::{Data, Node, Place},
 };

@@ -12,8 +12,9 @@ mod name;
 
 use super::{
     Effect, Options,
-    effect::Keys,
-    numbers::{Span, color, list, number, point, quoted},
+    effect::Layer,
+    span::Span,
+    value::{Keys, Value},
 };
 use crate::{Result, scene::document::Node};
 use art::Sprite;
@@ -33,20 +34,22 @@ pub fn is_emitter(root: &Node) -> bool {
 pub fn convert(root: &Node, text: &str, path: &Path, options: &Options) -> Result<Effect> {
     let document = Document::new(root, text, path);
     let (root, mut effect) = (document.root(), Effect::new(path, "PixiJS"));
-    let wave = emit(&root, &mut effect)?;
+    let mut layer = Layer::only();
+    let wave = emit(&root, &mut layer, &mut effect)?;
     let config = match root.get("behaviors") {
         behaviors if behaviors.is_given() => Config::from_behaviors(&behaviors)?,
         _ => Config::from_flat(&root)?,
     };
     let down = if options.flip_y { -1.0 } else { 1.0 };
     let writer = Writer { config: &config, ease: Ease::read(&root.get("ease"))?, wave, down };
-    let launch = writer.spawn(&mut effect.layer);
-    let sprite = art::dress(&config.art, options, &mut effect)?;
+    let launch = writer.spawn(&mut layer.keys);
+    let sprite = art::dress(&config.art, options, &mut layer, &mut effect)?;
     let turn = writer.turn_of_scale(sprite, &mut effect);
-    writer.motion(launch, turn, &mut effect.layer);
-    writer.look(sprite.width, &mut effect.draw);
-    effect.blend = format!("\"{}\" of `blendMode`", config.blend.unwrap_or("normal"));
-    effect.draw.set_flag("newest_behind", root.get("addAtBack").flag());
+    writer.motion(launch, turn, &mut layer.keys);
+    writer.look(sprite.width, &mut layer.draw);
+    layer.blend = format!("\"{}\" of `blendMode`", config.blend.unwrap_or("normal"));
+    layer.draw.set_flag("newest_behind", root.get("addAtBack").flag());
+    effect.layers.push(layer);
     // These say where and when a game plays the effect.
     ["pos", "emit", "autoUpdate"].iter().for_each(|key| root.get(key).ignore());
     document.warnings().into_iter().for_each(|warning| effect.warn(warning));
@@ -54,7 +57,7 @@ pub fn convert(root: &Node, text: &str, path: &Path, options: &Options) -> Resul
 }
 
 /// Sets the births and the life, and gives the number of particles in a wave.
-fn emit(root: &Json, effect: &mut Effect) -> Result<f64> {
+fn emit(root: &Json, layer: &mut Layer, effect: &mut Effect) -> Result<f64> {
     let positive = |key: &str, otherwise: f64| -> Result<f64> {
         Ok(Some(root.at(key)?).filter(|&value| value > 0.0).unwrap_or(otherwise))
     };
@@ -71,13 +74,13 @@ fn emit(root: &Json, effect: &mut Effect) -> Result<f64> {
     let mut emit = Keys::default();
     if wave > 1.0 {
         emit.set("burst", wave);
-        emit.set("every", number(interval));
+        emit.set("every", interval);
     } else {
-        emit.set("rate", number(1.0 / interval));
+        emit.set("rate", 1.0 / interval);
     }
     let chance = positive("spawnChance", 1.0)?;
     if chance < 1.0 {
-        emit.set("chance", number(chance));
+        emit.set("chance", chance);
     }
     let mut waves_alive = (life.max / interval - 1e-6).ceil();
     let seconds = root.at("emitterLifetime")?;
@@ -88,15 +91,15 @@ fn emit(root: &Json, effect: &mut Effect) -> Result<f64> {
         }
         // Halfway to the wave that does not come, where no rounding can matter.
         let stop = (waves - 0.5).max(0.0) * interval;
-        emit.set("stop", number(stop));
+        emit.set("stop", stop);
         effect.emits_for = Some((waves - 1.0).max(0.0) * interval);
         waves_alive = waves_alive.min(waves);
     }
     if waves_alive * wave > most {
         emit.set("max_alive", most);
     }
-    effect.layer.set("emit", emit.inline());
-    effect.layer.set("life", life.at_least(0.0));
+    layer.keys.set("emit", emit);
+    layer.keys.set("life", life.at_least(0.0));
     effect.longest_life = life.max.max(0.0);
     Ok(wave)
 }
@@ -127,8 +130,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn point(&self, [x, y]: [f64; 2]) -> String {
-        point([x, y * self.down])
+    fn point(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x, y * self.down]
     }
 
     fn spawn(&self, keys: &mut Keys) -> Launch {
@@ -136,16 +139,16 @@ impl Writer<'_> {
         let (mut area, mut offset) = (Keys::default(), [0.0; 2]);
         let mut ring = |radius: Span| {
             let (inner, outer) = (radius.min.max(0.0), radius.max.max(-radius.min));
-            area.set("shape", "\"ring\"");
-            area.set("size", number(2.0 * outer));
+            area.set("shape", "ring");
+            area.set("size", 2.0 * outer);
             area.set_span("thickness", Span::exactly(outer - inner));
             area.set_flag("even_radius", outer > inner);
         };
         match self.config.spawn {
             Spawn::Point => {}
             Spawn::Rect { corner, size } => {
-                area.set("shape", "\"rect\"");
-                area.set("size", point(size.map(f64::abs)));
+                area.set("shape", "rect");
+                area.set("size", size.map(f64::abs));
                 offset = [0, 1].map(|axis| corner[axis] + size[axis] / 2.0);
             }
             Spawn::Ring { centre, radius, aims } if radius.is_zero() => {
@@ -157,16 +160,10 @@ impl Writer<'_> {
                 (offset, launch.is_outward) = (centre, aims);
             }
             Spawn::Chains(ref chains) => {
-                let chain = |chain: &Vec<_>| list(chain.iter().map(|&corner| self.point(corner)));
-                area.set("shape", "\"polyline\"");
-                area.set(
-                    "points",
-                    if let [only] = &chains[..] {
-                        chain(only)
-                    } else {
-                        list(chains.iter().map(chain))
-                    },
-                );
+                let chain =
+                    |chain: &Vec<_>| Value::list(chain.iter().map(|&corner| self.point(corner)));
+                area.set("shape", "polyline");
+                area.set("points", Value::one_or_list(chains.iter().map(chain)));
             }
             Spawn::Burst { spacing: 0.0, distance: 0.0, .. } => launch.angle = Span::FULL_TURN,
             Spawn::Burst { start, spacing, distance: 0.0 } => {
@@ -182,8 +179,8 @@ impl Writer<'_> {
                             libm::sincos((start + spacing * f64::from(index)).to_radians());
                         self.point([distance * cos, distance * sin])
                     };
-                    area.set("shape", "\"points\"");
-                    area.set("points", list((0..self.wave as u32).map(place)));
+                    area.set("shape", "points");
+                    area.set("points", Value::list((0..self.wave as u32).map(place)));
                 }
                 launch.angle = launch.angle.plus(if distance < 0.0 { 180.0 } else { 0.0 });
                 launch.is_outward = true;
@@ -193,7 +190,7 @@ impl Writer<'_> {
             area.set("offset", self.point(offset));
         }
         if !area.is_empty() {
-            keys.set("area", area.inline());
+            keys.set("area", area);
         }
         Launch { angle: launch.angle.times(self.down), step: launch.step * self.down, ..launch }
     }
@@ -236,7 +233,7 @@ impl Writer<'_> {
                 let mirrored = |path: &String| {
                     if self.down < 0.0 { format!("-({path})") } else { path.clone() }
                 };
-                path.as_ref().inspect(|path| later.set("path", quoted(&mirrored(path))));
+                path.as_ref().inspect(|path| later.set("path", &*mirrored(path)));
                 speed
             }
             Some(Movement::Accelerated { speed, acceleration, max_speed, .. }) => {
@@ -255,7 +252,7 @@ impl Writer<'_> {
         if !speed.is_zero() || aims_rotation || !later.is_empty() {
             keys.set("speed", speed);
             if launch.is_outward {
-                keys.set("aim", "\"outward\"");
+                keys.set("aim", "outward");
             }
             keys.set("angle", launch.angle);
             keys.set_span("angle_step", Span::exactly(launch.step));
@@ -280,7 +277,7 @@ impl Writer<'_> {
         let Config { alpha, color: tint, scale, blend, .. } = self.config;
         let size = |factor: Span, width: f64| factor.times(width).magnitude();
         match scale.as_ref().map(|scale| (scale, scale.curve.steady())) {
-            None => keys.set("size", number(width)),
+            None => keys.set("size", width),
             Some((scale, Some([steady, ..]))) => {
                 keys.set("size", size(scale.factor, width * steady))
             }
@@ -291,12 +288,12 @@ impl Writer<'_> {
         }
         match tint.as_ref().map(|tint| (tint, tint.steady())) {
             None | Some((_, Some([1.0, 1.0, 1.0]))) => {}
-            Some((_, Some([r, g, b]))) => keys.set("color", color([r, g, b, 1.0])),
+            Some((_, Some([r, g, b]))) => keys.set("color", Value::Color([r, g, b, 1.0])),
             Some((tint, None)) => keys.set("color_over_life", tint.colors(&self.ease)),
         }
         match alpha.as_ref().map(|alpha| (alpha, alpha.steady())) {
             None | Some((_, Some([1.0, ..]))) => {}
-            Some((_, Some([steady, ..]))) => keys.set("opacity", number(steady.clamp(0.0, 1.0))),
+            Some((_, Some([steady, ..]))) => keys.set("opacity", steady.clamp(0.0, 1.0)),
             Some((alpha, None)) => {
                 keys.set(
                     "opacity_over_life",
@@ -304,7 +301,7 @@ impl Writer<'_> {
                 );
             }
         }
-        blend.inspect(|blend| keys.set("blend", quoted(blend)));
+        blend.inspect(|&blend| keys.set("blend", blend));
         keys.set_flag("align", self.faces_ahead());
     }
 }
