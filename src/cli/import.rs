@@ -13,7 +13,6 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
-use toml_edit::{DocumentMut, Item};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct EffectArgs {
@@ -198,11 +197,10 @@ fn import_one(args: &Args, path: &Path, scene: &Path, inputs: &mut Inputs) -> Re
     let folder = scene.parent().unwrap_or(scene);
     staged.effect.name_images(folder);
 
-    let mut source = staged.source();
+    let mut source = Source { overrides: args.overrides.clone(), ..staged.source() };
     source.assets.folder = folder.into();
-    Scene::new(Source { overrides: args.overrides.clone(), ..source.clone() })?;
-    let text =
-        overridden(&source.text, &args.overrides).map_err(|error| error.about(&source.label))?;
+    Scene::new(source)?;
+    let text = staged.effect.scene_with(&staged.stage, &args.overrides)?;
     for image in &staged.effect.images {
         let path = scene.with_file_name(&image.name);
         if !path.exists() {
@@ -242,28 +240,4 @@ fn spare_edits(scene: &Path, force: bool) -> Result<()> {
         "exists, and is not as `import` left it; choose another output, or replace it with --force"
     };
     Err(Error::input(format!("{} {why}", scene.display())))
-}
-
-/// The scene's text with the overrides written into it. They have been checked already.
-fn overridden(text: &str, overrides: &[Override]) -> Result<String> {
-    let mut document: DocumentMut =
-        text.parse().map_err(|cause| Error::input(format!("{cause}")))?;
-    for change in overrides {
-        let mut item = document.as_item_mut();
-        for part in change.key.split('.') {
-            let is_list = item.is_array() || item.is_array_of_tables();
-            if !is_list && !item.is_table_like() {
-                *item = toml_edit::value(toml_edit::InlineTable::new());
-            }
-            // The only list with names in it is that of the one layer.
-            let next =
-                if is_list { item.get_mut(part.parse().unwrap_or(0)) } else { item.get_mut(part) };
-            item =
-                next.ok_or_else(|| Error::input(format!("--set {change}: there is no `{part}`")))?;
-        }
-        *item = Item::Value(
-            change.value.trim().parse().unwrap_or_else(|_| change.value.as_str().into()),
-        );
-    }
-    Ok(document.to_string())
 }

@@ -3,9 +3,17 @@
 use super::{
     excerpt, is_effect, may_be_effect,
     texture::{self, Picture},
+    toml,
     value::{Keys, Value},
 };
-use crate::base::files::{self, paths::resolved};
+use crate::{
+    Error, Result,
+    base::files::{self, paths::resolved},
+    scene::{
+        Override,
+        document::{Node, Place},
+    },
+};
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Write,
@@ -157,22 +165,38 @@ impl Effect {
     }
 
     pub fn scene(&self, stage: &Stage) -> String {
+        toml::scene(&self.tree(stage))
+    }
+
+    /// The scene with these written into it.
+    pub fn scene_with(&self, stage: &Stage, overrides: &[Override]) -> Result<String> {
+        let mut root = self.tree(stage);
+        for change in overrides {
+            (change.apply(&mut root, Place::Nowhere))
+                .map_err(|mistake| Error::input(format!("{change}: {}", mistake.message)))?;
+        }
+        Ok(toml::scene(&root))
+    }
+
+    fn tree(&self, stage: &Stage) -> Node {
         let mut keys = Keys::default().with("canvas", stage.canvas.map(f64::from));
         keys.set("duration", stage.seconds);
         if stage.is_grey {
             keys.set("background", "gray");
         }
         keys.set("blend_space", "srgb");
-        let mut text = format!("{keys}{}", self.keys);
-        for layer in &self.layers {
-            let place = Keys::default().with("name", &*layer.name).with("position", stage.origin);
+        keys.extend(self.keys.clone());
+        let layers = self.layers.iter().map(|layer| {
             let names = layer.images.iter().map(|&index| &*self.images[index].name);
-            let sprite =
+            let mut draw =
                 Keys::default().with("shape", "sprite").with("image", Value::one_or_list(names));
-            let Layer { keys, draw, .. } = layer;
-            write!(text, "\n[[layer]]\n{place}{keys}\n[layer.draw]\n{sprite}{draw}").ok();
-        }
-        text
+            draw.extend(layer.draw.clone());
+            let mut keys =
+                Keys::default().with("name", &*layer.name).with("position", stage.origin);
+            keys.extend(layer.keys.clone());
+            keys.with("draw", draw)
+        });
+        Value::from(keys.with("layer", Value::list(layers))).node()
     }
 
     /// A scene's text under a heading that says where it came from and what was lost.

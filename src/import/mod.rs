@@ -3,12 +3,14 @@
 //! `designer` reads Particle Designer's `.pex` and JSON and cocos2d's `.plist`, which share one
 //! model, and `pixi` reads PixiJS emitters. Each fills in an [`Effect`], which lacks only a canvas.
 
+mod audit;
 mod content;
 mod designer;
 mod effect;
 mod pixi;
 mod span;
 mod texture;
+mod toml;
 mod value;
 
 pub use content::{is_effect, may_be_effect, not_an_effect};

@@ -1,43 +1,41 @@
-//! A scene's keys and values as an importer makes them, and their TOML as a person would write it.
+//! A scene's tree as an importer builds it, from numbers, ranges and colours.
 
 use super::span::{Span, rounded};
-use std::fmt::{self, Display};
-
-/// Stops of a curve on one line, where they need no times.
-const STOPS_A_LINE: usize = 8;
+use crate::scene::document::{Data, Entry, Node, Place};
 
 #[derive(Clone, Debug)]
-pub enum Value {
-    Flag(bool),
-    Number(f64),
-    Text(String),
-    /// Red, green, blue and alpha, from 0 to 1.
-    Color([f64; 4]),
-    List(Vec<Value>),
-    /// A curve's stops: a list that may take several lines.
-    Stops(Vec<Value>),
-    Table(Keys),
-}
+pub struct Value(Data);
 
 /// Keys in the order that they are written.
 #[derive(Clone, Debug, Default)]
-pub struct Keys(Vec<(String, Value)>);
+pub struct Keys(Vec<Entry>);
 
 impl Value {
+    /// Red, green, blue and alpha, from 0 to 1.
+    pub fn color(channels: [f64; 4]) -> Self {
+        let [r, g, b, a] = channels.map(|level| (level * 255.0).round() as u8);
+        let alpha = if a == 255 { String::new() } else { format!("{a:02x}") };
+        Self(Data::Text(format!("#{r:02x}{g:02x}{b:02x}{alpha}")))
+    }
+
     pub fn list(items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
-        Self::List(items.into_iter().map(Into::into).collect())
+        Self(Data::List(items.into_iter().map(|item| item.into().node()).collect()))
     }
 
     /// The only item by itself, or else a list, for a key that takes either.
     pub fn one_or_list(items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
         let items: Vec<Self> = items.into_iter().map(Into::into).collect();
-        <[Self; 1]>::try_from(items).map_or_else(Self::List, |[only]| only)
+        <[Self; 1]>::try_from(items).map_or_else(Self::list, |[only]| only)
+    }
+
+    pub fn node(self) -> Node {
+        Node { data: self.0, at: Place::Nowhere }
     }
 }
 
 impl Keys {
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
-        self.0.push((key.into(), value.into()));
+        self.0.push(Entry { key: key.into(), at: Place::Nowhere, node: value.into().node() });
     }
 
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
@@ -55,7 +53,7 @@ impl Keys {
     /// Sets a key whose default is false.
     pub fn set_flag(&mut self, key: &str, value: bool) {
         if value {
-            self.set(key, Value::Flag(true));
+            self.set(key, value);
         }
     }
 
@@ -66,51 +64,17 @@ impl Keys {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
-
-    fn pairs(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(key, value)| format!("{key} = {value}"))
-    }
 }
 
-/// A line for each key.
-impl Display for Keys {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pairs().try_for_each(|pair| writeln!(f, "{pair}"))
-    }
-}
-
-impl Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined =
-            |items: &[Self]| items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
-        match self {
-            Self::Flag(flag) => flag.fmt(f),
-            Self::Number(number) => rounded(*number).fmt(f),
-            Self::Text(text) => toml_edit::Value::from(text).fmt(f),
-            Self::Color(channels) => {
-                let [r, g, b, a] = channels.map(|level| (level * 255.0).round() as u8);
-                let alpha = if a == 255 { String::new() } else { format!("{a:02x}") };
-                write!(f, "\"#{r:02x}{g:02x}{b:02x}{alpha}\"")
-            }
-            Self::List(items) => write!(f, "[{}]", joined(items)),
-            Self::Stops(stops) => {
-                let a_line = match stops[..] {
-                    [Self::Table(_), ..] => 1,
-                    _ if stops.len() > STOPS_A_LINE => STOPS_A_LINE,
-                    _ => return write!(f, "[{}]", joined(stops)),
-                };
-                f.write_str("[\n")?;
-                stops.chunks(a_line).try_for_each(|line| writeln!(f, "  {},", joined(line)))?;
-                f.write_str("]")
-            }
-            Self::Table(keys) => write!(f, "{{ {} }}", keys.pairs().collect::<Vec<_>>().join(", ")),
-        }
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self(Data::Bool(flag))
     }
 }
 
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
-        Self::Number(number)
+        Self(Data::Float(rounded(number)))
     }
 }
 
@@ -122,28 +86,28 @@ impl From<[f64; 2]> for Value {
 
 impl From<Span> for Value {
     fn from(span: Span) -> Self {
-        span.constant().map_or_else(|| Self::Table(span.keys()), Self::Number)
+        span.constant().map_or_else(|| span.keys().into(), Self::from)
     }
 }
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::Text(text.into())
+        Self(Data::Text(text.into()))
     }
 }
 
 impl From<Keys> for Value {
     fn from(keys: Keys) -> Self {
-        Self::Table(keys)
+        Self(Data::Table(keys.0))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{super::toml::inline, *};
 
     fn written(value: impl Into<Value>) -> String {
-        value.into().to_string()
+        inline(&value.into().node())
     }
 
     #[test]
@@ -157,13 +121,5 @@ mod tests {
         let span = Span::between(-1.0, 3.0);
         assert_eq!(written(span.at_least(0.0).at_most(5.0)), "{ min = -1, max = 3, at_least = 0 }");
         assert_eq!(written(span.at_least(4.0)), "4");
-    }
-
-    #[test]
-    fn a_text_stays_one_string_whatever_it_holds() {
-        let text = "a\"b'\n[[layer]]\\";
-        let scene: toml_edit::DocumentMut =
-            Keys::default().with("path", text).to_string().parse().unwrap();
-        assert_eq!((scene.len(), scene["path"].as_str()), (1, Some(text)));
     }
 }

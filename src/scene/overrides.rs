@@ -20,7 +20,7 @@ impl Override {
         Self { key: key.trim().into(), value: value.to_string() }
     }
 
-    pub(super) fn apply(&self, root: &mut Node, at: Place) -> Checked<()> {
+    pub(crate) fn apply(&self, root: &mut Node, at: Place) -> Checked<()> {
         if self.key.split('.').count() > 16 {
             return at.mistake("this key has more parts than any in a scene");
         }

@@ -49,7 +49,7 @@ pub fn dress(
         layer.draw.set("size_at_death", end);
     }
 
-    let blend = Blend::read(file, layer, effect)?;
+    let blend = BlendFunc::read(file, layer, effect)?;
     let (mut start, mut end) = (tint(file, "startColor")?, tint(file, "finishColor")?);
     if !blend.heeds_alpha() {
         (start[3], end[3]) = (Span::exactly(1.0), Span::exactly(1.0));
@@ -131,11 +131,10 @@ fn tint(file: &Settings, key: &str) -> Result<[Span; 4]> {
 fn set_tint(keys: &mut Keys, key: &str, channels: [Span; 4]) {
     let plain = |span: &Span| span.constant().is_some_and(|level| (0.0..=1.0).contains(&level));
     if channels.iter().all(plain) {
-        return keys.set(key, Value::Color(channels.map(|span| span.min)));
+        return keys.set(key, Value::color(channels.map(|span| span.min)));
     }
-    for (channel, span) in ["red", "green", "blue", "alpha"].into_iter().zip(channels) {
-        keys.set(&format!("{key}.{channel}"), span);
-    }
+    let named = ["red", "green", "blue", "alpha"].into_iter().zip(channels);
+    keys.set(key, named.fold(Keys::default(), |tint, (channel, span)| tint.with(channel, span)));
 }
 
 /// An OpenGL blend factor, as it acts on an opaque screen.
@@ -154,12 +153,12 @@ fn factor_of(code: f64) -> Option<Factor> {
     })
 }
 
-struct Blend {
+struct BlendFunc {
     source: Factor,
     destination: Factor,
 }
 
-impl Blend {
+impl BlendFunc {
     fn read(file: &Settings, layer: &mut Layer, effect: &mut Effect) -> Result<Self> {
         let mut factor = |key: &str, usual: f64| -> Result<(Factor, f64)> {
             let mut code = file.expected_code(key, usual, &Names::BLEND_FACTORS)?;

@@ -7,15 +7,11 @@
 use super::names::Names;
 use crate::{
     Error, Result,
-    import::{
-        excerpt, not_an_effect,
-        span::{LARGEST, Span},
-    },
+    import::{audit::Audit, excerpt, not_an_effect, span::Span},
     scene::document::{self, Data, Place},
 };
 use roxmltree::{Document, Node, ParsingOptions};
 use std::{
-    cell::{Cell, RefCell},
     io::{self, Cursor, Read, Seek},
     path::Path,
 };
@@ -39,12 +35,11 @@ struct Setting {
     /// `None` for a list, a table or their like.
     value: Option<String>,
     line: Option<u32>,
-    is_read: Cell<bool>,
 }
 
 impl Setting {
     fn new(key: &str, value: Option<String>, line: Option<u32>) -> Self {
-        Self { key: key.into(), called: excerpt(key), value, line, is_read: Cell::new(false) }
+        Self { key: key.into(), called: excerpt(key), value, line }
     }
 }
 
@@ -54,7 +49,8 @@ pub struct Settings<'a> {
     /// The tool that the file is of.
     pub format: &'static str,
     list: Vec<Setting>,
-    warnings: RefCell<Vec<String>>,
+    /// A setting goes by its place in the list.
+    audit: Audit,
 }
 
 impl<'a> Settings<'a> {
@@ -89,7 +85,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn from_binary(bytes: &[u8], path: &'a Path) -> Result<Self> {
-        let root = plist::Value::from_reader(rationed(bytes)).map_err(|cause| {
+        let root = plist::Value::from_reader(limited(bytes)).map_err(|cause| {
             Error::input(format!("{}: this binary plist is damaged: {cause}", path.display()))
         })?;
         let settings = root.as_dictionary().into_iter().flatten().map(|(key, value)| {
@@ -110,7 +106,7 @@ impl<'a> Settings<'a> {
 
     /// Whether it is well formed, for as far as an effect could reach.
     pub fn is_binary_plist(bytes: &[u8]) -> bool {
-        let mut reader = rationed(bytes);
+        let mut reader = limited(bytes);
         plist::Value::from_reader(&mut reader).is_ok() || reader.reads == 0
     }
 
@@ -141,7 +137,7 @@ impl<'a> Settings<'a> {
     /// `otherwise` is what the file is, if it is no effect.
     fn new(path: &'a Path, runtime: Runtime, list: Vec<Setting>, otherwise: &str) -> Result<Self> {
         let format = if runtime == Runtime::Cocos { "cocos2d" } else { DESIGNER };
-        let settings = Self { path, runtime, format, list, warnings: RefCell::default() };
+        let settings = Self { path, runtime, format, list, audit: Audit::default() };
         match settings.get("maxParticles") {
             Some(_) => Ok(settings),
             None if settings.get("frames").is_some() => {
@@ -153,9 +149,9 @@ impl<'a> Settings<'a> {
 
     /// Of a key that is given twice, the last.
     fn get(&self, key: &str) -> Option<&Setting> {
-        let setting = self.list.iter().rfind(|setting| setting.key.eq_ignore_ascii_case(key))?;
-        setting.is_read.set(true);
-        Some(setting)
+        let index = self.list.iter().rposition(|setting| setting.key.eq_ignore_ascii_case(key))?;
+        self.audit.mark_read(index);
+        Some(&self.list[index])
     }
 
     pub fn ignore(&self, key: &str) {
@@ -192,11 +188,7 @@ impl<'a> Settings<'a> {
                 names.wanted
             )));
         };
-        let kept = number.clamp(-LARGEST, LARGEST);
-        if kept != number {
-            self.warnings.borrow_mut().push(format!("`{called}` is too large; {kept} is used"));
-        }
-        Ok(Some(kept))
+        Ok(Some(self.audit.bounded(called, number)))
     }
 
     /// A number that older files leave out, and that is then 0.
@@ -217,7 +209,7 @@ impl<'a> Settings<'a> {
     /// As [`Self::expected`], for one that some editors write by name.
     pub fn expected_code(&self, key: &str, otherwise: f64, names: &Names) -> Result<f64> {
         Ok(self.optional(key, names)?.unwrap_or_else(|| {
-            self.warnings.borrow_mut().push(format!("`{key}` is missing; {otherwise} is used"));
+            self.audit.warn(key, &format!("is missing; {otherwise} is used"));
             otherwise
         }))
     }
@@ -233,15 +225,15 @@ impl<'a> Settings<'a> {
 
     /// Call last: it reports each setting that nothing asked for.
     pub fn warnings(&self) -> Vec<String> {
-        let unread = self.list.iter().filter(|setting| !setting.is_read.get()).map(|setting| {
-            let twins =
-                self.list.iter().filter(|other| other.key.eq_ignore_ascii_case(&setting.key));
-            match twins.count() {
-                1 => format!("`{}` is not known, and is left out", setting.called),
-                _ => format!("`{}` is given more than once; only the last counts", setting.called),
+        for (index, Setting { key, called, .. }) in self.list.iter().enumerate() {
+            let namesakes = self.list.iter().filter(|other| other.key.eq_ignore_ascii_case(key));
+            match namesakes.count() {
+                _ if self.audit.was_read(index) => {}
+                1 => self.audit.warn(called, "is not known, and is left out"),
+                _ => self.audit.warn(called, "is given more than once; only the last counts"),
             }
-        });
-        self.warnings.take().into_iter().chain(unread).collect()
+        }
+        self.audit.take_warnings()
     }
 }
 
@@ -277,13 +269,13 @@ fn pex_settings(element: Node, line: Option<u32>) -> Vec<Setting> {
 
 /// A reader that gives out. A binary plist may refer to one object many times over, and so
 /// unfold to any size; each unfolding is a read.
-struct Rationed<'a> {
+struct LimitedReader<'a> {
     inner: Cursor<&'a [u8]>,
     reads: usize,
     bytes: usize,
 }
 
-impl Read for Rationed<'_> {
+impl Read for LimitedReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
         let left = self.reads.checked_sub(1).zip(self.bytes.checked_sub(count));
@@ -293,7 +285,7 @@ impl Read for Rationed<'_> {
     }
 }
 
-impl Seek for Rationed<'_> {
+impl Seek for LimitedReader<'_> {
     fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
         self.inner.seek(to)
     }
@@ -306,6 +298,6 @@ fn parse_xml(text: &str) -> Result<Document<'_>, roxmltree::Error> {
     Document::parse_with_options(text.trim_start(), options)
 }
 
-fn rationed(bytes: &[u8]) -> Rationed<'_> {
-    Rationed { inner: Cursor::new(bytes), reads: 10_000, bytes: 4 * bytes.len() + 65_536 }
+fn limited(bytes: &[u8]) -> LimitedReader<'_> {
+    LimitedReader { inner: Cursor::new(bytes), reads: 10_000, bytes: 4 * bytes.len() + 65_536 }
 }

@@ -8,7 +8,6 @@ use crate::{
         Effect, Options,
         effect::Layer,
         texture::{self, Picture},
-        value::Value,
     },
 };
 
@@ -159,7 +158,7 @@ fn sheets(
     }
     if let Some(rate) = rate {
         layer.draw.set("fps", rate);
-        layer.draw.set("loop", Value::Flag(loops));
+        layer.draw.set("loop", loops);
     }
     let lay_out = |list: &Vec<Picture>| {
         let shown = |index: usize| match rate {

@@ -180,11 +180,11 @@ impl Curve {
     }
 
     fn written_numbers(&self, stops: Vec<(f64, Level)>, change: impl Fn(f64) -> f64) -> Value {
-        self.written(stops, |[value, ..]| Value::Number((change(value) * 1e4).round() / 1e4))
+        self.written(stops, |[value, ..]| Value::from((change(value) * 1e4).round() / 1e4))
     }
 
     pub fn colors(&self, ease: &Ease) -> Value {
-        self.written(self.baked(ease, COLOR_TOLERANCE), |[r, g, b]| Value::Color([r, g, b, 1.0]))
+        self.written(self.baked(ease, COLOR_TOLERANCE), |[r, g, b]| Value::color([r, g, b, 1.0]))
     }
 
     fn written(&self, stops: Vec<(f64, Level)>, write: impl Fn(Level) -> Value) -> Value {
@@ -197,9 +197,9 @@ impl Curve {
             }
             let stop = Keys::default().with("time", (time * 1e4).round() / 1e4);
             let stop = stop.with("value", write(level));
-            Value::Table(if self.is_stepped { stop.with("ease", "step") } else { stop })
+            Value::from(if self.is_stepped { stop.with("ease", "step") } else { stop })
         };
-        Value::Stops(stops.into_iter().map(stop).collect())
+        Value::list(stops.into_iter().map(stop))
     }
 }
 

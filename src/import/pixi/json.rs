@@ -2,22 +2,17 @@
 
 use crate::{
     Error, Result,
-    import::{
-        excerpt,
-        span::{LARGEST, Span},
-    },
+    import::{audit::Audit, excerpt, span::Span},
     scene::document::{Data, Node, Place},
 };
-use std::{cell::RefCell, collections::BTreeSet, path::Path};
+use std::path::Path;
 
 pub struct Document<'a> {
     root: &'a Node,
     text: &'a str,
     path: &'a Path,
-    /// Where each value starts that was asked for, and each that was passed over on purpose.
-    read: RefCell<BTreeSet<usize>>,
-    ignored: RefCell<BTreeSet<usize>>,
-    warnings: RefCell<Vec<String>>,
+    /// A value goes by where it starts.
+    audit: Audit,
 }
 
 fn start(node: &Node) -> usize {
@@ -30,8 +25,7 @@ fn is_null(node: &Node) -> bool {
 
 impl<'a> Document<'a> {
     pub fn new(root: &'a Node, text: &'a str, path: &'a Path) -> Self {
-        let (read, ignored, warnings) = Default::default();
-        Self { root, text, path, read, ignored, warnings }
+        Self { root, text, path, audit: Audit::default() }
     }
 
     pub fn root(&'a self) -> Json<'a> {
@@ -41,17 +35,13 @@ impl<'a> Document<'a> {
     /// Call last: it reports each key that nothing asked for.
     pub fn warnings(&'a self) -> Vec<String> {
         self.report_unread(&self.root());
-        self.warnings.take()
+        self.audit.take_warnings()
     }
 
     fn report_unread(&self, json: &Json) {
-        let Some(node) = json.node.filter(|node| !self.ignored.borrow().contains(&start(node)))
-        else {
-            return;
-        };
-        for entry in node.entries() {
+        for entry in json.node.iter().flat_map(|node| node.entries()) {
             let child = json.child(&entry.key, Some(&entry.node));
-            if self.read.borrow().contains(&start(&entry.node)) {
+            if self.audit.was_read(start(&entry.node)) {
                 self.report_unread(&child);
             } else if child.is_given() {
                 child.warn("is not known here, and is left out");
@@ -85,7 +75,7 @@ impl<'a> Json<'a> {
 
     pub fn get(&self, key: &str) -> Self {
         let node = self.node.and_then(|node| node.get(key));
-        self.document.read.borrow_mut().extend(node.map(start));
+        node.inspect(|node| self.document.audit.mark_read(start(node)));
         self.child(key, node)
     }
 
@@ -100,7 +90,11 @@ impl<'a> Json<'a> {
 
     /// Takes this and all within it as read.
     pub fn ignore(&self) {
-        self.document.ignored.borrow_mut().extend(self.node.map(start));
+        let mut left = Vec::from_iter(self.node);
+        while let Some(node) = left.pop() {
+            self.document.audit.mark_read(start(node));
+            left.extend(node.entries().iter().map(|entry| &entry.node).chain(node.items()));
+        }
     }
 
     pub fn is_given(&self) -> bool {
@@ -139,11 +133,7 @@ impl<'a> Json<'a> {
             self.node.and_then(|node| node.number().or_else(|| node.text()?.trim().parse().ok()));
         let number =
             number.filter(|number| !number.is_nan()).ok_or_else(|| self.should_be("a number"))?;
-        let kept = number.clamp(-LARGEST, LARGEST);
-        if kept != number {
-            self.warn(&format!("is too large; {kept} is used"));
-        }
-        Ok(kept)
+        Ok(self.document.audit.bounded(&self.key, number))
     }
 
     /// A number that may be left out for 0.
@@ -161,7 +151,7 @@ impl<'a> Json<'a> {
 
     /// `what` follows the key's name.
     pub fn warn(&self, what: &str) {
-        self.document.warnings.borrow_mut().push(format!("`{}` {what}", self.key));
+        self.document.audit.warn(&self.key, what);
     }
 
     pub fn should_be(&self, wanted: &str) -> Error {

@@ -288,7 +288,7 @@ impl Writer<'_> {
         }
         match tint.as_ref().map(|tint| (tint, tint.steady())) {
             None | Some((_, Some([1.0, 1.0, 1.0]))) => {}
-            Some((_, Some([r, g, b]))) => keys.set("color", Value::Color([r, g, b, 1.0])),
+            Some((_, Some([r, g, b]))) => keys.set("color", Value::color([r, g, b, 1.0])),
             Some((tint, None)) => keys.set("color_over_life", tint.colors(&self.ease)),
         }
         match alpha.as_ref().map(|alpha| (alpha, alpha.steady())) {
