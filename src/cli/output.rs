@@ -122,24 +122,7 @@ impl OutputArgs {
 
 /// A megabyte is a million bytes, the smaller reading, so the file fits a limit meant either way.
 fn size(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().to_lowercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = match unit.trim_end_matches('b') {
-        "" => Some(1),
-        "k" => Some(1000),
-        "m" => Some(1_000_000),
-        "g" => Some(1_000_000_000),
-        "ki" => Some(1 << 10),
-        "mi" => Some(1 << 20),
-        "gi" => Some(1 << 30),
-        _ => None,
-    };
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(unit)
-        .map(|(n, unit)| (n * f64::from(unit)).round() as u64);
+    let bytes = parse_size::parse_size(text.trim()).ok();
     bytes.filter(|&bytes| bytes > 0).ok_or("give a size above 0, such as 5MB, 800kB or 2MiB")
 }
 

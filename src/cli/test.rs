@@ -116,9 +116,5 @@ fn update_command(args: &Args, scene: &Path) -> String {
 
 /// One word for a POSIX shell.
 fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./=,:+".contains(c)) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
+    shlex::try_quote(word).expect("an argument holds no NUL").into()
 }

@@ -13,8 +13,7 @@ use crate::{
     },
 };
 use std::{
-    fs::{self, File},
-    io::Read,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -130,11 +129,8 @@ fn read(file: &Path) -> Result<Frame> {
 
 /// From the header alone, where that is a usual one. The decoder explains any other.
 fn size_of(file: &Path) -> Result<[u32; 2]> {
-    let mut head = [0; 24];
-    let whole = File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok();
-    let size = [4, 5].map(|word| u32::from_be_bytes(head.as_chunks().0[word]));
-    if whole && &head[12..16] == b"IHDR" && size.iter().all(|n| (1..=limits::SIDE).contains(n)) {
-        return Ok(size);
+    match image::image_dimensions(file) {
+        Ok((width, height)) if width.max(height) <= limits::SIDE => Ok([width, height]),
+        _ => read(file).map(|frame| [frame.width, frame.height]),
     }
-    read(file).map(|frame| [frame.width, frame.height])
 }

@@ -7,9 +7,11 @@ use super::{
     shipped, suggest,
 };
 use crate::{Error, Result, base::files};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::{
     borrow::Cow,
     collections::BTreeMap,
+    ops::Range,
     path::{Path, PathBuf},
 };
 use xxhash_rust::xxh3::xxh3_128;
@@ -156,23 +158,24 @@ impl Source {
             }
             Place::Text { start, end } => {
                 let (line, column) = line_and_column(&self.text, start);
-                // A minified file is one long line: show only the part around the place.
-                let skipped = column.saturating_sub(61);
-                let text =
-                    self.text.lines().nth(line - 1).unwrap_or_default().chars().skip(skipped);
-                let shown: String =
-                    text.take(120).map(|c| if c.is_control() { ' ' } else { c }).collect();
-                let indent = column - 1 - skipped;
-                let marked = self.text.get(start..end).map_or(1, |text| text.chars().count());
-                let marks =
-                    "^".repeat(marked.min(shown.chars().count().saturating_sub(indent)).max(1));
-                format!(
-                    "{label}:{line}:{column}: {message}\n  | {shown}\n  | {:indent$}{marks}",
-                    ""
-                )
+                let snippet = snippet(&self.text, start..end);
+                format!("{label}:{line}:{column}: {message}\n{snippet}")
             }
         })
     }
+}
+
+/// The line in which `span` starts, with marks under it. A long line is cut down around them.
+fn snippet(text: &str, span: Range<usize>) -> String {
+    // A parser may point into the middle of a character, or past the end.
+    let boundary = |at| (0..=at).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    let span = boundary(span.start)..boundary(span.end.max(span.start));
+    let line_end = text[span.start..].find(['\r', '\n']).map_or(text.len(), |at| span.start + at);
+    let marked = AnnotationKind::Primary.span(span.start..span.end.min(line_end));
+    // The renderer disarms ASCII's control codes only. The others are as long as a no-break space.
+    let text = text.replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "\u{a0}");
+    let group = Group::with_level(Level::ERROR).element(Snippet::source(text).annotation(marked));
+    Renderer::plain().render(&[group])
 }
 
 /// Scenes travel between systems, so a backslash is always a separator.
@@ -187,4 +190,34 @@ pub(super) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
         (1, 1),
         |(line, column), (_, c)| if c == '\n' { (line + 1, 1) } else { (line, column + 1) },
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::snippet;
+
+    #[test]
+    fn marks_stand_under_the_place_after_wide_letters() {
+        let text = "a = 1\nname = \"火花\" oops\r\nb = 2";
+        let start = text.find("oops").unwrap();
+        let shown = snippet(text, start..text.len());
+        assert_eq!(shown, "  |\n2 | name = \"火花\" oops\n  |               ^^^^");
+    }
+
+    #[test]
+    fn any_span_of_any_text_gives_a_short_snippet_with_no_control_codes() {
+        let pieces =
+            ["a", " ", "\t", "\n", "\r\n", "火", "e\u{301}", "\u{1b}", "\u{9b}", "\u{202e}", "🔥"];
+        let mut random = (0_u64..).map(|at| xxhash_rust::xxh3::xxh3_64(&at.to_le_bytes()) as usize);
+        let mut below = |count: usize| random.next().unwrap() % count;
+        for _ in 0..3000 {
+            let text: String = (0..below(8))
+                .map(|_| pieces[below(pieces.len())].repeat([1, 2, 70, 300][below(4)]))
+                .collect();
+            let span = below(text.len() + 2)..below(text.len() + 2);
+            let shown = snippet(&text, span.clone());
+            let is_plain = !shown.contains(|c: char| c.is_control() && c != '\n');
+            assert!(is_plain && shown.len() < 4000, "{span:?} of {text:?} gives {shown:?}");
+        }
+    }
 }
