@@ -9,9 +9,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Several patterns can share a folder, so a record is named after its frame 0.
+/// Several patterns and formats can share a folder, so a record is named after its frame 0. As in
+/// release 1, `.png` is left out.
 pub fn record_path(first: &Path) -> PathBuf {
-    first.with_file_name(format!(".{}.resume", first.file_stem().unwrap_or_default().display()))
+    let is_png = first.extension().is_some_and(|end| end.eq_ignore_ascii_case("png"));
+    let name = if is_png { first.file_stem() } else { first.file_name() };
+    first.with_file_name(format!(".{}.resume", name.unwrap_or_default().display()))
 }
 
 pub struct Lock(Option<File>);
@@ -42,5 +45,16 @@ impl Lock {
 
     pub fn release(&self) {
         self.0.as_ref().map(File::unlock);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+
+    #[test]
+    fn frames_of_two_formats_have_two_records() {
+        let records = ["a/x_0.png", "a/x_0.exr"].map(|first| super::record_path(first.as_ref()));
+        assert_eq!(records, ["a/.x_0.resume", "a/.x_0.exr.resume"].map(PathBuf::from));
     }
 }
