@@ -12,8 +12,10 @@ use crate::{
         wording::flag,
     },
 };
+use image::{ImageDecoder, codecs::png::PngDecoder};
 use std::{
     fs,
+    io::BufReader,
     path::{Path, PathBuf},
 };
 
@@ -129,8 +131,10 @@ fn read(file: &Path) -> Result<Frame> {
 
 /// From the header alone, where that is a usual one. The decoder explains any other.
 fn size_of(file: &Path) -> Result<[u32; 2]> {
-    match image::image_dimensions(file) {
-        Ok((width, height)) if width.max(height) <= limits::SIDE => Ok([width, height]),
+    let header =
+        fs::File::open(file).ok().and_then(|file| PngDecoder::new(BufReader::new(file)).ok());
+    match header.map(|header| header.dimensions()) {
+        Some((width, height)) if width.max(height) <= limits::SIDE => Ok([width, height]),
         _ => read(file).map(|frame| [frame.width, frame.height]),
     }
 }

@@ -93,13 +93,13 @@ impl Rasterizer {
         }
         let weight = 1.0 / samples as f32;
         let patches = bins.patches(rayon::current_num_threads());
-        for_each_patch(canvas, &patches, sums.as_chunks_mut().0, &|patch, rows| {
+        for_each_patch(canvas, &patches, sums.as_chunks_mut().0, &|patch, mut rows| {
             let was_stored = is_stored[patch.tile];
             if !chosen[patch.tile] && !was_stored {
                 return;
             }
-            Tile::draw(level, canvas, bins, patch, |tile| {
-                dispatch!(level, _simd => for (sums, y) in rows.into_iter().zip(patch.ys.clone()) {
+            Tile::draw(level, canvas, bins, patch, &mut |tile| {
+                dispatch!(level, _simd => for (sums, y) in rows.iter_mut().zip(patch.ys.clone()) {
                     let new = tile.row(y).as_flattened();
                     if summed == 0 {
                         let pairs = sums.as_flattened_mut().iter_mut().zip(new);
@@ -144,7 +144,7 @@ impl Surface<'_> {
             let (pixels, width) = (sums.as_chunks().0, canvas.grid().width);
             return read(&|y| &pixels[y * width + patch.xs.start..][..TILE_WIDTH]);
         }
-        Tile::draw(*level, canvas, self.bins, patch, |tile| read(&|y| tile.row(y)));
+        Tile::draw(*level, canvas, self.bins, patch, &mut |tile| read(&|y| tile.row(y)));
     }
 
     /// Covers the frame with patches of similar cost, and runs `work` on each in parallel.

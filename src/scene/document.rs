@@ -166,6 +166,10 @@ impl Node {
 
     /// The mistake of writing this where `wanted` belongs.
     pub fn is_not<T>(&self, wanted: &str) -> Checked<T> {
+        Err(self.unexpected(wanted))
+    }
+
+    fn unexpected(&self, wanted: &str) -> Mistake {
         let found = match &self.data {
             Data::Bool(value) => value.to_string(),
             Data::Integer(value) => value.to_string(),
@@ -177,7 +181,7 @@ impl Node {
             Data::Table(_) => "a table".into(),
             Data::Other(what) => (*what).into(),
         };
-        self.at.mistake(format!("expected {wanted}, found {found}"))
+        Mistake { at: self.at, message: format!("expected {wanted}, found {found}") }
     }
 
     /// Refuses any of `keys` that this table has; `why` follows "has no effect".

@@ -41,21 +41,26 @@ impl<'a> Table<'a> {
         }
         let mut table = Self { node, asked: Vec::new() };
         let value = T::take(&mut table, context);
-        let mut left = node.entries().iter().filter(|e| !table.asked.contains(&e.key.as_str()));
-        if value.is_ok() && left.clone().next().is_none() {
-            return value;
+        table.check_rest(value.is_ok(), T::keys)?;
+        value
+    }
+
+    /// Refuses the keys that nothing took. It is not generic, so that it is compiled only once.
+    fn check_rest(&self, is_read: bool, keys: fn() -> Vec<Key>) -> Checked<()> {
+        let mut left = self.node.entries().iter().filter(|e| !self.asked.contains(&e.key.as_str()));
+        let first = left.clone().next();
+        if is_read && first.is_none() {
+            return Ok(());
         }
         // A tag says which other keys there are, and a misspelt key explains a missing one. So they
         // are reported first, in that order.
-        let keys = T::keys();
-        check_tags(node, &keys)?;
-        if let Some(entry) = left.clone().find(|entry| keys.iter().all(|key| key.name != entry.key))
-        {
-            let hint = hint(&entry.key, node, &keys);
+        let keys = keys();
+        check_tags(self.node, &keys)?;
+        if let Some(entry) = left.find(|entry| keys.iter().all(|key| key.name != entry.key)) {
+            let hint = hint(&entry.key, self.node, &keys);
             return entry.at.mistake(format!("unknown key `{}`; {hint}", entry.key));
         }
-        value?;
-        let entry = left.next().expect("checked above");
+        let Some(entry) = first.filter(|_| is_read) else { return Ok(()) };
         let variants = variants_with(&entry.key, &keys);
         entry.at.mistake(format!("`{}` has no effect here; it goes with {variants}", entry.key))
     }

@@ -23,6 +23,9 @@ use image::{
 use std::{io::Cursor, path::Path, sync::Arc, time::Duration};
 use unsupported::{ApngAudit, Unsupported};
 
+/// Every decoder reads from this one type, since it is compiled again for each.
+type Bytes = Arc<[u8]>;
+
 /// One frame of a file, as a viewer composes it.
 pub struct Shown {
     pub frame: Frame,
@@ -34,8 +37,9 @@ pub struct Shown {
 ///
 /// The size is checked against `most_pixels` before any pixel is decoded.
 pub fn decode(bytes: &[u8], path: &Path, most_pixels: u64) -> Result<Frame> {
-    let header = Header::read(bytes, most_pixels);
-    header.and_then(|header| header.still(bytes)).map_err(|fault| fault.of(path))
+    let bytes = bytes.into();
+    let header = Header::read(&bytes, most_pixels);
+    header.and_then(|header| header.still(&bytes)).map_err(|fault| fault.of(path))
 }
 
 /// Every frame of a GIF, an APNG or an animated WebP, each decoded when it is asked for, or the one
@@ -45,6 +49,7 @@ pub fn frames(
     path: &Path,
     most_pixels: u64,
 ) -> Result<Box<dyn Iterator<Item = Result<Shown>>>> {
+    let bytes = bytes.into();
     let header = Header::read(&bytes, most_pixels).map_err(|fault| fault.of(path))?;
     let mut frames = header.frames(bytes).map_err(|fault| fault.of(path))?.peekable();
     if frames.peek().is_none() {
@@ -109,7 +114,7 @@ struct Header {
 type Frames = Box<dyn Iterator<Item = Result<Shown, Fault>>>;
 
 impl Header {
-    fn read(bytes: &[u8], most_pixels: u64) -> Result<Self, Fault> {
+    fn read(bytes: &Bytes, most_pixels: u64) -> Result<Self, Fault> {
         if bytes.starts_with(b"version https://git-lfs") {
             return Err(Fault::LfsPointer);
         }
@@ -117,7 +122,7 @@ impl Header {
             return Err(Fault::Unsupported(feature));
         }
         let format = image::guess_format(bytes).map_err(|_| Fault::NoImage)?;
-        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
+        let mut decoder = ImageReader::with_format(Cursor::new(bytes.clone()), format)
             .into_decoder()
             .map_err(|cause| Fault::from_decoder(cause, format))?;
         let (width, height) = decoder.dimensions();
@@ -149,13 +154,13 @@ impl Header {
         Frame { width: image.width(), height: image.height(), rgba: image.into_bytes() }
     }
 
-    fn still(self, bytes: &[u8]) -> Result<Frame, Fault> {
+    fn still(self, bytes: &Bytes) -> Result<Frame, Fault> {
         self.claim(match (self.format, self.color) {
             (ImageFormat::Png, ColorType::Rgba8) => 0,
             (ImageFormat::Png, _) => 1,
             _ => 2,
         })?;
-        let mut reader = ImageReader::with_format(Cursor::new(bytes), self.format);
+        let mut reader = ImageReader::with_format(Cursor::new(bytes.clone()), self.format);
         reader.limits(self.limits());
         let image = reader.decode().map_err(|cause| Fault::from_decoder(cause, self.format))?;
         let frame = self.upright(image);
@@ -165,12 +170,11 @@ impl Header {
         Ok(frame)
     }
 
-    fn frames(self, mut bytes: Vec<u8>) -> Result<Frames, Fault> {
+    fn frames(self, mut bytes: Bytes) -> Result<Frames, Fault> {
         // Some programs leave out a GIF's last byte, and viewers do without it.
         if self.format == ImageFormat::Gif && bytes.last() == Some(&0) {
-            bytes.push(b';');
+            bytes = [&bytes[..], b";"].concat().into();
         }
-        let bytes = Arc::<[u8]>::from(bytes);
         let fault = move |cause| Fault::from_decoder(cause, self.format);
         let Some(frames) = self.animation(bytes.clone()).map_err(fault)? else {
             let shown = Shown { frame: self.still(&bytes)?, delay: None };
@@ -188,7 +192,7 @@ impl Header {
         })))
     }
 
-    fn animation(self, bytes: Arc<[u8]>) -> ImageResult<Option<image::Frames<'static>>> {
+    fn animation(self, bytes: Bytes) -> ImageResult<Option<image::Frames<'static>>> {
         let bytes = Cursor::new(bytes);
         match self.format {
             ImageFormat::Gif => {

@@ -1,9 +1,10 @@
 //! Valid files that the decoders cannot read, or would read wrongly, and what to do about each.
 
+use super::Bytes;
 use crate::Frame;
 use image::{ImageError, ImageFormat, RgbaImage};
 use png::{BlendOp, DisposeOp, FrameControl};
-use std::{fmt, io::Cursor, sync::Arc};
+use std::{fmt, io::Cursor};
 use tiff::tags::{ExtraSamples, Tag};
 
 pub enum Unsupported {
@@ -78,8 +79,8 @@ impl fmt::Display for Unsupported {
 
 /// Whether `frame`, which was decoded as straight alpha, is too dark. Opaque and black pixels are
 /// the same either way.
-pub fn is_premultiplied_tiff(bytes: &[u8], frame: &Frame) -> bool {
-    let extra = tiff::decoder::Decoder::new(Cursor::new(bytes))
+pub fn is_premultiplied_tiff(bytes: &Bytes, frame: &Frame) -> bool {
+    let extra = tiff::decoder::Decoder::new(Cursor::new(bytes.clone()))
         .and_then(|mut decoder| decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples));
     let first = extra.ok().flatten().and_then(|samples| samples.first().copied());
     first == Some(ExtraSamples::AssociatedAlpha.to_u16())
@@ -91,14 +92,14 @@ pub fn is_premultiplied_tiff(bytes: &[u8], frame: &Frame) -> bool {
 /// The image crate rounds down when it blends, so that an opaque picture turns slightly clear, and
 /// it restores an area to what that held before it was cleared.
 pub struct ApngAudit {
-    reader: png::Reader<Cursor<Arc<[u8]>>>,
+    reader: png::Reader<Cursor<Bytes>>,
     patch: Vec<u8>,
     /// The frame before last, and the last.
     earlier: [FrameControl; 2],
 }
 
 impl ApngAudit {
-    pub fn new(bytes: Arc<[u8]>) -> Option<Self> {
+    pub fn new(bytes: Bytes) -> Option<Self> {
         let mut decoder = png::Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
         let mut reader = decoder.read_info().ok()?;

@@ -55,7 +55,7 @@ impl Tile {
         canvas: &Canvas,
         bins: &Bins,
         patch: &Patch,
-        read: impl FnOnce(&Self),
+        read: &mut dyn FnMut(&Self),
     ) {
         let mut tile = SPARE.take().unwrap_or_else(|| Self {
             pixels: Box::new(Pixels { all: [[0.0; 4]; PIXELS], spare: Default::default() }),
