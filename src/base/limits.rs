@@ -38,6 +38,8 @@ pub const LAYERS: usize = 1000;
 pub const STOPS: usize = 100_000;
 /// Stops of one curve.
 pub const CURVE_STOPS: usize = 256;
+/// Parameters of a scene.
+pub const PARAMETERS: usize = 1000;
 /// Characters in a formula.
 pub const FORMULA_LENGTH: usize = 4000;
 /// Levels of brackets, calls, signs and powers in a formula.

@@ -7,8 +7,12 @@ use std::f32::consts::{LN_2, TAU};
 
 use super::math;
 use super::op::Kernel;
-use crate::base::simd;
+use crate::base::{
+    math::{clamp, larger},
+    simd,
+};
 
+/// How a value travels from the stop before to this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ease {
     Linear,
@@ -29,8 +33,11 @@ pub enum Ease {
     InOutBounce,
 }
 
-/// Makes a back ease overshoot by a tenth.
-const BACK: f32 = 1.70158;
+/// An elastic swing doubles ten times on the way in.
+const GROWTH: f32 = 10.0 * LN_2;
+/// A bounce's parabolas: the time of each peak in units of [`BOUNCE_PACE`], and its height.
+const BOUNCES: [(f32, f32); 4] = [(2.75, 1.0), (1.25, 0.25), (0.5, 0.0625), (0.125, 0.015_625)];
+const BOUNCE_PACE: f32 = 2.75;
 
 impl Ease {
     /// Those that are functions in a formula, with what follows `ease_` in their names.
@@ -67,7 +74,7 @@ impl Ease {
         })
     }
 
-    /// The least and the greatest share that it gives, or a little beyond.
+    /// The least and the greatest share that it gives, but for rounding.
     pub fn reach(self) -> (f32, f32) {
         match self {
             Self::InBack => (-0.101, 1.0),
@@ -77,6 +84,43 @@ impl Ease {
             Self::OutElastic => (0.0, 1.374),
             Self::InOutElastic => (-0.119, 1.119),
             _ => (0.0, 1.0),
+        }
+    }
+
+    pub fn overshoots(self) -> bool {
+        self.reach() != (0.0, 1.0)
+    }
+
+    fn side(self) -> Side {
+        match self {
+            Self::InBack | Self::InElastic | Self::InBounce => Side::In,
+            Self::OutBack | Self::OutElastic | Self::OutBounce => Side::Out,
+            _ => Side::Both,
+        }
+    }
+
+    /// The integral of [`apply`](Self::apply) from 0 to `t`.
+    #[inline]
+    pub fn area(self, t: f32) -> f32 {
+        match self.cubic() {
+            Some([a, b, c]) => t * t * (a / 2.0 + t * (b / 3.0 + t * c / 4.0)),
+            None => self.area_of_pieces(t),
+        }
+    }
+
+    fn area_of_pieces(self, t: f32) -> f32 {
+        let side = self.side();
+        let inward = |t: f32| match self {
+            Self::InBack | Self::OutBack | Self::InOutBack => back_area(t, side.pull()),
+            Self::InElastic | Self::OutElastic | Self::InOutElastic => {
+                elastic_area(t, side.period())
+            }
+            _ => bounce_area(t),
+        };
+        match side {
+            Side::In => inward(t),
+            Side::Out => t - (inward(1.0) - inward(1.0 - t)),
+            Side::Both => (t - 0.5).max(0.0) + inward(side.time(t)) / 4.0,
         }
     }
 
@@ -96,12 +140,8 @@ impl Ease {
     /// [`apply`](Self::apply) for each of `times`.
     #[inline(never)]
     pub fn over(self, times: &[f32], shares: &mut [f32]) {
-        let side = match self {
-            Self::InBack | Self::InElastic | Self::InBounce => Side::In,
-            Self::OutBack | Self::OutElastic | Self::OutBounce => Side::Out,
-            _ => Side::Both,
-        };
-        let (pull, period) = if side == Side::Both { (BACK * 1.525, 0.45) } else { (BACK, 0.3) };
+        let side = self.side();
+        let (pull, period) = (side.pull(), side.period());
         let rows = shares.iter_mut().zip(times);
         simd::widest(
             #[inline(always)]
@@ -146,6 +186,16 @@ enum Side {
 }
 
 impl Side {
+    /// Makes a back ease overshoot by a tenth.
+    fn pull(self) -> f32 {
+        if self == Self::Both { 1.70158 * 1.525 } else { 1.70158 }
+    }
+
+    /// Of an elastic ease's swing.
+    fn period(self) -> f32 {
+        if self == Self::Both { 0.45 } else { 0.3 }
+    }
+
     #[inline(always)]
     fn is_turned(self, t: f32) -> bool {
         (self == Self::Out) | ((self == Self::Both) & (t >= 0.5))
@@ -178,16 +228,38 @@ fn back(t: f32, pull: f32) -> f32 {
 
 #[inline(always)]
 fn elastic(t: f32, period: f32) -> f32 {
-    math::exp((t - 1.0) * (10.0 * LN_2)) * math::cos((t - 1.0) * (TAU / period))
+    math::exp((t - 1.0) * GROWTH) * math::cos((t - 1.0) * (TAU / period))
 }
 
 /// The highest of four parabolas, each a quarter as high as the one after it.
 #[inline(always)]
 fn bounce(t: f32) -> f32 {
     let mut highest = 0.0;
-    for (peak, height) in [(2.75, 1.0), (1.25, 0.25), (0.5, 0.0625), (0.125, 0.015_625)] {
-        let off = t * 2.75 - peak;
-        highest = crate::base::math::larger(height - off * off, highest);
+    for (peak, height) in BOUNCES {
+        let off = t * BOUNCE_PACE - peak;
+        highest = larger(height - off * off, highest);
     }
     highest
+}
+
+fn back_area(t: f32, pull: f32) -> f32 {
+    t * t * t * (t * (1.0 + pull) / 4.0 - pull / 3.0)
+}
+
+fn elastic_area(t: f32, period: f32) -> f32 {
+    let pace = TAU / period;
+    let primitive = |t: f32| {
+        let angle = (t - 1.0) * pace;
+        math::exp((t - 1.0) * GROWTH) * (GROWTH * math::cos(angle) + pace * math::sin(angle))
+    };
+    (primitive(t) - primitive(0.0)) / (GROWTH * GROWTH + pace * pace)
+}
+
+fn bounce_area(t: f32) -> f32 {
+    let under = |(peak, height): (f32, f32)| {
+        let half = height.sqrt();
+        let primitive = |off: f32| off * (height - off * off / 3.0);
+        primitive(clamp(t * BOUNCE_PACE - peak, -half, half)) - primitive(-half)
+    };
+    BOUNCES.into_iter().map(under).sum::<f32>() / BOUNCE_PACE
 }

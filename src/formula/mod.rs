@@ -21,7 +21,7 @@ mod program;
 mod scope;
 mod term;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod token;
 mod value;
 
@@ -33,5 +33,4 @@ pub use machine::{LANES, Lanes, Loaded, Outputs, Registers};
 pub use op::{Binary, Kernel, Unary};
 pub use program::Program;
 pub use scope::{Meaning, Part, Random, Scope};
-pub use token::is_name;
 pub use value::Type;

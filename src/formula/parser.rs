@@ -17,9 +17,9 @@ const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 pub(super) fn parse<'a>(text: &'a str, terms: &'a Terms, scope: &mut dyn Scope) -> Parsed<'a> {
     let most = limits::FORMULA_LENGTH;
-    if let Some((past, _)) = text.char_indices().nth(most) {
+    if let Some((past, first)) = text.char_indices().nth(most) {
         return slip(
-            past..text.len(),
+            past..past + first.len_utf8(),
             format!("this formula passes the limit of {most} characters"),
         );
     }

@@ -12,7 +12,7 @@ const SIGNS: [&str; 21] = [
 ];
 
 /// The operators that are spelt like names.
-pub const WORDS: [&str; 3] = ["and", "or", "not"];
+const WORDS: [&str; 3] = ["and", "or", "not"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Token<'t> {
@@ -24,13 +24,6 @@ pub(super) enum Token<'t> {
     /// One of [`SIGNS`] or [`WORDS`].
     Sign(&'t str),
     End,
-}
-
-/// Whether a formula can call something by this name, without quotes.
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.chars().all(is_in_name)
-        && !WORDS.contains(&text)
 }
 
 fn is_in_name(c: char) -> bool {

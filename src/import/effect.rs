@@ -172,7 +172,7 @@ impl Effect {
     pub fn scene_with(&self, stage: &Stage, overrides: &[Override]) -> Result<String> {
         let mut root = self.tree(stage);
         for change in overrides {
-            (change.apply(&mut root, Place::Nowhere))
+            (change.apply(&mut root, None, Place::Nowhere))
                 .map_err(|mistake| Error::input(format!("{change}: {}", mistake.message)))?;
         }
         Ok(toml::scene(&root))

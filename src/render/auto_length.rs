@@ -89,11 +89,11 @@ fn dyes(spec: &Spec) -> impl Iterator<Item = Dye<'_>> {
         let Fluid { jets, fade, .. } = &spec.fluids.0[dye.fluid.0];
         let (fade, mut poured, mut density) = (f64::from(*fade), Time::ZERO, 0.0);
         for jet in jets.iter().filter(|jet| jet.color.is_some()) {
-            let (end, most) = (end_of(jet), jet.dye.stops.iter().map(|stop| stop.value));
+            let end = end_of(jet);
             if end > jet.start {
                 // Fading balances the jet when it has poured for 1 / fade.
                 let seconds = (end - jet.start).seconds().min(1.0 / fade);
-                density += f64::from(most.fold(0.0, f32::max)) * seconds;
+                density += jet.most_dye() * seconds;
                 poured = poured.max(end);
             }
         }
@@ -106,7 +106,7 @@ fn dyes(spec: &Spec) -> impl Iterator<Item = Dye<'_>> {
 /// When a jet adds its last dye: at its stop, its key's last release, or a last keyframe of 0.
 fn end_of(jet: &Jet) -> Time {
     let released = jet.key.as_ref().map(|key| key.0.0.last().map_or(Time::ZERO, |press| press.end));
-    let dry = jet.dye.stops.last().filter(|last| last.value == 0.0);
+    let dry = jet.dye.given().and_then(|dye| dye.stops.last()).filter(|last| last.value == 0.0);
     let ends = [jet.stop, released, dry.map(|last| Time::from_seconds(last.time))];
     ends.into_iter().flatten().fold(Time::NEVER, Time::min)
 }

@@ -90,7 +90,7 @@ pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Stage> {
         effect.warn("no particle ever shows, so the picture is blank".into());
         stage.origin = [32.0; 2];
     } else {
-        let zoom = shown.camera.as_ref().and_then(|camera| camera.zoom.steady().copied());
+        let zoom = shown.camera.as_ref().and_then(|camera| camera.zoom.given()?.steady().copied());
         let is_zoom_set = is_set("camera.zoom") || is_set("camera");
         survey.fit(&mut stage, effect, zoom.filter(|_| is_zoom_set), canvas);
         blending::warn(effect, &shown, overrides);

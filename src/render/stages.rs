@@ -13,7 +13,7 @@ use crate::{
     },
     composite,
     raster::{Bins, Canvas, Grid},
-    scene::spec::Post,
+    scene::Spec,
     sim::Sim,
     view::{Footage, View},
 };
@@ -99,7 +99,7 @@ impl Stages {
         if let Some(canvas) = footage.change(&self.view, film.canvas(), time)? {
             *film = self.film(canvas)?;
         }
-        let settings = post_settings(&self.scene.spec().post, self.scale);
+        let settings = post_settings(self.scene.spec(), time, self.scale);
         film.adjust(settings).map_err(|exhausted| self.too_large(exhausted))?;
         let grid = film.canvas().grid();
         let last = time + self.shutter[self.shutter.len() - 1];
@@ -152,7 +152,7 @@ impl Stages {
     }
 
     fn film(&self, canvas: Canvas) -> Result<Film> {
-        let settings = post_settings(&self.scene.spec().post, self.scale);
+        let settings = post_settings(self.scene.spec(), Time::ZERO, self.scale);
         let samples = self.shutter.len() as u32;
         memory::claim(Film::bytes(&canvas, settings, samples))
             .map_err(|exhausted| self.too_large(exhausted))?;
@@ -176,14 +176,17 @@ impl Stages {
     }
 }
 
-fn post_settings(post: &Post, scale: f32) -> composite::Settings {
+fn post_settings(spec: &Spec, time: Time, scale: f32) -> composite::Settings {
+    let time = spec.period().map_or(time, |period| Time(time.0.rem_euclid(period.0)));
+    let (post, names) = (&spec.post, spec.names());
+    let now = names.at(time.seconds());
     composite::Settings {
-        exposure: post.exposure,
+        exposure: post.exposure.at(now),
         tone: post.tone,
         bloom: post.bloom.as_ref().map(|bloom| composite::Bloom {
-            threshold: bloom.threshold,
-            strength: bloom.strength,
-            radius: bloom.radius * scale,
+            threshold: bloom.threshold.at(now),
+            strength: bloom.strength.at(now),
+            radius: bloom.radius.at(now) * scale,
         }),
     }
 }

@@ -73,7 +73,7 @@ pub struct Chains(pub Vec<Vec<Vec3>>);
 impl Read for Chains {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         let first = node.items().first().and_then(|item| item.items().first());
-        let is_nested = first.is_some_and(|first| first.number().is_none());
+        let is_nested = first.is_some_and(|first| !context.is_number(first));
         let chains = if is_nested { node.items() } else { std::slice::from_ref(node) };
         let chains = chains.iter().map(|chain| match chain.items() {
             [_, _, ..] => Read::read(chain, bounds, context),

@@ -188,10 +188,7 @@ fn cohort(spec: &Spec, layer: &Particles, window: f64, end: f64) -> Cohort {
     if emit.chance < 1.0 {
         return Cohort::default();
     }
-    let rate = emit
-        .rate
-        .as_ref()
-        .map_or(0.0, |rate| rate.stops.iter().fold(f64::MAX, |least, stop| least.min(stop.value)));
+    let rate = emit.rate.as_ref().map_or(0.0, |rate| rate.span_by(|&rate| (rate, rate)).0);
     let Some(LayerRef(parent_index)) = emit.from else {
         let first = emit.start.seconds() + emit.times.first().map_or(0.0, |time| time.seconds());
         let spread = window.min(end.min(emit.window().end.seconds()) - first).max(0.0);

@@ -4,6 +4,7 @@ use super::{
     collider::Collider,
     document::{Checked, Node},
     kind::{Bounds, Kind},
+    params::{Parameter, Unsettled},
     read::{Named, Read},
     recording::Recording,
     source::Source,
@@ -18,6 +19,7 @@ use crate::{
         picture::{self, Animation},
     },
 };
+use indexmap::IndexMap;
 use std::{
     collections::{BTreeSet, HashMap, hash_map::Entry},
     fmt::{Display, Write},
@@ -36,6 +38,11 @@ pub struct Context<'a> {
     pub duration: Option<Duration>,
     /// Whether the formula that is being read is known to be constant, whatever it names.
     pub is_constant: bool,
+    /// Each has its value once it is worked out.
+    pub params: IndexMap<String, Option<Parameter>>,
+    pub unsettled: Unsettled,
+    /// The texts that begin with `=` and had a `{NAME}` filled in. They are no formulas.
+    pub filled: BTreeSet<String>,
     pub layer_seeds: Vec<String>,
     pub layers: Named<()>,
     pub fluids: Named<()>,
@@ -65,6 +72,9 @@ impl<'a> Context<'a> {
             canvas: Vec3::ZERO,
             duration: None,
             is_constant: false,
+            params: IndexMap::new(),
+            unsettled: Unsettled::default(),
+            filled: BTreeSet::new(),
             layer_seeds: Vec::new(),
             layers: Named::default(),
             fluids: Named::default(),

@@ -10,46 +10,42 @@ use super::{
 use crate::base::limits;
 use std::sync::Arc;
 
-words! {
-    /// How a value travels from the stop before to this one.
-    pub enum Ease {
-        /// At an even pace.
-        Linear = "linear",
-        /// Starting slowly (quadratic).
-        In = "in",
-        /// Ending slowly (quadratic).
-        Out = "out",
-        /// Starting and ending slowly (smoothstep).
-        InOut = "in_out",
-        /// Starting very slowly.
-        InCubic = "in_cubic",
-        /// Ending very slowly.
-        OutCubic = "out_cubic",
-        /// Holding the value before, then jumping.
-        Step = "step",
-    }
-}
+pub use crate::formula::Ease;
 
-impl Ease {
-    /// The factors of t, t² and t³. One form for all lets a single vector loop serve every curve.
-    #[inline(always)]
-    pub fn cubic(self) -> [f32; 3] {
-        match self {
-            Self::Linear => [1.0, 0.0, 0.0],
-            Self::In => [0.0, 1.0, 0.0],
-            Self::Out => [2.0, -1.0, 0.0],
-            Self::InOut => [0.0, 3.0, -2.0],
-            Self::InCubic => [0.0, 0.0, 1.0],
-            Self::OutCubic => [3.0, -3.0, 1.0],
-            Self::Step => [0.0; 3],
-        }
-    }
-
-    pub fn apply(self, t: f32) -> f32 {
-        let [a, b, c] = self.cubic();
-        t * (a + t * (b + t * c))
-    }
-}
+words!(impl Ease {
+    /// At an even pace.
+    Linear = "linear",
+    /// Starting slowly (quadratic).
+    In = "in",
+    /// Ending slowly (quadratic).
+    Out = "out",
+    /// Starting and ending slowly (smoothstep).
+    InOut = "in_out",
+    /// Starting very slowly.
+    InCubic = "in_cubic",
+    /// Ending very slowly.
+    OutCubic = "out_cubic",
+    /// Holding the value before, then jumping.
+    Step = "step",
+    /// Drawing back by a tenth first.
+    InBack = "in_back",
+    /// Overshooting by a tenth, then settling.
+    OutBack = "out_back",
+    /// Drawing back first, and overshooting at the end.
+    InOutBack = "in_out_back",
+    /// Swinging ever wider, then leaping.
+    InElastic = "in_elastic",
+    /// Overshooting, and swinging to rest like a spring.
+    OutElastic = "out_elastic",
+    /// Swinging at both ends.
+    InOutElastic = "in_out_elastic",
+    /// Bouncing ever higher.
+    InBounce = "in_bounce",
+    /// Bouncing to rest like a dropped ball.
+    OutBounce = "out_bounce",
+    /// Bouncing at both ends.
+    InOutBounce = "in_out_bounce",
+});
 
 #[derive(Clone, Debug)]
 pub struct Stop<T> {
@@ -62,11 +58,16 @@ pub struct Stop<T> {
 #[derive(Clone, Debug)]
 pub struct Animated<T> {
     pub stops: Arc<[Stop<T>]>,
+    /// The key's, to which an ease that overshoots is held.
+    pub bounds: Bounds,
 }
 
 impl<T> Animated<T> {
     pub fn constant(value: T) -> Self {
-        Self { stops: Arc::new([Stop { time: 0.0, value, ease: Ease::Linear }]) }
+        Self {
+            stops: Arc::new([Stop { time: 0.0, value, ease: Ease::Linear }]),
+            bounds: Bounds::ANY,
+        }
     }
 
     /// The one value, if it never changes.
@@ -81,10 +82,28 @@ impl<T> Animated<T> {
         match self.stops.get(next) {
             Some(to) if next > 0 => {
                 let share = to.ease.apply(((time - from.time) / (to.time - from.time)) as f32);
-                get(&from.value).mix(get(&to.value), share)
+                let mixed = get(&from.value).mix(get(&to.value), share);
+                if to.ease.overshoots() { mixed.held(self.bounds) } else { mixed }
             }
             _ => get(&from.value),
         }
+    }
+
+    /// The least and the greatest value that it can take, from those of each stop.
+    pub fn span_by(&self, of_stop: impl Fn(&T) -> (f64, f64)) -> (f64, f64) {
+        let mut span = of_stop(&self.stops[0].value);
+        for pair in self.stops.windows(2) {
+            let (from, to) = (of_stop(&pair[0].value), of_stop(&pair[1].value));
+            span = (span.0.min(to.0), span.1.max(to.1));
+            let (below, above) = pair[1].ease.reach();
+            for share in [below, above].into_iter().filter(|_| pair[1].ease.overshoots()) {
+                for (from, to) in [(from.0, to.0), (from.0, to.1), (from.1, to.0), (from.1, to.1)] {
+                    let reached = from.mix(to, share).held(self.bounds);
+                    span = (span.0.min(reached), span.1.max(reached));
+                }
+            }
+        }
+        span
     }
 }
 
@@ -141,7 +160,7 @@ impl<T: Read> Read for Keyframes<T> {
             }
             stops.push(stop);
         }
-        Ok(Self(Animated { stops: stops.into() }))
+        Ok(Self(Animated { stops: stops.into(), bounds: T::bounds(bounds) }))
     }
 
     fn kind(bounds: Bounds) -> Kind {
@@ -199,7 +218,7 @@ impl<T: Read> Read for Curve<T> {
             let value = T::read(item, bounds, context)?;
             Ok(Stop { time: index as f64 / last, value, ease: Ease::Linear })
         });
-        Ok(Self(Animated { stops: stops.collect::<Checked<_>>()? }))
+        Ok(Self(Animated { stops: stops.collect::<Checked<_>>()?, bounds: T::bounds(bounds) }))
     }
 
     fn kind(bounds: Bounds) -> Kind {

@@ -30,6 +30,16 @@ pub struct Mistake {
     pub message: String,
 }
 
+impl Mistake {
+    /// Names the key whose value was not what is expected.
+    pub fn about(mut self, key: &str) -> Self {
+        if self.message.starts_with("expected") {
+            self.message = format!("`{key}`: {}", self.message);
+        }
+        self
+    }
+}
+
 pub type Checked<T> = Result<T, Mistake>;
 
 impl Place {
@@ -113,6 +123,11 @@ impl Node {
         node
     }
 
+    /// A key's default, from its TOML.
+    pub fn default_of(text: &str) -> Self {
+        Self::parse_value(text, Place::Nowhere)
+    }
+
     fn place_all(&mut self, at: Place) {
         self.at = at;
         match &mut self.data {
@@ -190,6 +205,16 @@ impl Node {
             Some(entry) => entry.at.mistake(format!("`{}` has no effect {why}", entry.key)),
             None => Ok(()),
         }
+    }
+
+    /// Refuses `key` in a table that lacks `other`.
+    pub fn needs(&self, key: &str, other: &str) -> Checked<()> {
+        if self.has(other) { Ok(()) } else { self.forbid(&[key], &format!("without `{other}`")) }
+    }
+
+    /// Refuses `key` in a table that has `other`.
+    pub fn not_beside(&self, key: &str, other: &str) -> Checked<()> {
+        if self.has(other) { self.forbid(&[key], &format!("beside `{other}`")) } else { Ok(()) }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use super::{
     collider::Collider,
+    computed::Computed,
     context::{ColliderRef, Context, KeyRef},
     curve::Animated,
     document::{Checked, Node},
-    force::Centre,
+    moment::SceneTick,
+    track::Position,
 };
 use crate::base::{color::Srgba, limits, math::Vec3, time::Time};
 
@@ -13,12 +15,12 @@ table! {
     /// A 2D fluid in a closed box.
     pub struct Fluid {
         /// The centre of the box. The default is the canvas centre.
-        position: Vec3 = "[0, 0]",
+        position: Vec3 => "[0, 0]",
         /// The width and height of the box. The default is the canvas.
-        size: [f32; 2] [1, BIG] = "[1, 1]",
+        size: [f32; 2] [1, BIG] => "[1, 1]",
         /// Columns and rows of the grid, whose cells are square. The default has 96 along the
         /// longer side.
-        cells: [u32; 2] [4, limits::FLUID_CELLS] = "[4, 4]",
+        cells: [u32; 2] [4, limits::FLUID_CELLS] => "[4, 4]",
         /// How fast motion spreads, in pixels squared a second.
         viscosity: f32 [0, BIG] = "0",
         /// How fast dye spreads, in pixels squared a second.
@@ -91,35 +93,54 @@ table! {
     }
 }
 
+/// A value that is worked out for each tick.
+type Ticked<T> = Computed<Animated<T>, SceneTick>;
+
 table! {
     /// A soft round patch that pushes a fluid and dyes it.
     pub struct Jet {
         /// The diameter.
-        size: f32 [0.001, BIG] = "40",
+        size: Ticked<f32> [0.001, BIG] = "40",
         /// Pixels a second squared, at the centre.
-        acceleration: Animated<Vec3> = "[0, 0]",
+        acceleration: Ticked<Vec3> = "[0, 0]",
         /// Adds the jet's own velocity, times this, to the acceleration, so that moving it stirs.
-        stir: f32 [-1000, 1000] = "0",
+        stir: Ticked<f32> [-1000, 1000] = "0",
         /// The colour of the dye. Without it there is none.
-        color: Option<Animated<Srgba>>,
+        color: Option<Ticked<Srgba>>,
         /// The density of dye added a second, at the centre.
-        dye: Animated<f32> [0, 10_000] = "5",
+        #[needs(color)]
+        dye: Ticked<f32> [0, 10_000] = "5",
         /// Works only while this key is held.
         key: Option<KeyRef>,
         /// The scene time at which the jet begins.
         start: Time = "0",
         /// The scene time at which it ends. The default is never.
         stop: Option<Time>,
-        ..centre: Centre,
+        /// The jet's centre. The default is the canvas centre.
+        position: Computed<Position, SceneTick>,
     }
     check check
 }
 
 impl Jet {
-    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        if self.color.is_none() {
-            node.forbid(&["dye"], "without `color`")?;
+    fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
+        match node.get("position") {
+            Some(written) => written
+                .forbid(&["min", "max", "one_of"], "here, since nothing is drawn at random")?,
+            None => self.position = Computed::Given(Position::fixed(context.canvas * 0.5)),
         }
         Ok(self)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.position.given().is_none_or(|at| at.track.is_some() || at.path.steady().is_none())
+    }
+
+    /// The most dye that it ever adds a second.
+    pub fn most_dye(&self) -> f64 {
+        match &self.dye {
+            Computed::Given(dye) => dye.span_by(|&dye| (dye.into(), dye.into())).1,
+            Computed::Formula(formula, _) => formula.span().1,
+        }
     }
 }

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 impl Source {
     /// `loaded` is what [`check`](Self::check) made of this source.
     pub fn identity(&self, loaded: &Loaded) -> Result<u128> {
-        let mut root = self.document().map_err(|mistake| self.explain(mistake))?;
+        let (mut root, _) = self.document().map_err(|mistake| self.explain(mistake))?;
         let mut walk = Walk { hasher: Xxh3::new(), assets: &loaded.assets, met: BTreeSet::new() };
         // Commands write these in even at their defaults. For other keys that can be a change,
         // since some defaults depend on which keys are written.

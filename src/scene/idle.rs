@@ -35,6 +35,8 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
         let is_unused = |name: &str| !context.referred.contains(&(what, name.into()));
         notes.add_where(&top.get(key), is_unused, "unless a layer or a fluid names it");
     }
+    let is_unused = |name: &str| !context.referred.contains(&("parameter", name.into()));
+    notes.add_where(&top.get("params"), is_unused, "unless a formula or a text names it");
     let list = top.get("layer");
     for (index, (layer, node)) in spec.layers.iter().zip(layer_nodes(root)).enumerate() {
         let written = list.child(&layer.name, Some(node));
@@ -220,8 +222,7 @@ impl Notes {
             if dye_is_idle {
                 self.add(&written, &["color", "dye"], UNSEEN);
             }
-            let position = &jet.centre.position;
-            if position.track.is_none() && position.path.steady().is_some() {
+            if !jet.moves() {
                 self.add(&written, &["stir"], "unless the jet's `position` moves");
             }
         }

@@ -42,6 +42,15 @@ impl Kind {
         Self::Called(name.into(), Box::new(self))
     }
 
+    /// Whether a formula can stand for this plain form.
+    pub fn takes_formula(&self) -> bool {
+        match self {
+            Self::Number(_) | Self::Whole(_) | Self::Bool => true,
+            Self::List { most, .. } => most.is_some(),
+            _ => false,
+        }
+    }
+
     /// A few words for the reference and for messages.
     pub fn label(&self) -> String {
         match self {
@@ -77,7 +86,7 @@ pub struct Key {
     pub name: &'static str,
     pub doc: &'static str,
     pub kind: Kind,
-    /// As TOML.
+    /// As TOML. A default that depends on other keys is left to the help.
     pub default: Option<&'static str>,
     pub required: bool,
     /// Set when the key belongs only to some variants of its table.

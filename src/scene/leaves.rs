@@ -92,7 +92,10 @@ fn whole(node: &Node, Bounds(least, most): Bounds) -> Checked<u64> {
 }
 
 impl Read for bool {
-    fn read(node: &Node, _: Bounds, _: &mut Context) -> Checked<Self> {
+    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+        if let Some(result) = context.constant(node, Type::Number)? {
+            return Ok(result[0] != 0.0);
+        }
         match node.data {
             Data::Bool(value) => Ok(value),
             _ => node.is_not("true or false"),
@@ -134,6 +137,10 @@ impl Read for Srgba {
 
     fn kind(_: Bounds) -> Kind {
         Kind::Text.called("colour")
+    }
+
+    fn bounds(_: Bounds) -> Bounds {
+        Bounds(0.0, 1.0)
     }
 }
 

@@ -1,15 +1,22 @@
 //! The one definition of each key: these macros make its field, its reader and its description.
 
-/// Defines a table. `BIG` stands for the largest ordinary number. Each field reads `name [as "key"]: Type [least, most] = "TOML default"`, and
-/// its doc comment is the user's help. `..name: Type` takes in another set of keys. `check` names
-/// a method that vets and completes the table once it is read.
+/// Defines a table. Each field reads `name [as "key"]: Type [least, most] = "TOML default"`, and its
+/// doc comment is the user's help. `BIG` stands for the largest ordinary number.
+///
+/// - `=>` in place of `=` marks a stand-in for a default that `check` fills in and the help describes.
+/// - `#[needs(other)]` and `#[not_beside(other)]` refuse the key where it would have no effect.
+/// - `..name: Type` takes in another set of keys.
+/// - `check` names a method that vets and completes the table once it is read.
 macro_rules! table {
     (
         $(#[doc = $doc:literal])*
         pub struct $name:ident {
             $(
                 $(#[doc = $help:literal])*
-                $field:ident $(as $key:literal)? : $type:ty $([$least:expr, $most:expr])? $(= $default:literal)?,
+                $(#[needs($needed:ident)])?
+                $(#[not_beside($rival:ident)])?
+                $field:ident $(as $key:literal)? : $type:ty $([$least:expr, $most:expr])?
+                    $(= $default:expr)? $(=> $stand_in:literal)?,
             )*
             $(..$part:ident : $part_type:ty,)*
         }
@@ -31,11 +38,16 @@ macro_rules! table {
                         $($field: table.take(
                             first!($($key,)? stringify!($field)),
                             first!($(Bounds($least as f64, $most as f64),)? Bounds::ANY),
-                            first!($(Some($default),)? None),
+                            first!($(Some($default),)? $(Some($stand_in),)? None),
                             context,
                         )?,)*
                         $($part: Keys::take(table, context)?,)*
                     };
+                    $({
+                        let _key = first!($($key,)? stringify!($field));
+                        $(table.node.needs(_key, keys!(Self: $needed)[0])?;)?
+                        $(table.node.not_beside(_key, keys!(Self: $rival)[0])?;)?
+                    })*
                     $(let value = value.$check(table.node, context)?;)?
                     Ok(value)
                 }
@@ -48,7 +60,7 @@ macro_rules! table {
                             doc: concat!($($help),*),
                             kind: <$type>::kind(first!($(Bounds($least as f64, $most as f64),)? Bounds::ANY)),
                             default,
-                            required: default.is_none() && <$type>::absent().is_none(),
+                            required: first!($(Some($stand_in),)? default).is_none() && <$type>::absent().is_none(),
                             only: None,
                         }
                     }),*];
@@ -154,6 +166,14 @@ macro_rules! read_as_table {
             }
         };
     };
+}
+
+/// The keys of some of a table's fields, which stop compiling if a field is renamed.
+macro_rules! keys {
+    ($table:ty: $($field:ident),+) => {{
+        let _ = |table: &$table| { $(let _ = &table.$field;)+ };
+        [$(stringify!($field)),+]
+    }};
 }
 
 /// The first of its arguments, so that an optional part of a macro can have a fallback.

@@ -3,6 +3,7 @@
 
 use super::{
     Source,
+    context::Context,
     document::{Node, Place},
 };
 use std::{collections::BTreeSet, path::PathBuf};
@@ -17,9 +18,11 @@ impl Source {
         let mut texts = BTreeSet::new();
         match Node::parse(&self.text) {
             Ok(mut root) => {
+                let defaults = root.get("params").cloned();
                 for change in &self.overrides {
-                    change.apply(&mut root, Place::Nowhere).ok();
+                    change.apply(&mut root, defaults.as_ref(), Place::Nowhere).ok();
                 }
+                Context::new(self).declare(&mut root, defaults.as_ref()).ok();
                 gather(&root, &mut texts);
             }
             Err(_) => texts.extend(fragments(&self.text).map(String::from)),

@@ -24,6 +24,7 @@ pub mod fluid;
 pub mod force;
 mod identity;
 mod idle;
+mod instant;
 pub mod kind;
 pub mod layer;
 mod leaves;
@@ -33,6 +34,7 @@ pub mod moment;
 pub mod outline;
 mod overrides;
 pub mod paint;
+mod params;
 pub mod particles;
 pub mod path;
 mod read;
@@ -56,6 +58,7 @@ pub use {
     moment::{AtBirth, AtPicture, AtTick, Draw, Moment, Name, ParentName, ScenePicture, SceneTick},
 };
 
+pub use instant::SceneNames;
 pub use overrides::Override;
 pub use source::{Input, Source};
 pub use spec::{Duration, Spec};
@@ -83,21 +86,22 @@ impl Source {
         self.read().map_err(|mistake| self.explain(mistake))
     }
 
-    /// The tree that is read: the text with the overrides.
-    fn document(&self) -> Checked<Node> {
+    /// The text's tree with the overrides, and its `params` as they were without.
+    fn document(&self) -> Checked<(Node, Option<Node>)> {
         // Whatever should have written it has failed, and a black clip would hide that.
         if self.text.trim().is_empty() {
             return Place::Nowhere.mistake("this is empty; `sparkreel new NAME` starts a scene");
         }
         let mut root = Node::parse(&self.text)?;
+        let defaults = root.get("params").cloned();
         for (index, change) in self.overrides.iter().enumerate() {
-            change.apply(&mut root, Place::Override(index))?;
+            change.apply(&mut root, defaults.as_ref(), Place::Override(index))?;
         }
-        Ok(root)
+        Ok((root, defaults))
     }
 
     fn read(&self) -> Checked<Loaded> {
-        let mut root = self.document()?;
+        let (mut root, defaults) = self.document()?;
         // Before any key is refused, since a newer format has keys that this one lacks.
         if let Some(node) = root.get("version")
             && let Some(version) = node.number().filter(|&version| version > spec::VERSION.into())
@@ -107,8 +111,9 @@ impl Source {
                 spec::VERSION
             ));
         }
-        give_bolts_their_look(&mut root);
         let mut context = Context::new(self);
+        context.declare(&mut root, defaults.as_ref())?;
+        give_bolts_their_look(&mut root);
         context.layers = layer_names(&root)?;
         context.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
         let fluids = root.get("fluid").into_iter().flat_map(Node::entries);

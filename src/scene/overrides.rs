@@ -3,6 +3,7 @@
 use super::{
     document::{Checked, Data, Entry, Node, Place},
     layer::Layer,
+    params,
     read::Keys,
     suggest,
 };
@@ -20,12 +21,39 @@ impl Override {
         Self { key: key.trim().into(), value: value.to_string() }
     }
 
-    pub(crate) fn apply(&self, root: &mut Node, at: Place) -> Checked<()> {
+    /// `defaults` is the scene's own `params`, which say what type each parameter has.
+    pub(crate) fn apply(&self, root: &mut Node, defaults: Option<&Node>, at: Place) -> Checked<()> {
+        if let Some(path) = self.key.strip_prefix("params.") {
+            return self.set_parameter(path, find(root, "params", at)?, defaults, at);
+        }
         if self.key.split('.').count() > 16 {
             return at.mistake("this key has more parts than any in a scene");
         }
         let key = self.in_lone_layer(root).unwrap_or_else(|| self.key.clone());
         *find(root, &key, at)? = Node::parse_value(&self.value, at);
+        Ok(())
+    }
+
+    fn set_parameter(
+        &self,
+        path: &str,
+        params: &mut Node,
+        defaults: Option<&Node>,
+        at: Place,
+    ) -> Checked<()> {
+        // What follows the name may pick a part of a vector.
+        let (name, rest) =
+            path.rsplit_once('.').filter(|_| !params.has(path)).unwrap_or((path, ""));
+        let Data::Table(entries) = &mut params.data else { return Ok(()) };
+        let Some(Entry { node, .. }) = entries.iter_mut().find(|entry| entry.key == name) else {
+            let hint = suggest(name, entries.iter().map(|entry| entry.key.as_str()));
+            return at.mistake(format!("there is no parameter `{name}`; {hint}"));
+        };
+        let is_text = params::is_text(defaults.and_then(|all| all.get(name)).unwrap_or(node));
+        *find(node, rest, at)? = match is_text {
+            true => Node { data: Data::Text(self.value.clone()), at },
+            false => Node::parse_value(&self.value, at),
+        };
         Ok(())
     }
 

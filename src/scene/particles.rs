@@ -38,7 +38,7 @@ table! {
         speed: Value<f32> = "0",
         /// Degrees from what `aim` names, clockwise: 0 is right and 90 is down. The default is any
         /// angle, or 0 when `aim` is set.
-        angle: Value<f32> = "{ min = 0, max = 360 }",
+        angle: Value<f32> => "{ min = 0, max = 360 }",
         /// Degrees added to `angle` from each birth to the next, for a fan or a spiral. Each burst
         /// starts again.
         angle_step: f32 = "0",

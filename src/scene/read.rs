@@ -2,7 +2,7 @@
 
 use super::{
     context::Context,
-    document::{Checked, Data, Entry, Mistake, Node, Place},
+    document::{Checked, Data, Entry, Node},
     kind::{Bounds, Key, Kind},
     suggest::{meant, suggest},
 };
@@ -13,6 +13,11 @@ pub trait Read: Sized {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self>;
 
     fn kind(bounds: Bounds) -> Kind;
+
+    /// What its numbers are held to, for a key with these bounds.
+    fn bounds(bounds: Bounds) -> Bounds {
+        bounds
+    }
 
     /// Its value when the key is left out and has no default. `None` makes the key required.
     fn absent() -> Option<Self> {
@@ -74,12 +79,8 @@ impl<'a> Table<'a> {
     ) -> Checked<T> {
         self.asked.push(key);
         context.inside(key, |context| match (self.node.get(key), default) {
-            (Some(node), _) => {
-                T::read(node, bounds, context).map_err(|mistake| about(key, mistake))
-            }
-            (None, Some(text)) => {
-                T::read(&Node::parse_value(text, Place::Nowhere), bounds, context)
-            }
+            (Some(node), _) => T::read(node, bounds, context).map_err(|mistake| mistake.about(key)),
+            (None, Some(text)) => T::read(&Node::default_of(text), bounds, context),
             (None, None) => match T::absent() {
                 Some(value) => Ok(value),
                 None => {
@@ -91,21 +92,12 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Names the key whose value was not what is expected.
-fn about(key: &str, mut mistake: Mistake) -> Mistake {
-    if mistake.message.starts_with("expected") {
-        mistake.message = format!("`{key}`: {}", mistake.message);
-    }
-    mistake
-}
-
-/// Refuses a tag, such as `shape`, that names no variant of its table.
 fn check_tags(table: &Node, keys: &[Key]) -> Checked<()> {
     let tags: Vec<_> = keys.iter().filter_map(|key| Some(key.only.as_ref()?.tag)).collect();
     for key in keys.iter().filter(|key| tags.contains(&key.name)) {
         if let (Some(node), Kind::Word(words)) = (table.get(key.name), &key.kind) {
             let words: Vec<_> = words.iter().map(|&(word, _)| word).collect();
-            word(node, &words).map_err(|mistake| about(key.name, mistake))?;
+            word(node, &words).map_err(|mistake| mistake.about(key.name))?;
         }
     }
     Ok(())

@@ -12,6 +12,9 @@ use super::{
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
+/// The strings that are formulas.
+const FORMULA: &str = "^=";
+
 pub fn schema() -> Value {
     let mut writer = Writer::default();
     let mut root = writer.schema(&[&Kind::Table(Spec::keys())], "scene", "A particle effect.");
@@ -35,6 +38,7 @@ struct Forms<'a> {
     /// Each with its meaning.
     words: IndexMap<&'static str, &'static str>,
     takes_any_text: bool,
+    takes_formula: bool,
     items: Vec<&'a Kind>,
     /// The least and the most items of each form of list.
     lengths: Vec<(usize, Option<usize>)>,
@@ -45,6 +49,7 @@ struct Forms<'a> {
 
 impl<'a> Forms<'a> {
     fn add(&mut self, kind: &'a Kind) {
+        self.takes_formula |= kind.takes_formula();
         match kind {
             Kind::Number(bounds) => {
                 self.types.insert("number");
@@ -95,7 +100,13 @@ impl<'a> Forms<'a> {
     }
 
     fn write_words(&self, schema: &mut Value) {
-        if self.words.is_empty() || self.takes_any_text {
+        if self.takes_any_text {
+            return;
+        }
+        if self.words.is_empty() {
+            if self.takes_formula {
+                schema["pattern"] = FORMULA.into();
+            }
             return;
         }
         let words: Vec<_> = self.words.keys().collect();
@@ -107,6 +118,9 @@ impl<'a> Forms<'a> {
             schema
         } else {
             schema["if"] = json!({ "type": "string" });
+            if self.takes_formula {
+                schema["if"]["not"] = json!({ "pattern": FORMULA });
+            }
             schema["then"] = json!({ "enum": words });
             offer(schema, "string")
         };
@@ -148,6 +162,7 @@ impl Writer {
     fn schema(&mut self, kinds: &[&Kind], name: &str, help: &str) -> Value {
         let mut forms = Forms::default();
         kinds.iter().for_each(|kind| forms.add(kind));
+        forms.types.extend(forms.takes_formula.then_some("string"));
         let mut schema = match Vec::from_iter(&forms.types)[..] {
             [only] => json!({ "type": only }),
             ref types => json!({ "type": types }),
@@ -234,12 +249,8 @@ impl Key {
         format!("{}{}{}", only.unwrap_or_default(), self.doc.trim(), default.unwrap_or_default())
     }
 
-    /// Its default, unless that is an empty table or a stand-in for one that the help describes.
+    /// Its default, unless that is an empty table.
     pub(super) fn shown_default(&self) -> Option<&str> {
-        self.default.filter(|&default| {
-            default != "{}"
-                && !self.doc.contains("he default is")
-                && !self.doc.contains("he default has")
-        })
+        self.default.filter(|&default| default != "{}")
     }
 }

@@ -37,6 +37,11 @@ impl Context<'_> {
         reach: Reach,
     ) -> Checked<(Expression, Vec<Name>)> {
         let text = node.formula().unwrap_or_default();
+        if self.filled.contains(node.text().unwrap_or_default()) {
+            return node.at.mistake(
+                "`{NAME}` is only for texts; in a formula, a parameter goes by its bare name",
+            );
+        }
         let mut scope = KeyScope { context: self, reach, inputs: IndexSet::new() };
         let parsed = Expression::parse(text, &mut scope);
         let inputs = scope.inputs.into_iter().collect();
@@ -52,6 +57,11 @@ impl Context<'_> {
         let (expression, _) = self.expression(node, reach)?;
         check_type(node, &expression, wanted)?;
         Ok(expression.constant())
+    }
+
+    /// Whether `node` is a number, or a formula that gives one.
+    pub(super) fn is_number(&mut self, node: &Node) -> bool {
+        node.number().is_some() || matches!(self.constant(node, Type::Number), Ok(Some(_)))
     }
 
     fn place(&self, node: &Node, Slip { at, message }: Slip) -> Mistake {
@@ -90,21 +100,21 @@ pub(super) fn check_type(node: &Node, expression: &Expression, wanted: Type) -> 
 /// Escapes and line ends make the two differ, but they have the same marks in the same order.
 fn find(written: &str, formula: &str, at: &Range<usize>) -> Option<Range<usize>> {
     let start = written.find('=')? + 1;
+    let before = |offset| formula[..offset].chars().filter(|c| !c.is_whitespace()).count();
+    let (first, end) = (before(at.start), before(at.end));
     let mut marks = Vec::new();
     let mut rest = written[start..].char_indices().map(|(offset, c)| (start + offset, c));
-    while let Some((offset, c)) = rest.next() {
-        let (end, mark) = match c {
+    while let Some((offset, c)) = rest.next().filter(|_| marks.len() <= end) {
+        let (last, mark) = match c {
             '\\' if written.starts_with('"') => match rest.next()? {
-                (end, 'n' | 'r' | 't') => (end, ' '),
+                (last, 'n' | 'r' | 't') => (last, ' '),
                 (_, 'u' | 'U' | 'x') => return None,
                 escaped => escaped,
             },
             _ => (offset, c),
         };
-        marks.extend((!mark.is_whitespace()).then_some(offset..end + mark.len_utf8()));
+        marks.extend((!mark.is_whitespace()).then_some(offset..last + mark.len_utf8()));
     }
-    let before = |offset| formula[..offset].chars().filter(|c| !c.is_whitespace()).count();
-    let (first, end) = (before(at.start), before(at.end));
     Some(marks.get(first)?.start..marks.get(end.max(first + 1) - 1)?.end)
 }
 
@@ -129,15 +139,27 @@ impl KeyScope<'_, '_> {
             Some(Duration::Auto) => Err(format!(
                 "`{name}` is not known under duration = \"auto\"; give the duration in seconds"
             )),
-            None => Err(format!("`{name}` is not known until `duration` is")),
+            None => Err(waiting(name, "duration", &self.context.unsettled.duration)),
         }
     }
 
-    fn constant(&self, name: &str) -> Result<Option<Vec<f64>>, String> {
+    fn constant(&mut self, name: &str) -> Result<Option<Vec<f64>>, String> {
+        if let Some(parameter) = self.context.params.get(name) {
+            self.context.referred.insert(("parameter", name.into()));
+            return match parameter.as_ref().map(|parameter| &parameter.parts) {
+                Some(Some(parts)) => Ok(Some(parts.clone())),
+                Some(None) => Err(format!(
+                    "`{name}` is a text, which no formula takes; a colour's default starts with #"
+                )),
+                None => {
+                    Err(format!("`{name}` is not known yet; a parameter can use those above it"))
+                }
+            };
+        }
         let [width, height, _] = self.context.canvas.to_array().map(f64::from);
         Ok(Some(match name {
             "width" | "height" | "center" if width == 0.0 => {
-                return Err(format!("`{name}` is not known until `canvas` is"));
+                return Err(waiting(name, "canvas", &self.context.unsettled.canvas));
             }
             "width" => vec![width],
             "height" => vec![height],
@@ -168,6 +190,13 @@ impl KeyScope<'_, '_> {
             }
         }
     }
+}
+
+/// Says that `name` needs `key`, which could not be read.
+fn waiting(name: &str, key: &str, why: &Option<String>) -> String {
+    // The two may wait for each other, so only the last reason is kept.
+    let why = why.as_deref().and_then(|why| why.rsplit(" be read: ").next());
+    format!("`{name}` is not known until `{key}` can be read: {}", why.unwrap_or("it needs itself"))
 }
 
 /// The built-in names within `reach`.
@@ -230,6 +259,8 @@ impl Scope for KeyScope<'_, '_> {
 
     fn unknown_name(&self, name: &str, locals: &[&str]) -> String {
         let mut known: IndexSet<&str> = locals.iter().copied().collect();
+        let params = self.context.params.iter().filter(|(_, value)| value.is_some());
+        known.extend(params.map(|(name, _)| name.as_str()));
         known.extend(built_ins(self.reach));
         let known = Vec::from_iter(known);
         let why = match (built_ins(Reach::Particle).contains(&name), self.reach) {

@@ -2,12 +2,15 @@
 
 use super::{
     collider::Colliders,
+    computed::Computed,
     context::{Context, Image},
     curve::{Animated, Curve},
     document::{Checked, Data, Node},
     fluid::Fluid,
     kind::{Bounds, Kind},
     layer::Layer,
+    moment::ScenePicture,
+    params::Params,
     read::{Named, Read},
     track::{KeyTracks, Tracks},
 };
@@ -30,13 +33,16 @@ table! {
         _version as "version": u32 [1, VERSION] = "1",
         /// Where an editor finds the JSON Schema. It changes nothing.
         _schema as "$schema": Option<String>,
+        /// Named values for formulas, and for `{NAME}` in a text. `--set params.NAME=VALUE` changes
+        /// one, and its default gives its type.
+        _params as "params": Params = "{}",
         /// Width and height, in pixels at scale 1.
-        canvas: Canvas [1, limits::SIDE] = "[640, 480]",
+        canvas: Canvas = Canvas::DEFAULT,
         /// Frames a second. It does not change the motion.
         fps: f64 [0.001, 1000] = "25",
         /// Seconds; the clip has round(duration × fps) frames. "auto" ends when the last particle
         /// dies.
-        duration: Duration = "4",
+        duration: Duration = Duration::DEFAULT,
         /// Chooses all the random draws.
         seed: u64 [0, u64::MAX] = "0",
         /// Simulation steps a second.
@@ -86,21 +92,24 @@ pub struct Canvas {
 }
 
 impl Canvas {
+    pub(super) const DEFAULT: &str = "[640, 480]";
+    const BOUNDS: Bounds = Bounds(1.0, limits::SIDE as f64);
+
     pub fn corner(self) -> Vec3 {
         vec3(self.width as f32, self.height as f32, 0.0)
     }
 }
 
 impl Read for Canvas {
-    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        let [width, height] = Read::read(node, bounds, context)?;
+    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
+        let [width, height] = Read::read(node, Self::BOUNDS, context)?;
         let canvas = Self { width, height };
         context.canvas = canvas.corner();
         Ok(canvas)
     }
 
-    fn kind(bounds: Bounds) -> Kind {
-        <[u32; 2]>::kind(bounds)
+    fn kind(_: Bounds) -> Kind {
+        <[u32; 2]>::kind(Self::BOUNDS)
     }
 }
 
@@ -112,6 +121,7 @@ pub enum Duration {
 }
 
 impl Duration {
+    pub(super) const DEFAULT: &str = "4";
     const BOUNDS: Bounds = Bounds(0.001, limits::SECONDS);
 }
 
@@ -137,8 +147,10 @@ table! {
         /// Colours from one side to the other, or from the centre to the corners.
         gradient: Option<Curve<Srgba>>,
         /// The direction in which the gradient runs; 90 is downward.
+        #[needs(gradient)]
         angle: f32 = "90",
         /// Runs the gradient outward from the centre.
+        #[needs(gradient)]
         radial: bool = "false",
         /// Scaled to cover the canvas, and laid over the gradient if there is one.
         image: Option<Image>,
@@ -148,13 +160,11 @@ table! {
 
 impl Backdrop {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        if self.gradient.is_none() {
-            node.forbid(&["angle", "radial"], "without `gradient`")?;
-            if self.image.is_none() {
-                return node.at.mistake("a background table needs `gradient` or `image`");
-            }
-        } else if self.radial {
-            node.forbid(&["angle"], "on a radial gradient")?;
+        if self.gradient.is_none() && self.image.is_none() {
+            return node.at.mistake("a background table needs `gradient` or `image`");
+        }
+        if self.radial {
+            node.forbid(&keys!(Self: angle), "on a radial gradient")?;
         }
         Ok(self)
     }
@@ -179,19 +189,22 @@ impl Read for Background {
     }
 }
 
+/// A value that is worked out for each picture.
+type Pictured<T> = Computed<Animated<T>, ScenePicture>;
+
 table! {
     /// A perspective camera.
     pub struct Camera {
         /// The point that it looks at, shown at the centre. The default is the canvas centre.
-        target: Animated<Vec3> = "[0, 0]",
+        target: Pictured<Vec3> => "[0, 0]",
         /// How far from the target it stands. Nearer gives a stronger perspective.
-        distance: Animated<f32> [1, BIG] = "1000",
+        distance: Pictured<f32> [1, BIG] = "1000",
         /// The scale of things that are as far away as the target.
-        zoom: Animated<f32> [0.001, 1000] = "1",
+        zoom: Pictured<f32> [0.001, 1000] = "1",
         /// Degrees round the vertical through the target.
-        yaw: Animated<f32> = "0",
+        yaw: Pictured<f32> = "0",
         /// Degrees above the target.
-        pitch: Animated<f32> = "0",
+        pitch: Pictured<f32> = "0",
         /// Degrees a second added to the yaw. A loop rounds it to whole turns.
         orbit: f64 = "0",
     }
@@ -201,7 +214,7 @@ table! {
 impl Camera {
     fn complete(mut self, node: &Node, context: &Context) -> Checked<Self> {
         if !node.has("target") {
-            self.target = Animated::constant(context.canvas * 0.5);
+            self.target = Computed::Given(Animated::constant(context.canvas * 0.5));
         }
         Ok(self)
     }
@@ -211,7 +224,7 @@ table! {
     /// Effects on the whole frame.
     pub struct Post {
         /// Multiplies all light.
-        exposure: f32 [0, 1000] = "1",
+        exposure: Pictured<f32> [0, 1000] = "1",
         /// How light above 1 is brought into range.
         tone: Tone = "\"clamp\"",
         /// Spreads bright light into a halo.
@@ -236,11 +249,11 @@ table! {
     /// A halo round bright light.
     pub struct Bloom {
         /// Only light above this spreads; 1 is white.
-        threshold: f32 [0, 1000] = "0.5",
+        threshold: Pictured<f32> [0, 1000] = "0.5",
         /// How much of that light is added as a halo.
-        strength: f32 [0, 1000] = "0.5",
+        strength: Pictured<f32> [0, 1000] = "0.5",
         /// How far the halo reaches, in pixels.
-        radius: f32 [1, 4096] = "32",
+        radius: Pictured<f32> [1, 4096] = "32",
     }
 }
 

@@ -19,6 +19,7 @@ table! {
     /// A track as it is written.
     pub struct TrackKeys {
         /// Where the point is over time.
+        #[not_beside(file)]
         keyframes: Option<Keyframes<Vec3>>,
         /// A pointer recording, in place of keyframes.
         file: Option<Recording>,
@@ -28,6 +29,7 @@ table! {
         /// What counts as the last move until there is one. See `push`.
         first_move: Vec3 = "[0, 0]",
         /// How often a second keyframes are polled for moves. In a recording each row is a move.
+        #[not_beside(file)]
         poll_rate: f64 [0.001, 1000] = "60",
     }
 }
@@ -115,7 +117,12 @@ impl Track {
             stops.iter_mut().take(1).for_each(|first| first.ease = Ease::Step);
             stops.insert(0, Stop { time: 0.0, value: self.start, ease: Ease::Linear });
         }
-        Self::new(Animated { stops: stops.into() }, None, self.first_move, self.start)
+        Self::new(
+            Animated { stops: stops.into(), bounds: Bounds::ANY },
+            None,
+            self.first_move,
+            self.start,
+        )
     }
 
     fn new(path: Animated<Vec3>, rate: Option<f64>, first_move: Vec3, start: Vec3) -> Self {
@@ -125,7 +132,7 @@ impl Track {
             ease,
         });
         Self {
-            path: Animated { stops: stops.collect() },
+            path: Animated { stops: stops.collect(), bounds: path.bounds },
             moves: Arc::new(Moves { path, rate, runs: OnceLock::new() }),
             first_move,
             start,
@@ -146,9 +153,6 @@ impl Read for Track {
                     .mistake("this is a recording of keys; a track needs the columns time,x,y");
             }
         };
-        if rows.is_some() {
-            node.forbid(&["keyframes", "poll_rate"], "beside `file`")?;
-        }
         let first = keys
             .keyframes
             .as_ref()
@@ -191,11 +195,15 @@ impl Position {
         Self { path: Animated::constant(Random::Constant(at)), track: None }
     }
 
-    /// Its velocity over the millisecond up to `seconds`, or from then at the very start.
     pub fn velocity(&self, seconds: f64) -> Vec3 {
+        Self::pace(seconds, |seconds| self.path.middle(seconds))
+    }
+
+    /// The velocity of `place` over the millisecond up to `seconds`, or from then at the very start.
+    pub(super) fn pace(seconds: f64, place: impl Fn(f64) -> Vec3) -> Vec3 {
         const SPAN: f64 = 1e-3;
         let from = (seconds - SPAN).max(0.0);
-        (self.path.middle(from + SPAN) - self.path.middle(from)) * (1.0 / SPAN) as f32
+        (place(from + SPAN) - place(from)) * (1.0 / SPAN) as f32
     }
 }
 
@@ -237,7 +245,9 @@ impl Presses {
 
 impl Read for Presses {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        if node.items().first().is_some_and(|item| item.number().is_some()) {
+        if node.formula().is_some()
+            || node.items().first().is_some_and(|item| item.number().is_some())
+        {
             return node.is_not("a list of [press, release] times, such as [[0.5, 1.5]]");
         }
         let pairs: Vec<[Time; 2]> = Read::read(node, bounds, context)?;
@@ -263,7 +273,7 @@ const POINTER: &str = "pointer";
 
 /// The scene's tracks. Reading them applies pointer recordings and makes the names known.
 #[derive(Clone, Debug)]
-pub struct Tracks(#[allow(dead_code)] pub Vec<Track>);
+pub struct Tracks(pub Arc<[Track]>);
 
 impl Read for Tracks {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {

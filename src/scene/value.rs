@@ -33,6 +33,9 @@ pub trait Mix: Copy + PartialEq + Read {
 
     /// Brought between `least` and `most`, part by part.
     fn within(self, least: Self, most: Self) -> Self;
+
+    /// With each part brought within a key's bounds.
+    fn held(self, bounds: Bounds) -> Self;
 }
 
 impl Mix for f32 {
@@ -48,6 +51,10 @@ impl Mix for f32 {
     fn within(self, least: Self, most: Self) -> Self {
         clamp(self, least, most)
     }
+
+    fn held(self, Bounds(least, most): Bounds) -> Self {
+        clamp(self, least as f32, most as f32)
+    }
 }
 
 impl Mix for f64 {
@@ -62,6 +69,10 @@ impl Mix for f64 {
 
     fn within(self, least: Self, most: Self) -> Self {
         self.max(least).min(most)
+    }
+
+    fn held(self, Bounds(least, most): Bounds) -> Self {
+        self.within(least, most)
     }
 }
 
@@ -87,6 +98,10 @@ impl Mix for Vec3 {
             clamp(self.z, least.z, most.z),
         )
     }
+
+    fn held(self, bounds: Bounds) -> Self {
+        vec3(self.x.held(bounds), self.y.held(bounds), self.z.held(bounds))
+    }
 }
 
 impl Mix for Srgba {
@@ -99,6 +114,10 @@ impl Mix for Srgba {
 
     fn within(self, least: Self, most: Self) -> Self {
         Self(std::array::from_fn(|i| clamp(self.0[i], least.0[i], most.0[i])))
+    }
+
+    fn held(self, _: Bounds) -> Self {
+        self.within(Self([0.0; 4]), Self([1.0; 4]))
     }
 }
 
@@ -166,8 +185,8 @@ impl<T: Mix> Value<T> {
 impl Value<f64> {
     /// The least and the greatest value that it can take.
     pub fn span(&self) -> (f64, f64) {
-        let all = self.stops.iter().flat_map(|stop| stop.value.extremes());
-        all.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
+        let widen = |(least, most): (f64, f64), value| (least.min(value), most.max(value));
+        self.span_by(|random| random.extremes().fold((f64::MAX, f64::MIN), widen))
     }
 }
 

@@ -79,8 +79,7 @@ impl<'a> Sim<'a> {
         let begin = systems.iter().flatten().map(|system| system.begin).fold(Time::ZERO, Time::min);
         // It starts in an empty tick just before the first.
         let index = clock.tick_of(begin) - 1;
-        let tanks =
-            spec.fluids.0.values().map(|fluid| Tank::new(fluid, spec.blend_space)).collect();
+        let tanks = spec.fluids.0.values().map(|fluid| Tank::new(fluid, spec)).collect();
         Self {
             spec,
             tick: Tick { index, span: clock.span_of(index), clock, tanks },

@@ -274,7 +274,15 @@ fn follow<T>(curve: &Curve<T>, part: impl Fn(&T) -> f32, progress: &[f32], out: 
     for pair in stops.windows(2) {
         let (from, to) = (part(&pair[0].value), part(&pair[1].value));
         let (start, end) = (pair[0].time as f32, pair[1].time as f32);
-        let (pace, [a, b, c]) = (1.0 / (end - start).max(1e-9), pair[1].ease.cubic());
+        let pace = 1.0 / (end - start).max(1e-9);
+        let Some([a, b, c]) = pair[1].ease.cubic() else {
+            for (out, &progress) in out.iter_mut().zip(progress).filter(|row| *row.1 >= start) {
+                let share = pair[1].ease.apply(clamp((progress - start) * pace, 0.0, 1.0));
+                let value = lerp(from, to, if progress < end { share } else { 1.0 });
+                *out = clamp(value, curve.0.bounds.0 as f32, curve.0.bounds.1 as f32);
+            }
+            continue;
+        };
         for (out, &progress) in out.iter_mut().zip(progress) {
             let t = clamp((progress - start) * pace, 0.0, 1.0);
             let inside =

@@ -49,8 +49,8 @@ fn area_under(curve: &Curve<f32>, end: f32) -> f32 {
         first.value * end.min(first.time as f32) + last.value * (end - last.time as f32).max(0.0);
     for pair in stops.windows(2).take_while(|pair| (pair[0].time as f32) < end) {
         let (start, width) = (pair[0].time as f32, (pair[1].time - pair[0].time) as f32);
-        let (t, [a, b, c]) = (((end - start) / width).min(1.0), pair[1].ease.cubic());
-        let eased = t * t * (a / 2.0 + t * (b / 3.0 + t * c / 4.0));
+        let t = ((end - start) / width).min(1.0);
+        let eased = pair[1].ease.area(t);
         area += width * (pair[0].value * t + (pair[1].value - pair[0].value) * eased);
     }
     area

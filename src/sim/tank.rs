@@ -15,6 +15,7 @@ pub struct Tank<'a> {
     pub spec: &'a scene::fluid::Fluid,
     fluid: Fluid,
     space: BlendSpace,
+    names: scene::SceneNames,
     corner: Vec3,
     /// Pixels a cell, along x and y.
     cell: [f32; 2],
@@ -24,7 +25,7 @@ pub struct Tank<'a> {
 }
 
 impl<'a> Tank<'a> {
-    pub fn new(spec: &'a scene::fluid::Fluid, space: BlendSpace) -> Self {
+    pub fn new(spec: &'a scene::fluid::Fluid, scene: &scene::Spec) -> Self {
         let cell = [0, 1].map(|axis| spec.size[axis] / spec.cells[axis] as f32);
         let corner = spec.position.flat() - vec3(spec.size[0], spec.size[1], 0.0) * 0.5;
         let place = |point: Vec3| in_cells(point - corner, cell);
@@ -65,7 +66,8 @@ impl<'a> Tank<'a> {
         Self {
             spec,
             fluid: Fluid::new(&config),
-            space,
+            space: scene.blend_space,
+            names: scene.names(),
             corner,
             cell,
             splats: Vec::new(),
@@ -80,7 +82,7 @@ impl<'a> Tank<'a> {
 
     pub fn step(&mut self, span: &Range<Time>) {
         let seconds = (span.end - span.start).seconds_f32();
-        let middle = (span.start.seconds() + span.end.seconds()) / 2.0;
+        let middle = self.names.at((span.start.seconds() + span.end.seconds()) / 2.0);
         self.splats.clear();
         for jet in &self.spec.jets {
             let open = span.start.max(jet.start)..span.end.min(jet.stop.unwrap_or(Time::NEVER));
@@ -95,14 +97,15 @@ impl<'a> Tank<'a> {
                 .seconds_f32()
                 / seconds;
             let acceleration =
-                jet.acceleration.at(middle) + jet.centre.position.velocity(middle) * jet.stir;
+                jet.acceleration.at(middle) + jet.position.velocity(middle) * jet.stir.at(middle);
             let [r, g, b, a] =
                 jet.color.as_ref().map_or([0.0; 4], |color| self.space.color(color.at(middle)));
+            let dye = jet.dye.at(middle);
             self.splats.extend((share > 0.0).then(|| Splat {
-                center: in_cells(jet.centre.at(middle) - self.corner, self.cell),
-                radius: jet.size / 2.0 / self.cell[0],
+                center: in_cells(jet.position.at(middle) - self.corner, self.cell),
+                radius: jet.size.at(middle) / 2.0 / self.cell[0],
                 acceleration: in_cells(acceleration * share, self.cell),
-                dye: [r, g, b, 1.0].map(|channel| channel * a * share * jet.dye.at(middle)),
+                dye: [r, g, b, 1.0].map(|channel| channel * a * share * dye),
             }));
         }
         self.fluid.step(seconds, &self.splats);

@@ -37,18 +37,20 @@ impl Lens {
     /// `None` for a flat view.
     pub fn new(spec: &Spec, clock: &Clock, time: Time) -> Option<Self> {
         let (camera, seconds) = (spec.camera.as_ref()?, clock.phase(time).seconds());
+        let names = spec.names();
+        let now = names.at(seconds);
         let orbit = (clock.fit(camera.orbit / 360.0) * seconds).fract() as f32;
-        let (yaw_sin, yaw_cos) = sin_cos(turns(camera.yaw.at(seconds)) + orbit);
-        let (pitch_sin, pitch_cos) = sin_cos(turns(camera.pitch.at(seconds)));
+        let (yaw_sin, yaw_cos) = sin_cos(turns(camera.yaw.at(now)) + orbit);
+        let (pitch_sin, pitch_cos) = sin_cos(turns(camera.pitch.at(now)));
         let right = vec3(yaw_cos, 0.0, yaw_sin);
         let forward = vec3(-yaw_sin * pitch_cos, pitch_sin, yaw_cos * pitch_cos);
         Some(Self {
-            target: camera.target.at(seconds),
+            target: camera.target.at(now),
             right,
             down: forward.cross(right),
             forward,
-            distance: camera.distance.at(seconds),
-            zoom: camera.zoom.at(seconds),
+            distance: camera.distance.at(now),
+            zoom: camera.zoom.at(now),
             centre: spec.canvas.corner() * 0.5,
         })
     }

@@ -10,6 +10,7 @@ mod diff;
 mod docs;
 mod drawing;
 mod faults;
+mod formulas;
 mod generated;
 mod generator;
 mod gif;

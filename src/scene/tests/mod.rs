@@ -1,6 +1,8 @@
 //! Formulas as a scene has them: read for a key, with the scene's names.
 
+mod fuzz;
 mod language;
+mod params;
 
 use super::{
     AtTick, Computable, Computed, Duration, KeyFormula, Moment, Name, Source,
@@ -11,14 +13,17 @@ use super::{
 };
 use crate::{base::math::vec3, formula::Graph};
 
-/// Reads `=formula` for a key of a scene that is 640 by 480 and lasts 4 seconds.
-fn read<T: Computable, M: Moment>(formula: &str, bounds: Bounds) -> Checked<Computed<T, M>> {
-    let source = Source::from_text("scene", "");
-    let mut context = Context::new(&source);
+/// That of a scene that is 640 by 480 and lasts 4 seconds.
+fn context(source: &Source) -> Context<'_> {
+    let mut context = Context::new(source);
     context.canvas = vec3(640.0, 480.0, 0.0);
     context.duration = Some(Duration::Seconds(4.0));
+    context
+}
+
+fn read<T: Computable, M: Moment>(formula: &str, bounds: Bounds) -> Checked<Computed<T, M>> {
     let node = Node { data: Data::Text(format!("={formula}")), at: Place::Nowhere };
-    Read::read(&node, bounds, &mut context)
+    Read::read(&node, bounds, &mut context(&Source::from_text("scene", "")))
 }
 
 fn constant<T: Computable + Copy>(formula: &str) -> T {
