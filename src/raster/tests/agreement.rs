@@ -198,7 +198,7 @@ fn a_strip_of_a_tile_holds_the_very_floats_that_the_whole_tile_does() {
         let (bins, whole) = (bin(&canvas, &items), canvas.grid().whole(0, 1));
         let rows = |patch: &Patch| {
             let mut rows = Vec::new();
-            Tile::draw(crate::base::simd::level(), &canvas, &bins, patch, |tile| {
+            Tile::draw(crate::base::simd::level(), &canvas, &bins, patch, &mut |tile| {
                 rows.extend(patch.ys.clone().map(|y| tile.row(y).to_vec()));
             });
             rows
