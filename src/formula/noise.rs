@@ -25,22 +25,23 @@ impl Noise {
 impl Kernel for Noise {
     fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
         let out = &mut *outputs[0];
-        let rows = out.len();
+        let (rows, seed) = (out.len(), self.seed);
         let (x, y, z) = (&inputs[0][..rows], &inputs[1][..rows], &inputs[2][..rows]);
-        let round = inputs.get(3).map(|place| (&place[..rows], &inputs[4][..rows]));
         simd::widest(
             #[inline(always)]
             || {
-                out.fill(0.0);
-                // One loop serves each end of the fourth axis, and the noise that has none.
-                for end in 0..if round.is_some() { 2 } else { 1 } {
-                    let (places, periods) = round.unwrap_or((x, x));
+                if let [_, _, _, places, periods] = inputs {
+                    let (places, periods) = (&places[..rows], &periods[..rows]);
+                    out.fill(0.0);
+                    for end in [0.0, 1.0] {
+                        for row in 0..rows {
+                            let slice = Slice::new(places[row], periods[row], end);
+                            out[row] += slice.weight * slice.at(seed, [x[row], y[row], z[row]]);
+                        }
+                    }
+                } else {
                     for row in 0..rows {
-                        let slice = match round {
-                            Some(_) => Slice::new(places[row], periods[row], end as f32),
-                            None => Slice { key: 0, offset: 0.0, weight: 1.0 },
-                        };
-                        out[row] += slice.weight * slice.at(self.seed, [x[row], y[row], z[row]]);
+                        out[row] = Slice::ONLY.at(seed, [x[row], y[row], z[row]]);
                     }
                 }
                 // Bent into −1..1, since cutting it off would leave flat patches.
@@ -62,6 +63,9 @@ struct Slice {
 }
 
 impl Slice {
+    /// Of the noise that has no fourth axis.
+    const ONLY: Self = Self { key: 0, offset: 0.0, weight: 1.0 };
+
     #[inline(always)]
     fn new(place: f32, period: f32, end: f32) -> Self {
         let cell = place.floor() + end;
