@@ -11,6 +11,7 @@ pub use crate::render::Film;
 pub use crate::sim::fluid::{Config as FluidConfig, Fluid, Splat, Wall};
 
 use crate::base::time::Time;
+use crate::plan::Plan;
 use crate::scene::Spec;
 use crate::sim::Sim;
 use crate::sim::sample::{Sample, sample_ranges};
@@ -28,11 +29,11 @@ pub fn shipped_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// A scene's simulation, with nothing drawn.
-pub struct Simulation<'a>(Sim<'a>, &'a Spec);
+pub struct Simulation<'a>(Sim, &'a Spec);
 
 impl<'a> Simulation<'a> {
     pub fn new(scene: &'a crate::Scene) -> Self {
-        Self(Sim::new(scene.spec()), scene.spec())
+        Self(Sim::new(&Plan::new(scene.spec())), scene.spec())
     }
 
     /// Runs in the thread pool, as it does in a render.
@@ -58,15 +59,10 @@ impl<'a> Simulation<'a> {
     pub fn locate(&self, seconds: f64) {
         let (system, time) = (self.0.system(0).expect("particles"), Time::from_seconds(seconds));
         system.store.blocks.par_iter().for_each_init(Sample::default, |sample, block| {
-            widest(
-                #[inline(always)]
-                || {
-                    for rows in sample_ranges(block) {
-                        sample.take_motion(system, block, rows, time, &self.0.tick);
-                        std::hint::black_box(&mut *sample);
-                    }
-                },
-            );
+            for rows in sample_ranges(block) {
+                sample.read(&system.plan().locate, system, block, rows, time, &self.0.tick);
+                std::hint::black_box(&mut *sample);
+            }
         });
     }
 }

@@ -48,6 +48,7 @@ mod import;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod plan;
 #[cfg(feature = "cli")]
 mod preview;
 mod raster;

@@ -57,7 +57,14 @@ impl Vec3 {
     #[inline(always)]
     pub fn unit_or(self, fallback: Self) -> Self {
         let length = self.length();
-        if length > 1e-12 { self * (1.0 / length) } else { fallback }
+        Self::select(length > 1e-12, self * (1.0 / length), fallback)
+    }
+
+    /// One of two vectors, with no branch.
+    #[inline(always)]
+    pub fn select(condition: bool, yes: Self, no: Self) -> Self {
+        let part = |yes: f32, no: f32| if condition { yes } else { no };
+        vec3(part(yes.x, no.x), part(yes.y, no.y), part(yes.z, no.z))
     }
 
     /// A quarter turn clockwise in the screen's plane.
@@ -159,6 +166,12 @@ pub fn clamp(value: f32, low: f32, high: f32) -> f32 {
     smaller(larger(value, low), high)
 }
 
+/// `value` brought into `0..length`, unless `length` is 0.
+#[inline(always)]
+pub fn wrap(value: f32, length: f32) -> f32 {
+    if length > 0.0 { value - (value / length).floor() * length } else { value }
+}
+
 /// Degrees as turns, the unit of [`sin_cos`].
 #[inline(always)]
 pub fn turns(degrees: f32) -> f32 {
@@ -178,6 +191,19 @@ pub fn sin_cos(turns: f32) -> (f32, f32) {
     let cos = 1.0 + xx * (-0.5 + xx * (1.0 / 24.0 + xx * (-1.0 / 720.0 + xx * (1.0 / 40_320.0))));
     let (sin, cos) = if quadrant & 1 == 0 { (sin, cos) } else { (cos, -sin) };
     if quadrant & 2 == 0 { (sin, cos) } else { (-sin, -cos) }
+}
+
+/// The same bits as the first of [`sin_cos`], for less work: it picks the series before summing it.
+#[inline(always)]
+pub fn sine(turns: f32) -> f32 {
+    let quarters = clamp(turns, -1e6, 1e6) * 4.0;
+    let quadrant = nearest_i32(quarters);
+    let x = (quarters - nearest(quarters)) * std::f32::consts::FRAC_PI_2;
+    let (xx, pick) = (x * x, |sin: f32, cos: f32| if quadrant & 1 == 0 { sin } else { cos });
+    let tail = pick(-1.0 / 5040.0, -1.0 / 720.0) + xx * pick(1.0 / 362_880.0, 1.0 / 40_320.0);
+    let series = pick(-1.0 / 6.0, -0.5) + xx * (pick(1.0 / 120.0, 1.0 / 24.0) + xx * tail);
+    let value = pick(x, 1.0) + pick(x, 1.0) * xx * series;
+    f32::from_bits(value.to_bits() ^ (quadrant.cast_unsigned() & 2) << 30)
 }
 
 /// `e` to the power of `-x`, for `x` of 0 or more. It is 0 from 40 on, which keeps denormals out.
@@ -202,6 +228,7 @@ mod tests {
             let radians = f64::from(turns) * std::f64::consts::TAU;
             let (sin, cos) = sin_cos(turns);
             assert!((f64::from(sin) - libm::sin(radians)).abs() < 2e-7, "{turns}");
+            assert_eq!(sine(turns).to_bits(), sin.to_bits(), "{turns}");
             assert!((f64::from(cos) - libm::cos(radians)).abs() < 2e-7, "{turns}");
         }
         assert_eq!(sin_cos(-0.25), (-1.0, 0.0));

@@ -1,8 +1,10 @@
 //! What every stage stands on: maths, time, colour, randomness, vectors, memory, files and errors.
 //! Nothing here knows a stage.
 
+pub mod ballistic;
 pub mod cache_lines;
 pub mod clip;
+pub mod clock;
 pub mod color;
 pub mod error;
 pub mod files;

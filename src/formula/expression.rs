@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::graph::{Graph, Node, Nodes};
 use super::interval::Interval;
 use super::noise::Noise;
-use super::op::{Kernel, Unary};
+use super::op::{Binary, Kernel, Unary};
 use super::parser::parse;
 use super::scope::Scope;
 use super::term::{Term, Terms, finite};
@@ -78,21 +78,35 @@ impl Expression {
     }
 
     /// Adds the formula to `graph`, and gives its parts, each made 0 where it is not finite.
+    ///
+    /// `is_depth` tells the inputs that are a z. Where one is the constant 0, so is any product or
+    /// quotient of it, so that a formula of flat vectors costs no more than two axes and stays flat.
     pub fn inline<I>(
         &self,
         graph: &mut Graph<I>,
         seed: u64,
         input: &dyn Fn(usize) -> Node,
+        is_depth: &dyn Fn(usize) -> bool,
     ) -> Vec<Node> {
-        self.add_to(&mut graph.nodes, seed, input)
+        self.add_to(&mut graph.nodes, seed, input, is_depth)
     }
 
-    fn add_to(&self, graph: &mut Nodes, seed: u64, input: &dyn Fn(usize) -> Node) -> Vec<Node> {
+    fn add_to(
+        &self,
+        graph: &mut Nodes,
+        seed: u64,
+        input: &dyn Fn(usize) -> Node,
+        is_depth: &dyn Fn(usize) -> bool,
+    ) -> Vec<Node> {
         let noise: Arc<dyn Kernel> = Arc::new(Noise::new(seed));
         let mut made = vec![None; self.terms.len()];
+        let mut is_flat = vec![false; self.terms.len()];
         for (place, term) in self.needed() {
             let operands: Vec<Node> = term.operands().iter().filter_map(|&a| made[a]).collect();
-            made[place] = Some(match *term {
+            let node = match *term {
+                Term::Binary(Binary::Mul | Binary::Div, [a, _]) if is_flat[a] => operands[0],
+                Term::Binary(Binary::Mul, [_, b]) if is_flat[b] => operands[1],
+                Term::Binary(Binary::Add | Binary::Sub, [_, b]) if is_flat[b] => operands[0],
                 Term::Constant(value) => graph.constant(value as f32),
                 Term::Input(index) => input(index),
                 Term::Unary(op, _) => graph.unary(op, operands[0]),
@@ -100,7 +114,13 @@ impl Expression {
                 Term::Select(_) => graph.select(operands[0], operands[1], operands[2]),
                 Term::Ease(ease, _) => graph.call(Arc::new(ease), &operands, 1)[0],
                 Term::Noise(_) => graph.call(noise.clone(), &operands, 1)[0],
-            });
+            };
+            let follows_depth = match *term {
+                Term::Input(index) => is_depth(index),
+                _ => term.operands().iter().any(|&operand| is_flat[operand]),
+            };
+            made[place] = Some(node);
+            is_flat[place] = follows_depth && graph.as_constant(node) == Some(0.0);
         }
         let parts = self.parts.iter().filter_map(|&place| made[place]);
         parts.map(|part| graph.unary(Unary::Finite, part)).collect()

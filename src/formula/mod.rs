@@ -15,22 +15,28 @@ mod interval;
 mod machine;
 mod math;
 mod noise;
+mod number;
 mod op;
 mod parser;
 mod program;
+mod rowwise;
 mod scope;
 mod term;
 #[cfg(test)]
 pub mod tests;
 mod token;
 mod value;
+mod vector;
 
 pub use ease::Ease;
 pub use expression::{Expression, Slip};
 pub use graph::{Graph, Node};
 pub use interval::Interval;
 pub use machine::{LANES, Lanes, Loaded, Outputs, Registers};
+pub use number::Number;
 pub use op::{Binary, Kernel, Unary};
 pub use program::Program;
+pub use rowwise::{Wide, each_row, kernel, vectorised};
 pub use scope::{Meaning, Part, Random, Scope};
 pub use value::Type;
+pub use vector::Vector;

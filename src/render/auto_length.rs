@@ -3,6 +3,7 @@
 use crate::{
     Error, Result,
     base::{files::interrupt, limits, time::Time},
+    plan::Plan,
     scene::{
         Duration, Spec,
         emit::Emit,
@@ -31,7 +32,7 @@ pub fn frames(spec: &Spec) -> Result<u32> {
         let what = format!("layer `{}` still emits", spec.layers[index].name);
         return Err(refuse(what, "bring its `emit.stop` forward"));
     }
-    let last_death = Sim::new(spec)
+    let last_death = Sim::new(&Plan::new(spec))
         .run_out(latest, &interrupt::check)?
         .ok_or_else(|| refuse("particles are still alive".into(), "shorten their `life`"))?;
     let mut end = last_death;
@@ -59,15 +60,15 @@ pub fn note(spec: &Spec, end: Time) -> Option<String> {
 
 /// Whether an emitter is sure to give birth well after `latest`.
 fn outlasts(emit: &Emit, latest: Time) -> bool {
-    let last_rate = emit.rate.as_ref().and_then(|rate| rate.stops.last());
-    let (steady_from, gap) = match (emit.pool, last_rate, emit.burst.zip(emit.every)) {
+    let last_rate = emit.rate.as_ref().and_then(|rate| rate.given()?.stops.last());
+    let (steady_from, gap) = match (emit.pool, last_rate, emit.least_burst().zip(emit.every)) {
         (Some(1..), ..) => (0.0, 0.0),
         (_, Some(last), _) if last.value > 0.0 => (last.time, 1.0 / last.value),
         (.., Some((1.., every))) => (0.0, every),
         _ => return false,
     };
     // The last tick may reach a second past the limit.
-    let from = (latest.seconds() + 1.0).max(steady_from).max(emit.start.seconds());
+    let from = (latest.seconds() + 1.0).max(steady_from).max(emit.window().start.seconds());
     // With a `chance`, the odds that all of a hundred likely births are dropped are below 1e-43.
     let tries = if emit.chance < 1.0 { 100.0 / f64::from(emit.chance) } else { 1.0 };
     let is_sure = emit.from.is_none() && emit.key.is_none() && emit.max_alive != Some(0);
@@ -84,7 +85,7 @@ struct Dye<'a> {
 }
 
 fn dyes(spec: &Spec) -> impl Iterator<Item = Dye<'_>> {
-    spec.layers.iter().filter_map(|layer| {
+    spec.layers.iter().filter(|layer| layer.visible).filter_map(|layer| {
         let Content::Dye(dye) = &layer.content else { return None };
         let Fluid { jets, fade, .. } = &spec.fluids.0[dye.fluid.0];
         let (fade, mut poured, mut density) = (f64::from(*fade), Time::ZERO, 0.0);

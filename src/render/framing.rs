@@ -11,16 +11,15 @@ use crate::{
         wording::{either, setting},
     },
     import::{Effect, Stage},
+    plan::Plan,
     scene::{
         Override, Source, Spec,
         draw::{Blend, BlendMode, Factor, Shape},
         particles::Particles,
-        value::Random,
     },
     sim::{
         Sim,
         sample::{Sample, sample_ranges},
-        store::Attr,
     },
 };
 
@@ -152,7 +151,7 @@ impl Survey {
 
     /// Plays the effect once, and says how much work that was, in particles.
     fn watch(&mut self, spec: &Spec, seconds: f64, reaches: &[[f32; 2]]) -> Result<usize> {
-        let (mut sim, mut sample, mut work) = (Sim::new(spec), Sample::default(), 0);
+        let (mut sim, mut sample, mut work) = (Sim::new(&Plan::new(spec)), Sample::default(), 0);
         for frame in 0..(seconds * spec.fps).round() as i64 {
             let time = Time::of_event(frame, spec.fps);
             sim.advance(time, &interrupt::check)?;
@@ -161,8 +160,8 @@ impl Survey {
                 work += block.len;
                 for rows in sample_ranges(block) {
                     sample.take(system, block, rows, time, &sim.tick);
-                    for (index, row) in sample.living() {
-                        let image = pick(block[Attr::Variant].get(row), reaches.len());
+                    for (index, _) in sample.living() {
+                        let image = pick(sample.variant[index], reaches.len());
                         self.add(&sample, index, reaches[image]);
                     }
                 }
@@ -202,16 +201,14 @@ fn reach(layer: &Particles, image: &Frame, [columns, rows]: [u32; 2]) -> [f32; 2
     let (mut upright, mut radius) = ([0.0_f32; 2], 0.0_f32);
     for (index, _) in (0..).zip(image.pixels()).filter(|(_, pixel)| pixel[3] > 0) {
         let x = out(index % image.width, width) / width as f32;
-        let y = out(index / image.width, height) / width as f32 * layer.draw.aspect;
+        let y = out(index / image.width, height) / width as f32 * layer.draw.aspect.span().1 as f32;
         upright = [upright[0].max(x), upright[1].max(y)];
         radius = radius.max((x * x + y * y).sqrt());
     }
-    let is_upright = [&layer.rotation, &layer.spin]
-        .iter()
-        .all(|value| matches!(value.steady(), Some(Random::Constant(0.0))))
-        && layer.spin_acceleration == 0.0
-        && layer.rotation_at_death.is_none()
-        && !(layer.aim_rotation || layer.draw.align);
+    let is_upright =
+        [&layer.rotation, &layer.spin, &layer.spin_acceleration].iter().all(|value| value.is(0.0))
+            && layer.rotation_at_death.is_none()
+            && !(layer.aim_rotation || layer.draw.align);
     if is_upright { upright } else { [radius; 2] }
 }
 

@@ -164,11 +164,6 @@ impl Scene {
         self.recent.0.lock().unwrap().as_ref().map(|renderer| renderer.stats())
     }
 
-    // LEAK: goes when `Sim` and `View` own what they need.
-    pub(super) fn leaked_spec(&self) -> &'static Spec {
-        &Box::leak(Box::new(self.loaded.clone())).spec
-    }
-
     /// The error, saying first that it is this scene's.
     pub(crate) fn blame(&self, error: Error) -> Error {
         error.about(&self.source.label)

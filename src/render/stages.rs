@@ -32,7 +32,7 @@ pub struct Stages {
     pub height: u32,
     pub meter: Meter,
     scale: f32,
-    view: View<'static>,
+    view: View,
     /// When each of a picture's samples is taken, from the picture's own time.
     shutter: Vec<Time>,
 }
@@ -70,7 +70,7 @@ impl Stages {
             height: height as u32,
             meter: Meter::default(),
             scale: scale as f32,
-            view: View::new(scene.leaked_spec(), scale as f32)?,
+            view: View::new(spec, scale as f32)?,
             shutter: (0..samples).map(offset).collect(),
         })
     }
@@ -134,7 +134,7 @@ impl Stages {
         timeline: &'t mut Timeline,
         time: Time,
         go_on: GoOn,
-    ) -> Result<&'t Sim<'static>> {
+    ) -> Result<&'t Sim> {
         #[cfg(test)]
         let go_on = &|| go_on().inspect(|()| self.meter.record(|stats| stats.ticks += 1));
         self.meter.time(|stats| &mut stats.simulate, || timeline.seek(time, go_on))

@@ -5,7 +5,7 @@ use super::Scene;
 use crate::{
     Result,
     base::{memory, time::Time},
-    scene::Spec,
+    plan::Plan,
     sim::Sim,
 };
 use std::sync::{
@@ -18,10 +18,11 @@ const SNAPSHOT_BYTES: usize = 512 << 20;
 /// A generous guess at what one particle, or one cell of a fluid, takes.
 const BYTES_EACH: usize = 64;
 
+#[derive(Clone)]
 pub struct Timeline {
-    spec: &'static Spec,
+    plan: Arc<Plan>,
     /// The simulation and the time that it was last brought to. An error leaves none.
-    present: Option<(Time, Sim<'static>)>,
+    present: Option<(Time, Sim)>,
     snapshots: Arc<Snapshots>,
 }
 
@@ -29,13 +30,13 @@ pub struct Timeline {
 #[derive(Default)]
 pub struct Snapshots {
     /// In order of time. One that did not fit is `None`.
-    slots: Vec<(Time, OnceLock<Option<Sim<'static>>>)>,
+    slots: Vec<(Time, OnceLock<Option<Sim>>)>,
     bytes: AtomicUsize,
 }
 
 impl Timeline {
     pub fn new(scene: &Scene) -> Self {
-        Self { spec: scene.leaked_spec(), present: None, snapshots: Arc::default() }
+        Self { plan: Arc::new(Plan::new(scene.spec())), present: None, snapshots: Arc::default() }
     }
 
     pub fn use_snapshots(&mut self, snapshots: Arc<Snapshots>) {
@@ -44,45 +45,27 @@ impl Timeline {
 
     /// The simulation in the tick that holds `time`. Between ticks it asks `go_on`, whose error
     /// ends the run.
-    pub fn seek(
-        &mut self,
-        time: Time,
-        go_on: &(dyn Fn() -> Result<()> + Sync),
-    ) -> Result<&Sim<'static>> {
+    pub fn seek(&mut self, time: Time, go_on: &(dyn Fn() -> Result<()> + Sync)) -> Result<&Sim> {
         let present = self.present.take().filter(|(at, _)| *at <= time);
         let is_nearer = |saved: &(Time, _)| present.as_ref().is_none_or(|(at, _)| *at < saved.0);
         let (from, mut sim) = match self.snapshots.latest(time).filter(is_nearer) {
-            Some((at, saved)) => (at, copy(saved, self.spec, at)),
-            None => present.unwrap_or_else(|| (Time::ZERO, Sim::new(self.spec))),
+            Some((at, saved)) => (at, saved.clone()),
+            None => present.unwrap_or_else(|| (Time::ZERO, Sim::new(&self.plan))),
         };
         for (at, slot) in
             self.snapshots.between(from, time).filter(|(_, slot)| slot.get().is_none())
         {
             sim.advance(*at, go_on)?;
-            let fits = self.snapshots.make_room(bytes(&sim, self.spec, *at));
-            slot.set(fits.then(|| copy(&sim, self.spec, *at))).ok();
+            let fits = self.snapshots.make_room(bytes(&sim, &self.plan, *at));
+            slot.set(fits.then(|| sim.clone())).ok();
         }
         sim.advance(time, go_on)?;
         Ok(&self.present.insert((time, sim)).1)
     }
 }
 
-impl Clone for Timeline {
-    fn clone(&self) -> Self {
-        let present = self.present.as_ref().map(|(at, sim)| (*at, copy(sim, self.spec, *at)));
-        Self { spec: self.spec, present, snapshots: self.snapshots.clone() }
-    }
-}
-
-// LEAK: `sim.clone()`, once `Sim` is `Clone`.
-fn copy(_sim: &Sim<'static>, spec: &'static Spec, at: Time) -> Sim<'static> {
-    let mut sim = Sim::new(spec);
-    sim.advance(at, &|| Ok(())).expect("the original got this far");
-    sim
-}
-
-fn bytes(sim: &Sim, spec: &Spec, at: Time) -> usize {
-    let cells = spec.fluids.0.values().map(|fluid| (fluid.cells[0] * fluid.cells[1]) as usize);
+fn bytes(sim: &Sim, plan: &Plan, at: Time) -> usize {
+    let cells = plan.fluids.iter().map(|fluid| (fluid.cells[0] * fluid.cells[1]) as usize);
     BYTES_EACH * (sim.alive(at) + cells.sum::<usize>())
 }
 
@@ -99,13 +82,13 @@ impl Snapshots {
         &self,
         from: Time,
         to: Time,
-    ) -> impl DoubleEndedIterator<Item = &(Time, OnceLock<Option<Sim<'static>>>)> {
+    ) -> impl DoubleEndedIterator<Item = &(Time, OnceLock<Option<Sim>>)> {
         let start = self.slots.partition_point(|(at, _)| *at < from);
         self.slots[start..self.slots.partition_point(|(at, _)| *at <= to)].iter()
     }
 
     /// The last that was taken at or before `time`.
-    fn latest(&self, time: Time) -> Option<(Time, &Sim<'static>)> {
+    fn latest(&self, time: Time) -> Option<(Time, &Sim)> {
         self.between(Time::ZERO, time)
             .rev()
             .find_map(|(at, slot)| Some((*at, slot.get()?.as_ref()?)))

@@ -4,6 +4,7 @@ use super::{Scene, timeline::Timeline};
 use crate::{
     Result,
     base::{files::interrupt, time::Time},
+    plan::emission::Births,
     sim::{
         Sim, System,
         sample::{Sample, sample_ranges},
@@ -90,13 +91,14 @@ pub(super) fn particles(sim: &Sim, layer: usize, time: Time) -> Vec<Particle> {
 
 fn living(sim: &Sim, system: &System, block: &Block, time: Time) -> Vec<Particle> {
     let (mut particles, mut sample) = (Vec::with_capacity(block.len), Sample::default());
-    let emit = &system.layer.emit;
+    let plan = system.plan();
+    let has_generations = matches!(plan.emission.births, Births::Replicator(_));
     for rows in sample_ranges(block) {
         sample.take(system, block, rows, time, &sim.tick);
         particles.extend(sample.living().map(|(index, row)| Particle {
             id: block.id(row),
-            parent: emit.from.as_ref().map(|_| block.parent.get(row)),
-            generation: emit.copies.map_or(0, |_| block.lineage.get(row).generation),
+            parent: plan.parent.map(|_| block.parent.get(row)),
+            generation: if has_generations { block.lineage.get(row).generation } else { 0 },
             age: sample.age[index],
             position: sample.point(index).to_array(),
             velocity: sample.velocity.each_ref().map(|lane| lane[index]),
@@ -147,9 +149,9 @@ fn each_point(
     let mut sample = Sample::default();
     for block in &system.store.blocks {
         for rows in sample_ranges(block) {
-            sample.take_motion(system, block, rows, time, &sim.tick);
+            sample.take(system, block, rows, time, &sim.tick);
             for (index, row) in sample.living() {
-                match system.bolt {
+                match system.plan().bolts {
                     Some(_) => system
                         .strands(block, row, sample.point(index))
                         .into_iter()

@@ -5,6 +5,7 @@ use super::{
     document::{Checked, Node},
     kind::{Bounds, Kind},
     read::Read,
+    setting::{PerBirth, Setting},
 };
 use crate::base::{limits, math::Vec3};
 
@@ -13,9 +14,9 @@ table! {
     pub struct Area {
         /// Degrees by which the area and its births' directions lean back about the x axis. At 90
         /// a disc lies on the ground.
-        tilt: f32 = "0",
+        tilt: PerBirth<f32> = "0",
         /// Moves the area away from the position.
-        offset: Vec3 = "[0, 0]",
+        offset: PerBirth<Vec3> = "[0, 0]",
         ..shape: AreaShape,
     }
 }
@@ -52,9 +53,9 @@ table! {
     /// A line of births.
     pub struct Line {
         /// One end, as an offset from the position.
-        from: Vec3 = "[0, 0]",
+        from: PerBirth<Vec3> = "[0, 0]",
         /// The other end.
-        to: Vec3,
+        to: PerBirth<Vec3>,
     }
 }
 
@@ -110,7 +111,7 @@ table! {
     /// A rectangle of births.
     pub struct Rect {
         /// Width and height, and a depth for a box.
-        size: Vec3 [0, BIG],
+        size: PerBirth<Vec3> [0, BIG],
     }
 }
 
@@ -118,7 +119,7 @@ table! {
     /// A disc of births.
     pub struct Disc {
         /// The diameter.
-        size: f32 [0, BIG],
+        size: PerBirth<f32> [0, BIG],
     }
 }
 
@@ -126,9 +127,9 @@ table! {
     /// A ring or a ball of births.
     pub struct Hollow {
         /// The diameter.
-        size: f32 [0, BIG],
+        size: PerBirth<f32> [0, BIG],
         /// How far inward from the rim births reach. A ring's default is 0; a sphere is filled.
-        thickness: Option<f32> [0, BIG],
+        thickness: Option<PerBirth<f32>> [0, BIG],
         /// Makes every radius equally likely, so that births are denser towards the middle.
         even_radius: bool = "false",
     }
@@ -148,19 +149,23 @@ table! {
     /// A cone of births.
     pub struct Cone {
         /// The diameter of the cone's mouth.
-        size: f32 [0, BIG] = "0",
+        size: PerBirth<f32> [0, BIG] = "0",
         /// The way that the cone points.
-        direction: Vec3 = "[0, -1, 0]",
+        direction: PerBirth<Vec3> = "[0, -1, 0]",
         /// The most degrees by which a particle leaves that direction.
-        spread: f32 [0, 180] = "20",
+        spread: PerBirth<f32> [0, 180] = "20",
     }
     check check
 }
 
 impl Cone {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        Ok(Self { direction: unit(self.direction, node.nearest("direction"))?, ..self })
+        check_direction(&self.direction, node.nearest("direction")).map(|()| self)
     }
+}
+
+pub(super) fn check_direction(key: &Setting<Vec3>, node: &Node) -> Checked<()> {
+    key.constant().map_or(Ok(()), |direction| unit(direction, node).map(drop))
 }
 
 /// `vector` at length 1.
@@ -177,7 +182,7 @@ table! {
         /// Births fall on pixels whose alpha is at least a half.
         image: Image,
         /// The width that the image is scaled to. The default is its own.
-        size: Option<f32> [0, BIG],
+        size: Option<PerBirth<f32>> [0, BIG],
     }
     check check
 }

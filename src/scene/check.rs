@@ -1,7 +1,7 @@
 //! Checks that span a whole scene: links between layers, and limits that can be known beforehand.
 
 use super::{
-    Duration, Spec,
+    Computed, Duration, Spec,
     context::LayerRef,
     document::{Checked, Data, Node},
     emit::Event,
@@ -32,9 +32,12 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
     let (mut resident, repeats) = (0.0, spec.period().is_some());
     for (index, layer, node) in layers() {
         if repeats && spec.chain(index) > limits::PREWARM {
+            let fix = match layer.life.given() {
+                Some(_) => "a life equal to `duration` keeps a particle for the whole loop",
+                None => "give this formula a bound, as in min(…, 5)",
+            };
             return node.nearest("life").at.mistake(format!(
-                "a loop warms up for its longest chain of lives, and this passes the limit of {} s; \
-                 a life equal to `duration` keeps a particle for the whole loop",
+                "a loop warms up for its longest chain of lives, and this passes the limit of {} s; {fix}",
                 limits::PREWARM
             ));
         }
@@ -111,7 +114,7 @@ fn check_length(spec: &Spec, seconds: f64, root: &Node) -> Checked<()> {
 /// A pool or a repeating burst can ask for more births a second than `rate` may.
 fn check_turnover(layer: &Particles, node: &Node) -> Checked<()> {
     let emit = &layer.emit;
-    let (count, seconds) = match (emit.pool, emit.burst.zip(emit.every)) {
+    let (count, seconds) = match (emit.pool, emit.least_burst().zip(emit.every)) {
         (Some(slots), _) => (slots, layer.life.span().1),
         (_, Some(repeats)) => repeats,
         _ => return Ok(()),
@@ -129,8 +132,10 @@ fn check_turnover(layer: &Particles, node: &Node) -> Checked<()> {
 /// With `duration = "auto"`, every source must run dry.
 fn check_ends(layer: &Particles, node: &Node) -> Checked<()> {
     let emit = &layer.emit;
-    let rate_lasts =
-        emit.rate.as_ref().is_some_and(|rate| rate.stops[rate.stops.len() - 1].value > 0.0);
+    let rate_lasts = match emit.rate.as_ref().and_then(Computed::given) {
+        Some(rate) => rate.stops[rate.stops.len() - 1].value > 0.0,
+        None => emit.rate_span().1 > 0.0,
+    };
     let lasts = rate_lasts || emit.pool.is_some() || (emit.burst.is_some() && emit.every.is_some());
     let released = emit.key.as_ref().is_some_and(|keys| {
         keys.0
@@ -150,12 +155,12 @@ fn check_ends(layer: &Particles, node: &Node) -> Checked<()> {
 /// About how many of a layer's particles are alive at time 0.
 fn born_at_start(layer: &Particles) -> f64 {
     let emit = &layer.emit;
-    let at_start = emit.start == Time::ZERO
+    let at_start = emit.window().start == Time::ZERO
         && !emit.window().is_empty()
         && layer.life.span().0 > 0.0
         && emit.key.is_none()
         && emit.times.is_empty();
-    let tried = emit.pool.or(emit.burst).filter(|_| at_start).unwrap_or(0);
+    let tried = emit.pool.or(emit.least_burst()).filter(|_| at_start).unwrap_or(0);
     (f64::from(tried) * f64::from(emit.chance)).min(emit.max_alive.map_or(f64::MAX, f64::from))
 }
 
@@ -188,12 +193,13 @@ fn cohort(spec: &Spec, layer: &Particles, window: f64, end: f64) -> Cohort {
     if emit.chance < 1.0 {
         return Cohort::default();
     }
-    let rate = emit.rate.as_ref().map_or(0.0, |rate| rate.span_by(|&rate| (rate, rate)).0);
+    let rate = emit.rate_span().0;
     let Some(LayerRef(parent_index)) = emit.from else {
-        let first = emit.start.seconds() + emit.times.first().map_or(0.0, |time| time.seconds());
+        let first =
+            emit.window().start.seconds() + emit.times.first().map_or(0.0, |time| time.seconds());
         let spread = window.min(end.min(emit.window().end.seconds()) - first).max(0.0);
         let repeats = emit.every.map_or(1.0, |every| (spread / every).floor().max(1.0));
-        let bursts = f64::from(emit.pool.or(emit.burst).unwrap_or(0)) * repeats;
+        let bursts = f64::from(emit.pool.or(emit.least_burst()).unwrap_or(0)) * repeats;
         let copies = emit.copies.filter(|_| emit.generations > 0).map_or(0.0, |copies| {
             f64::from(copies) * (spread / emit.every.unwrap_or(1.0 / spec.tick_rate)).floor()
         });
@@ -210,7 +216,7 @@ fn cohort(spec: &Spec, layer: &Particles, window: f64, end: f64) -> Cohort {
     let parents =
         cohort(spec, parent, window.min((end - parent.life.span().1).max(0.0) / 2.0), end);
     let (shortest, longest) = (sure_life(parent), parent.life.span().1);
-    let births = parents.births * f64::from(emit.count);
+    let births = parents.births * emit.count.span().0.round();
     match emit.on {
         _ if emit.is_trail() => {
             let span = window.min(shortest).min(end - parents.first - parents.spread).max(0.0);

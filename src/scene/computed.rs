@@ -6,7 +6,6 @@ use super::{
     document::{Checked, Node, Place},
     kind::{Bounds, Kind},
     moment::{Draw, Moment, Name},
-    paint::{Paint, Pigment},
     read::Read,
     scope::{Reach, check_type},
     track::Position,
@@ -36,7 +35,7 @@ macro_rules! computable {
 computable! {
     Number: f32, f64, u32;
     Vector: Vec3, Position;
-    Color: Srgba, Paint, Pigment;
+    Color: Srgba;
 }
 
 macro_rules! computable_as_inner {
@@ -72,6 +71,9 @@ impl<T: Computable, M: Moment> Read for Computed<T, M> {
             && let Some(formula) =
                 KeyFormula::read(node, T::TYPE, bounds, M::HAS_PARTICLE, context)?
         {
+            if M::HAS_PARTICLE {
+                context.formulas.push((context.key_path().into(), formula.clone()));
+            }
             return Ok(Self::Formula(formula, PhantomData));
         }
         // A formula may be constant and still name what is not, as `if(0, age, 1)` does.
@@ -167,8 +169,8 @@ impl KeyFormula {
             _ => None,
         });
         let drawn: Vec<_> = drawn.collect();
-        let mut parts = expression
-            .inline(graph, seed, &|index| drawn[index].unwrap_or_else(|| input(inputs[index])));
+        let input = |index: usize| drawn[index].unwrap_or_else(|| input(inputs[index]));
+        let mut parts = expression.inline(graph, seed, &input, &|index| inputs[index].is_depth());
         parts.resize(spans.len(), graph.constant(0.0));
         let held = parts.into_iter().zip(spans).map(|(part, span)| {
             let [least, most] = span.map(|end| graph.constant(end + 0.0));

@@ -44,6 +44,8 @@ pub struct Context<'a> {
     /// The texts that begin with `=` and had a `{NAME}` filled in. They are no formulas.
     pub filled: BTreeSet<String>,
     pub layer_seeds: Vec<String>,
+    /// Those of the particles of the layer that is being read, each with its key's path.
+    pub formulas: Vec<(String, super::KeyFormula)>,
     pub layers: Named<()>,
     pub fluids: Named<()>,
     pub tracks: Named<Track>,
@@ -76,6 +78,7 @@ impl<'a> Context<'a> {
             unsettled: Unsettled::default(),
             filled: BTreeSet::new(),
             layer_seeds: Vec::new(),
+            formulas: Vec::new(),
             layers: Named::default(),
             fluids: Named::default(),
             tracks: Named::default(),

@@ -1,58 +1,59 @@
 //! How particles look.
 
 use super::{
+    AtBirth, AtPicture, Computed,
     context::{Context, Image},
     curve::Curve,
     document::{Checked, Data, Node},
     kind::{Bounds, Kind},
     paint::{Paint, Pigment},
+    property::Properties,
     read::Read,
-    value::Value,
+    setting::{PerBirth, PerPicture},
 };
 use crate::base::color::Srgba;
+
+type OverLife<T> = Computed<Curve<T>, AtPicture>;
 
 table! {
     /// A layer's look.
     pub struct Draw {
         /// Full width in pixels: a disc's diameter, a square's side, a sprite's width. A glow
         /// reaches zero there. For a streak or a ribbon, its thickness.
-        size: Value<f32> [0, BIG] = "4",
+        size: PerPicture<f32> [0, BIG] = "4",
         /// A CSS colour, or "inherit" for the parent's birth colour. It tints a sprite.
         color: Paint = "\"white\"",
         /// From 0, unseen, to 1.
-        opacity: Value<f32> [0, 1] = "1",
+        opacity: PerPicture<f32> [0, 1] = "1",
         /// Multiplies the colour's light. Above 1 it feeds bloom and burns to white.
-        intensity: f32 [0, 1000] = "1",
+        intensity: PerPicture<f32> [0, 1000] = "1",
         /// How a particle meets what is behind it.
         blend: Blend = "\"normal\"",
         /// The size goes evenly from `size` to this, which is drawn separately.
-        size_at_death: Option<Value<f32>> [0, BIG],
+        size_at_death: Option<PerBirth<f32>> [0, BIG],
         /// The colour and its alpha go evenly from `color` to this, which is drawn separately.
-        color_at_death: Option<Pigment>,
+        color_at_death: Option<Pigment<AtBirth>>,
         /// Multiplies the size.
-        size_over_life: Option<Curve<f32>> [0, 10_000],
+        size_over_life: Option<OverLife<f32>> [0, 10_000],
         /// Multiplies the opacity.
-        opacity_over_life: Option<Curve<f32>> [0, 1000],
+        opacity_over_life: Option<OverLife<f32>> [0, 1000],
         /// Multiplies the colour; with the default white, it is the colour.
-        color_over_life: Option<Curve<Srgba>>,
+        color_over_life: Option<OverLife<Srgba>>,
         /// Mixes the colour towards white, for a white-hot start.
-        white_over_life: Option<Curve<f32>> [0, 1],
-        /// Makes the opacity waver, each particle in its own time.
-        twinkle: Option<Twinkle>,
+        white_over_life: Option<OverLife<f32>> [0, 1],
         /// The point of the shape that sits on the position: [0, 0] is its top left, and [1, 1] its
         /// bottom right.
         anchor: [f32; 2] [-100, 100] = "[0.5, 0.5]",
         /// Multiplies the height.
-        aspect: f32 [0, 10_000] = "1",
+        aspect: PerPicture<f32> [0, 10_000] = "1",
         /// Turns the shape's x axis along its velocity, before `rotation` is added.
         align: bool = "false",
         /// Lengthens the shape by the distance that it covers in this many seconds, and aligns it.
         /// A streak's default is 0.04.
-        stretch: f32 [0, 1000] = "0",
-        /// Degrees a second at which the shape flips about its x axis, as falling paper does.
-        tumble: Option<Value<f32>>,
+        stretch: PerPicture<f32> [0, 1000] = "0",
         /// Draws newer particles behind older ones.
         newest_behind: bool = "false",
+        ..properties: Properties,
         ..shape: Shape,
     }
     check check
@@ -73,20 +74,27 @@ impl Draw {
             }
             Shape::Streak => {
                 node.forbid(&["align", "anchor"], "on a streak, whose head is on the position")?;
-                self.stretch = if node.has("stretch") { self.stretch } else { 0.04 };
+                if !node.has("stretch") {
+                    self.stretch.set(0.04);
+                }
             }
             Shape::Disc | Shape::Glow if !self.is_oval() => {
                 node.forbid(&["align"], "on a round shape; give it an `aspect`")?;
             }
             _ => {}
         }
-        self.align |= self.stretch > 0.0;
+        self.align |= !self.stretch.is(0.0);
         Ok(self)
     }
 
     /// Whether a disc or a glow is drawn out of round.
     pub fn is_oval(&self) -> bool {
-        self.aspect != 1.0 || self.stretch > 0.0 || self.tumble.is_some()
+        !self.aspect.is(1.0) || !self.stretch.is(0.0) || self.properties.tumble.tumble.is_some()
+    }
+
+    /// Whether it is drawn with no height and no angle of its own.
+    pub fn is_round(&self) -> bool {
+        !self.shape.turns(self.is_oval()) && !matches!(self.shape, Shape::Square(_))
     }
 }
 
@@ -136,19 +144,10 @@ table! {
         /// Draws only an outline, this many pixels wide.
         stroke: Option<f32> [0.001, BIG],
         /// Puts the outline outside the size, which is then the inner side.
+        #[needs(stroke)]
         stroke_outside: bool = "false",
         /// Floors the corner and the size to whole pixels, with no smoothing.
         snap: bool = "false",
-    }
-    check check
-}
-
-impl Square {
-    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        if self.stroke.is_none() {
-            node.forbid(&["stroke_outside"], "without `stroke`")?;
-        }
-        Ok(self)
     }
 }
 
@@ -170,7 +169,7 @@ table! {
         /// and an animated image at its own pace.
         fps: Option<f32> [0, 10_000],
         /// The frame that a particle starts on, from 0.
-        first_frame: Value<f32> [0, 65_536] = "0",
+        first_frame: PerBirth<f32> [0, 65_536] = "0",
         /// Starts again after the last frame, where it would hold.
         looped as "loop": bool = "true",
         /// Floors the corner and the size to whole pixels, with no smoothing.
@@ -264,16 +263,6 @@ table! {
         core: f32 [0, 1] = "0",
         /// The colour of that line.
         core_color: Srgba = "\"white\"",
-    }
-}
-
-table! {
-    /// A wavering opacity.
-    pub struct Twinkle {
-        /// Cycles a second.
-        rate: Value<f32> [0, 10_000] = "{ min = 4, max = 9 }",
-        /// The share of the opacity that comes and goes.
-        depth: f32 [0, 1] = "0.7",
     }
 }
 

@@ -1,26 +1,32 @@
 //! When particles are born.
 
 use super::{
+    Computed, SceneTick,
     context::{Context, KeyRef, LayerRef},
     curve::Animated,
     document::{Checked, Data, Node},
     kind::{Bounds, Kind},
     read::{Named, Read},
+    setting::Varying,
     track::Presses,
+    value::Random,
 };
 use crate::base::{limits, math::Vec3, time::Time};
 
 /// Births a second for a layer that names no source.
 const DEFAULT_RATE: f64 = 50.0;
 
+/// How many are born at one instant. A range is drawn afresh for each.
+type Together = Varying<u32, SceneTick, true>;
+
 table! {
     /// A layer's source of particles.
     pub struct Emit {
         /// Births a second, evenly spaced, the first at `start`. With `from`, a trail behind each
         /// parent. A layer that names no source has a rate of 50.
-        rate: Option<Animated<f64>> [0, limits::RATE],
+        rate: Option<Computed<Animated<f64>, SceneTick>> [0, limits::RATE],
         /// That many births at `start`.
-        burst: Option<u32> [0, limits::PARTICLES],
+        burst: Option<Together> [0, limits::PARTICLES],
         /// Seconds between repeats of a burst, or between the replicator's steps (by default, a
         /// tick).
         every: Option<f64> [0.0001, limits::SECONDS],
@@ -30,8 +36,8 @@ table! {
         spacing: Option<f64> [0.001, BIG],
         /// Keeps exactly that many alive: each death is a birth.
         pool: Option<u32> [0, limits::PARTICLES],
-        /// The scene time at which the emitter begins.
-        start: Time = "0",
+        /// The scene time at which the emitter begins. A range is drawn once for the layer.
+        start: Random<Time> = "0",
         /// The scene time at which it ends. The default is never.
         stop: Option<Time>,
         /// Works only while this key is held, beginning afresh at each press. A table gives several
@@ -44,17 +50,22 @@ table! {
         /// The layer whose particles give birth to these.
         from: Option<LayerRef>,
         /// The moment in a parent's life at which it gives birth.
+        #[needs(from)]
         on: Event = "\"death\"",
         /// Births at each such moment.
-        count: u32 [0, limits::PARTICLES] = "1",
+        #[needs(from)]
+        count: Together [0, limits::PARTICLES] = "1",
         /// Where on a parent bolt they are born.
+        #[needs(from)]
         at: Spot = "\"start\"",
         /// The replicator: one first particle, then at each step this many copies for every
         /// generation that is alive.
         copies: Option<u32> [0, limits::PARTICLES],
         /// The replicator's last generation. The first particle is generation 0.
+        #[needs(copies)]
         generations: u32 [0, limits::GENERATIONS] = "10",
         /// Starts each copy where a live member of the generation before it is.
+        #[needs(copies)]
         creep: bool = "false",
     }
     check check
@@ -62,14 +73,8 @@ table! {
 
 impl Emit {
     fn check(mut self, node: &Node, _: &Context) -> Checked<Self> {
-        if self.stop.is_some_and(|stop| stop < self.start) {
+        if self.stop.is_some_and(|stop| self.start.extremes().all(|start| stop < start)) {
             return node.nearest("stop").at.mistake("`stop` is before `start`");
-        }
-        if self.from.is_none() {
-            node.forbid(&["on", "count", "at"], "without `from`")?;
-        }
-        if self.copies.is_none() {
-            node.forbid(&["generations", "creep"], "without `copies`")?;
         }
         if self.from.is_some() {
             self.check_child(node)?;
@@ -94,7 +99,7 @@ impl Emit {
         } else if self.burst.is_none() {
             node.forbid(&["every", "times"], "without `burst`")?;
             if self.rate.is_none() && self.spacing.is_none() {
-                self.rate = Some(Animated::constant(DEFAULT_RATE));
+                self.rate = Some(Computed::Given(Animated::constant(DEFAULT_RATE)));
             }
         } else if node.has("times") {
             node.forbid(&["every"], "beside `times`")?;
@@ -109,34 +114,33 @@ impl Emit {
         if self.is_trail() {
             node.forbid(&["on", "count"], "on a trail; remove it, or remove `rate` and `spacing`")?;
         }
-        match &self.rate {
-            Some(rate) if rate.steady().is_none() => {
-                node.nearest("rate").is_not("a constant rate for a trail")
-            }
-            Some(_) => node.forbid(&["spacing"], "beside a trail's `rate`"),
-            None => Ok(()),
+        if self.rate.is_some() {
+            node.forbid(&["spacing"], "beside a trail's `rate`")?;
         }
+        Ok(())
     }
 
     pub fn is_trail(&self) -> bool {
         self.from.is_some() && (self.rate.is_some() || self.spacing.is_some())
     }
 
-    /// Whether `chance` or `max_alive` drops some of the births that it tries.
-    pub fn drops_births(&self) -> bool {
-        self.chance < 1.0 || self.max_alive.is_some()
+    /// Its rate is never below the first, or above the second.
+    pub fn rate_span(&self) -> (f64, f64) {
+        match &self.rate {
+            Some(Computed::Given(rate)) => rate.span_by(|&rate| (rate, rate)),
+            Some(Computed::Formula(formula, _)) => formula.span(),
+            None => (0.0, 0.0),
+        }
     }
 
-    /// The most births that it may try in a tick. Those of one burst take little room until they
-    /// are made.
-    pub fn most_tries(&self) -> usize {
-        let together = if self.drops_births() { self.burst.unwrap_or(self.count) } else { 1 };
-        limits::PARTICLES.saturating_mul(together.max(1) as usize).min(limits::TRIES)
+    /// The fewest that each burst can have.
+    pub fn least_burst(&self) -> Option<u32> {
+        self.burst.as_ref().map(|burst| burst.span().0.round() as u32)
     }
 
-    /// The span of scene time in which the emitter works.
+    /// The span of scene time in which the emitter works, whatever is drawn for its start.
     pub fn window(&self) -> std::ops::Range<Time> {
-        self.start..self.stop.unwrap_or(Time::NEVER)
+        self.start.extremes().fold(Time::ZERO, Time::max)..self.stop.unwrap_or(Time::NEVER)
     }
 }
 

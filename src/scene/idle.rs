@@ -8,6 +8,7 @@ use super::{
     check::layer_nodes,
     collider::Collider,
     context::Context,
+    curve::Curve,
     document::{Data, Node},
     draw::Shape,
     fluid::Fluid,
@@ -58,7 +59,7 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
             notes.fluid(fluid, shown.contains(&index), &written);
         }
     }
-    if spec.particle_layers().all(|(_, layer)| layer.push == 0.0) {
+    if spec.particle_layers().all(|(_, layer)| layer.push.is(0.0)) {
         for track in top.get("track").children() {
             notes.add(&track, &["first_move", "poll_rate"], "unless a layer has `push`");
         }
@@ -255,14 +256,15 @@ fn is_always_white(spec: &Spec, index: usize, layer: &Particles) -> bool {
             (_, Paint::Inherit) => None,
         }
     });
-    let mut over_life = layer.draw.color_over_life.iter().flat_map(|curve| curve.0.stops.iter());
+    let stays_white = |curve: &Curve<Srgba>| curve.0.stops.iter().all(|stop| is_white(&stop.value));
     is_born_white == Some(true)
         && layer.draw.color_at_death.iter().all(is_white_pigment)
-        && over_life.all(|stop| is_white(&stop.value))
+        && layer.draw.color_over_life.iter().all(|curve| curve.given().is_some_and(stays_white))
 }
 
-fn is_white_pigment(pigment: &Pigment) -> bool {
+fn is_white_pigment<M>(pigment: &Pigment<M>) -> bool {
     let Pigment::Whole(color) = pigment else { return false };
+    let Some(color) = color.given() else { return false };
     color.stops.iter().all(|stop| match &stop.value {
         Random::Constant(color) => is_white(color),
         Random::Range(min, max) => is_white(min) && is_white(max),

@@ -64,7 +64,7 @@ impl Instant<'_> {
     }
 
     /// A graph works out at once what has constant operands, with the bits that a column gets.
-    fn evaluate<T: FromParts>(self, formula: &KeyFormula) -> T {
+    pub fn evaluate<T: FromParts>(self, formula: &KeyFormula) -> T {
         let mut graph = Graph::<Name>::default();
         let names = formula.names().iter();
         let inputs: Vec<_> =

@@ -16,6 +16,8 @@ table! {
     pub struct Layer {
         /// Names the layer in `--set`, `from` and `trace`. Unique.
         name: String,
+        /// Turned off, the layer is simulated and traced, and not drawn.
+        visible: bool = "true",
         ..content: Content,
     }
 }
@@ -41,6 +43,10 @@ impl Layer {
             Content::Bolt(bolts) => Some(&bolts.particles),
             Content::Dye(_) | Content::Tiles(_) => None,
         }
+    }
+
+    pub fn is_drawn(&self) -> bool {
+        self.visible && !self.particles().is_some_and(|all| matches!(all.draw.shape, Shape::None))
     }
 
     pub fn bolt(&self) -> Option<&BoltRules> {

@@ -81,6 +81,13 @@ pub(super) const PARENT: [(&str, &[ParentName]); 12] = [
 ];
 
 impl Name {
+    /// Whether it is a z.
+    pub(super) fn is_depth(self) -> bool {
+        use ParentName as Of;
+        matches!(self, Self::Position(2) | Self::Velocity(2) | Self::Origin(2) | Self::Track(_, 2))
+            || matches!(self, Self::Parent(Of::Position(2) | Of::Velocity(2) | Of::Origin(2)))
+    }
+
     /// What it can be.
     pub(super) fn interval(self) -> Interval {
         /// Beyond any index, time or place, and still finite when cubed.

@@ -1,18 +1,19 @@
 //! The ways to write a particle's colour.
 
 use super::{
+    AtPicture,
     context::Context,
     document::{Checked, Node},
     kind::{Bounds, Kind},
     read::Read,
-    value::{Random, Value},
+    setting::{Later, PerBirth, Setting, Varying},
 };
 use crate::base::color::Srgba;
 
-/// A particle's colour at birth.
+/// A particle's colour.
 #[derive(Clone, Debug)]
 pub enum Paint {
-    Own(Pigment),
+    Own(Pigment<AtPicture>),
     Inherit,
 }
 
@@ -25,18 +26,18 @@ impl Read for Paint {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        Pigment::kind(bounds)
+        Pigment::<AtPicture>::kind(bounds)
     }
 }
 
 /// A colour that is drawn as a whole, or a channel at a time.
 #[derive(Clone, Debug)]
-pub enum Pigment {
-    Whole(Value<Srgba>),
+pub enum Pigment<M> {
+    Whole(Varying<Srgba, M, false>),
     Channels(Box<Channels>),
 }
 
-impl Read for Pigment {
+impl<M: Later> Read for Pigment<M> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         if ["red", "green", "blue", "alpha"].iter().any(|key| node.has(key)) {
             return Read::read(node, bounds, context).map(Box::new).map(Self::Channels);
@@ -45,7 +46,7 @@ impl Read for Pigment {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let whole = Value::<Srgba>::kind(bounds);
+        let whole = Varying::<Srgba, M, false>::kind(bounds);
         let label = format!("{}; channels", whole.label());
         Kind::Either(vec![whole, Channels::kind(bounds)]).called(label)
     }
@@ -55,25 +56,24 @@ table! {
     /// A colour whose sRGB channels are drawn separately.
     pub struct Channels {
         /// From 0 to 1. A channel beyond that shows as 0 or 1 until `color_at_death` brings it in.
-        red: Random<f32> [-1000, 1000] = "0",
+        red: PerBirth<f32> [-1000, 1000] = "0",
         /// As `red`.
-        green: Random<f32> [-1000, 1000] = "0",
+        green: PerBirth<f32> [-1000, 1000] = "0",
         /// As `red`.
-        blue: Random<f32> [-1000, 1000] = "0",
+        blue: PerBirth<f32> [-1000, 1000] = "0",
         /// As `red`.
-        alpha: Random<f32> [-1000, 1000] = "1",
+        alpha: PerBirth<f32> [-1000, 1000] = "1",
     }
 }
 
-impl Pigment {
-    /// The colour for four uniform draws. Its channels may lie beyond 0 and 1.
-    pub fn draw(&self, seconds: f64, draws: &[f32]) -> [f32; 4] {
-        match self {
-            Self::Whole(color) => color.draw(seconds, [draws[0]; 3]).0,
-            Self::Channels(color) => {
-                let channels = [&color.red, &color.green, &color.blue, &color.alpha];
-                std::array::from_fn(|index| channels[index].draw([draws[index]; 3]))
-            }
-        }
+impl Channels {
+    pub fn all(&self) -> [&Setting<f32>; 4] {
+        [&self.red, &self.green, &self.blue, &self.alpha]
+    }
+}
+
+impl<M> Pigment<M> {
+    pub fn is_formula(&self) -> bool {
+        matches!(self, Self::Whole(color) if color.given().is_none())
     }
 }

@@ -1,20 +1,21 @@
 //! How a layer's particles are born and move.
 
 use super::{
+    AtBirth, AtPicture, AtTick, Computed,
     area::{Area, AreaShape},
     collider::{Collide, Response},
     context::Context,
-    curve::{Animated, Curve},
+    curve::Curve,
     document::{Checked, Data, Node},
     draw::Draw,
     emit::Emit,
     force::Force,
     kind::{Bounds, Kind},
+    known::Formulas,
     paint::Paint,
     path::Formula,
     read::Read,
-    track::Position,
-    value::{Random, Value},
+    setting::{Location, PerBirth, PerTick, Varying},
 };
 use crate::base::{limits, math::Vec3, time::Time};
 
@@ -26,46 +27,52 @@ table! {
         /// When particles are born.
         emit: Emit = "{}",
         /// Seconds that a particle lives.
-        life: Value<f64> [0, limits::SECONDS] = "1",
+        life: PerBirth<f64> [0, limits::SECONDS] = "1",
         /// Where particles are born; the default is the canvas centre. For a `from` layer, an
         /// offset from the parent.
-        position: Position,
+        position: Location<AtBirth, false> => "[0, 0]",
         /// Spreads births about the position.
         area: Area = "{}",
         /// Birth velocity, in pixels a second.
-        velocity: Value<Vec3> = "[0, 0]",
+        velocity: PerBirth<Vec3> = "[0, 0]",
         /// Added to the birth velocity, along `angle`.
-        speed: Value<f32> = "0",
+        speed: PerBirth<f32> = "0",
         /// Degrees from what `aim` names, clockwise: 0 is right and 90 is down. The default is any
         /// angle, or 0 when `aim` is set.
-        angle: Value<f32> => "{ min = 0, max = 360 }",
+        #[needs(speed)]
+        angle: PerBirth<f32> => "{ min = 0, max = 360 }",
         /// Degrees added to `angle` from each birth to the next, for a fan or a spiral. Each burst
         /// starts again.
-        angle_step: f32 = "0",
+        #[needs(speed)]
+        angle_step: PerBirth<f32> = "0",
         /// What an angle of 0 points along.
+        #[needs(speed)]
         aim: Aim = "\"right\"",
         /// The share of its parent's velocity, or of its moving emitter's, that a particle gets.
-        inherit_velocity: f32 [-100, 100] = "0",
+        inherit_velocity: PerBirth<f32> [-100, 100] = "0",
         /// Adds the last move of the track that `position` follows, times this, to the birth
         /// velocity. A track at rest keeps its last move.
-        push: f32 [-1000, 1000] = "0",
+        push: PerBirth<f32> [-1000, 1000] = "0",
         /// Pixels a second squared: dv/dt = gravity − drag × v.
-        gravity: Random<Vec3> = "[0, 0]",
+        gravity: PerTick<Vec3> = "[0, 0]",
         /// The rate at which velocity decays, per second.
-        drag: Random<f32> [0, BIG] = "0",
+        drag: PerTick<f32> [0, BIG] = "0",
         /// Acceleration away from where the emitter was at the particle's birth.
-        radial_acceleration: Option<Value<f32>>,
+        radial_acceleration: Option<Central>,
         /// Acceleration clockwise round that point.
-        tangential_acceleration: Option<Value<f32>>,
+        tangential_acceleration: Option<Central>,
         /// The greatest speed. A faster particle is born at this one, and no acceleration adds to it.
-        max_speed: Option<f32> [0, BIG],
+        max_speed: Option<PerTick<f32>> [0, BIG],
         /// Multiplies the pace at which a particle follows its path.
-        speed_over_life: Option<Curve<f32>> [-10_000, 10_000],
+        speed_over_life: Option<Computed<Curve<f32>, AtTick>> [-10_000, 10_000],
         /// Bends the path: the offset to the right of the line of launch, as a formula of `x`, the
         /// distance along it. For example "20 * sin(x / 10)", in radians.
         path: Option<Formula>,
         /// Makes each particle circle the place where it would otherwise be.
         orbit: Option<Orbit>,
+        /// Added to where a particle would be. Traces, children and ribbons see it; forces and
+        /// colliders do not.
+        displace: Option<Varying<Vec3, AtPicture, true>>,
         /// Fields that push or carry the particles.
         forces as "force": Vec<Force>,
         /// What the particles hit, and what they do then. Of rules that meet, the first applies.
@@ -73,40 +80,42 @@ table! {
         /// Brings particles that leave the canvas back in at the other side, so the picture tiles.
         wrap: Option<Wrap>,
         /// The drawn angle at birth, in degrees clockwise.
-        rotation: Value<f32> = "0",
+        rotation: PerBirth<f32> = "0",
         /// Degrees a second added to the drawn angle.
-        spin: Value<f32> = "0",
+        #[not_beside(rotation_at_death)]
+        spin: PerBirth<f32> = "0",
         /// Degrees a second added to `spin` each second.
-        spin_acceleration: f32 = "0",
+        #[not_beside(rotation_at_death)]
+        spin_acceleration: PerBirth<f32> = "0",
         /// In place of `spin`: the drawn angle goes evenly to this, which is drawn separately.
-        rotation_at_death: Option<Value<f32>>,
+        rotation_at_death: Option<PerBirth<f32>>,
         /// Adds the direction of launch to the drawn angle.
+        #[needs(speed)]
         aim_rotation: bool = "false",
         /// Makes the size change at a steady rate, and the particle die when it is back to zero.
         grow: Option<Grow>,
         /// How particles look.
         draw: Draw = "{}",
+        ..formulas: Formulas,
     }
     check check
 }
 
 /// The keys that set the drawn angle.
 pub(super) const TURNING: [&str; 5] =
-    ["rotation", "spin", "spin_acceleration", "rotation_at_death", "aim_rotation"];
+    keys!(Particles: rotation, spin, spin_acceleration, rotation_at_death, aim_rotation);
+
+/// Its keyframes are read at birth, and a formula in each tick.
+type Central = Varying<f32, AtTick, false>;
 
 impl Particles {
     fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
         let is_child = self.emit.from.is_some();
         if !node.has("position") && !is_child {
-            self.position = Position::fixed(context.canvas * 0.5);
+            self.position.value.set(context.canvas * 0.5);
         }
-        if !node.has("speed") {
-            node.forbid(&["angle", "angle_step", "aim", "aim_rotation"], "without `speed`")?;
-        }
+        self.formulas.check(is_child)?;
         self.check_steering(node)?;
-        if self.rotation_at_death.is_some() {
-            node.forbid(&["spin", "spin_acceleration"], "beside `rotation_at_death`")?;
-        }
         if self.grow.is_some() {
             node.nearest("draw").forbid(&["size_at_death"], "beside `grow`")?;
         }
@@ -117,7 +126,7 @@ impl Particles {
             )?;
         }
         if self.aim != Aim::Right && !node.has("angle") {
-            self.angle = Animated::constant(Random::Constant(0.0));
+            self.angle.set(0.0);
         }
         if self.position.track.is_none() {
             node.forbid(&["push"], "unless `position` follows a track")?;
@@ -125,7 +134,10 @@ impl Particles {
         if !is_child {
             self.check_parentless(node)?;
         }
-        if self.emit.pool.is_some() && self.life.span().0 < limits::POOL_LIFE {
+        if self.emit.pool.is_some()
+            && self.life.given().is_some()
+            && self.life.span().0 < limits::POOL_LIFE
+        {
             let least = limits::POOL_LIFE;
             let why = "or replacements would never end";
             return node
@@ -142,23 +154,20 @@ impl Particles {
     }
 
     fn check_steering(&self, node: &Node) -> Checked<()> {
-        if self.is_stepped() {
-            node.forbid(
-                &["speed_over_life", "path", "orbit"],
-                "beside `force`, `collide`, `max_speed` or a radial or tangential acceleration",
-            )?;
-        }
         if !["speed", "velocity", "inherit_velocity", "push"].iter().any(|key| node.has(key)) {
             node.forbid(&["path"], "without `speed` or `velocity`")?;
-            if !node.has("gravity") {
-                node.forbid(&["speed_over_life"], "without `speed`, `velocity` or `gravity`")?;
+            if !node.has("gravity") && self.forces.is_empty() && !self.has_central_force() {
+                node.forbid(
+                    &["speed_over_life"],
+                    "without `speed`, `velocity`, `gravity` or a force",
+                )?;
             }
         }
         Ok(())
     }
 
     fn check_parentless(&self, node: &Node) -> Checked<()> {
-        if self.position.path.steady().is_some() && self.position.track.is_none() {
+        if !self.position.value.follows_time() && self.position.track.is_none() {
             let why = "unless `position` moves or the layer has `emit.from`";
             node.forbid(&["inherit_velocity"], why)?;
             node.nearest("emit").forbid(&["spacing"], why)?;
@@ -178,17 +187,19 @@ impl Particles {
         Ok(())
     }
 
-    /// Whether anything but gravity and drag acts, so that motion has no closed form.
+    /// Whether anything but a steady gravity and drag acts, so that motion has no closed form.
     pub fn is_stepped(&self) -> bool {
         self.has_central_force()
             || !self.forces.is_empty()
             || !self.collide.is_empty()
             || self.max_speed.is_some()
+            || !(self.gravity.is_fixed() && self.drag.is_fixed())
+            || matches!(self.speed_over_life, Some(Computed::Formula(..)))
     }
 
-    /// Whether the closed form of its motion has more to it than gravity and drag.
-    pub fn is_steered(&self) -> bool {
-        self.speed_over_life.is_some() || self.path.is_some() || self.orbit.is_some()
+    /// Whether anything lies on top of the motion that its forces give.
+    pub fn has_offsets(&self) -> bool {
+        self.displace.is_some() || self.path.is_some() || self.orbit.is_some()
     }
 
     /// Whether a collision can cut a life short.
@@ -248,13 +259,13 @@ table! {
     /// A circle or a spiral that a particle follows.
     pub struct Orbit {
         /// The distance from the centre at birth.
-        radius: Value<f32>,
+        radius: PerBirth<f32>,
         /// The distance goes evenly from `radius` to this, which is drawn separately.
-        radius_at_death: Option<Value<f32>>,
+        radius_at_death: Option<PerBirth<f32>>,
         /// Where on the circle the particle is born: 0 is right and 90 is down.
-        angle: Value<f32> = "{ min = 0, max = 360 }",
+        angle: PerBirth<f32> = "{ min = 0, max = 360 }",
         /// Degrees a second, clockwise.
-        speed: Value<f32> = "0",
+        speed: PerBirth<f32> = "0",
     }
 }
 
@@ -262,20 +273,11 @@ table! {
     /// A size that grows, turns at a limit, and kills at zero.
     pub struct Grow {
         /// Pixels a second. A negative rate shrinks from the start.
-        rate: Value<f32>,
+        rate: PerBirth<f32>,
         /// The size above which growth turns into shrinking.
-        limit: Option<f32> [0, BIG],
+        limit: Option<PerBirth<f32>> [0, BIG],
         /// Looks at the limit only at this interval of age, so that the size overshoots it.
+        #[needs(limit)]
         every: Option<Time> [0.000001, BIG],
-    }
-    check check
-}
-
-impl Grow {
-    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        if self.limit.is_none() {
-            node.forbid(&["every"], "without `limit`")?;
-        }
-        Ok(self)
     }
 }

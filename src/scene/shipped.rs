@@ -20,7 +20,7 @@ macro_rules! embed {
 embed! {
     scenes:
         "beam", "confetti", "drizzle", "explosion", "fire", "fireworks", "fluid", "fountain", "galaxy",
-        "lightning", "logo", "magic", "platformer", "pointer", "rain", "replicator", "smoke", "snow";
+        "lightning", "logo", "lorenz", "magic", "platformer", "pointer", "rain", "replicator", "smoke", "snow";
     images:
         "sprites/brick.png", "sprites/ember.png", "sprites/logo.png", "sprites/puff.png",
         "sprites/star.png",

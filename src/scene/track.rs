@@ -104,6 +104,11 @@ impl Moves {
 }
 
 impl Track {
+    /// Whether its z is always 0.
+    pub fn is_flat(&self) -> bool {
+        self.moves.path.stops.iter().all(|stop| stop.value.z == 0.0)
+    }
+
     pub fn last_move(&self, time: Time) -> Vec3 {
         self.moves.last(time).unwrap_or(self.first_move)
     }

@@ -11,6 +11,7 @@ use crate::base::{
     color::Srgba,
     math::{Vec3, clamp, lerp, vec3},
     random::pick,
+    time::Time,
 };
 
 /// A value that is drawn at birth, and may be keyframed over scene time.
@@ -73,6 +74,47 @@ impl Mix for f64 {
 
     fn held(self, Bounds(least, most): Bounds) -> Self {
         self.within(least, most)
+    }
+}
+
+impl Mix for u32 {
+    fn mix(self, other: Self, share: f32) -> Self {
+        f64::from(self).mix(other.into(), share).round() as Self
+    }
+
+    /// Both ends are as likely as any number between.
+    fn draw(self, max: Self, draws: [f32; 3]) -> Self {
+        self + pick(draws[0], (max - self) as usize + 1) as Self
+    }
+
+    fn is_above(self, max: Self) -> bool {
+        self > max
+    }
+
+    fn within(self, least: Self, most: Self) -> Self {
+        self.max(least).min(most)
+    }
+
+    fn held(self, Bounds(least, most): Bounds) -> Self {
+        self.within(least as Self, most as Self)
+    }
+}
+
+impl Mix for Time {
+    fn mix(self, other: Self, share: f32) -> Self {
+        self + Self::from_seconds((other - self).seconds() * f64::from(share))
+    }
+
+    fn is_above(self, max: Self) -> bool {
+        self > max
+    }
+
+    fn within(self, least: Self, most: Self) -> Self {
+        self.max(least).min(most)
+    }
+
+    fn held(self, Bounds(least, most): Bounds) -> Self {
+        self.within(Self::from_seconds(least), Self::from_seconds(most))
     }
 }
 
@@ -179,14 +221,6 @@ impl<T: Mix> Value<T> {
     /// The value that the middle draw gives.
     pub fn middle(&self, seconds: f64) -> T {
         self.draw(seconds, [0.5; 3])
-    }
-}
-
-impl Value<f64> {
-    /// The least and the greatest value that it can take.
-    pub fn span(&self) -> (f64, f64) {
-        let widen = |(least, most): (f64, f64), value| (least.min(value), most.max(value));
-        self.span_by(|random| random.extremes().fold((f64::MAX, f64::MIN), widen))
     }
 }
 

@@ -1,8 +1,6 @@
 //! One particle's way through a tick, from contact to contact.
 
 use super::{
-    ballistic::{State, fly},
-    field::Push,
     hop::Hop,
     seam,
     solid::{Contact, Solid, Sweep},
@@ -10,7 +8,8 @@ use super::{
 };
 use crate::{
     base::{
-        math::Vec3,
+        ballistic::{State, fly},
+        math::{Vec3, larger},
         random::{Address, Dice, Page},
         time::Time,
     },
@@ -37,9 +36,8 @@ pub struct Hit {
 /// A particle partway through a tick.
 #[derive(Clone, Copy)]
 pub struct Body {
-    /// Its velocity includes `carry`.
+    /// Its velocity includes that of the flows that carry it.
     pub state: State,
-    pub carry: Vec3,
     pub hits: u32,
     pub hop: Hop,
 }
@@ -57,28 +55,40 @@ pub struct Trip {
     pub key: u64,
 }
 
+/// The forces on a particle, taken as constant for a tick.
+#[derive(Clone, Copy)]
+pub struct Push {
+    pub acceleration: Vec3,
+    pub drag: f32,
+}
+
 /// The colliders of one layer, and its rules for them.
-pub struct Collisions<'a> {
-    rules: &'a [Collide],
+pub struct Collisions {
+    pub rules: Vec<Collide>,
     /// Each collider, with the index of the rule that names it.
-    solids: Vec<(usize, Solid<'a>)>,
+    pub solids: Vec<(usize, Solid)>,
     /// The length of each axis that wraps, or 0.
-    wrap: [f32; 2],
+    pub wrap: [f32; 2],
     /// The tick rate, as a multiple of [`REFERENCE_RATE`].
     fineness: f32,
 }
 
-impl<'a> Collisions<'a> {
-    pub fn new(rules: &'a [Collide], wrap: [f32; 2], tick_rate: f64) -> Self {
+impl Collisions {
+    pub fn new(rules: &[Collide], wrap: [f32; 2], tick_rate: f64) -> Self {
         let solids = rules.iter().enumerate().flat_map(|(index, rule)| {
-            rule.with.iter().map(move |solid| (index, Solid::new(&solid.0)))
+            rule.with.iter().map(move |solid| (index, Solid::new(solid.0.clone())))
         });
         let fineness = (tick_rate / REFERENCE_RATE) as f32;
-        Self { rules, solids: solids.collect(), wrap, fineness }
+        Self { rules: rules.into(), solids: solids.collect(), wrap, fineness }
     }
 
     pub fn is_empty(&self) -> bool {
         self.solids.is_empty()
+    }
+
+    /// Whether ticks are so long that a particle's last bounces are a [`Hop`].
+    pub fn has_hops(&self) -> bool {
+        self.fineness < 1.0
     }
 
     /// Follows the path from contact to contact. Each leg is tested, and drawn, as a straight line.
@@ -88,7 +98,7 @@ impl<'a> Collisions<'a> {
         mut push: Push,
         trip: Trip,
         dice: &Dice,
-        mut on_hit: impl FnMut(Hit),
+        on_hit: &mut dyn FnMut(Hit),
     ) -> Body {
         // Hops go on only while the particle keeps to its surface.
         let (mut elapsed, mut hop) = (0.0, body.hop);
@@ -151,7 +161,7 @@ impl<'a> Collisions<'a> {
             };
             if ends || (bounces && approach > least) {
                 report(elapsed, number);
-            } else if !bounces && self.fineness < 1.0 && pressing > 0.0 {
+            } else if !bounces && self.has_hops() && pressing > 0.0 {
                 hop.land(from, contact, pressing, set_off);
                 while hop.speed > least && hop.due < trip.span {
                     report(hop.due.max(elapsed), hop.number());
@@ -160,7 +170,7 @@ impl<'a> Collisions<'a> {
                 body.hop = hop.for_next_tick(trip.span, least);
             }
             if ends {
-                return Body { carry: Vec3::ZERO, hits: STUCK, ..body };
+                return Body { hits: STUCK, ..body };
             }
             body.hits = (number + u32::from(bounces)).min(STUCK - 1);
         }
@@ -209,28 +219,29 @@ impl<'a> Collisions<'a> {
 }
 
 /// Slower than the pressing of a tick this long, a bounce would be a tremble.
-fn rest_speed(seconds: f32, pressing: f32) -> f32 {
-    (1.5 * seconds * pressing).max(0.01)
+#[inline(always)]
+pub fn rest_speed(seconds: f32, pressing: f32) -> f32 {
+    larger(1.5 * seconds * pressing, 0.01)
 }
 
-fn rebound(velocity: Vec3, normal: Vec3, bounce: &Bounce) -> Vec3 {
+#[inline(always)]
+pub fn rebound(velocity: Vec3, normal: Vec3, bounce: &Bounce) -> Vec3 {
     let approach = -velocity.dot(normal);
     let along = velocity + normal * approach;
     let braking = bounce.friction * (1.0 + bounce.restitution) * approach;
-    along.unit_or(Vec3::ZERO) * (along.length() - braking).max(0.0)
+    along.unit_or(Vec3::ZERO) * larger(along.length() - braking, 0.0)
         + normal * (approach * bounce.restitution)
 }
 
 /// Holds a particle on a surface for the `seconds` that remain, and gives its velocity along it.
-fn slide(velocity: Vec3, normal: Vec3, friction: f32, push: &mut Push, seconds: f32) -> Vec3 {
-    let pressing = (-push.acceleration.dot(normal)).max(0.0);
-    push.acceleration += normal * pressing;
+#[inline(always)]
+pub fn slide(velocity: Vec3, normal: Vec3, friction: f32, push: &mut Push, seconds: f32) -> Vec3 {
+    let pressing = larger(-push.acceleration.dot(normal), 0.0);
+    let free = push.acceleration + normal * pressing;
     let along = velocity - normal * velocity.dot(normal);
-    let unbraked = along + push.acceleration * seconds;
-    if unbraked.length() <= friction * pressing * seconds {
-        push.acceleration = Vec3::ZERO;
-        return Vec3::ZERO;
-    }
-    push.acceleration += unbraked.unit_or(Vec3::ZERO) * (-friction * pressing);
-    along
+    let unbraked = along + free * seconds;
+    let halts = unbraked.length() <= friction * pressing * seconds;
+    let braked = free + unbraked.unit_or(Vec3::ZERO) * (-friction * pressing);
+    push.acceleration = Vec3::select(halts, Vec3::ZERO, braked);
+    Vec3::select(halts, Vec3::ZERO, along)
 }

@@ -11,6 +11,22 @@ pub struct Column<T> {
     all: T,
 }
 
+/// Some rows of a column.
+#[derive(Clone, Copy)]
+pub enum Values<'a, T> {
+    Same(T),
+    Each(&'a [T]),
+}
+
+impl<T: Copy> Values<'_, T> {
+    pub fn get(self, row: usize) -> T {
+        match self {
+            Self::Same(value) => value,
+            Self::Each(values) => values[row],
+        }
+    }
+}
+
 impl<T: Copy + PartialEq> Column<T> {
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
@@ -23,23 +39,16 @@ impl<T: Copy + PartialEq> Column<T> {
         self.each.is_empty().then_some(self.all)
     }
 
-    /// Fills `out` with what `convert` makes of the rows from `first` on.
+    /// `len` rows from `first` on.
     #[inline(always)]
-    pub fn map_into<U: Copy>(&self, first: usize, out: &mut [U], convert: impl Fn(T) -> U) {
-        match self.uniform() {
-            Some(all) => out.fill(convert(all)),
-            None => {
-                let (rows, rest) = self.each[first..].split_at(out.len());
-                // A sample reads too many columns in turn for the CPU to fetch ahead by itself.
-                prefetch(&rest[..rows.len().min(rest.len())]);
-                out.iter_mut().zip(rows).for_each(|(out, &value)| *out = convert(value));
-            }
+    pub fn run(&self, first: usize, len: usize) -> Values<'_, T> {
+        if let Some(all) = self.uniform() {
+            return Values::Same(all);
         }
-    }
-
-    #[inline(always)]
-    pub fn read(&self, first: usize, out: &mut [T]) {
-        self.map_into(first, out, |value| value);
+        let (rows, rest) = self.each[first..].split_at(len);
+        // A program reads too many columns in turn for the CPU to fetch ahead by itself.
+        prefetch(&rest[..len.min(rest.len())]);
+        Values::Each(rows)
     }
 
     /// Writes the value of each of `rows` to the start of `out`.
@@ -114,6 +123,14 @@ impl<T: Copy + PartialEq> Column<T> {
         if self.uniform() != Some(value) {
             self.spell_out(len);
             self.each[row] = value;
+        }
+    }
+
+    /// Replaces rows from `first` on.
+    #[inline(always)]
+    pub fn write(&mut self, len: usize, first: usize, values: &[T]) {
+        if !self.uniform().is_some_and(|all| values.iter().all(|&value| value == all)) {
+            self.each_mut(len)[first..][..values.len()].copy_from_slice(values);
         }
     }
 

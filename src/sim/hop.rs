@@ -3,7 +3,8 @@
 //! The particle lies still through them. They are only counted, each at its time, so that as many
 //! are born from its collisions as at a higher tick rate.
 
-use super::{ballistic::State, solid::Contact};
+use super::solid::Contact;
+use crate::base::ballistic::State;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Hop {

@@ -1,96 +1,90 @@
-//! A scene and its seed into the state at any time. Knows nothing of pixels.
+//! A plan into the state at any time. Knows nothing of keys or pixels.
 //!
 //! The simulation is always inside one tick, all of whose births, impacts and deaths are known.
-//! Any moment of that tick can be looked at without changing anything. Sources (`source`) list the
-//! tick's births, `birth` draws their values into the `store`, `motion` says where each particle is,
+//! Any moment of that tick can be looked at without changing anything. An `emitter` lists the tick's
+//! births, `birth` runs the plan's program to fill the `store`, `motion` says where particles are,
 //! and `sample` gives whole columns of a moment.
 
-mod area;
-mod ballistic;
 mod batch;
 mod birth;
 pub mod bolt;
-mod clock;
 mod collide;
 mod column;
-mod extras;
-mod field;
+mod commit;
+mod emitter;
 pub mod fluid;
 mod hop;
+mod lanes;
 mod motion;
-mod noise;
-mod origin;
 mod parents;
+mod rows;
 pub mod sample;
+mod screen;
 mod seam;
 mod solid;
-mod source;
-mod steer;
+mod step;
 pub mod store;
+mod survey;
 mod system;
-mod tank;
 #[cfg(test)]
 mod tests;
-pub mod wake;
+pub mod trail;
+mod wake;
 
-pub use clock::Clock;
+pub use lanes::Lane;
+pub use survey::Surveyor;
 pub use system::System;
 
 use crate::{
     Error, Result,
-    base::{limits, time::Time},
-    scene::Spec,
+    base::{clock::Clock, limits, time::Time},
+    plan::Plan,
 };
+use emitter::Emitter;
+use fluid::Domain;
 use std::ops::Range;
-use tank::Tank;
 
 /// The tick that the simulation is in, and what all layers share during it.
-pub struct Tick<'a> {
+#[derive(Clone)]
+pub struct Tick {
     pub index: i64,
     pub span: Range<Time>,
     pub clock: Clock,
-    tanks: Vec<Tank<'a>>,
+    fluids: Vec<Domain>,
 }
 
-pub struct Sim<'a> {
-    spec: &'a Spec,
-    pub tick: Tick<'a>,
+/// A clone is a snapshot, which goes on just as the original would.
+#[derive(Clone)]
+pub struct Sim {
+    pub tick: Tick,
     /// By layer; `None` for one that has no particles.
-    systems: Vec<Option<Box<System<'a>>>>,
+    systems: Vec<Option<Box<System>>>,
     /// The layers that have particles, parents before their children.
     order: Vec<usize>,
     /// No fewer than the rows that all the stores hold.
     rows: usize,
 }
 
-impl<'a> Sim<'a> {
-    pub fn new(spec: &'a Spec) -> Self {
-        let kin = spec.kin();
-        let period = spec.period().or(kin.iter().find_map(|kin| kin.period));
-        let clock = Clock::new(spec.tick_rate, period);
-        let layers = spec.layers.iter().enumerate();
-        let systems: Vec<_> = layers
-            .map(|(index, layer)| {
-                Some(Box::new(System::new(spec, index, layer.particles()?, &kin, clock.rate)))
-            })
-            .collect();
-        let mut order: Vec<usize> = spec.particle_layers().map(|(index, _)| index).collect();
-        order.sort_by_cached_key(|&index| spec.ancestors(index).count());
-        let begin = systems.iter().flatten().map(|system| system.begin).fold(Time::ZERO, Time::min);
+impl Sim {
+    pub fn new(plan: &Plan) -> Self {
+        let systems = plan.layers.iter().map(|layer| Some(Box::new(System::new(layer.clone()?))));
+        let systems: Vec<_> = systems.collect();
+        let begins =
+            systems.iter().flatten().map(|system| system.emitter.begin(&system.plan().emission));
         // It starts in an empty tick just before the first.
+        let (clock, begin) = (plan.clock, begins.fold(Time::ZERO, Time::min));
         let index = clock.tick_of(begin) - 1;
-        let tanks = spec.fluids.0.values().map(|fluid| Tank::new(fluid, spec)).collect();
+        let fluids = plan.fluids.iter().map(|fluid| Domain::new(fluid.clone(), plan));
         Self {
-            spec,
-            tick: Tick { index, span: clock.span_of(index), clock, tanks },
+            tick: Tick { index, span: clock.span_of(index), clock, fluids: fluids.collect() },
             systems,
-            order,
+            order: plan.order.clone(),
             rows: 0,
         }
     }
 
     /// The particles of a layer, if it has any.
-    pub fn system(&self, layer: usize) -> Option<&System<'a>> {
+    pub fn system(&self, layer: usize) -> Option<&System> {
         self.systems[layer].as_deref()
     }
 
@@ -111,33 +105,35 @@ impl<'a> Sim<'a> {
         self.tick.span = self.tick.clock.span_of(self.tick.index);
         self.rows = self.systems.iter().flatten().map(|system| system.store.rows()).sum();
         // A fluid is at rest while a loop warms up.
-        for tank in self.tick.tanks.iter_mut().filter(|_| self.tick.index >= 0) {
+        for fluid in self.tick.fluids.iter_mut().filter(|_| self.tick.index >= 0) {
             if self.tick.span.contains(&time) {
-                tank.remember_dye();
+                fluid.remember_dye();
             }
-            tank.step(&self.tick.span);
+            fluid.step(&self.tick.span);
         }
         for place in 0..self.order.len() {
             let layer = self.order[place];
             let mut system = self.systems[layer].take().expect("the order lists only systems");
-            let outcome = self.run_tick(layer, &mut system);
+            let outcome = self.run_tick(&mut system);
             self.systems[layer] = Some(system);
             outcome?;
         }
         Ok(())
     }
 
-    fn run_tick(&mut self, layer: usize, system: &mut System<'a>) -> Result<()> {
-        let parent = system.layer.emit.from.as_ref().map(|from| from.0);
+    fn run_tick(&mut self, system: &mut System) -> Result<()> {
+        let parent = system.plan().parent;
         system.begin_tick(&self.tick);
         let mut made = 0;
         loop {
-            let again = system
-                .plan(parent.and_then(|parent| self.systems[parent].as_deref_mut()), &self.tick);
-            if system.planned_births() > 0 {
-                self.check_room(layer, system, made)?;
-                made += system.planned_births();
-                self.rows += system.planned_births();
+            let again = system.list_births(
+                parent.and_then(|parent| self.systems[parent].as_deref_mut()),
+                &self.tick,
+            );
+            if system.listed_births() > 0 {
+                self.check_room(system, made)?;
+                made += system.listed_births();
+                self.rows += system.listed_births();
                 system.give_birth(parent.and_then(|parent| self.system(parent)), &self.tick);
             }
             if !again {
@@ -146,28 +142,28 @@ impl<'a> Sim<'a> {
         }
     }
 
-    /// Refuses the planned births if they pass a limit. The layer has `made` others in this tick.
-    fn check_room(&self, layer: usize, system: &System, made: usize) -> Result<()> {
-        let (emit, planned) = (&system.layer.emit, system.planned_births());
+    /// Refuses the listed births if they pass a limit. The layer has `made` others in this tick.
+    fn check_room(&self, system: &System, made: usize) -> Result<()> {
+        let (emit, planned) = (&system.plan().emission, system.listed_births());
         let fits = |held: usize| held + planned <= limits::PARTICLES;
         let alive = || {
             let last = self.tick.span.end - Time(1);
             self.alive(last) + system.store.alive(last)
         };
-        let floods = made + planned > emit.most_tries();
-        let trouble = if system.is_churning(&self.tick)
-            || (floods && system.layer.can_be_killed() && emit.pool.is_some())
+        let floods = made + planned > emit.most_tries;
+        let trouble = if let Emitter::Pool(pool) = &system.emitter
+            && (pool.is_churning(&self.tick.span) || (floods && system.plan().can_be_killed))
         {
             format!(
                 "passes the limit of {} s on the least life in a pool, since its particles die in \
                  a collision as they are born; move them off the collider, or use `rate`",
                 limits::POOL_LIFE
             )
-        } else if floods && (made > 0 || emit.drops_births()) {
+        } else if floods && (made > 0 || emit.chance < 1.0 || emit.max_alive.is_some()) {
             format!(
                 "passes the limit of {} births tried in one tick; lower its rate or count, or \
                  raise `tick_rate`",
-                emit.most_tries()
+                emit.most_tries
             )
         } else if fits(self.rows) || fits(alive()) {
             return Ok(());
@@ -177,7 +173,7 @@ impl<'a> Sim<'a> {
                 limits::PARTICLES
             )
         };
-        let (time, name) = (self.tick.span.start.seconds(), &self.spec.layers[layer].name);
+        let (time, name) = (self.tick.span.start.seconds(), &system.plan().name);
         Err(Error::input(format!("at {time:.3} s, `emit` of layer `{name}` {trouble}")))
     }
 
@@ -189,15 +185,15 @@ impl<'a> Sim<'a> {
     /// A fluid's dye at a moment of the current tick, row by row, premultiplied in the blend space.
     pub fn dye(&self, fluid: usize, time: Time) -> Vec<[f32; 4]> {
         let span = &self.tick.span;
-        self.tick.tanks[fluid]
+        self.tick.fluids[fluid]
             .dye((time - span.start).seconds_f32() / (span.end - span.start).seconds_f32())
     }
 
     /// Runs until the last particle has died, and gives that time, unless it is after `latest`.
     pub fn run_out(mut self, latest: Time, go_on: &dyn Fn() -> Result<()>) -> Result<Option<Time>> {
-        if !self.systems.iter().flatten().any(|system| system.is_timed_by_motion()) {
-            self.tick.tanks.clear();
-            self.systems.iter_mut().flatten().for_each(|system| system.motion.is_stepped = false);
+        if !self.systems.iter().flatten().any(|system| system.plan().is_timed_by_motion) {
+            self.tick.fluids.clear();
+            self.systems.iter_mut().flatten().for_each(|system| system.motion.is_frozen = true);
         }
         let too_late = self.tick.clock.span_of(self.tick.clock.tick_of(latest)).end;
         let mut last_death = Time::ZERO;
@@ -208,16 +204,16 @@ impl<'a> Sim<'a> {
                 let outlives = |(_, block, mut rows): (_, &store::Block, Range<usize>)| {
                     rows.any(|row| block.death.get(row) >= too_late)
                 };
-                if !system.layer.can_be_killed() && system.store.from(system.newborn).any(outlives)
-                {
+                if !system.plan().can_be_killed && system.store.from(system.newborn).any(outlives) {
                     return Ok(None);
                 }
                 system.store.deaths(store::Row::default(), span, |at| {
                     let (block, row) = system.store.at(at);
                     last_death = last_death.max(block.death.get(row));
                 });
-                is_over =
-                    is_over && system.is_spent() && system.store.alive(span.end - Time(1)) == 0;
+                is_over = is_over
+                    && system.emitter.is_spent()
+                    && system.store.alive(span.end - Time(1)) == 0;
             }
             if is_over {
                 return Ok(Some(last_death));

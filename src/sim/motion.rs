@@ -1,201 +1,240 @@
-//! Where one particle is at any moment of the current tick.
+//! Where particles are at any moment of the current tick.
 //!
-//! Under gravity and drag alone that is a closed form of its birth state, and nothing is ever
-//! stepped. Otherwise the store holds its state at the start of the tick, and the path through the
+//! Where the plan has a closed form, that is a program of the birth values, and nothing is ever
+//! stepped. Otherwise the store holds each state at the start of the tick, and the path through the
 //! tick is a pure function of that: a look at any moment follows a prefix of the very path that the
 //! tick later commits, so looking changes nothing.
 
 use super::{
     Tick,
-    ballistic::{State, fly},
-    clock::Clock,
-    collide::{Body, Collisions, Hit, Trip},
-    field::{Field, Push},
-    steer,
-    store::{Attr, Block, CENTRE, GRAVITY, HISTORY, POSITION, STUCK, VELOCITY},
+    collide::{Body, Collisions, Hit, Push, Trip},
+    column::Values,
+    lanes::{States, Vectors, Workspace},
+    rows::{Reader, Rows, When, fill},
+    screen::{DOUBTFUL, NOTHING, Screen},
+    step::{Extent, Step},
+    store::{Block, STUCK},
 };
 use crate::{
-    base::{math::Vec3, random::Dice, time::Time},
-    scene::{
-        Spec,
-        draw::Shape,
-        particles::{Particles, Wrap},
+    base::{
+        ballistic::{State, fly},
+        math::{Vec3, vec3, wrap},
+        time::Time,
     },
+    formula::{LANES, Loaded, Outputs, Program, Registers},
+    plan::{Current, Input, LayerPlan, POSITION, Readout, Stepping},
 };
+use std::sync::Arc;
 
-pub struct Motion<'a> {
-    layer: &'a Particles,
-    pub dice: Dice,
-    /// The layer's own, which has no period if its family cannot repeat.
-    pub clock: Clock,
-    pub is_stepped: bool,
-    pub is_steered: bool,
-    fields: Vec<Field<'a>>,
-    collisions: Collisions<'a>,
-    /// The length of each axis that wraps, or 0.
-    pub wrap: [f32; 2],
-    /// Ticks between the positions that a ribbon remembers.
-    pub history_stride: Option<i64>,
+#[derive(Clone)]
+pub struct Motion {
+    pub plan: Arc<LayerPlan>,
+    colliders: Option<Arc<(Collisions, Screen)>>,
+    /// Set when nothing depends on where the particles are, so that they need not move.
+    pub is_frozen: bool,
 }
 
-impl<'a> Motion<'a> {
-    pub fn new(spec: &Spec, layer: &'a Particles, dice: Dice, clock: &Clock) -> Self {
-        let Vec3 { x: width, y: height, .. } = spec.canvas.corner();
-        let wrap = match layer.wrap {
-            None => [0.0; 2],
-            Some(Wrap::X) => [width, 0.0],
-            Some(Wrap::Y) => [0.0, height],
-            Some(Wrap::Both) => [width, height],
-        };
-        Self {
-            layer,
-            dice,
-            clock: *clock,
-            is_stepped: layer.is_stepped(),
-            is_steered: layer.is_steered(),
-            fields: layer.forces.iter().map(|force| Field::new(force, spec.seed, clock)).collect(),
-            collisions: Collisions::new(&layer.collide, wrap, spec.tick_rate),
-            wrap,
-            history_stride: match &layer.draw.shape {
-                Shape::Ribbon(ribbon) if layer.is_stepped() => {
-                    Some((f64::from(ribbon.duration) * clock.rate / (HISTORY - 2) as f64).ceil()
-                        as i64)
-                }
-                _ => None,
-            },
-        }
+/// Told of each impact, with its particle's index among the rows.
+pub type OnHit<'a> = &'a mut dyn FnMut(usize, Hit);
+
+impl Motion {
+    pub fn new(plan: Arc<LayerPlan>) -> Self {
+        let collisions = plan
+            .stepping
+            .as_ref()
+            .map(|stepping| Collisions::new(&stepping.collide, plan.wrap, stepping.tick_rate));
+        let colliders = collisions.filter(|all| !all.is_empty()).map(|collisions| {
+            let screen = Screen::new(&collisions);
+            Arc::new((collisions, screen))
+        });
+        Self { plan, colliders, is_frozen: false }
     }
 
-    pub fn begin(&mut self, tick: &Tick) {
-        let start = self.clock.phase(tick.span.start);
-        let middle = start.seconds() + (tick.span.end - tick.span.start).seconds() / 2.0;
-        self.fields.iter_mut().for_each(|field| field.set_time(middle));
+    pub fn stepping(&self) -> Option<&Stepping> {
+        self.plan.stepping.as_ref().filter(|_| !self.is_frozen)
     }
 
-    #[inline(always)]
     pub fn wrapped(&self, point: Vec3) -> Vec3 {
-        Vec3 { x: wrap(point.x, self.wrap[0]), y: wrap(point.y, self.wrap[1]), z: point.z }
+        vec3(wrap(point.x, self.plan.wrap[0]), wrap(point.y, self.plan.wrap[1]), point.z)
     }
 
-    /// Not wrapped. In a stepped layer, `time` must be within `tick`.
-    #[inline(never)]
-    pub fn state_at(&self, block: &Block, row: usize, time: Time, tick: &Tick) -> State {
-        if self.is_stepped {
-            return self.travel(block, row, time, tick, |_| {}).state;
+    /// Runs a program on particles as they are at `when`, which in a stepped layer is within `tick`.
+    pub fn read<'a>(
+        &'a self,
+        readout: &'a Readout,
+        rows: Rows<'a>,
+        when: When<'a>,
+        tick: &'a Tick,
+        workspace: &'a mut Workspace,
+    ) -> Outputs<'a> {
+        // At a tick's first instant, only a collider can have moved anything.
+        let is_at_start = matches!(when, Values::Same(time) if time == tick.span.start);
+        let is_unmoved = is_at_start && self.colliders.is_none();
+        let stepping = self.stepping().filter(|_| readout.reads_velocity || !is_unmoved);
+        if let Some(stepping) = stepping {
+            self.step(stepping, rows, when, tick, workspace, None);
         }
-        let age = (time - block.birth.get(row)).seconds_f32();
-        if self.is_steered {
-            return steer::state(self.layer, block, row, age);
+        let Workspace { registers, step } = workspace;
+        self.run(&readout.program, rows, when, tick, stepping.map(|_| &step.first.to), registers)
+    }
+
+    /// The same, for particles whose steps are known.
+    pub fn run<'a>(
+        &'a self,
+        program: &'a Program<Input>,
+        rows: Rows<'a>,
+        when: When<'a>,
+        tick: &'a Tick,
+        stepped: Option<&'a States>,
+        registers: &'a mut Registers,
+    ) -> Outputs<'a> {
+        let reader = Reader { rows, when, tick, clock: &self.plan.clock, stepped };
+        program.run(registers, rows.len(), &mut |&input, out| reader.load(input, out))
+    }
+
+    /// Leaves the particles' states at `when` in the first leg of the workspace's step.
+    pub fn step(
+        &self,
+        stepping: &Stepping,
+        rows: Rows,
+        when: When,
+        tick: &Tick,
+        workspace: &mut Workspace,
+        on_hit: Option<OnHit>,
+    ) {
+        self.set_course(stepping, rows, tick, workspace);
+        let (step, extent) = (&mut workspace.step, Extent { len: rows.len(), axes: stepping.axes });
+        fill(&mut step.first.look, extent.len, |out| {
+            rows.seconds_since(tick.span.start, when, out)
+        });
+        step.struck.clear();
+        let Some((collisions, screen)) = self.colliders.as_deref() else {
+            return step.first.fly(&mut step.flights, &step.drag, extent);
+        };
+        screen.fly(step, extent, stepping.counts_hits);
+        if stepping.can_stick {
+            hold_the_stuck(rows, step);
         }
-        fly(stored(block, row), block.vector(GRAVITY, row), block[Attr::Drag].get(row), age)
+        if collisions.has_hops() {
+            for index in 0..extent.len {
+                let (block, row) = rows.at(index);
+                if block.hop.get(row).speed != 0.0 {
+                    step.first.touches[index] = DOUBTFUL;
+                }
+            }
+        }
+        self.follow_the_rest(rows, tick, step, on_hit.unwrap_or(&mut |_, _| {}));
     }
 
-    /// Reports a particle's impacts in this tick.
-    pub fn foresee(&self, block: &Block, row: usize, tick: &Tick, on_hit: impl FnMut(Hit)) {
-        self.travel(block, row, tick.span.end, tick, on_hit);
+    /// Works out the forces of this tick.
+    fn set_course(&self, stepping: &Stepping, rows: Rows, tick: &Tick, workspace: &mut Workspace) {
+        let (Workspace { registers, step }, len) = (workspace, rows.len());
+        let (when, clock) = (Values::Same(tick.span.end), &self.plan.clock);
+        let reader = Reader { rows, when, tick, clock, stepped: None };
+        let Step { first, second, drag, carry, pace, .. } = step;
+        fill(&mut first.left, len, |out| reader.load(Input::Span, out));
+        for (axis, lane) in first.from.position.0.iter_mut().enumerate() {
+            fill(lane, len, |out| rows.number(POSITION + axis, out));
+        }
+        let (position, spans, drifts) = (&first.from.position, &first.left, &mut second.end);
+        let mut drifting: Option<Current> = None;
+        let outputs = stepping.course.run(registers, len, &mut |&input, out| match input {
+            Input::Drift(current, axis) => {
+                if drifting.replace(current) != Some(current) {
+                    drift(current, tick, position, &spans[..len], drifts);
+                }
+                out.copy_from_slice(&drifts.0[usize::from(axis)][..len]);
+                Loaded::Written
+            }
+            _ => reader.load(input, out),
+        });
+        let vectors = [&mut first.from.velocity, &mut first.acceleration, carry];
+        let lanes = vectors.into_iter().flat_map(|vectors| &mut vectors.0).chain([drag, pace]);
+        for (index, lane) in lanes.enumerate() {
+            outputs.get(index).fill(&mut lane[..len]);
+        }
     }
 
-    /// Moves the stored state to the end of the tick.
-    #[inline(always)]
-    pub fn commit(&self, block: &mut Block, tick: &Tick) {
-        for row in 0..block.len {
-            if block.death.get(row) < tick.span.end {
+    /// Follows the rows that the screen has left, one by one.
+    fn follow_the_rest(&self, rows: Rows, tick: &Tick, step: &mut Step, on_hit: OnHit) {
+        const GROUP: usize = 16;
+        for start in (0..rows.len()).step_by(GROUP) {
+            if step.first.touches[start..][..GROUP] == [NOTHING; GROUP] {
                 continue;
             }
-            let Body { state, carry, hits, hop } =
-                self.travel(block, row, tick.span.end, tick, |_| {});
-            if self.history_stride.is_some() {
-                self.extend_wake(block, row, state, tick);
-            }
-            let position = self.wrapped(tamed(state.position));
-            block.set_vector(POSITION, row, position);
-            block.set_vector(VELOCITY, row, tamed(state.velocity - carry));
-            block.hits.set(block.len, row, hits);
-            block.hop.set(block.len, row, hop);
-            if let Some(stride) = self.history_stride {
-                let ticks = tick.index + 1 - tick.clock.tick_of(block.birth.get(row));
-                if ticks % stride == 0 {
-                    let mut history = block.history.get(row);
-                    history[(ticks / stride) as usize % HISTORY] = position;
-                    block.history.set(block.len, row, history);
+            for index in start..rows.len().min(start + GROUP) {
+                let (block, row) = rows.at(index);
+                if step.first.touches[index] == NOTHING || block.death.get(row) < tick.span.start {
+                    continue;
                 }
+                let look = step.first.look[index];
+                let body = self
+                    .travel(step, index, (block, row), look, tick, &mut |hit| on_hit(index, hit));
+                step.first.to.set(index, body.state);
+                step.struck.push((index, body));
             }
         }
     }
 
-    #[inline(always)]
-    fn travel(
+    /// One particle of a step, `look` seconds into its part of the tick.
+    pub fn travel(
         &self,
-        block: &Block,
-        row: usize,
-        until: Time,
+        step: &Step,
+        index: usize,
+        (block, row): (&Block, usize),
+        look: f32,
         tick: &Tick,
-        on_hit: impl FnMut(Hit),
+        on_hit: &mut dyn FnMut(Hit),
     ) -> Body {
-        let mut body = Body {
-            state: stored(block, row),
-            carry: Vec3::ZERO,
+        let body = Body {
+            state: step.first.from.get(index),
             hits: block.hits.get(row),
             hop: block.hop.get(row),
         };
-        if body.hits == STUCK {
-            return body;
+        let push =
+            Push { acceleration: step.first.acceleration.get(index), drag: step.drag[index] };
+        match self.colliders.as_deref() {
+            None => Body { state: fly(body.state, push.acceleration, push.drag, look), ..body },
+            Some(_) if body.hits == STUCK => Body { state: at_rest(body.state), ..body },
+            Some((collisions, _)) => {
+                let trip = Trip {
+                    begin: block.birth.get(row).max(tick.span.start),
+                    last: tick.span.end - Time(1),
+                    span: step.first.left[index],
+                    look,
+                    key: block.key.get(row),
+                };
+                collisions.follow(body, push, trip, &self.plan.dice, on_hit)
+            }
         }
-        let begin = block.birth.get(row).max(tick.span.start);
-        let (span, look) = ((tick.span.end - begin).seconds_f32(), (until - begin).seconds_f32());
-        let mut push = self.push(block, row, body.state, span, tick);
-        // Drag acts on the particle's own velocity, and not on what carries it.
-        push.acceleration += push.carry * push.drag;
-        body.carry = push.carry;
-        body.state.velocity += push.carry;
-        if self.collisions.is_empty() {
-            body.state = fly(body.state, push.acceleration, push.drag, look);
-            return body;
-        }
-        let trip =
-            Trip { begin, last: tick.span.end - Time(1), span, look, key: block.key.get(row) };
-        self.collisions.follow(body, push, trip, &self.dice, on_hit)
     }
+}
 
-    #[inline(always)]
-    fn push(&self, block: &Block, row: usize, from: State, seconds: f32, tick: &Tick) -> Push {
-        let mut push = Push {
-            acceleration: block.vector(GRAVITY, row),
-            drag: block[Attr::Drag].get(row),
-            carry: Vec3::ZERO,
+fn at_rest(state: State) -> State {
+    State { velocity: Vec3::ZERO, ..state }
+}
+
+fn hold_the_stuck(rows: Rows, step: &mut Step) {
+    let mut spare = [0; LANES];
+    let hits = rows.read(&|block| &block.hits, &mut spare);
+    if matches!(hits, Values::Same(hits) if hits != STUCK) {
+        return;
+    }
+    for index in (0..rows.len()).filter(|&index| hits.get(index) == STUCK) {
+        step.first.to.set(index, at_rest(step.first.from.get(index)));
+        step.first.touches[index] = NOTHING;
+        step.carry.set(index, Vec3::ZERO);
+    }
+}
+
+/// The mean velocity at which a fluid carries each point over its span.
+fn drift(current: Current, tick: &Tick, points: &Vectors, spans: &[f32], out: &mut Vectors) {
+    let fluid = &tick.fluids[current.fluid];
+    for (index, &seconds) in spans.iter().enumerate() {
+        let velocity = match current.is_smooth {
+            true => fluid.drift(points.get(index), seconds),
+            false => fluid.cell_drift(points.get(index), seconds),
         };
-        if self.layer.has_central_force() {
-            let halfway = from.position + from.velocity * (0.5 * seconds);
-            let outward = (halfway - block.vector(CENTRE, row)).unit_or(Vec3::ZERO);
-            push.acceleration += outward * block[Attr::Radial].get(row);
-            push.acceleration += outward.perpendicular() * block[Attr::Tangential].get(row);
-        }
-        for field in &self.fields {
-            field.add_to(&mut push, from, seconds, tick);
-        }
-        if let Some(most) = self.layer.max_speed {
-            push.acceleration += steer::braking(from, &push, seconds, most);
-        }
-        push
+        out.set(index, velocity);
     }
-}
-
-#[inline(always)]
-pub fn stored(block: &Block, row: usize) -> State {
-    State { position: block.vector(POSITION, row), velocity: block.vector(VELOCITY, row) }
-}
-
-/// `value` brought into `0..length`, unless `length` is 0.
-#[inline(always)]
-pub fn wrap(value: f32, length: f32) -> f32 {
-    if length > 0.0 { value - (value / length).floor() * length } else { value }
-}
-
-/// Keeps a runaway finite, and a value that decays out of the slow denormal range.
-#[inline(always)]
-fn tamed(vector: Vec3) -> Vec3 {
-    let tame = |value: f32| {
-        if value.abs() > 1e-12 { crate::base::math::clamp(value, -1e12, 1e12) } else { 0.0 }
-    };
-    Vec3 { x: tame(vector.x), y: tame(vector.y), z: tame(vector.z) }
 }

@@ -2,31 +2,41 @@
 
 use super::{
     Tick,
-    ballistic::{Flight, State},
-    batch::{BATCH, Batch, Vectors},
+    batch::Batch,
     bolt::Trunk,
-    motion::wrap,
-    source::Origin,
-    store::{Attr, GRAVITY, POSITION, Row, VELOCITY},
+    emitter::Origin,
+    lanes::{Vectors, Workspace},
+    rows::Rows,
+    store::{Block, Row},
     system::System,
 };
-use crate::base::{math::Vec3, time::Time};
-use std::{collections::BTreeMap, ops::Range};
+use crate::{
+    base::math::Vec3,
+    formula::{LANES, Loaded, Outputs},
+    plan::Inheritance,
+};
+use std::collections::BTreeMap;
 
 /// A row for each birth.
-pub struct Parents {
-    pub rows: [Row; BATCH],
-    pub ids: [u64; BATCH],
-    pub colors: [[u8; 4]; BATCH],
-    pub position: Vectors,
-    pub velocity: Vectors,
-    /// The normal of what each hit, if the births are at collisions.
-    normals: Option<Vectors>,
-    pub trunks: Trunks,
+pub struct Parents<'a> {
+    layer: &'a System,
+    rows: [Row; LANES],
+    trunks: Trunks,
+}
+
+/// What the parents give a batch.
+pub struct Bequest<'a> {
+    pub outputs: Outputs<'a>,
+    layer: &'a System,
+    rows: &'a [Row],
+    /// Of what each hit, if the births are at collisions.
+    normals: &'a Vectors,
+    trunks: &'a mut Trunks,
 }
 
 /// The trunks of parent bolts by row and start, so that each is grown once for many births.
-pub struct Trunks {
+#[derive(Default)]
+struct Trunks {
     grown: BTreeMap<(Row, [u32; 3]), Trunk>,
     points: usize,
 }
@@ -35,8 +45,7 @@ impl Trunks {
     /// Points that are kept, about 16 MB.
     const MOST_POINTS: usize = 1 << 20;
 
-    #[inline(never)]
-    pub fn of(&mut self, bolts: &System, at: Row, start: Vec3) -> &Trunk {
+    fn of(&mut self, bolts: &System, at: Row, start: Vec3) -> &Trunk {
         if self.points > Self::MOST_POINTS {
             self.grown.clear();
             self.points = 0;
@@ -50,106 +59,78 @@ impl Trunks {
     }
 }
 
-/// What the closed form needs, besides the state at birth.
-struct Launches {
-    birth: [Time; BATCH],
-    drag: [f32; BATCH],
-    gravity: Vectors,
+impl<'a> Parents<'a> {
+    pub fn new(layer: &'a System) -> Self {
+        Self { layer, rows: [Row::default(); LANES], trunks: Trunks::default() }
+    }
+
+    /// Finds each birth's parent, and gives its id to the block of the children.
+    pub fn find(&mut self, batch: &Batch, children: &mut Block) {
+        let mut ids = [0; LANES];
+        for (piece, spawn) in batch.pieces() {
+            let at = match spawn.origin {
+                Origin::Parent(at) => at,
+                Origin::Hit(index) => self.layer.hits[index as usize].0,
+                Origin::Emitter(_) | Origin::Point(_) => unreachable!("these have no parent"),
+            };
+            let (block, row) = self.layer.store.at(at);
+            for index in piece.rows() {
+                (self.rows[index], ids[index]) = (at, block.id(row));
+            }
+        }
+        children.parent.append(children.len, &ids[..batch.len]);
+    }
+
+    pub fn bequeath<'b>(
+        &'b mut self,
+        inheritance: &'b Inheritance,
+        batch: &'b Batch,
+        tick: &'b Tick,
+        workspace: &'b mut Workspace,
+    ) -> Bequest<'b> {
+        let (layer, rows, when) = (self.layer, &self.rows[..batch.len], batch.when());
+        let (motion, picked) = (&layer.motion, Rows::Picked { blocks: &layer.store.blocks, rows });
+        let stepping = motion.stepping();
+        if inheritance.is_at_hits {
+            for (piece, spawn) in batch.pieces() {
+                let Origin::Hit(index) = spawn.origin else { unreachable!("all are at hits") };
+                let hit = layer.hits[index as usize].1;
+                for row in piece.rows() {
+                    workspace.step.first.to.set(row, hit.state);
+                    workspace.step.first.end.set(row, hit.normal);
+                }
+            }
+        } else if let Some(stepping) = stepping {
+            motion.step(stepping, picked, when, tick, workspace, None);
+        }
+        let Workspace { registers, step } = workspace;
+        let stepped = stepping.map(|_| &step.first.to);
+        let outputs = motion.run(&inheritance.program, picked, when, tick, stepped, registers);
+        Bequest { outputs, layer, rows, normals: &step.first.end, trunks: &mut self.trunks }
+    }
 }
 
-impl Parents {
-    pub const NONE: Self = Self {
-        rows: [Row { block: 0, row: 0 }; BATCH],
-        ids: [0; BATCH],
-        colors: [[0; 4]; BATCH],
-        position: Vectors::ZERO,
-        velocity: Vectors::ZERO,
-        normals: None,
-        trunks: Trunks { grown: BTreeMap::new(), points: 0 },
-    };
-
-    /// What a child's angle can be measured from: the normal of what was hit, or else the velocity.
-    pub fn facing(&self) -> &Vectors {
-        self.normals.as_ref().unwrap_or(&self.velocity)
+impl<'a> Bequest<'a> {
+    pub fn normals(&self, axis: u8) -> Loaded<'a> {
+        Loaded::Each(&self.normals.0[usize::from(axis)])
     }
 
-    #[inline(always)]
-    pub fn find(&mut self, layer: &System, batch: &Batch, tick: &Tick) {
-        let (motion, count) = (&layer.motion, batch.len.min(BATCH));
-        let is_closed = !motion.is_stepped && !motion.is_steered;
-        for (piece, brood) in batch.pieces() {
-            match brood.origin {
-                Origin::Parent(at) if is_closed && piece.rows().len() == 1 => {
-                    self.rows[piece.rows().start] = at;
-                }
-                Origin::Parent(at) if is_closed => self.rows[piece.rows()].fill(at),
-                Origin::Parent(at) => {
-                    let (block, row) = layer.store.at(at);
-                    self.set(piece.rows(), at, motion.state_at(block, row, brood.time, tick));
-                }
-                Origin::Hit(index) => {
-                    let (at, hit) = layer.hits[index as usize];
-                    self.set(piece.rows(), at, hit.state);
-                    self.normals
-                        .get_or_insert(Vectors::ZERO)
-                        .update(piece.rows(), |_, _| hit.normal);
-                }
-                Origin::Emitter(_) | Origin::Point(_) => unreachable!("these have no parent"),
+    /// One axis of the way from each parent bolt's start to a share of its trunk, or to its tip.
+    pub fn along_trunks(
+        &mut self,
+        batch: &Batch,
+        shares: Option<&[f32]>,
+        axis: u8,
+        out: &mut [f32],
+    ) {
+        for (piece, _) in batch.pieces() {
+            let first = piece.rows().start;
+            let start = Vec3::from([0, 1, 2].map(|axis| self.outputs.get(axis).get(first)));
+            let trunk = self.trunks.of(self.layer, self.rows[first], start);
+            for row in piece.rows() {
+                let point = trunk.point_at(shares.map_or(1.0, |shares| shares[row]));
+                out[row] = (point - start).to_array()[usize::from(axis)];
             }
-        }
-        let zero = Launches { birth: [Time::ZERO; _], drag: [0.0; _], gravity: Vectors::ZERO };
-        let mut launches = is_closed.then_some(zero);
-        self.gather(layer, count, launches.as_mut());
-        if let Some(Launches { birth, drag, gravity }) = &launches {
-            for row in 0..count {
-                let flight = Flight::new(drag[row], (batch.birth[row] - birth[row]).seconds_f32());
-                let from =
-                    State { position: self.position.get(row), velocity: self.velocity.get(row) };
-                let State { position, velocity } = flight.apply(from, gravity.get(row));
-                self.position.set(row, position);
-                self.velocity.set(row, velocity);
-            }
-        }
-        for (axis, length) in
-            self.position.0.iter_mut().zip(motion.wrap).filter(|(_, length)| *length > 0.0)
-        {
-            axis[..count].iter_mut().for_each(|value| *value = wrap(*value, length));
-        }
-    }
-
-    fn set(&mut self, rows: Range<usize>, at: Row, state: State) {
-        self.rows[rows.clone()].fill(at);
-        self.position.update(rows.clone(), |_, _| state.position);
-        self.velocity.update(rows, |_, _| state.velocity);
-    }
-
-    /// Copies from the parents' columns, for all neighbours in one block at a time.
-    #[inline(always)]
-    fn gather(&mut self, layer: &System, count: usize, mut launches: Option<&mut Launches>) {
-        let (mut start, mut halves) = (0, [[0; BATCH]; 2]);
-        for rows in self.rows[..count].chunk_by(|a, b| a.block == b.block) {
-            let block = &layer.store.blocks[rows[0].block as usize];
-            block.id_low.gather(rows, &mut halves[0][start..]);
-            block.id_high.gather(rows, &mut halves[1][start..]);
-            block.color.gather(rows, &mut self.colors[start..]);
-            if let Some(Launches { birth, drag, gravity }) = &mut launches {
-                block.birth.gather(rows, &mut birth[start..]);
-                block[Attr::Drag].gather(rows, &mut drag[start..]);
-                let columns = [
-                    (POSITION, &mut self.position),
-                    (VELOCITY, &mut self.velocity),
-                    (GRAVITY, gravity),
-                ];
-                for (axes, vectors) in columns {
-                    for (attr, out) in axes.into_iter().zip(&mut vectors.0) {
-                        block[attr].gather(rows, &mut out[start..]);
-                    }
-                }
-            }
-            start += rows.len();
-        }
-        for ((id, &low), &high) in self.ids[..count].iter_mut().zip(&halves[0]).zip(&halves[1]) {
-            *id = u64::from(high) << 32 | u64::from(low);
         }
     }
 }

@@ -4,10 +4,10 @@
 //! inside a solid, and one that is already there is not moved at all, so rest is exact.
 
 use crate::{
-    base::math::{Vec3, vec3},
-    scene::collider::{Collider, TileMap},
+    base::math::{Vec3, larger, vec3},
+    scene::collider::{Collider, Plane, TileMap},
 };
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 pub const SKIN: f32 = 0.02;
 /// Nearer to the skin than this is touching it.
@@ -33,26 +33,47 @@ pub struct Sweep {
     pub radius: f32,
 }
 
-pub struct Solid<'a> {
-    collider: &'a Collider,
+pub struct Solid {
+    collider: Arc<Collider>,
     /// A tile map's runs of solid tiles, by row.
     runs: Vec<Vec<Range<u32>>>,
 }
 
-impl<'a> Solid<'a> {
-    pub fn new(collider: &'a Collider) -> Self {
-        Self {
-            collider,
-            runs: if let Collider::Tiles(map) = collider { map.runs() } else { Vec::new() },
+/// What a move must come near to touch a solid.
+pub enum Outline {
+    Plane(Plane),
+    /// The least and the greatest corner of a rectangle.
+    Bounds(Vec3, Vec3),
+}
+
+impl Solid {
+    pub fn new(collider: Arc<Collider>) -> Self {
+        let runs = if let Collider::Tiles(map) = &*collider { map.runs() } else { Vec::new() };
+        Self { collider, runs }
+    }
+
+    pub fn outline(&self) -> Outline {
+        let about =
+            |centre: Vec3, size: Vec3| Outline::Bounds(centre - size * 0.5, centre + size * 0.5);
+        match &*self.collider {
+            Collider::Plane(plane) => Outline::Plane(plane.clone()),
+            Collider::Box(solid) => about(solid.position, solid.size),
+            Collider::Circle(ball) => about(ball.position, vec3(ball.size, ball.size, 0.0)),
+            Collider::Point(target) => about(target.position, vec3(target.size, target.size, 0.0)),
+            Collider::Tiles(map) => {
+                let columns = self.runs.iter().flatten().map(|run| run.end).max().unwrap_or(0);
+                let top = self.runs.iter().take_while(|runs| runs.is_empty()).count();
+                let corner = |column: u32, row: usize| {
+                    map.position + vec3(column as f32, row as f32, 0.0) * map.tile_size
+                };
+                Outline::Bounds(corner(0, top), corner(columns, self.runs.len()))
+            }
         }
     }
 
     pub fn first_contact(&self, sweep: Sweep) -> Option<Contact> {
-        match self.collider {
-            Collider::Plane(plane) => sweep.face(
-                plane.normal,
-                (sweep.from - plane.position).dot(plane.normal) - sweep.margin(),
-            ),
+        match &*self.collider {
+            Collider::Plane(plane) => sweep.face(plane.normal, sweep.gap_to(plane)),
             Collider::Box(solid) => sweep.cuboid(solid.position, half_of(solid.size)),
             Collider::Circle(ball) => sweep.ball(ball.position, ball.size / 2.0),
             Collider::Point(target) => sweep.target(target.position, target.size / 2.0),
@@ -62,7 +83,7 @@ impl<'a> Solid<'a> {
 
     /// Whether a point is inside.
     pub fn holds(&self, point: Vec3) -> bool {
-        match self.collider {
+        match &*self.collider {
             Collider::Plane(plane) => (point - plane.position).dot(plane.normal) < 0.0,
             Collider::Box(solid) => {
                 let (offset, half) = ((point - solid.position).to_array(), half_of(solid.size));
@@ -82,7 +103,7 @@ impl<'a> Solid<'a> {
     /// Whether a wrapped edge with this normal cuts through it at `point`. A plane that runs along
     /// the edge, as a floor does along the bottom, is open from behind.
     pub fn is_cut_at(&self, point: Vec3, normal: Vec3) -> bool {
-        let runs_along = matches!(self.collider, Collider::Plane(plane)
+        let runs_along = matches!(&*self.collider, Collider::Plane(plane)
             if plane.normal.dot(normal).abs() > std::f32::consts::FRAC_1_SQRT_2);
         !runs_along && self.holds(point)
     }
@@ -122,22 +143,37 @@ fn half_of(size: Vec3) -> Vec3 {
 }
 
 impl Sweep {
+    #[inline(always)]
     pub fn margin(self) -> f32 {
         self.radius + SKIN
     }
 
+    /// How far it starts from a plane's skin.
+    #[inline(always)]
+    pub fn gap_to(self, plane: &Plane) -> f32 {
+        (self.from - plane.position).dot(plane.normal) - self.margin()
+    }
+
     /// Contact with a flat skin that is `gap` away along its normal.
     fn face(self, normal: Vec3, gap: f32) -> Option<Contact> {
+        self.meets(normal, gap).then(|| self.contact(normal, gap))
+    }
+
+    /// Whether there is such a contact. This and [`Self::contact`] have no branches.
+    #[inline(always)]
+    pub fn meets(self, normal: Vec3, gap: f32) -> bool {
         let approach = -self.by.dot(normal);
-        if gap < -BURIED - self.radius
-            || gap > approach.max(TOUCH)
-            || approach <= GRAZE * self.by.length()
-        {
-            return None;
-        }
-        let share = if gap > TOUCH { gap / approach } else { 0.0 };
+        !((gap < -BURIED - self.radius)
+            | (gap > larger(approach, TOUCH))
+            | (approach <= GRAZE * self.by.length()))
+    }
+
+    #[inline(always)]
+    pub fn contact(self, normal: Vec3, gap: f32) -> Contact {
+        let reached = gap / -self.by.dot(normal);
+        let share = if gap > TOUCH { reached } else { 0.0 };
         let lift = if gap < -SKIN / 2.0 { -gap } else { 0.0 };
-        Some(Contact { share, position: self.from + self.by * share + normal * lift, normal })
+        Contact { share, position: self.from + self.by * share + normal * lift, normal }
     }
 
     fn cuboid(self, centre: Vec3, half: Vec3) -> Option<Contact> {

@@ -4,81 +4,15 @@
 //! moving, so every reader checks the times, and no result depends on when a sweep happens.
 
 use super::{column::Column, hop::Hop, wake::Wakes};
-use crate::base::{math::Vec3, simd, time::Time};
+use crate::{
+    base::{math::Vec3, simd, time::Time},
+    plan::HISTORY,
+};
 use rayon::prelude::*;
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 
 /// Rows in a block: the unit of parallel work.
 pub const BLOCK: usize = 4096;
-
-/// Past positions that a ribbon keeps for a particle whose path has no closed form.
-pub const HISTORY: usize = 24;
-
-/// The columns of plain numbers. Position and velocity are as at birth, or in a stepped layer as
-/// at the start of the tick.
-#[derive(Clone, Copy)]
-pub enum Attr {
-    X,
-    Y,
-    Z,
-    VelocityX,
-    VelocityY,
-    VelocityZ,
-    GravityX,
-    GravityY,
-    GravityZ,
-    /// Where the emitter was at birth.
-    CentreX,
-    CentreY,
-    CentreZ,
-    Drag,
-    Radial,
-    Tangential,
-    /// Seconds that curves are spread over, even if a collision cuts the life short.
-    Life,
-    Size,
-    Opacity,
-    Rotation,
-    Spin,
-    Tumble,
-    Twinkle,
-    /// From 0 to 1: where in their cycles tumble and twinkle begin.
-    Phase,
-    /// From 0 to 1: which of a sprite's images it has.
-    Variant,
-    FirstFrame,
-    SizeAtDeath,
-    /// How far each channel of the birth colour was drawn beyond 0 or 1.
-    ExcessRed,
-    ExcessGreen,
-    ExcessBlue,
-    ExcessAlpha,
-    RedAtDeath,
-    GreenAtDeath,
-    BlueAtDeath,
-    AlphaAtDeath,
-    OrbitRadius,
-    OrbitRadiusAtDeath,
-    OrbitAngle,
-    OrbitSpeed,
-    GrowRate,
-    /// The age at which growth turns.
-    GrowTurn,
-}
-
-const ATTRS: usize = Attr::GrowTurn as usize + 1;
-
-/// A vector's three columns.
-pub type Axes = [Attr; 3];
-pub const POSITION: Axes = [Attr::X, Attr::Y, Attr::Z];
-pub const VELOCITY: Axes = [Attr::VelocityX, Attr::VelocityY, Attr::VelocityZ];
-pub const GRAVITY: Axes = [Attr::GravityX, Attr::GravityY, Attr::GravityZ];
-pub const CENTRE: Axes = [Attr::CentreX, Attr::CentreY, Attr::CentreZ];
-
-pub const EXCESS: [Attr; 4] =
-    [Attr::ExcessRed, Attr::ExcessGreen, Attr::ExcessBlue, Attr::ExcessAlpha];
-pub const COLOR_AT_DEATH: [Attr; 4] =
-    [Attr::RedAtDeath, Attr::GreenAtDeath, Attr::BlueAtDeath, Attr::AlphaAtDeath];
 
 /// Where a particle stands in a pool or a replicator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,13 +23,15 @@ pub struct Lineage {
     pub generation: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Block {
     pub len: usize,
     /// No death that is yet to come is before this.
     next_death: Time,
     /// No death at all is before this, so until then the deaths need not be read.
     pub first_death: Time,
+    /// No birth is after this, so from then on the births need not be read.
+    pub last_birth: Time,
     pub birth: Column<Time>,
     pub death: Column<Time>,
     /// The halves of each id. The high one is nearly always the same, and so takes no room.
@@ -107,78 +43,21 @@ pub struct Block {
     pub lineage: Column<Lineage>,
     /// sRGB at birth.
     pub color: Column<[u8; 4]>,
-    /// Collisions so far, or [`STUCK`].
+    /// Collisions so far, in a layer where anything depends on that, or [`STUCK`].
     pub hits: Column<u32>,
     pub hop: Column<Hop>,
     pub history: Column<[Vec3; HISTORY]>,
     pub wakes: Wakes,
     /// For each layer that trails this one, how far that trail has got.
     pub trails: Vec<Column<i64>>,
-    attrs: Attrs,
-}
-
-/// A column for each [`Attr`]. It has a name because so long an array has no default.
-struct Attrs([Column<f32>; ATTRS]);
-
-impl Default for Attrs {
-    fn default() -> Self {
-        Self(std::array::from_fn(|_| Column::default()))
-    }
+    /// The columns that the layer's plan names.
+    pub numbers: Vec<Column<f32>>,
 }
 
 /// In [`Block::hits`], a particle that will never move again.
 pub const STUCK: u32 = u32::MAX;
 
-impl Index<Attr> for Block {
-    type Output = Column<f32>;
-    #[inline(always)]
-    fn index(&self, attr: Attr) -> &Column<f32> {
-        &self.attrs.0[attr as usize]
-    }
-}
-
-impl IndexMut<Attr> for Block {
-    #[inline(always)]
-    fn index_mut(&mut self, attr: Attr) -> &mut Column<f32> {
-        &mut self.attrs.0[attr as usize]
-    }
-}
-
-/// Runs `$body` for each column of `$block`, with `$twin` the same column of `$other`.
-macro_rules! each_column {
-    ($block:ident $(, $other:ident)?, |$column:ident $(, $twin:ident)?| $body:expr) => {
-        each_column!(@one $block $(, $other)?, |$column $(, $twin)?| $body; birth death id_low id_high parent key lineage color hits hop history wakes);
-        each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; trails);
-        each_column!(@many $block $(, $other)?, |$column $(, $twin)?| $body; attrs.0);
-    };
-    (@one $block:ident, |$column:ident| $body:expr; $($field:ident)*) => {
-        $({ let $column = &mut $block.$field; $body; })*
-    };
-    (@one $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $($field:ident)*) => {
-        $({ let ($column, $twin) = (&mut $block.$field, &$other.$field); $body; })*
-    };
-    (@many $block:ident, |$column:ident| $body:expr; $($field:tt)*) => {
-        $block.$($field)*.iter_mut().for_each(|$column| $body)
-    };
-    (@many $block:ident, $other:ident, |$column:ident, $twin:ident| $body:expr; $($field:tt)*) => {
-        $block.$($field)*.iter_mut().zip(&$other.$($field)*).for_each(|($column, $twin)| $body)
-    };
-}
-
 impl Block {
-    #[inline(always)]
-    pub fn vector(&self, [x, y, z]: Axes, row: usize) -> Vec3 {
-        Vec3 { x: self[x].get(row), y: self[y].get(row), z: self[z].get(row) }
-    }
-
-    #[inline(always)]
-    pub fn set_vector(&mut self, axes: Axes, row: usize, value: Vec3) {
-        let len = self.len;
-        for (attr, part) in axes.into_iter().zip(value.to_array()) {
-            self[attr].set(len, row, part);
-        }
-    }
-
     #[inline(always)]
     pub fn is_alive(&self, row: usize, time: Time) -> bool {
         self.birth.get(row) <= time && time < self.death.get(row)
@@ -196,14 +75,45 @@ impl Block {
     }
 
     fn keep(&mut self, rows: &[u16]) {
-        each_column!(self, |column| column.keep(rows));
+        self.birth.keep(rows);
+        self.death.keep(rows);
+        self.id_low.keep(rows);
+        self.id_high.keep(rows);
+        self.parent.keep(rows);
+        self.key.keep(rows);
+        self.lineage.keep(rows);
+        self.color.keep(rows);
+        self.hits.keep(rows);
+        self.hop.keep(rows);
+        self.history.keep(rows);
+        self.wakes.keep(rows);
+        self.trails.iter_mut().for_each(|column| column.keep(rows));
+        self.numbers.iter_mut().for_each(|column| column.keep(rows));
         self.len = rows.len();
     }
 
     fn join(&mut self, other: &Self) {
-        let len = self.len;
-        each_column!(self, other, |column, twin| column.join(len, twin, other.len));
-        self.len += other.len;
+        let (len, more) = (self.len, other.len);
+        self.birth.join(len, &other.birth, more);
+        self.death.join(len, &other.death, more);
+        self.id_low.join(len, &other.id_low, more);
+        self.id_high.join(len, &other.id_high, more);
+        self.parent.join(len, &other.parent, more);
+        self.key.join(len, &other.key, more);
+        self.lineage.join(len, &other.lineage, more);
+        self.color.join(len, &other.color, more);
+        self.hits.join(len, &other.hits, more);
+        self.hop.join(len, &other.hop, more);
+        self.history.join(len, &other.history, more);
+        self.wakes.join(len, &other.wakes);
+        for (column, twin) in self.trails.iter_mut().zip(&other.trails) {
+            column.join(len, twin, more);
+        }
+        for (column, twin) in self.numbers.iter_mut().zip(&other.numbers) {
+            column.join(len, twin, more);
+        }
+        self.len += more;
+        self.last_birth = self.last_birth.max(other.last_birth);
         self.next_death = self.next_death.min(other.next_death);
         self.first_death = self.first_death.min(other.first_death);
     }
@@ -253,7 +163,7 @@ impl Row {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Store {
     pub blocks: Vec<Block>,
     spare: Vec<Block>,
@@ -301,17 +211,22 @@ impl Store {
     /// How many are alive at `time`.
     pub fn alive(&self, time: Time) -> usize {
         let count = |block: &Block| {
-            let born = block.birth.count(block.len, |birth| birth <= time);
+            let born = match block.last_birth <= time {
+                true => block.len,
+                false => block.birth.count(block.len, |birth| birth <= time),
+            };
             let has_dead = block.first_death <= time;
             born - if has_dead { block.death.count(block.len, |death| death <= time) } else { 0 }
         };
         self.blocks.iter().map(count).sum()
     }
 
-    /// Adds an empty block for a layer with this many trails.
-    pub fn grow(&mut self, trails: usize) {
+    /// Adds an empty block for a layer with this many columns of numbers, and trails.
+    pub fn grow(&mut self, numbers: usize, trails: usize) {
         let mut block = self.spare.pop().unwrap_or_default();
+        block.numbers.resize_with(numbers, Column::default);
         block.trails.resize_with(trails, Column::default);
+        block.last_birth = Time(i64::MIN);
         (block.next_death, block.first_death) = (Time::NEVER, Time::NEVER);
         self.blocks.push(block);
     }

@@ -3,7 +3,7 @@
 use super::{
     lens::Lens,
     look,
-    sheet::{Quad, Sheet},
+    writer::{ChunkWriter, Quad},
 };
 use crate::{
     raster::{Blend, Shape, Style, Texture},
@@ -27,6 +27,6 @@ pub fn style(dye: &Dye, fluid: &Fluid, mut cells: Vec<[f32; 4]>) -> Style {
     Style { shape: Shape::Sprite { cells: [texture].into(), snap: false }, blend }
 }
 
-pub fn draw(fluid: &Fluid, lens: Option<&Lens>, style: u32, sheet: &mut Sheet) {
-    sheet.quad(style, Quad::upright(lens, fluid.position, fluid.size, [1.0; 4]));
+pub fn draw(fluid: &Fluid, lens: Option<&Lens>, style: u32, writer: &mut ChunkWriter) {
+    writer.quad(style, Quad::upright(lens, fluid.position, fluid.size, [1.0; 4]));
 }

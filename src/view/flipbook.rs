@@ -6,10 +6,7 @@ use crate::{
     base::{memory, picture::Animation, random::pick, time::Time},
     raster::Texture,
     scene::{Duration, Spec, context::Image, draw::Sprite},
-    sim::{
-        sample::Sample,
-        store::{Attr, Block},
-    },
+    sim::sample::Sample,
 };
 use std::sync::Arc;
 
@@ -37,18 +34,11 @@ impl Flipbook {
         Ok(Self { textures: textures.into(), starts })
     }
 
-    /// Which texture the particle in `row`, at `index` of the sample, shows.
-    pub fn cell(
-        &self,
-        sprite: &Sprite,
-        block: &Block,
-        row: usize,
-        sample: &Sample,
-        index: usize,
-    ) -> u32 {
-        let which = pick(block[Attr::Variant].get(row), sprite.images.len());
+    /// Which texture the particle at `index` of the sample shows.
+    pub fn cell(&self, sprite: &Sprite, sample: &Sample, index: usize) -> u32 {
+        let which = pick(sample.variant[index], sprite.images.len());
         let (image, age) = (&sprite.images[which], sample.age[index]);
-        let (frames, first) = (sprite.frame_count(image), block[Attr::FirstFrame].get(row) as u32);
+        let (frames, first) = (sprite.frame_count(image), sample.first_frame[index] as u32);
         let within =
             |frame: u32| if sprite.looped { frame % frames } else { frame.min(frames - 1) };
         let played = match sprite.fps {

@@ -26,7 +26,7 @@ impl Footage {
         let Background::Picture(Backdrop { image: Some(image), .. }) = &view.spec.background else {
             return Ok(None);
         };
-        let wanted = frame_in_clip(image, view.spec, time);
+        let wanted = frame_in_clip(image, &view.spec, time);
         let Some(animation) = image.animation().filter(|_| wanted != self.shown) else {
             return Ok(None);
         };

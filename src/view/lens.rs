@@ -2,11 +2,11 @@
 
 use crate::{
     base::{
+        clock::Clock,
         math::{Vec3, sin_cos, turns, vec3},
         time::Time,
     },
     scene::Spec,
-    sim::Clock,
 };
 
 /// Nothing shows that is nearer than this share of the camera's distance.

@@ -9,10 +9,10 @@ mod lens;
 mod look;
 mod particles;
 mod ribbons;
-mod sheet;
 mod sorted;
 mod textures;
 mod tiles;
+mod writer;
 
 pub use footage::Footage;
 
@@ -34,17 +34,17 @@ use crate::{
 };
 use flipbook::Flipbook;
 use lens::Lens;
-use particles::Subject;
+use particles::LayerView;
 use rayon::prelude::*;
-use sheet::Sheet;
 use sorted::{Piece, Sorted};
 use std::ops::Range;
 use textures::Textures;
 use tiles::Legend;
+use writer::ChunkWriter;
 
 /// What stays the same in every picture of a scene at one scale.
-pub struct View<'a> {
-    spec: &'a Spec,
+pub struct View {
+    spec: Spec,
     scale: f32,
     styles: Vec<Style>,
     looks: Vec<Look>,
@@ -55,12 +55,13 @@ enum Look {
     Particles { first_style: u32, flipbook: Flipbook },
     Tiles(Legend),
     Dye,
+    Hidden,
 }
 
 /// What every part of one picture shares.
 struct Moment<'a> {
-    view: &'a View<'a>,
-    sim: &'a Sim<'a>,
+    view: &'a View,
+    sim: &'a Sim,
     time: Time,
     lens: Option<Lens>,
 }
@@ -80,12 +81,13 @@ pub struct Picture<'a> {
     sorted: Option<Sorted>,
 }
 
-impl<'a> View<'a> {
-    pub fn new(spec: &'a Spec, scale: f32) -> Result<Self> {
+impl View {
+    pub fn new(spec: &Spec, scale: f32) -> Result<Self> {
         let (mut styles, mut looks) = (Vec::new(), Vec::new());
         let textures = &mut Textures::new(spec.blend_space);
         for layer in &spec.layers {
             looks.push(match (layer.particles(), &layer.content) {
+                _ if !layer.is_drawn() => Look::Hidden,
                 (Some(Particles { draw, .. }), _) => {
                     let flipbook = match &draw.shape {
                         Shape::Sprite(sprite) => Flipbook::new(sprite, textures)?,
@@ -99,7 +101,7 @@ impl<'a> View<'a> {
                 _ => Look::Dye,
             });
         }
-        Ok(Self { spec, scale, styles, looks })
+        Ok(Self { spec: spec.clone(), scale, styles, looks })
     }
 
     /// With the background as it is in the clip's first frame. [`Footage`] follows it from there.
@@ -120,11 +122,9 @@ impl<'a> View<'a> {
 
     /// The axes along which the picture repeats, since all that is drawn wraps.
     pub fn tiling(&self) -> [bool; 2] {
-        let wraps = self.spec.layers.iter().filter_map(|layer| match layer.particles() {
-            Some(Particles { draw, .. }) if matches!(draw.shape, Shape::None) => None,
-            Some(particles) if layer.bolt().is_none() => Some(particles.wrap.as_ref()),
-            _ => Some(None),
-        });
+        let drawn = self.spec.layers.iter().filter(|layer| layer.is_drawn());
+        let wraps =
+            drawn.map(|layer| layer.particles().and_then(|particles| particles.wrap.as_ref()));
         let axes = wraps.map(|wrap| match wrap.filter(|_| self.spec.camera.is_none()) {
             Some(Wrap::Both) => [true, true],
             Some(Wrap::X) => [true, false],
@@ -135,9 +135,9 @@ impl<'a> View<'a> {
     }
 
     /// `time` must be within the simulation's current tick.
-    pub fn picture(&'a self, sim: &'a Sim, time: Time) -> Result<Picture<'a>, Exhausted> {
+    pub fn picture<'a>(&'a self, sim: &'a Sim, time: Time) -> Result<Picture<'a>, Exhausted> {
         let moment =
-            Moment { view: self, sim, time, lens: Lens::new(self.spec, &sim.tick.clock, time) };
+            Moment { view: self, sim, time, lens: Lens::new(&self.spec, &sim.tick.clock, time) };
         let (mut styles, mut parts) = (self.styles.clone(), Vec::new());
         for (layer, look) in self.looks.iter().enumerate() {
             let style = match look {
@@ -145,7 +145,7 @@ impl<'a> View<'a> {
                 _ => styles.len() as u32,
             };
             match (&self.spec.layers[layer].content, sim.system(layer), look) {
-                (_, Some(system), _) if matches!(system.layer.draw.shape, Shape::None) => {}
+                (.., Look::Hidden) => {}
                 (_, Some(system), _) => {
                     let (mut start, mut rows, first) = (0, 0, parts.len());
                     for (index, block) in system.store.blocks.iter().enumerate() {
@@ -160,7 +160,8 @@ impl<'a> View<'a> {
                         style,
                         blocks: start..system.store.blocks.len(),
                     }));
-                    if system.layer.draw.newest_behind {
+                    if self.spec.layers[layer].particles().is_some_and(|all| all.draw.newest_behind)
+                    {
                         parts[first..].reverse();
                     }
                 }
@@ -183,7 +184,7 @@ impl<'a> View<'a> {
         let sorted = needs_sort.then(|| {
             let drawn =
                 parts.par_iter().map_init(<(Chunk, Vec<f32>)>::default, |(chunk, depths), part| {
-                    sheet::clear(chunk);
+                    writer::clear(chunk);
                     depths.clear();
                     moment.draw(part, chunk, Some(depths));
                     Piece::new(chunk, depths)
@@ -196,24 +197,25 @@ impl<'a> View<'a> {
 
 impl Moment<'_> {
     fn draw(&self, part: &Part, chunk: &mut Chunk, depths: Option<&mut Vec<f32>>) {
-        let (spec, lens) = (self.view.spec, self.lens.as_ref());
-        let sheet = &mut Sheet { chunk, scale: self.view.scale, depths };
+        let (spec, lens) = (&self.view.spec, self.lens.as_ref());
+        let writer = &mut ChunkWriter { chunk, scale: self.view.scale, depths };
         if let Some(system) = self.sim.system(part.layer)
             && let Look::Particles { flipbook, .. } = &self.view.looks[part.layer]
+            && let Some(Particles { draw, .. }) = spec.layers[part.layer].particles()
         {
-            let subject = Subject { moment: self, system, style: part.style, flipbook };
+            let layer = LayerView { moment: self, system, draw, style: part.style, flipbook };
             simd::widest(
                 #[inline(always)]
-                || subject.draw(&system.store.blocks[part.blocks.clone()], sheet),
+                || layer.draw(&system.store.blocks[part.blocks.clone()], writer),
             );
-            if system.layer.draw.newest_behind {
-                sheet.reverse();
+            if draw.newest_behind {
+                writer.reverse();
             }
             return;
         }
         match &spec.layers[part.layer].content {
-            Content::Dye(dye) => dye::draw(&spec.fluids.0[dye.fluid.0], lens, part.style, sheet),
-            Content::Tiles(tiles) => tiles::draw(tiles, self, part.style, sheet),
+            Content::Dye(dye) => dye::draw(&spec.fluids.0[dye.fluid.0], lens, part.style, writer),
+            Content::Tiles(tiles) => tiles::draw(tiles, self, part.style, writer),
             Content::Particles(_) | Content::Bolt(_) => unreachable!("these have systems"),
         }
     }
@@ -229,7 +231,7 @@ impl Primitives for Picture<'_> {
     }
 
     fn fill(&self, index: usize, chunk: &mut Chunk) {
-        sheet::clear(chunk);
+        writer::clear(chunk);
         match &self.sorted {
             Some(sorted) => sorted.fill(index, chunk),
             None => self.moment.draw(&self.parts[index], chunk, None),

@@ -4,19 +4,17 @@ use super::{
     Moment,
     flipbook::Flipbook,
     ribbons,
-    sheet::{Quad, Sheet, Turns, wrap_shifts},
+    writer::{ChunkWriter, Quad, Turns, wrap_shifts},
 };
 use crate::{
-    base::{
-        color::{BlendSpace, srgb_to_linear_quickly},
-        math::{Vec3, sin_cos, turns, vec3},
-    },
+    base::math::{Vec3, vec3},
+    formula::LANES,
     raster::Texture,
-    scene::draw::Shape,
+    scene::draw::{Draw, Shape},
     sim::{
         System,
-        sample::{Lane, SAMPLE, Sample, sample_ranges},
-        store::{Attr, Block},
+        sample::{Sample, sample_ranges},
+        store::Block,
     },
 };
 
@@ -25,56 +23,45 @@ use crate::{
 const PASSING: f32 = 0.25;
 
 /// One layer's particles at one moment.
-pub struct Subject<'a> {
+pub struct LayerView<'a> {
     pub moment: &'a Moment<'a>,
-    pub system: &'a System<'a>,
+    pub system: &'a System,
+    pub draw: &'a Draw,
     /// The index of the layer's first style.
     pub style: u32,
     pub flipbook: &'a Flipbook,
 }
 
-impl Subject<'_> {
+impl LayerView<'_> {
     #[inline(always)]
-    pub fn draw(&self, blocks: &[Block], sheet: &mut Sheet) {
-        let (draw, moment) = (&self.system.layer.draw, self.moment);
+    pub fn draw(&self, blocks: &[Block], writer: &mut ChunkWriter) {
+        let (draw, moment) = (self.draw, self.moment);
         let mut sample = Sample::default();
-        let mut turns = Turns {
-            height: [0.0; SAMPLE],
-            cos: [1.0; SAMPLE],
-            sin: [0.0; SAMPLE],
-            cell: [0; SAMPLE],
-        };
-        let is_round = !draw.shape.turns(draw.is_oval()) && !matches!(draw.shape, Shape::Square(_));
+        let mut turns =
+            Turns { height: [0.0; LANES], cos: [1.0; LANES], sin: [0.0; LANES], cell: [0; LANES] };
+        let is_round = draw.is_round();
         for block in blocks {
             for rows in sample_ranges(block) {
-                sample.take(self.system, block, rows, moment.time, &moment.sim.tick);
-                self.light(&mut sample);
-                if self.system.bolt.is_some() || matches!(draw.shape, Shape::Ribbon(_)) {
-                    ribbons::draw(self, block, &sample, sheet);
+                sample.read(
+                    &self.system.plan().picture,
+                    self.system,
+                    block,
+                    rows,
+                    moment.time,
+                    &moment.sim.tick,
+                );
+                if self.system.plan().bolts.is_some() || matches!(draw.shape, Shape::Ribbon(_)) {
+                    ribbons::draw(self, block, &sample, writer);
                     continue;
                 }
                 self.project(&mut sample);
                 if is_round {
                     turns.height = sample.size;
                 } else {
-                    self.shape_boxes(block, &mut sample, &mut turns);
+                    self.shape_boxes(&mut sample, &mut turns);
                 }
                 self.place(&mut sample, &mut turns);
-                self.write(&sample, (!is_round).then_some(&turns), sheet);
-            }
-        }
-    }
-
-    /// Brings the colours into the blend space.
-    #[inline(always)]
-    fn light(&self, sample: &mut Sample) {
-        let (len, intensity) = (sample.rows.len(), self.system.layer.draw.intensity);
-        for lane in &mut sample.color[..3] {
-            match self.moment.view.spec.blend_space {
-                BlendSpace::Linear => lane[..len]
-                    .iter_mut()
-                    .for_each(|value| *value = srgb_to_linear_quickly(*value) * intensity),
-                BlendSpace::Srgb => lane[..len].iter_mut().for_each(|value| *value *= intensity),
+                self.write(&sample, (!is_round).then_some(&turns), writer);
             }
         }
     }
@@ -83,17 +70,17 @@ impl Subject<'_> {
     #[inline(always)]
     fn project(&self, sample: &mut Sample) {
         let Some(lens) = &self.moment.lens else { return };
-        let draw = &self.system.layer.draw;
+        let draw = self.draw;
         let is_streak = matches!(draw.shape, Shape::Streak);
         let ([x, y, z], [vx, vy, vz]) = (&mut sample.position, &mut sample.velocity);
-        for i in 0..sample.rows.len().min(SAMPLE) {
+        for i in 0..sample.rows.len().min(LANES) {
             let (point, velocity) = (vec3(x[i], y[i], z[i]), vec3(vx[i], vy[i], vz[i]));
-            let mut seen = lens.see(point);
-            let (mut crossing, step) = (lens.velocity(seen, velocity), velocity * draw.stretch);
-            if draw.stretch > 0.0 && seen.scale > 0.0 && lens.nearing(seen, step) > PASSING {
+            let (mut seen, stretch) = (lens.see(point), sample.stretch[i]);
+            let (mut crossing, step) = (lens.velocity(seen, velocity), velocity * stretch);
+            if stretch > 0.0 && seen.scale > 0.0 && lens.nearing(seen, step) > PASSING {
                 let head = if is_streak { point } else { point + step * 0.5 };
                 if let Some([(tail, _), (head, _)]) = lens.see_line(head - step, head) {
-                    crossing = (head.point - tail.point).flat() * (1.0 / draw.stretch);
+                    crossing = (head.point - tail.point).flat() * (1.0 / stretch);
                     if !is_streak {
                         seen.point = Vec3 { z: seen.point.z, ..(head.point + tail.point) * 0.5 };
                     }
@@ -108,34 +95,25 @@ impl Subject<'_> {
 
     /// Sets each box's height, angle and texture, and makes the sample's size its width.
     #[inline(always)]
-    fn shape_boxes(&self, block: &Block, sample: &mut Sample, out: &mut Turns) {
-        let (draw, len) = (&self.system.layer.draw, sample.rows.len().min(SAMPLE));
-        let (mut a, mut b): (Lane, Lane) = ([0.0; SAMPLE], [0.0; SAMPLE]);
-        sample.read(block, Attr::Rotation, &mut a);
-        sample.read(block, Attr::Spin, &mut b);
-        let gain = 0.5 * self.system.layer.spin_acceleration;
+    fn shape_boxes(&self, sample: &mut Sample, out: &mut Turns) {
+        let (draw, len) = (self.draw, sample.rows.len().min(LANES));
+        (out.cos, out.sin) = (sample.cos, sample.sin);
         for i in 0..len {
-            let age = sample.age[i];
-            (out.sin[i], out.cos[i]) = sin_cos(turns(a[i] + (b[i] + gain * age) * age));
-            out.height[i] = sample.size[i] * draw.aspect;
+            out.height[i] = sample.size[i] * sample.aspect[i];
         }
         if let Shape::Sprite(sprite) = &draw.shape {
             let textures = &self.flipbook.textures[..];
             if let [only] = textures {
                 out.height.iter_mut().for_each(|height| *height *= aspect(only));
             } else {
-                for (i, row) in sample.living() {
-                    out.cell[i] = self.flipbook.cell(sprite, block, row, sample, i);
+                for (i, _) in sample.living() {
+                    out.cell[i] = self.flipbook.cell(sprite, sample, i);
                     out.height[i] *= aspect(&textures[out.cell[i] as usize]);
                 }
             }
         }
-        if draw.tumble.is_some() {
-            sample.read(block, Attr::Tumble, &mut a);
-            sample.read(block, Attr::Phase, &mut b);
-            for i in 0..len {
-                out.height[i] *= sin_cos(b[i] + turns(a[i] * sample.age[i])).1.abs();
-            }
+        for i in 0..len {
+            out.height[i] *= sample.squash[i];
         }
         if draw.align {
             // A streak's head is on the position; anything else stretches both ways.
@@ -144,7 +122,7 @@ impl Subject<'_> {
                 let velocity = vec3(sample.velocity[0][i], sample.velocity[1][i], 0.0);
                 let axis = vec3(out.cos[i], out.sin[i], 0.0).turned(velocity.unit_or(Vec3::RIGHT));
                 let extra =
-                    if sample.size[i] > 0.0 { velocity.length() * draw.stretch } else { 0.0 };
+                    if sample.size[i] > 0.0 { velocity.length() * sample.stretch[i] } else { 0.0 };
                 (out.cos[i], out.sin[i]) = (axis.x, axis.y);
                 sample.size[i] += extra;
                 sample.position[0][i] -= axis.x * extra * lag;
@@ -156,7 +134,7 @@ impl Subject<'_> {
     /// Turns positions into centres by the anchor, snaps them, and gives the dead no size.
     #[inline(always)]
     fn place(&self, sample: &mut Sample, turns: &mut Turns) {
-        let (draw, len) = (&self.system.layer.draw, sample.rows.len().min(SAMPLE));
+        let (draw, len) = (self.draw, sample.rows.len().min(LANES));
         let (snap, border) = match &draw.shape {
             Shape::Square(square) => {
                 (square.snap, square.stroke.filter(|_| square.stroke_outside).unwrap_or(0.0))
@@ -190,10 +168,10 @@ impl Subject<'_> {
     }
 
     #[inline(always)]
-    fn write(&self, sample: &Sample, turns: Option<&Turns>, sheet: &mut Sheet) {
+    fn write(&self, sample: &Sample, turns: Option<&Turns>, writer: &mut ChunkWriter) {
         let wrap = self.wrap();
         if wrap == [0.0; 2] {
-            return sheet.rows(
+            return writer.rows(
                 self.style,
                 sample.rows.len(),
                 &sample.position,
@@ -208,7 +186,7 @@ impl Subject<'_> {
                 (turns.height[i], vec3(turns.cos[i], turns.sin[i], 0.0), turns.cell[i])
             });
             for shift in wrap_shifts(wrap, centre, (width + height) / 2.0 + 2.0, 1) {
-                sheet.quad(
+                writer.quad(
                     self.style,
                     Quad {
                         centre: centre + shift,
@@ -225,7 +203,7 @@ impl Subject<'_> {
 
     /// The lengths at which the picture repeats. Through a lens it does not.
     pub fn wrap(&self) -> [f32; 2] {
-        if self.moment.lens.is_some() { [0.0; 2] } else { self.system.motion.wrap }
+        if self.moment.lens.is_some() { [0.0; 2] } else { self.system.plan().wrap }
     }
 }
 

@@ -2,24 +2,26 @@
 
 use super::{
     lens::{Seen, see},
-    particles::Subject,
-    sheet::{Quad, Sheet, wrap_shifts},
+    particles::LayerView,
+    writer::{ChunkWriter, Quad, wrap_shifts},
 };
 use crate::{
     base::{
         math::{Vec3, lerp},
         memory::Exhausted,
     },
+    plan::Bolts,
     raster::RibbonPoint,
     scene::{
         bolt::BoltRules,
         draw::{Ribbon, Shape},
     },
     sim::{
+        Surveyor,
         bolt::Strand,
         sample::Sample,
         store::Block,
-        wake::{Trail, Waypoint},
+        trail::{Trail, Waypoint},
     },
 };
 
@@ -41,36 +43,46 @@ struct Knot {
 struct Ink {
     size: f32,
     color: [f32; 4],
+    intensity: f32,
+    aspect: f32,
     cell: u32,
 }
 
-pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet) {
-    let (system, moment) = (subject.system, subject.moment);
-    let shape = &system.layer.draw.shape;
+pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut ChunkWriter) {
+    let (system, moment) = (layer.system, layer.moment);
+    let shape = &layer.draw.shape;
     let ribbon = if let Shape::Ribbon(ribbon) = shape { Some(ribbon) } else { None };
     let (mut wake, mut spare, mut knots) = (Vec::new(), Vec::new(), Vec::new());
+    let mut surveyor = Surveyor::default();
     for (index, row) in sample.living() {
-        if sheet.chunk.is_cut_short {
+        if writer.chunk.is_cut_short {
             return;
         }
         let cell = if let Shape::Sprite(sprite) = shape {
-            subject.flipbook.cell(sprite, block, row, sample, index)
+            layer.flipbook.cell(sprite, sample, index)
         } else {
             0
         };
-        let ink = Ink { size: sample.size[index], color: sample.color_of(index), cell };
-        if let Some(rules) = system.bolt {
+        let ink = Ink {
+            size: sample.size[index],
+            color: sample.color_of(index),
+            intensity: sample.intensity[index],
+            aspect: sample.aspect[index],
+            cell,
+        };
+        if let Some(Bolts { rules, .. }) = &system.plan().bolts {
             for knots in bolt_knots(rules, ribbon, &system.strands(block, row, sample.point(index)))
             {
                 match ribbon {
-                    Some(ribbon) => stroke(subject, ribbon, &knots, ink, sheet),
-                    None => segments(subject, rules, &knots, ink, sheet),
+                    Some(ribbon) => stroke(layer, ribbon, &knots, ink, writer),
+                    None => segments(layer, rules, &knots, ink, writer),
                 }
             }
         } else if let Some(ribbon) = ribbon {
-            let trail = system.trail(block, row, moment.time, ribbon.duration, &moment.sim.tick);
-            if follow(subject, &trail, &mut wake, &mut spare).is_err() {
-                sheet.chunk.is_cut_short = true;
+            let path = sample.path(system, block, index, &moment.sim.tick);
+            let trail = Trail::new(path, moment.time, ribbon.duration, &mut surveyor);
+            if follow(layer, trail, &mut wake, &mut spare).is_err() {
+                writer.chunk.is_cut_short = true;
                 return;
             }
             let knot = |&(point, share): &Waypoint| Knot {
@@ -81,14 +93,14 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
             let head = wake[0].0;
             let length =
                 wake.iter().fold(0.0, |most, (point, _)| (*point - head).length().max(most));
-            let shifts = wrap_shifts(subject.wrap(), head, length + ink.size, LAPS);
-            let shows = reaches_canvas(&wake, subject.wrap(), ink.size + 4.0 / moment.view.scale);
+            let shifts = wrap_shifts(layer.wrap(), head, length + ink.size, LAPS);
+            let shows = reaches_canvas(&wake, layer.wrap(), ink.size + 4.0 / moment.view.scale);
             for shift in shifts.filter(shows) {
                 knots.clear();
                 knots.extend(
                     wake.iter().map(knot).map(|knot| Knot { point: knot.point + shift, ..knot }),
                 );
-                stroke(subject, ribbon, &knots, ink, sheet);
+                stroke(layer, ribbon, &knots, ink, writer);
             }
         }
     }
@@ -96,12 +108,12 @@ pub fn draw(subject: &Subject, block: &Block, sample: &Sample, sheet: &mut Sheet
 
 /// Lists the points of a ribbon: the few of a sketch, unless that strays from the path.
 fn follow(
-    subject: &Subject,
-    trail: &Trail,
+    layer: &LayerView,
+    trail: Trail,
     out: &mut Vec<Waypoint>,
     traced: &mut Vec<Waypoint>,
 ) -> Result<(), Exhausted> {
-    let (lens, scale) = (subject.moment.lens.as_ref(), subject.moment.view.scale);
+    let (lens, scale) = (layer.moment.lens.as_ref(), layer.moment.view.scale);
     trail.sketch(out);
     let zoom = out.iter().fold(0.0, |most, &(point, _)| see(lens, point).scale.max(most));
     trail.trace(0.5 * STRAY / (zoom * scale), traced)?;
@@ -171,8 +183,8 @@ fn bolt_knots(rules: &BoltRules, ribbon: Option<&Ribbon>, strands: &[Strand]) ->
     lines
 }
 
-fn stroke(subject: &Subject, ribbon: &Ribbon, knots: &[Knot], ink: Ink, sheet: &mut Sheet) {
-    let (lens, space) = (subject.moment.lens.as_ref(), subject.moment.view.spec.blend_space);
+fn stroke(layer: &LayerView, ribbon: &Ribbon, knots: &[Knot], ink: Ink, writer: &mut ChunkWriter) {
+    let (lens, space) = (layer.moment.lens.as_ref(), layer.moment.view.spec.blend_space);
     let depth = see(lens, knots[0].point).point.z;
     let mut band = |style: u32, width: f32, [r, g, b, a]: [f32; 4]| {
         let point = |seen: Seen, size: f32, opacity: f32| RibbonPoint {
@@ -184,7 +196,7 @@ fn stroke(subject: &Subject, ribbon: &Ribbon, knots: &[Knot], ink: Ink, sheet: &
         let whole = |knot: &Knot| point(see(lens, knot.point), knot.size, knot.opacity);
         let shows = |knot: &Knot| see(lens, knot.point).scale > 0.0;
         let Some(lens) = lens.filter(|_| !knots.iter().all(shows)) else {
-            return sheet.ribbon(style, depth, knots.iter().map(whole));
+            return writer.ribbon(style, depth, knots.iter().map(whole));
         };
         // Each stretch in front of the camera is a ribbon of its own.
         let mut points = Vec::new();
@@ -196,17 +208,16 @@ fn stroke(subject: &Subject, ribbon: &Ribbon, knots: &[Knot], ink: Ink, sheet: &
             });
             points.extend(&ends[usize::from(!points.is_empty())..]);
             if !shows(&to) {
-                sheet.ribbon(style, depth, points.drain(..));
+                writer.ribbon(style, depth, points.drain(..));
             }
         }
-        sheet.ribbon(style, depth, points.into_iter());
+        writer.ribbon(style, depth, points.into_iter());
     };
-    band(subject.style, ink.size, ink.color);
+    band(layer.style, ink.size, ink.color);
     if ribbon.core > 0.0 {
-        let ([r, g, b, a], intensity) =
-            (space.color(ribbon.core_color), subject.system.layer.draw.intensity);
+        let ([r, g, b, a], intensity) = (space.color(ribbon.core_color), ink.intensity);
         band(
-            subject.style + 1,
+            layer.style + 1,
             ink.size * ribbon.core,
             [r * intensity, g * intensity, b * intensity, a * ink.color[3]],
         );
@@ -215,8 +226,14 @@ fn stroke(subject: &Subject, ribbon: &Ribbon, knots: &[Knot], ink: Ink, sheet: &
 
 /// One billboard for each segment, centred on its start and pointing at its end. A picture whose
 /// line runs from its centre to the right therefore reaches the next point at a scale of 2.
-fn segments(subject: &Subject, rules: &BoltRules, knots: &[Knot], ink: Ink, sheet: &mut Sheet) {
-    let lens = subject.moment.lens.as_ref();
+fn segments(
+    layer: &LayerView,
+    rules: &BoltRules,
+    knots: &[Knot],
+    ink: Ink,
+    writer: &mut ChunkWriter,
+) {
+    let lens = layer.moment.lens.as_ref();
     for pair in knots.windows(2) {
         let [from, to] = [pair[0], pair[1]].map(|knot| see(lens, knot.point));
         let (step, [r, g, b, a]) = ((to.point - from.point).flat(), ink.color);
@@ -224,12 +241,12 @@ fn segments(subject: &Subject, rules: &BoltRules, knots: &[Knot], ink: Ink, shee
             let quad = Quad {
                 centre: from.point,
                 width: step.length() * rules.segment_scale,
-                height: ink.size * pair[0].size * from.scale * subject.system.layer.draw.aspect,
+                height: ink.size * pair[0].size * from.scale * ink.aspect,
                 axis: step.unit_or(Vec3::RIGHT),
                 color: [r, g, b, a * pair[0].opacity],
                 cell: ink.cell,
             };
-            sheet.quad(subject.style, quad);
+            writer.quad(layer.style, quad);
         }
     }
 }

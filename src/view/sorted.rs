@@ -3,7 +3,7 @@
 //! This alone holds the whole list, and reads it out of order. So it keeps rows and not columns,
 //! which makes each one a single miss of the cache, and keeps them small.
 
-use super::sheet::close_rows;
+use super::writer::close_rows;
 use crate::{
     base::{
         cache_lines::prefetch,

@@ -4,8 +4,8 @@ use super::{
     Moment,
     flipbook::frame_in_clip,
     lens::Lens,
-    sheet::{Quad, Sheet},
     textures::Textures,
+    writer::{ChunkWriter, Quad},
 };
 use crate::{
     Result,
@@ -39,7 +39,7 @@ impl Legend {
         let shown = tiles.legend.0.values().map(|tile| {
             tile.image
                 .as_ref()
-                .map_or(0, |image| frame_in_clip(image, moment.view.spec, moment.time))
+                .map_or(0, |image| frame_in_clip(image, &moment.view.spec, moment.time))
         });
         let frames = self.0.iter().zip([0].into_iter().chain(shown));
         let cells = frames.map(|(frames, shown)| frames[shown as usize].clone()).collect();
@@ -80,7 +80,7 @@ fn tesserae(tiles: &Tiles) -> impl Iterator<Item = Tessera> {
     })
 }
 
-pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, sheet: &mut Sheet) {
+pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, writer: &mut ChunkWriter) {
     let (map, space) = (map(tiles), moment.view.spec.blend_space);
     let colors = [Srgba([0.5, 0.5, 0.5, 1.0])].into_iter();
     let colors = colors.chain(tiles.legend.0.values().map(|tile| tile.color));
@@ -92,7 +92,7 @@ pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, sheet: &mut Sheet) {
         let color = colors[cell as usize];
         let quad = Quad::upright(moment.lens.as_ref(), at([0.5; 2]), [map.tile_size; 2], color);
         let Some(lens) = slanted(moment) else {
-            sheet.quad(style, Quad { cell, ..quad });
+            writer.quad(style, Quad { cell, ..quad });
             continue;
         };
         let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(at);
@@ -100,8 +100,9 @@ pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, sheet: &mut Sheet) {
         if let Some([least, most]) = bounds(lens, corners, canvas) {
             let centre = Vec3 { z: quad.centre.z, ..(least + most) * 0.5 };
             // A pixel to spare on each side, since the rasterizer decides whose each pixel is.
-            let [width, height, _] = (most - least).to_array().map(|side| side + 2.0 / sheet.scale);
-            sheet.quad(style, Quad { centre, width, height, cell: number, ..quad });
+            let [width, height, _] =
+                (most - least).to_array().map(|side| side + 2.0 / writer.scale);
+            writer.quad(style, Quad { centre, width, height, cell: number, ..quad });
         }
     }
 }

@@ -17,10 +17,6 @@ pub struct Draws(pub [[f32; GROUP]; 8]);
 
 impl Draws {
     pub const ZERO: Self = Self([[0.0; GROUP]; 8]);
-
-    pub fn page(&self, row: usize) -> [f32; 8] {
-        self.0.each_ref().map(|draws| draws[row])
-    }
 }
 
 /// A list of addresses, as columns.

@@ -3,7 +3,7 @@
 //! Scenes rely on these values for ever, so each step is written down here and pinned by tests.
 //!
 //! - The ChaCha8 key is the scene's seed, then the FNV-1a hash of the layer's seed text (both 64
-//!   bits, little-endian), then 16 zero bytes.
+//!   bits, little-endian), then a [`Slot`]'s salt in the same way, then 8 zero bytes.
 //! - The stream is the particle's family: for a child, its parent's [`Address::key`]; 0 for a
 //!   rate, 1 for a burst and 2 for births by distance; the generation in a pool or a replicator.
 //! - A property is a fixed word of a page of eight, at word `page × 2^60 + ordinal × 8`. A layer
@@ -42,7 +42,7 @@ fn scramble(value: u64) -> u64 {
 }
 
 /// A group of eight properties. The numbers are part of every address: add, but never change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Page {
     Common = 0,
     Vectors = 1,
@@ -58,6 +58,31 @@ pub enum Page {
     Bolt = 9,
     Noise = 10,
     Creep = 11,
+}
+
+/// Which of a particle's draws one is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    /// 0 for a property that has a word on one of the pages. Any other has a page to itself.
+    pub salt: u64,
+    pub page: Page,
+    pub word: u8,
+}
+
+impl Slot {
+    pub const fn on(page: Page, word: u8) -> Self {
+        Self { salt: 0, page, word }
+    }
+
+    /// The first word of the page that belongs to a hash.
+    pub fn hashed(hash: u64) -> Self {
+        Self { salt: hash.max(1), page: Page::Common, word: 0 }
+    }
+
+    /// A later word of its page, such as a vector takes for y and z.
+    pub fn after(self, words: u8) -> Self {
+        Self { word: (self.word + words) % 8, ..self }
+    }
 }
 
 fn uniform(word: u32) -> f32 {
@@ -89,6 +114,19 @@ impl Dice {
         Self { generator: ChaCha8Rng::from_seed(key), key: words }
     }
 
+    /// One draw, on its own.
+    pub fn draw(&self, Slot { salt, page, word }: Slot, address: Address) -> f32 {
+        let key = self.salted(salt);
+        let seed = key.map(u32::to_le_bytes).as_flattened().try_into().expect("32 bytes");
+        Self { generator: ChaCha8Rng::from_seed(seed), key }.roll(page, address)[usize::from(word)]
+    }
+
+    fn salted(&self, salt: u64) -> [u32; 8] {
+        let mut key = self.key;
+        (key[4], key[5]) = (salt as u32, (salt >> 32) as u32);
+        key
+    }
+
     pub fn roll(&self, page: Page, address: Address) -> [f32; 8] {
         self.pages(page, address).next().expect("a stream has no end")
     }
@@ -104,9 +142,9 @@ impl Dice {
             .skip(first.ordinal as usize % 2)
     }
 
-    /// [`Self::roll`] for each of the first `count` addresses.
-    pub fn roll_all(&self, page: Page, addresses: &Addresses, count: usize, out: &mut Draws) {
-        lanes::draw(&self.key, page as u32, addresses, count, out);
+    /// The whole page of a slot, for each of the first `count` addresses.
+    pub fn roll_all(&self, slot: Slot, addresses: &Addresses, count: usize, out: &mut Draws) {
+        lanes::draw(&self.salted(slot.salt), slot.page as u32, addresses, count, out);
     }
 }
 
@@ -133,9 +171,11 @@ mod tests {
                 };
                 addresses.set(row as usize, Address { family, ordinal });
             }
-            dice.roll_all(page, &addresses, count as usize, &mut draws);
-            for row in 0..count as usize {
-                assert_eq!(draws.page(row), dice.roll(page, addresses.get(row)), "case {case}");
+            let slot = Slot { salt: random.next_u64() * (case as u64 / 7 % 2), page, word: 0 };
+            dice.roll_all(slot, &addresses, count as usize, &mut draws);
+            for (row, word) in (0..count as usize).zip((0..8).cycle()) {
+                let alone = dice.draw(slot.after(word), addresses.get(row));
+                assert_eq!(draws.0[usize::from(word)][row], alone, "case {case}");
             }
         }
     }

@@ -189,7 +189,7 @@ fn random_formulas_agree_with_a_plain_evaluator_at_every_level() {
         let formula = Expression::parse(&text, &mut Columns).expect(&text);
         let mut graph = Graph::default();
         let inputs = [0, 1, 2].map(|column| graph.input(column));
-        let outputs = formula.inline(&mut graph, 0, &|column| inputs[column]);
+        let outputs = formula.inline(&mut graph, 0, &|column| inputs[column], &|_| false);
         let program = graph.compile(&outputs);
         let ranges = [(-3.0, 3.0), (0.0, 1.0), (0.5, 4.0)];
         let columns = ranges.map(|(least, most)| [(); ROWS].map(|()| dice.between(least, most)));

@@ -81,6 +81,7 @@ impl Obstacle {
 }
 
 /// 1 where there is fluid and 0 elsewhere: as factors, they keep branches out of the loops.
+#[derive(Clone)]
 pub struct Openings {
     pub cells: Vec<f32>,
     /// Each cell's left face, and its top face.

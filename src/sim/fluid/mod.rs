@@ -2,11 +2,12 @@
 //!
 //! Takes a [`Config`] and, at each step, [`Splat`]s. Gives velocities, tracers' paths and dye.
 //! Lengths are cells and times are seconds; the box is `[0, w] × [0, h]`, and y grows downward.
-//! It knows nothing of scenes, particles or pixels.
+//! It knows nothing of scenes, particles or pixels: a [`Domain`] places it on the canvas.
 
 mod advect;
 mod boundary;
 mod diffuse;
+mod domain;
 mod forces;
 mod grid;
 mod multigrid;
@@ -16,6 +17,7 @@ mod tests;
 mod tracer;
 
 pub use boundary::{Obstacle, Wall};
+pub use domain::Domain;
 pub use forces::Splat;
 
 use advect::{Advection, Site};
@@ -48,6 +50,7 @@ pub struct Config {
 }
 
 /// A fluid's state, with all the room that a step needs.
+#[derive(Clone)]
 pub struct Fluid {
     config: Config,
     grid: Grid,

@@ -11,6 +11,7 @@ use super::grid::{Grid, Row};
 const SWEEPS: [f32; 2] = [0.5617, 1.3895];
 
 /// The negative Laplacian of one level, with no flow through closed faces.
+#[derive(Clone)]
 pub struct Laplacian {
     pub grid: Grid,
     pub faces: [Vec<f32>; 2],
@@ -68,6 +69,7 @@ impl Laplacian {
 }
 
 /// One grid of the hierarchy. The caller fills the finest level's `source` and reads its `answer`.
+#[derive(Clone)]
 pub struct Level {
     pub laplacian: Laplacian,
     pub source: Vec<f32>,

@@ -16,6 +16,7 @@ const ROUNDING: f32 = 2.5e-7;
 /// An open box takes about 4 rounds at any size, and a maze of thin walls some tens.
 const MOST_ROUNDS: usize = 200;
 
+#[derive(Clone)]
 pub struct Projection {
     levels: Vec<Level>,
     direction: Vec<f32>,

@@ -6,13 +6,15 @@ use crate::{
         math::{Vec3, clamp, lerp, vec3},
         time::Time,
     },
+    plan::Plan,
     scene::{self, collider::Collider},
     sim::fluid::{Config, Fluid, Obstacle, Splat, Wall},
 };
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-pub struct Tank<'a> {
-    pub spec: &'a scene::fluid::Fluid,
+#[derive(Clone)]
+pub struct Domain {
+    spec: Arc<scene::fluid::Fluid>,
     fluid: Fluid,
     space: BlendSpace,
     names: scene::SceneNames,
@@ -24,8 +26,8 @@ pub struct Tank<'a> {
     dye_before: Vec<[f32; 4]>,
 }
 
-impl<'a> Tank<'a> {
-    pub fn new(spec: &'a scene::fluid::Fluid, scene: &scene::Spec) -> Self {
+impl Domain {
+    pub fn new(spec: Arc<scene::fluid::Fluid>, plan: &Plan) -> Self {
         let cell = [0, 1].map(|axis| spec.size[axis] / spec.cells[axis] as f32);
         let corner = spec.position.flat() - vec3(spec.size[0], spec.size[1], 0.0) * 0.5;
         let place = |point: Vec3| in_cells(point - corner, cell);
@@ -66,8 +68,8 @@ impl<'a> Tank<'a> {
         Self {
             spec,
             fluid: Fluid::new(&config),
-            space: scene.blend_space,
-            names: scene.names(),
+            space: plan.blend_space,
+            names: plan.names.clone(),
             corner,
             cell,
             splats: Vec::new(),

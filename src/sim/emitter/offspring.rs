@@ -1,12 +1,17 @@
 //! Births from another layer's particles: at their birth, death or collisions, or as a trail.
 
-use super::{Brood, Broods, Origin};
+use super::{Origin, Spawn, Spawns};
 use crate::{
-    base::{random::Address, simd, time::Time},
-    scene::emit::{Emit, Event},
+    base::{clock::Clock, math::Vec3, random::Address, simd, time::Time},
+    formula::LANES,
+    plan::emission::{Cadence, Cause, Count, Emission},
+    scene::emit::Event,
     sim::{
-        Clock, Tick,
+        Tick,
+        column::Values,
+        lanes::{Scratch, Vectors},
         motion::Motion,
+        rows::Rows,
         store::{Block, Row},
         system::System,
     },
@@ -22,49 +27,47 @@ use std::{
 
 /// A trail by distance counts its way in these parts of a pixel.
 const PARTS: f64 = 65_536.0;
-/// Births that a block plans before it adds them to the count of all blocks.
+/// Births that a block lists before it adds them to the count of all blocks.
 const LUMP: usize = 4096;
-const MOST_SPARE_BROODS: usize = 1 << 16;
+const MOST_SPARE_SPAWNS: usize = 1 << 16;
 
-pub struct Offspring<'a> {
-    emit: &'a Emit,
-    /// Which of the parent's trail columns is this layer's.
-    trail: usize,
-    /// The broods from each block of parents.
-    lists: Vec<Vec<Brood>>,
+pub struct Offspring {
+    cause: Cause,
+    /// The spawns from each block of parents.
+    lists: Vec<Vec<Spawn>>,
     /// Lists for reuse. The last is the likeliest to be in a cache.
-    spare: Mutex<Vec<Vec<Brood>>>,
+    spare: Mutex<Vec<Vec<Spawn>>>,
 }
 
-/// Makes broods of the parents' events, and keeps those that fall within the emitter's time.
-struct Planner<'a> {
-    emit: &'a Emit,
+/// Makes spawns of the parents' events, and keeps those that fall within the emitter's time.
+struct Lister<'a> {
     window: Range<Time>,
-    tick: &'a Tick<'a>,
+    tick: &'a Tick,
     /// The family's.
     clock: Clock,
-    list: Vec<Brood>,
-    /// The births of all planners, and those of this one that are not yet among them. One that is
+    list: Vec<Spawn>,
+    /// The births of all listers, and those of this one that are not yet among them. One that is
     /// passed over counts too, since counting out too many of those could take for ever.
     total: &'a AtomicUsize,
     untold: usize,
     most: usize,
 }
 
-impl Planner<'_> {
+impl Lister<'_> {
     /// Says whether to go on, which is until the limit on particles is crossed.
     #[inline(always)]
-    fn add(&mut self, time: Time, family: u64, event: u64, origin: Origin) -> bool {
-        let (clock, count) = (self.clock, self.emit.count);
+    fn add(&mut self, time: Time, family: u64, event: u64, count: &Count, origin: Origin) -> bool {
+        let clock = self.clock;
         let phase = clock.phase(time);
         // In a loop, a window may reach past the end of the period and into the next.
         let is_open = self.window.contains(&phase)
             || clock.period.is_some_and(|period| self.window.contains(&(phase + period)));
-        if is_open && count > 0 {
-            let first = Address { family, ordinal: event * u64::from(count) };
-            self.list.push(Brood::new(time, first, count, origin));
+        let first = Address { family, ordinal: event * u64::from(count.most) };
+        let count = if is_open { count.at(phase, first) } else { 0 };
+        if count > 0 {
+            self.list.push(Spawn::new(time, first, count, origin));
         }
-        self.untold += if is_open { count.max(1) as usize } else { 1 };
+        self.untold += count.max(1) as usize;
         self.untold < LUMP || self.tell()
     }
 
@@ -74,20 +77,38 @@ impl Planner<'_> {
     }
 }
 
-impl<'a> Offspring<'a> {
-    pub fn new(emit: &'a Emit, trail: usize) -> Self {
-        Self { emit, trail, lists: Vec::new(), spare: Mutex::default() }
+impl Clone for Offspring {
+    fn clone(&self) -> Self {
+        Self::new(self.cause.clone())
+    }
+}
+
+impl Offspring {
+    pub fn new(cause: Cause) -> Self {
+        Self { cause, lists: Vec::new(), spare: Mutex::default() }
     }
 
-    pub fn plan(&mut self, parent: &mut System, tick: &Tick, broods: &mut Broods) {
-        let (emit, trail, total) = (self.emit, self.trail, AtomicUsize::new(0));
-        let (clock, most) = (parent.motion.clock, emit.most_tries());
+    pub fn index(&self, address: Address) -> u64 {
+        match &self.cause {
+            Cause::Event(_, count) => address.ordinal % u64::from(count.most.max(1)),
+            Cause::Time(..) | Cause::Distance(..) => address.ordinal,
+        }
+    }
+
+    pub fn list(
+        &mut self,
+        emission: &Emission,
+        parent: &mut System,
+        tick: &Tick,
+        spawns: &mut Spawns,
+    ) {
+        let (cause, total) = (&self.cause, AtomicUsize::new(0));
+        let (clock, most) = (parent.plan().clock, emission.most_tries);
         let spare = || self.spare.lock().expect("no holder panics");
-        let plan = |work: &mut dyn FnMut(&mut Planner)| {
+        let list_by = |work: &mut dyn FnMut(&mut Lister)| {
             let list = spare().pop().unwrap_or_default();
-            let mut planner = Planner {
-                emit,
-                window: emit.window(),
+            let mut lister = Lister {
+                window: emission.window.clone(),
                 tick,
                 clock,
                 list,
@@ -95,26 +116,27 @@ impl<'a> Offspring<'a> {
                 untold: 0,
                 most,
             };
-            work(&mut planner);
-            planner.tell();
-            if planner.list.is_empty() {
-                spare().push(std::mem::take(&mut planner.list));
+            work(&mut lister);
+            lister.tell();
+            if lister.list.is_empty() {
+                spare().push(std::mem::take(&mut lister.list));
             }
-            planner.list
+            lister.list
         };
         let motion = &parent.motion;
         let follow = |(index, block): (usize, &mut Block)| {
-            plan(&mut |planner| match (
-                emit.rate.as_ref().and_then(|rate| rate.steady()),
-                emit.spacing,
-            ) {
-                (Some(&rate), _) => planner.by_time(rate, trail, index, block),
-                (_, Some(spacing)) => planner.by_distance(spacing, trail, index, block, motion),
-                _ => unreachable!("a trail has a steady rate or a spacing"),
+            list_by(&mut |lister| match *cause {
+                Cause::Time(trail, ref cadence) => lister.by_time(cadence, trail, index, block),
+                Cause::Distance(trail, spacing) => {
+                    lister.by_distance(spacing, trail, index, block, motion)
+                }
+                Cause::Event(..) => unreachable!("only a trail follows its parents"),
             })
         };
         match &mut parent.store.blocks[..] {
-            _ if !emit.is_trail() => self.lists.push(plan(&mut |planner| planner.by_event(parent))),
+            _ if matches!(cause, Cause::Event(..)) => {
+                self.lists.push(list_by(&mut |lister| lister.by_event(cause, parent)));
+            }
             [] => {}
             [only] => self.lists.push(follow((0, only))),
             blocks => {
@@ -125,63 +147,70 @@ impl<'a> Offspring<'a> {
         let total = total.into_inner();
         for mut list in self.lists.drain(..).filter(|list| !list.is_empty()) {
             if total <= most {
-                broods.extend(&list);
+                spawns.extend(&list);
             }
             list.clear();
             // A flood's list is not worth its memory for the rest of the run.
-            list.shrink_to(MOST_SPARE_BROODS);
+            list.shrink_to(MOST_SPARE_SPAWNS);
             spare().push(list);
         }
         if total > most {
-            broods.births = total;
+            spawns.births = total;
         }
     }
 }
 
-impl Planner<'_> {
-    fn by_event(&mut self, parent: &System) {
+impl Lister<'_> {
+    fn by_event(&mut self, cause: &Cause, parent: &System) {
+        let Cause::Event(event, count) = cause else { return };
         let (store, span) = (&parent.store, &self.tick.span);
-        match self.emit.on {
+        match event {
             Event::Death => store.deaths(Row::default(), span, |at| {
                 let (block, row) = store.at(at);
-                self.add(block.death.get(row), block.key.get(row), 0, Origin::Parent(at));
+                self.add(block.death.get(row), block.key.get(row), 0, count, Origin::Parent(at));
             }),
             Event::Birth => {
                 for (index, block, rows) in store.from(parent.newborn) {
                     for row in rows {
                         let origin = Origin::Parent(Row::new(index, row));
-                        self.add(block.birth.get(row), block.key.get(row), 0, origin);
+                        self.add(block.birth.get(row), block.key.get(row), 0, count, origin);
                     }
                 }
             }
             Event::Collision => {
                 for (index, &(at, hit)) in (0..).zip(&parent.hits) {
                     let (block, row) = store.at(at);
-                    self.add(hit.time, block.key.get(row), hit.number.into(), Origin::Hit(index));
+                    self.add(
+                        hit.time,
+                        block.key.get(row),
+                        hit.number.into(),
+                        count,
+                        Origin::Hit(index),
+                    );
                 }
             }
         }
     }
 
     /// The trail column holds the time of each parent's next child, so most rows cost one compare.
-    fn by_time(&mut self, rate: f64, trail: usize, index: usize, block: &mut Block) {
+    fn by_time(&mut self, cadence: &Cadence, trail: usize, index: usize, block: &mut Block) {
         let (end, next_births) = (self.tick.span.end, block.trails[trail].each_mut(block.len));
         for (next_births, first) in next_births.chunks_mut(64).zip((0..).step_by(64)) {
-            let mut due = if rate > 0.0 { earlier(next_births, end) } else { 0 };
+            let mut due = earlier(next_births, end);
             while due != 0 {
                 let offset = due.trailing_zeros() as usize;
                 let (next, row) = (&mut next_births[offset], first + offset);
                 due &= due - 1;
                 let (birth, death) = (block.birth.get(row), block.death.get(row));
-                let mut time = if *next == i64::MIN { birth } else { Time(*next) };
-                let mut event = ((time - birth).seconds() * rate + 0.5) as i64;
+                let mut time = if *next == i64::MIN { cadence.time(birth, 0) } else { Time(*next) };
+                let mut event = cadence.event(birth, time);
                 while time < end.min(death) {
                     let origin = Origin::Parent(Row::new(index, row));
-                    if !self.add(time, block.key.get(row), event as u64, origin) {
+                    if !self.add(time, block.key.get(row), event as u64, &Count::ONE, origin) {
                         return;
                     }
                     event += 1;
-                    time = birth + Time::of_event(event, rate);
+                    time = cadence.time(birth, event);
                 }
                 *next = if time < death { time.0 } else { i64::MAX };
             }
@@ -197,15 +226,27 @@ impl Planner<'_> {
         block: &mut Block,
         motion: &Motion,
     ) {
-        let tick = self.tick;
+        let (tick, mut scratch) = (self.tick, Scratch::default());
+        let (mut times, mut places) = ([[Time::ZERO; LANES]; 2], <[Vectors; 2]>::default());
         for row in 0..block.len {
-            let from = block.birth.get(row).max(tick.span.start);
-            let to = block.death.get(row).min(tick.span.end);
+            let at = row % LANES;
+            if at == 0 {
+                let rows = Rows::run(block, row);
+                for at in 0..rows.len() {
+                    times[0][at] = block.birth.get(row + at).max(tick.span.start);
+                    times[1][at] = block.death.get(row + at).clamp(times[0][at], tick.span.end);
+                }
+                for (times, places) in times.iter().zip(&mut places) {
+                    let when = Values::Each(&times[..rows.len()]);
+                    let found = motion.read(&motion.plan.locate, rows, when, tick, &mut scratch);
+                    (0..3).for_each(|axis| found.get(axis).fill(&mut places.0[axis][..rows.len()]));
+                }
+            }
+            let (from, to) = (times[0][at], times[1][at]);
             if from >= to {
                 continue;
             }
-            let [start, end] =
-                [from, to].map(|time| motion.state_at(block, row, time, tick).position);
+            let [start, end]: [Vec3; 2] = [places[0].get(at), places[1].get(at)];
             let before = block.trails[trail].get(row).max(0);
             let after = before.saturating_add((f64::from((end - start).length()) * PARTS) as i64);
             let [low, high] = [before, after].map(|parts| parts as f64 / PARTS / spacing);
@@ -213,7 +254,8 @@ impl Planner<'_> {
                 let time = from
                     + Time(((to - from).0 as f64 * (event as f64 - low) / (high - low)) as i64);
                 let origin = Origin::Parent(Row::new(index, row));
-                if !self.add(time.min(to - Time(1)), block.key.get(row), event, origin) {
+                if !self.add(time.min(to - Time(1)), block.key.get(row), event, &Count::ONE, origin)
+                {
                     return;
                 }
             }

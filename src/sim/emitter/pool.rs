@@ -4,14 +4,15 @@
 //! cross one is shortened to end there. So that few are, slots work in groups: the slots of a group
 //! live the same chain, several periods long, each a period after the one before.
 
-use super::{Brood, Broods, Origin};
+use super::{Origin, Spawn, Spawns};
 use crate::{
-    base::{limits, math::Vec3, random::Address, time::Time},
-    scene::particles::Particles,
+    base::{clock::Clock, limits, math::Vec3, random::Address, time::Time},
+    plan::emission::Emission,
     sim::store::{Lineage, Row, Store},
 };
 use std::ops::Range;
 
+#[derive(Clone)]
 pub struct Pool {
     slots: u32,
     stop: Time,
@@ -19,7 +20,7 @@ pub struct Pool {
     /// Slots in a group.
     group: u32,
     /// The first births, latest first.
-    unborn: Vec<Brood>,
+    unborn: Vec<Spawn>,
     /// Rows before this have had their deaths in this tick answered.
     answered: Row,
     /// How often this tick has refilled the slot that it has refilled most.
@@ -27,15 +28,9 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(layer: &Particles, slots: u32, period: Option<Time>, begin: Time) -> Self {
-        let (shortest, longest) = layer.life.span();
-        let group = match period {
-            Some(period) if shortest < longest || period.0 % Time::from_seconds(longest).0 != 0 => {
-                (4.0 * longest / period.seconds()).ceil().min(64.0) as u32
-            }
-            _ => 1,
-        };
-        let stop = layer.emit.window().end;
+    pub fn new(emission: &Emission, slots: u32, group: u32, clock: &Clock) -> Self {
+        let (Range { start, end: stop }, period, begin) =
+            (emission.window.clone(), clock.period, emission.begin);
         let mut pool = Self {
             slots,
             stop,
@@ -47,21 +42,21 @@ impl Pool {
         };
         pool.unborn = match period {
             None => {
-                vec![Brood { count: slots, ..pool.brood(layer.emit.start, Lineage::default()) }]
+                vec![Spawn { count: slots, ..pool.spawn(start, Lineage::default()) }]
             }
             Some(_) => (0..slots)
                 .map(|line| {
-                    pool.brood(pool.chain(line, begin).start, Lineage { line, generation: 0 })
+                    pool.spawn(pool.chain(line, begin).start, Lineage { line, generation: 0 })
                 })
                 .collect(),
         };
-        pool.unborn.retain(|brood| brood.time < stop);
-        pool.unborn.sort_by_key(|brood| std::cmp::Reverse((brood.time, brood.line)));
+        pool.unborn.retain(|spawn| spawn.time < stop);
+        pool.unborn.sort_by_key(|spawn| std::cmp::Reverse((spawn.time, spawn.line)));
         pool
     }
 
     pub fn first_birth(&self) -> Option<Time> {
-        self.unborn.last().map(|brood| brood.time)
+        self.unborn.last().map(|spawn| spawn.time)
     }
 
     /// The chain of lives that a slot is in at `time`.
@@ -76,9 +71,18 @@ impl Pool {
         Time(start)..Time(start + length)
     }
 
-    fn brood(&self, time: Time, Lineage { line, generation }: Lineage) -> Brood {
+    fn spawn(&self, time: Time, Lineage { line, generation }: Lineage) -> Spawn {
         let first = Address { family: generation.into(), ordinal: (line / self.group).into() };
-        Brood { line, ..Brood::new(time, first, 1, Origin::Emitter(Vec3::ZERO)) }
+        Spawn {
+            line,
+            together: self.slots,
+            ..Spawn::new(time, first, 1, Origin::Emitter(Vec3::ZERO))
+        }
+    }
+
+    /// Each generation counts on from the one before.
+    pub fn index(&self, Address { family, ordinal }: Address) -> u64 {
+        family * u64::from(self.slots) + ordinal * u64::from(self.group)
     }
 
     pub fn begin(&mut self) {
@@ -92,18 +96,18 @@ impl Pool {
     }
 
     /// Call until it adds nothing, since a newborn may die in the same tick.
-    pub fn plan(&mut self, store: &Store, span: &Range<Time>, broods: &mut Broods) {
+    pub fn list(&mut self, store: &Store, span: &Range<Time>, spawns: &mut Spawns) {
         store.deaths(self.answered, &(span.start..span.end.min(self.stop)), |row| {
             let (block, row) = store.at(row);
             let (time, Lineage { line, generation }) =
                 (block.death.get(row), block.lineage.get(row));
             let starts_over = self.chain(line, time).start == time;
             let generation = if starts_over { 0 } else { generation.wrapping_add(1) };
-            broods.push(self.brood(time, Lineage { line, generation }));
+            spawns.push(self.spawn(time, Lineage { line, generation }));
         });
         (self.answered, self.refills) = (store.end(), self.refills + 1);
-        while let Some(brood) = self.unborn.pop_if(|brood| brood.time < span.end) {
-            broods.push(brood);
+        while let Some(spawn) = self.unborn.pop_if(|spawn| spawn.time < span.end) {
+            spawns.push(spawn);
         }
     }
 }

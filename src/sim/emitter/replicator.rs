@@ -1,26 +1,30 @@
 //! The emitterless replicator: at each step, every generation that was alive at the step before
 //! gets a fixed number of copies, one generation higher.
 
-use super::{Brood, Broods, Origin};
+use super::{Origin, Spawn, Spawns};
 use crate::{
     base::{
+        clock::Clock,
         math::Vec3,
         random::{Address, Page, pick},
         time::Time,
     },
-    scene::emit::Emit,
+    plan::emission::{Emission, Replication},
     sim::{
         Tick,
-        clock::Clock,
+        column::Values,
+        lanes::Scratch,
         motion::Motion,
+        rows::Rows,
         store::{Lineage, Row, Store},
     },
 };
 
-pub struct Replicator<'a> {
-    emit: &'a Emit,
-    copies: u32,
-    steps_per_second: f64,
+#[derive(Clone)]
+pub struct Replicator {
+    rules: Replication,
+    /// How long a family goes on for.
+    lasts: Time,
     /// When the next family starts, and its number. A loop starts one in each period.
     next_run: Option<(Time, u32)>,
     runs: Vec<Run>,
@@ -29,6 +33,7 @@ pub struct Replicator<'a> {
 }
 
 /// One family.
+#[derive(Clone)]
 struct Run {
     line: u32,
     start: Time,
@@ -42,19 +47,26 @@ struct Run {
     born: Vec<u64>,
 }
 
-impl<'a> Replicator<'a> {
-    pub fn new(emit: &'a Emit, copies: u32, clock: &Clock, begin: Time) -> Self {
-        let start = clock
-            .period
-            .map_or(emit.start, |period| begin + Time((emit.start - begin).0.rem_euclid(period.0)));
+impl Replicator {
+    pub fn new(
+        Emission { window, begin, .. }: &Emission,
+        rules: Replication,
+        clock: &Clock,
+    ) -> Self {
+        let start = clock.period.map_or(window.start, |period| {
+            *begin + Time((window.start - *begin).0.rem_euclid(period.0))
+        });
         Self {
-            emit,
-            copies,
-            steps_per_second: emit.every.map_or(clock.rate, |every| 1.0 / every),
-            next_run: (!emit.window().is_empty()).then_some((start, 0)),
+            rules,
+            lasts: window.end - window.start,
+            next_run: (!window.is_empty()).then_some((start, 0)),
             runs: Vec::new(),
             members: Vec::new(),
         }
+    }
+
+    pub fn index(&self, address: Address) -> u64 {
+        address.ordinal % u64::from(self.rules.copies.max(1))
     }
 
     pub fn is_spent(&self) -> bool {
@@ -62,15 +74,14 @@ impl<'a> Replicator<'a> {
     }
 
     /// Takes one step of each family. Call until it returns false, making the births in between.
-    pub fn plan(
+    pub fn list(
         &mut self,
         store: &Store,
         motion: &Motion,
         tick: &Tick,
-        broods: &mut Broods,
+        spawns: &mut Spawns,
     ) -> bool {
-        let generations = self.emit.generations as usize;
-        let lasts = self.emit.window().end - self.emit.start;
+        let Replication { copies, generations, steps_per_second, creeps } = self.rules;
         self.runs.retain_mut(|run| {
             if let Some(time) = run.uncounted.take() {
                 run.alive.fill(false);
@@ -79,16 +90,16 @@ impl<'a> Replicator<'a> {
                 });
             }
             run.alive[..generations].contains(&true)
-                && Time::of_event(run.step, self.steps_per_second) < lasts
+                && Time::of_event(run.step, steps_per_second) < self.lasts
         });
         let mut stepped = false;
         for run in &mut self.runs {
-            let time = run.start + Time::of_event(run.step, self.steps_per_second);
+            let time = run.start + Time::of_event(run.step, steps_per_second);
             if time >= tick.span.end {
                 continue;
             }
             self.members.clear();
-            if self.emit.creep {
+            if creeps {
                 each_member(store, run.line, time, |generation, row| {
                     self.members.push((generation, row))
                 });
@@ -96,42 +107,48 @@ impl<'a> Replicator<'a> {
             }
             for parent in (0..generations).filter(|&generation| run.alive[generation]) {
                 let first = Address { family: parent as u64 + 1, ordinal: run.born[parent + 1] };
-                run.born[parent + 1] += u64::from(self.copies);
-                let brood = Brood {
+                run.born[parent + 1] += u64::from(copies);
+                let spawn = Spawn {
                     line: run.line,
-                    ..Brood::new(time, first, self.copies, Origin::Emitter(Vec3::ZERO))
+                    ..Spawn::new(time, first, copies, Origin::Emitter(Vec3::ZERO))
                 };
                 let members = &self.members
                     [self.members.partition_point(|member| (member.0 as usize) < parent)..];
                 let members =
                     &members[..members.partition_point(|member| member.0 as usize == parent)];
                 if members.is_empty() {
-                    broods.push(brood);
+                    spawns.push(spawn);
                     continue;
                 }
                 for ordinal in first.ordinal..run.born[parent + 1] {
                     let first = Address { ordinal, ..first };
-                    let (block, row) =
-                        store.at(members
-                            [pick(motion.dice.roll(Page::Creep, first)[0], members.len())]
-                        .1);
-                    let origin = Origin::Point(
-                        motion.wrapped(motion.state_at(block, row, time, tick).position),
+                    let draw = motion.plan.dice.roll(Page::Creep, first)[0];
+                    let (block, row) = store.at(members[pick(draw, members.len())].1);
+                    let (rows, mut scratch) =
+                        (Rows::Repeated { block, row, len: 1 }, Scratch::default());
+                    let found = motion.read(
+                        &motion.plan.locate,
+                        rows,
+                        Values::Same(time),
+                        tick,
+                        &mut scratch,
                     );
-                    broods.push(Brood { first, count: 1, origin, ..brood });
+                    let point = Vec3::from([0, 1, 2].map(|axis| found.get(axis).get(0)));
+                    let origin = Origin::Point(motion.wrapped(point));
+                    spawns.push(Spawn { first, count: 1, origin, ..spawn });
                 }
             }
             (run.step, run.uncounted, stepped) = (run.step + 1, Some(time), true);
         }
         if let Some((start, line)) = self.next_run.filter(|(start, _)| *start < tick.span.end) {
-            broods.push(Brood {
+            spawns.push(Spawn {
                 line,
-                ..Brood::new(start, Address::default(), 1, Origin::Emitter(Vec3::ZERO))
+                ..Spawn::new(start, Address::default(), 1, Origin::Emitter(Vec3::ZERO))
             });
             let (alive, born) = (vec![false; generations + 1], vec![0; generations + 1]);
             self.runs.push(Run { line, start, step: 1, uncounted: Some(start), alive, born });
             self.next_run =
-                motion.clock.period.map(|period| (start + period, line.wrapping_add(1)));
+                motion.plan.clock.period.map(|period| (start + period, line.wrapping_add(1)));
             stepped = true;
         }
         stepped

@@ -3,8 +3,9 @@
 use super::lens::{Lens, see};
 use crate::{
     base::{math::Vec3, memory},
+    formula::LANES,
     raster::{Chunk, RibbonPoint, Run},
-    sim::sample::{Lane, SAMPLE},
+    sim::Lane,
 };
 
 /// One turned box.
@@ -34,10 +35,10 @@ pub struct Turns {
     pub height: Lane,
     pub cos: Lane,
     pub sin: Lane,
-    pub cell: [u32; SAMPLE],
+    pub cell: [u32; LANES],
 }
 
-pub struct Sheet<'a> {
+pub struct ChunkWriter<'a> {
     pub chunk: &'a mut Chunk,
     /// Output pixels for each canvas pixel.
     pub scale: f32,
@@ -63,7 +64,7 @@ pub fn close_rows(chunk: &mut Chunk, style: u32, count: usize) {
     }
 }
 
-impl Sheet<'_> {
+impl ChunkWriter<'_> {
     pub fn quad(&mut self, style: u32, quad: Quad) {
         let (rows, chunk) = (self.chunk.x.len(), &mut *self.chunk);
         // The columns double together.

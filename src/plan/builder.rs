@@ -1,0 +1,236 @@
+//! One layer's graph while it is built: its inputs, its columns, and the names that formulas read.
+
+use super::{
+    birth::{Launch, Placement},
+    input::{AtBirth, Input},
+    life::Life,
+};
+use crate::{
+    base::{clock::Clock, random::Slot},
+    formula::{Graph, Kernel, Node, Number, Vector, Wide, each_row, kernel},
+    scene::{KeyFormula, Name, ParentName, Spec, particles::Particles},
+};
+use indexmap::IndexSet;
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    sync::Arc,
+};
+
+/// Something that a birth can read of its parent.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Heritage {
+    Name(ParentName),
+    /// A channel of its colour, from 0 to 255.
+    Level(u8),
+}
+
+#[derive(Clone, Copy)]
+pub struct State<'g> {
+    pub position: Vector<'g>,
+    pub velocity: Vector<'g>,
+}
+
+/// When in a particle's life a key is worked out.
+#[derive(Clone, Copy)]
+pub struct Moment<'g> {
+    /// The seconds that keyframes see.
+    pub seconds: [Number<'g>; 3],
+    /// `None` as it is born.
+    pub age: Option<Number<'g>>,
+    /// `None` for the state that it is born with.
+    pub state: Option<State<'g>>,
+}
+
+/// A value that birth stores for later programs.
+pub struct Kept {
+    pub name: String,
+    pub value: Node,
+    /// Steps change such a column, so nothing else may share it.
+    pub is_state: bool,
+}
+
+pub struct Builder<'g> {
+    pub spec: &'g Spec,
+    pub layer: &'g Particles,
+    pub clock: Clock,
+    graph: &'g RefCell<Graph<Input>>,
+    /// What is the same for every parent.
+    of_every_parent: &'g dyn Fn(Heritage) -> Option<f32>,
+    pub columns: RefCell<Vec<Kept>>,
+    pub inherited: RefCell<IndexSet<Heritage>>,
+    /// For the names that come from time alone, so that two uses of one share their work.
+    timers: RefCell<HashMap<Name, Arc<dyn Kernel>>>,
+    /// Each is worked out when it is first needed, since a formula of one can read another.
+    pub placement: OnceCell<Placement<'g>>,
+    pub launch: OnceCell<Launch<'g>>,
+    pub natural_life: OnceCell<Life<'g>>,
+    pub life: OnceCell<Life<'g>>,
+}
+
+impl<'g> Builder<'g> {
+    pub fn new(
+        spec: &'g Spec,
+        layer: &'g Particles,
+        clock: Clock,
+        graph: &'g RefCell<Graph<Input>>,
+        of_every_parent: &'g dyn Fn(Heritage) -> Option<f32>,
+    ) -> Self {
+        let builder = Self {
+            spec,
+            layer,
+            clock,
+            graph,
+            of_every_parent,
+            columns: RefCell::default(),
+            inherited: RefCell::new(
+                [0, 1, 2].map(|axis| Heritage::Name(ParentName::Position(axis))).into(),
+            ),
+            timers: RefCell::default(),
+            placement: OnceCell::new(),
+            launch: OnceCell::new(),
+            natural_life: OnceCell::new(),
+            life: OnceCell::new(),
+        };
+        if layer.is_stepped() {
+            let names = ["x", "y", "z", "vx", "vy", "vz", "laps.x", "laps.y"];
+            let column = |name: &str| Kept {
+                name: name.into(),
+                value: builder.constant(0.0).node,
+                is_state: true,
+            };
+            builder.columns.replace(names.map(column).into());
+        }
+        builder
+    }
+
+    pub fn constant(&self, value: f32) -> Number<'g> {
+        let node = self.graph.borrow_mut().constant(value);
+        Number::of(self.graph, node)
+    }
+
+    pub fn zero(&self) -> Vector<'g> {
+        [self.constant(0.0); 3].into()
+    }
+
+    pub fn input(&self, input: Input) -> Number<'g> {
+        let node = self.graph.borrow_mut().input(input);
+        Number::of(self.graph, node)
+    }
+
+    /// The three axes or parts of an input.
+    pub fn inputs(&self, input: impl Fn(u8) -> Input) -> [Number<'g>; 3] {
+        [0, 1, 2].map(|part| self.input(input(part)))
+    }
+
+    pub fn born(&self, input: impl Fn(u8) -> AtBirth) -> [Number<'g>; 3] {
+        self.inputs(|part| Input::Birth(input(part)))
+    }
+
+    pub fn draw(&self, slot: Slot) -> Number<'g> {
+        self.input(Input::Birth(AtBirth::Draw(slot)))
+    }
+
+    pub fn inherit(&self, heritage: Heritage) -> Number<'g> {
+        if let Some(value) = (self.of_every_parent)(heritage) {
+            return self.constant(value);
+        }
+        let (output, _) = self.inherited.borrow_mut().insert_full(heritage);
+        self.input(Input::Birth(AtBirth::Inherited(output)))
+    }
+
+    pub fn inherit_vector(&self, name: fn(u8) -> ParentName) -> Vector<'g> {
+        [0, 1, 2].map(|axis| self.inherit(Heritage::Name(name(axis)))).into()
+    }
+
+    /// A birth value, as later programs read it. It takes no room if it is a constant, or unread.
+    pub fn keep(&self, name: &str, value: Number<'g>) -> Number<'g> {
+        if value.as_constant().is_some() {
+            return value;
+        }
+        let mut columns = self.columns.borrow_mut();
+        let known = columns.iter().position(|kept| kept.value == value.node && !kept.is_state);
+        self.input(Input::Column(known.unwrap_or_else(|| {
+            columns.push(Kept { name: name.into(), value: value.node, is_state: false });
+            columns.len() - 1
+        })))
+    }
+
+    pub fn keep_vector(&self, name: &str, value: Vector<'g>) -> Vector<'g> {
+        let keep = |axis: &str, part| self.keep(&format!("{name}.{axis}"), part);
+        [keep("x", value.x), keep("y", value.y), keep("z", value.z)].into()
+    }
+
+    pub fn birth(&self) -> Moment<'g> {
+        Moment { seconds: self.inputs(Input::Seconds), age: None, state: None }
+    }
+
+    /// The share of its life that has passed at an age.
+    pub fn progress(&self, age: Number<'g>) -> Number<'g> {
+        (age / self.keep("life", self.life().seconds.max(1e-9))).min(1.0)
+    }
+
+    pub fn formula(&self, formula: &KeyFormula, at: Moment<'g>) -> Vec<Number<'g>> {
+        let names: HashMap<_, _> =
+            formula.names().iter().map(|&name| (name, self.name(name, at).node)).collect();
+        let parts =
+            formula.inline(&mut self.graph.borrow_mut(), self.spec.seed, &|name| names[&name]);
+        parts.into_iter().map(|node| Number::of(self.graph, node)).collect()
+    }
+
+    pub fn name(&self, name: Name, at: Moment<'g>) -> Number<'g> {
+        let velocity = || at.state.map_or_else(|| self.launch().velocity, |state| state.velocity);
+        let fixed = match name {
+            Name::Track(track, 2) if self.spec.tracks.0[track].is_flat() => self.constant(0.0),
+            Name::Time | Name::Phase | Name::Track(..) => return self.of_time(name, at.seconds),
+            Name::Age => return at.age.unwrap_or(self.constant(0.0)),
+            Name::Progress => return at.age.map_or(self.constant(0.0), |age| self.progress(age)),
+            Name::Position(axis) => {
+                let position =
+                    at.state.map_or_else(|| self.placement().position, |state| state.position);
+                return position.parts()[usize::from(axis)];
+            }
+            Name::Velocity(axis) => return velocity().parts()[usize::from(axis)],
+            Name::Speed => return velocity().length(),
+            Name::Random(draw) => self.draw(Slot::hashed(draw.0)),
+            Name::Index => self.input(Input::Birth(AtBirth::Index)),
+            Name::Count => self.input(Input::Birth(AtBirth::Count)),
+            Name::Birth => self.of_time(Name::Time, self.birth().seconds),
+            // What growth depends on reads the life before growth has cut it short.
+            Name::Life => self.life.get().copied().unwrap_or_else(|| self.natural_life()).seconds,
+            Name::Origin(axis) => self.placement().position.parts()[usize::from(axis)],
+            Name::Parent(name) => self.inherit(Heritage::Name(name)),
+        };
+        if at.age.is_some() { self.keep(&format!("{name:?}").to_lowercase(), fixed) } else { fixed }
+    }
+
+    fn of_time(&self, name: Name, seconds: [Number<'g>; 3]) -> Number<'g> {
+        let timer = self
+            .timers
+            .borrow_mut()
+            .entry(name)
+            .or_insert_with(|| {
+                let names = self.spec.names();
+                kernel(move |seconds| [names.at(f64::join(seconds)).get(name).unwrap_or_default()])
+            })
+            .clone();
+        let [value] = Number::call(timer, &seconds);
+        value
+    }
+}
+
+impl<'g> Moment<'g> {
+    /// The same particle a little later or earlier, if it keeps its velocity.
+    pub fn after(self, seconds: f32) -> Self {
+        let shift = move |parts| (f64::join(parts) + f64::from(seconds)).split();
+        let fly = |State { position, velocity }: State<'g>| State {
+            position: position.plus(velocity.times(velocity.x.constant(seconds))),
+            velocity,
+        };
+        Self {
+            seconds: each_row(self.seconds, shift),
+            age: self.age.map(|age| age + seconds),
+            state: self.state.map(fly),
+        }
+    }
+}

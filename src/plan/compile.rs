@@ -1,0 +1,305 @@
+//! Cuts each layer's graph into its programs, and keeps only the columns that they read.
+//!
+//! Parents are translated first, so that what is the same for all of them is a constant to their
+//! children. Children are compiled first, since what they inherit adds to their parents' columns.
+
+use super::{
+    BirthProgram, Bolts, HISTORY, Inheritance, LayerPlan, Memory, NamedColumn, POSITION, Readout,
+    Stepping,
+    builder::{Builder, Heritage, Kept, Moment},
+    course::Course,
+    emission::Emission,
+    input::{AtBirth, Input, Quantity},
+};
+use crate::{
+    base::{clock::Clock, random::Dice, rounding::nearest},
+    formula::{Graph, Node, Number, Program},
+    scene::{
+        Name, ParentName, Spec, collider::Response, draw::Shape, emit::Event, family::Kin,
+        particles::Particles,
+    },
+};
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
+
+/// A layer as a graph, with the nodes that its programs give.
+struct Draft {
+    graph: Graph<Input>,
+    columns: Vec<Kept>,
+    /// The life, and then the colour's levels.
+    born: Vec<Node>,
+    /// The number of axes, and the outputs.
+    course: Option<(usize, Vec<Node>)>,
+    locate: Vec<(Quantity, Node)>,
+    picture: Vec<(Quantity, Node)>,
+    trace: Vec<(Quantity, Node)>,
+    /// What a child can read of it, and what it reads of its parent.
+    heritage: HashMap<Heritage, Node>,
+    inherited: Vec<Heritage>,
+    wrap: [f32; 2],
+    counts_laps: bool,
+    /// The columns that its children's births read.
+    bequeathed: BTreeSet<usize>,
+}
+
+/// A layer among the others.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    spec: &'a Spec,
+    kin: &'a [Kin],
+    index: usize,
+    layer: &'a Particles,
+    clock: Clock,
+}
+
+pub fn layers(spec: &Spec, kin: &[Kin], rate: f64, order: &[usize]) -> Vec<Option<Arc<LayerPlan>>> {
+    let member = |index: usize| {
+        let layer = spec.layers[index].particles().expect("the order lists only particles");
+        Member { spec, kin, index, layer, clock: Clock { rate, period: kin[index].period } }
+    };
+    let mut drafts: HashMap<usize, Draft> = HashMap::new();
+    for member in order.iter().copied().map(member) {
+        let draft = member.translate(member.parent().map(|parent| &drafts[&parent]));
+        drafts.insert(member.index, draft);
+    }
+    let mut plans = vec![None; spec.layers.len()];
+    for member in order.iter().rev().copied().map(member) {
+        let draft = drafts.remove(&member.index).expect("drafted above");
+        let parent = member.parent().and_then(|parent| drafts.get_mut(&parent));
+        plans[member.index] = Some(Arc::new(member.compile(draft, parent)));
+    }
+    plans
+}
+
+fn nodes<'g>(numbers: impl IntoIterator<Item = Number<'g>>) -> Vec<Node> {
+    numbers.into_iter().map(|number| number.node).collect()
+}
+
+fn columns_read(program: &Program<Input>) -> impl Iterator<Item = usize> {
+    program
+        .inputs()
+        .iter()
+        .filter_map(|input| if let Input::Column(column) = input { Some(*column) } else { None })
+}
+
+impl Member<'_> {
+    fn parent(&self) -> Option<usize> {
+        self.layer.emit.from.as_ref().map(|from| from.0)
+    }
+
+    fn children_of(&self, parent: usize) -> impl Iterator<Item = (usize, &Particles)> {
+        let children = self.kin[parent].children.iter();
+        children.filter_map(|&child| Some((child, self.spec.layers[child].particles()?)))
+    }
+
+    fn translate(&self, parent: Option<&Draft>) -> Draft {
+        let graph = RefCell::new(Graph::default());
+        let of_every_parent = |heritage| {
+            parent.and_then(|parent| parent.graph.as_constant(parent.heritage[&heritage]))
+        };
+        let builder = Builder::new(self.spec, self.layer, self.clock, &graph, &of_every_parent);
+        let born = nodes(builder.life().exactly.into_iter().chain(builder.levels()));
+        let course = self.layer.is_stepped().then(|| builder.course());
+        if course.is_some() {
+            let state = builder
+                .placement()
+                .position
+                .parts()
+                .into_iter()
+                .chain(builder.launch().velocity.parts());
+            let mut columns = builder.columns.borrow_mut();
+            columns[POSITION..]
+                .iter_mut()
+                .zip(state)
+                .for_each(|(column, value)| column.value = value.node);
+        }
+        let state = builder
+            .offset(course.map_or_else(|| builder.flown(), |course| builder.stepped(course.axes)));
+        let (at, motion) = (
+            builder.seen(state),
+            [[0, 1, 2].map(Quantity::Position), [0, 1, 2].map(Quantity::Velocity)].concat(),
+        );
+        let look = builder.look(at);
+        let outputs = |quantities: &[Quantity], at| {
+            quantities
+                .iter()
+                .map(|&quantity| (quantity, builder.quantity(quantity, &look, at).node))
+                .collect()
+        };
+        let traced = [
+            &motion[..],
+            &[0, 1, 2, 3].map(Quantity::Color),
+            &[Quantity::Age, Quantity::Size, Quantity::Variant],
+        ];
+        Draft {
+            born,
+            course: course.map(|Course { axes, velocity, acceleration, carry, drag, pace }| {
+                let vectors =
+                    [velocity, acceleration, carry].into_iter().flat_map(|vector| vector.parts());
+                (axes, nodes(vectors.chain([drag, pace])))
+            }),
+            locate: outputs(&motion, Moment { state: Some(state), ..at }),
+            picture: outputs(&builder.pictured(), at),
+            trace: outputs(&traced.concat(), at),
+            heritage: heritage(&builder, at),
+            wrap: builder.wrap(),
+            counts_laps: builder.counts_laps(),
+            bequeathed: BTreeSet::new(),
+            inherited: builder.inherited.take().into_iter().collect(),
+            columns: builder.columns.take(),
+            graph: graph.take(),
+        }
+    }
+
+    fn compile(&self, draft: Draft, parent: Option<&mut Draft>) -> LayerPlan {
+        let (Self { spec, index, layer, clock, .. }, emit) = (*self, &self.layer.emit);
+        let inheritance = parent.map(|parent| {
+            let outputs: Vec<Node> =
+                draft.inherited.iter().map(|heritage| parent.heritage[heritage]).collect();
+            let program = parent.graph.compile(&outputs);
+            parent.bequeathed.extend(columns_read(&program));
+            Inheritance { program, is_at_hits: emit.on == Event::Collision }
+        });
+        let [locate, picture, trace] =
+            [&draft.locate, &draft.picture, &draft.trace].map(|outputs| {
+                let (quantities, outputs): (Vec<_>, Vec<_>) = outputs.iter().copied().unzip();
+                let program = draft.graph.compile(&outputs);
+                let reads_velocity =
+                    program.inputs().iter().any(|input| matches!(input, Input::Velocity(_)));
+                Readout { program, quantities, reads_velocity }
+            });
+        let stepping = self.stepping(&draft);
+        let later = [&locate.program, &picture.program, &trace.program]
+            .into_iter()
+            .chain(stepping.iter().map(|all| &all.course));
+        let read: BTreeSet<usize> =
+            later.flat_map(columns_read).chain(draft.bequeathed.iter().copied()).collect();
+        let kept = || {
+            draft
+                .columns
+                .iter()
+                .enumerate()
+                .filter(|(index, kept)| kept.is_state || read.contains(index))
+        };
+        let born: Vec<Node> =
+            draft.born.iter().copied().chain(kept().map(|(_, kept)| kept.value)).collect();
+        let life_reads_motion =
+            draft.graph.reads(&born[..BirthProgram::LEVELS]).iter().any(|input| {
+                matches!(
+                    input,
+                    Input::Birth(
+                        AtBirth::Inherited(_)
+                            | AtBirth::Normal(_)
+                            | AtBirth::Trunk(..)
+                            | AtBirth::Anchor(_)
+                    )
+                )
+            });
+        let name = &spec.layers[index].name;
+        let dice = Dice::new(spec.seed, layer.seed.as_ref().map_or(name, |seed| &seed.0));
+        let trails_of =
+            |parent| self.children_of(parent).filter(|(_, child)| child.emit.is_trail());
+        let trail = self
+            .parent()
+            .map_or(0, |parent| trails_of(parent).filter(|&(other, _)| other < index).count());
+        let bolts = spec.layers[index]
+            .bolt()
+            .map(|rules| Bolts { rules: rules.clone(), floor: spec.canvas.corner().y });
+        let draws_later = self.scatters() || layer.collide.iter().any(|rule| rule.chance < 1.0);
+        LayerPlan {
+            name: name.clone(),
+            clock,
+            emission: Emission::new(
+                spec,
+                layer,
+                &dice,
+                clock,
+                self.kin[index].longest_chain,
+                trail,
+            ),
+            dice,
+            parent: self.parent(),
+            inheritance,
+            birth: BirthProgram {
+                program: draft.graph.compile(&born),
+                columns: kept()
+                    .map(|(index, kept)| NamedColumn { index, name: kept.name.clone() })
+                    .collect(),
+            },
+            locate,
+            picture,
+            trace,
+            wrap: draft.wrap,
+            trails: trails_of(index).count(),
+            keeps_keys: draws_later || bolts.is_some() || !self.kin[index].children.is_empty(),
+            bolts,
+            has_offsets: layer.has_offsets(),
+            may_wave: layer.path.is_some() || layer.displace.is_some(),
+            can_be_killed: layer.can_be_killed(),
+            is_timed_by_motion: life_reads_motion
+                || (emit.from.is_some() && emit.spacing.is_some())
+                || stepping.as_ref().is_some_and(|stepping| stepping.foresees_hits),
+            stepping,
+        }
+    }
+
+    fn scatters(&self) -> bool {
+        self.layer.collide.iter().any(|rule| matches!(rule.response, Response::Scatter(_)))
+    }
+
+    fn stepping(&self, draft: &Draft) -> Option<Stepping> {
+        let ((axes, outputs), layer) = (draft.course.as_ref()?, self.layer);
+        let breeds =
+            self.children_of(self.index).any(|(_, child)| child.emit.on == Event::Collision);
+        let memory = if let Shape::Ribbon(ribbon) = &layer.draw.shape {
+            let stride =
+                (f64::from(ribbon.duration) * self.clock.rate / (HISTORY - 2) as f64).ceil() as i64;
+            Some(Memory { stride, has_history: !layer.has_offsets() })
+        } else {
+            None
+        };
+        Some(Stepping {
+            course: draft.graph.compile(outputs),
+            axes: *axes,
+            has_pace: layer.speed_over_life.is_some(),
+            counts_laps: draft.counts_laps,
+            collide: layer.collide.clone(),
+            tick_rate: self.spec.tick_rate,
+            can_stick: layer
+                .collide
+                .iter()
+                .any(|rule| matches!(rule.response, Response::Stop | Response::Die)),
+            counts_hits: breeds || self.scatters(),
+            foresees_hits: breeds || layer.can_be_killed(),
+            memory,
+        })
+    }
+}
+
+fn heritage<'g>(builder: &Builder<'g>, at: Moment<'g>) -> HashMap<Heritage, Node> {
+    use ParentName as Its;
+    let vectors = [0, 1, 2].into_iter().flat_map(|axis| {
+        [
+            (Its::Position(axis), Name::Position(axis)),
+            (Its::Velocity(axis), Name::Velocity(axis)),
+            (Its::Origin(axis), Name::Origin(axis)),
+        ]
+    });
+    let numbers = [
+        (Its::Speed, Name::Speed),
+        (Its::Age, Name::Age),
+        (Its::Life, Name::Life),
+        (Its::Progress, Name::Progress),
+        (Its::Index, Name::Index),
+        (Its::Birth, Name::Birth),
+    ];
+    let names =
+        vectors.chain(numbers).map(|(its, own)| (Heritage::Name(its), builder.name(own, at)));
+    let levels = (0..)
+        .zip(builder.own_color(at))
+        .map(|(channel, part)| (Heritage::Level(channel), nearest(part * 255.0)));
+    names.chain(levels).map(|(heritage, number)| (heritage, number.node)).collect()
+}

@@ -1,0 +1,140 @@
+//! What a stepped layer's forces do to a particle over one tick.
+//!
+//! They are taken as steady for the tick, and read halfway along it, which keeps orbits from
+//! gaining energy.
+
+use super::{
+    builder::{Builder, Moment, State},
+    input::Input,
+    motion::Glide,
+    values::At,
+};
+use crate::{
+    base::math::Vec3,
+    formula::{Number, Vector},
+    scene::{Name, collider::Collider, force::Effect},
+};
+
+/// The least pace, since the velocity is divided by it.
+const CRAWL: f32 = 1e-6;
+
+#[derive(Clone, Copy)]
+pub struct Course<'g> {
+    pub axes: usize,
+    /// At the start of the tick, with what carries it and at its pace.
+    pub velocity: Vector<'g>,
+    pub acceleration: Vector<'g>,
+    /// The velocity of the flows that carry it, on top of its own.
+    pub carry: Vector<'g>,
+    pub drag: Number<'g>,
+    pub pace: Number<'g>,
+}
+
+impl<'g> Builder<'g> {
+    /// In two axes, if a particle that is in the plane of z = 0 is sure to stay there.
+    pub fn course(&self) -> Course<'g> {
+        let mut solids = self.layer.collide.iter().flat_map(|rule| &rule.with);
+        let starts_flat = self.placement().position.z.is(0.0) && self.launch().velocity.z.is(0.0);
+        let flat =
+            (starts_flat && solids.all(|solid| is_flat(&solid.0))).then(|| self.course_in(2));
+        flat.filter(|flat| flat.acceleration.z.is(0.0) && flat.carry.z.is(0.0))
+            .unwrap_or_else(|| self.course_in(3))
+    }
+
+    fn course_in(&self, axes: usize) -> Course<'g> {
+        let from = self.stepped(axes);
+        let guess = self.push(axes, from.velocity);
+        let reads_velocity = |name| matches!(name, Name::Velocity(_) | Name::Speed);
+        if !self.layer.formulas.any_reads(reads_velocity) {
+            return guess;
+        }
+        // A formula sees the velocity of halfway too. If none of the forces' does, nothing changes.
+        let glide = Glide::new(guess.drag, 0.5 * self.input(Input::Span));
+        self.push(
+            axes,
+            glide.apply(State { velocity: guess.velocity, ..from }, guess.acceleration).velocity,
+        )
+    }
+
+    /// `velocity` is what formulas see.
+    fn push(&self, axes: usize, velocity: Vector<'g>) -> Course<'g> {
+        let (layer, from, span) = (self.layer, self.stepped(axes), self.input(Input::Span));
+        let at_point = |position| Moment {
+            seconds: self.inputs(Input::Midtick),
+            age: Some(self.input(Input::Age) - 0.5 * span),
+            state: Some(State { position, velocity }),
+        };
+        let pace = self.pace(at_point(from.position));
+        let pace = pace.abs().below(CRAWL).select(CRAWL, pace);
+        let half = 0.5 * span * pace;
+        let halfway = from.position + from.velocity * half;
+        let at = at_point(halfway);
+
+        let (mut acceleration, mut drag) =
+            (self.vector(&layer.gravity, at), self.number(&layer.drag, at));
+        let mut carry = self.zero();
+        if layer.has_central_force() {
+            let outward =
+                (halfway - self.keep_vector("centre", self.placement().centre)).unit_or(Vec3::ZERO);
+            for (key, way) in [
+                (&layer.radial_acceleration, outward),
+                (&layer.tangential_acceleration, outward.perpendicular()),
+            ] {
+                if let Some(key) = key {
+                    acceleration = acceleration.plus(way.times(self.number(key, at)));
+                }
+            }
+        }
+        for force in &layer.forces {
+            match force.field().effect(&At(self, at)) {
+                Effect::Acceleration(more) => acceleration = acceleration.plus(more),
+                Effect::Flow { velocity, grip: Some(grip) } => {
+                    (acceleration, drag) =
+                        (acceleration.plus(velocity.times(grip)), drag.plus(grip));
+                }
+                // A flow that carries also moves the point at which it is read.
+                Effect::Flow { velocity, grip: None } => {
+                    let again =
+                        force.field().effect(&At(self, at_point(halfway + velocity * half)));
+                    let (Effect::Flow { velocity, .. } | Effect::Acceleration(velocity)) = again;
+                    carry = carry.plus(velocity);
+                }
+            }
+        }
+        if let Some(most) = &layer.max_speed {
+            let glide = Glide::new(drag, span * pace.abs());
+            acceleration = acceleration.plus(braking(
+                &glide,
+                glide.apply(from, acceleration).velocity,
+                self.number(most, at),
+            ));
+        }
+        // Drag acts on the particle's own velocity, and not on what carries it. A pace is a clock
+        // that runs at another rate, so it scales a velocity once and an acceleration twice.
+        Course {
+            axes,
+            velocity: from.velocity.plus(carry) * pace,
+            acceleration: acceleration.plus(carry.times(drag)) * (pace * pace),
+            carry,
+            drag: drag.times(pace.abs()),
+            pace,
+        }
+    }
+}
+
+/// The acceleration that brings a velocity at the end of a glide down to the speed `most`.
+fn braking<'g>(glide: &Glide<'g>, end: Vector<'g>, most: Number<'g>) -> Vector<'g> {
+    let speed = end.length();
+    let brakes = speed.above(most) * glide.glide.above(0.0);
+    Vector::select(brakes, end * ((most / speed - 1.0) / glide.glide), end.constant(Vec3::ZERO))
+}
+
+/// Whether it never sends what is in the plane of z = 0 out of it.
+fn is_flat(collider: &Collider) -> bool {
+    match collider {
+        Collider::Plane(plane) => plane.normal.z == 0.0,
+        Collider::Circle(ball) => ball.position.z == 0.0,
+        Collider::Point(target) => target.position.z == 0.0,
+        Collider::Box(_) | Collider::Tiles(_) => true,
+    }
+}

@@ -1,0 +1,202 @@
+//! Where a particle is: its flight or its steps, and the offsets that lie on top of either.
+
+use super::{
+    LAPS,
+    builder::{Builder, Moment, State},
+    curve::area_under,
+    input::Input,
+};
+use crate::{
+    base::{ballistic::Flight, limits, math::Vec3},
+    formula::{Number, Vector, each_row, vectorised},
+    scene::{
+        Computed, Name,
+        particles::{Orbit, Wrap},
+        path::Formula,
+    },
+};
+
+/// Seconds before and after, over which the speed of a displacement is measured.
+const SOON: f32 = 1.0 / 512.0;
+
+/// What some seconds of a steady acceleration and drag do to a state.
+pub struct Glide<'g> {
+    decay: Number<'g>,
+    pub glide: Number<'g>,
+    fall: Number<'g>,
+}
+
+impl<'g> Glide<'g> {
+    pub fn new(drag: Number<'g>, seconds: Number<'g>) -> Self {
+        let [decay, glide, fall] = match drag.is(0.0) {
+            true => [drag.constant(1.0), seconds, seconds * seconds * 0.5],
+            false => vectorised(
+                [drag, seconds],
+                #[inline(always)]
+                |[drag, seconds]| {
+                    let Flight { decay, glide, fall } = Flight::new(drag, seconds);
+                    [decay, glide, fall]
+                },
+            ),
+        };
+        Self { decay, glide, fall }
+    }
+
+    pub fn apply(
+        &self,
+        State { position, velocity }: State<'g>,
+        acceleration: Vector<'g>,
+    ) -> State<'g> {
+        State {
+            position: position.plus(velocity.times(self.glide).plus(acceleration.times(self.fall))),
+            velocity: velocity.times(self.decay).plus(acceleration.times(self.glide)),
+        }
+    }
+}
+
+impl<'g> Builder<'g> {
+    /// A live particle's moment, but for its state.
+    pub fn later(&self) -> Moment<'g> {
+        Moment { age: Some(self.input(Input::Age)), ..self.birth() }
+    }
+
+    /// As steps have left it.
+    pub fn stepped(&self, axes: usize) -> State<'g> {
+        let vector = |input: fn(u8) -> Input| {
+            let vector = Vector::from(self.inputs(input));
+            if axes == 3 { vector } else { vector.without_z() }
+        };
+        State { position: vector(Input::Position), velocity: vector(Input::Velocity) }
+    }
+
+    fn at_birth(&self) -> State<'g> {
+        State {
+            position: self.keep_vector("origin", self.placement().position),
+            velocity: self.keep_vector("launch", self.launch().velocity),
+        }
+    }
+
+    /// The closed form of gravity, drag and a pace.
+    pub fn flown(&self) -> State<'g> {
+        let (layer, at, age) = (self.layer, self.later(), self.input(Input::Age));
+        let seconds = layer.speed_over_life.as_ref().and_then(Computed::given).cloned().map_or(
+            age,
+            |curve| {
+                let [area] = each_row([self.progress(age)], move |[progress]| {
+                    [area_under(&curve, progress)]
+                });
+                self.keep("life", self.life().seconds.max(1e-9)) * area
+            },
+        );
+        let glide = Glide::new(self.number(&layer.drag, at), seconds);
+        let state = glide.apply(self.at_birth(), self.vector(&layer.gravity, at));
+        State { velocity: state.velocity.times(self.pace(at)), ..state }
+    }
+
+    pub fn pace(&self, at: Moment<'g>) -> Number<'g> {
+        match &self.layer.speed_over_life {
+            None => self.constant(1.0),
+            Some(Computed::Formula(formula, _)) => self.formula(formula, at)[0],
+            Some(Computed::Given(curve)) => {
+                let (curve, progress) = (curve.clone(), self.name(Name::Progress, at));
+                each_row([progress], move |[progress]| [curve.0.at(progress.into())])[0]
+            }
+        }
+    }
+
+    /// With its path, its orbit and its displacement.
+    pub fn offset(&self, mut state: State<'g>) -> State<'g> {
+        if let Some(path) = &self.layer.path {
+            state = self.bent(state, path);
+        }
+        if let Some(orbit) = &self.layer.orbit {
+            state = self.orbiting(state, orbit);
+        }
+        if let Some(displace) = &self.layer.displace {
+            let at = self.seen(state);
+            let [before, now, after] =
+                [at.after(-SOON), at, at.after(SOON)].map(|at| self.vector(displace, at));
+            let velocity =
+                (now - before).zip(after - now, |a, b| slope(a, b).times(a.constant(1.0 / SOON)));
+            state = State {
+                position: state.position.plus(now),
+                velocity: state.velocity.plus(velocity),
+            };
+        }
+        state
+    }
+
+    /// A live particle's moment, with a state as a trace would show it.
+    pub fn seen(&self, State { position, velocity }: State<'g>) -> Moment<'g> {
+        let wrap = |value: Number<'g>, length: f32| {
+            if length > 0.0 { value - (value / length).floor() * length } else { value }
+        };
+        let [width, height] = self.wrap();
+        let position =
+            Vector { x: wrap(position.x, width), y: wrap(position.y, height), ..position };
+        Moment { state: Some(State { position, velocity }), ..self.later() }
+    }
+
+    /// The length of each axis that wraps, or 0.
+    pub fn wrap(&self) -> [f32; 2] {
+        let Vec3 { x: width, y: height, .. } = self.spec.canvas.corner();
+        match self.layer.wrap {
+            None => [0.0; 2],
+            Some(Wrap::X) => [width, 0.0],
+            Some(Wrap::Y) => [0.0, height],
+            Some(Wrap::Both) => [width, height],
+        }
+    }
+
+    /// Whether the stored position is wrapped, while a path needs the whole way that was gone.
+    pub fn counts_laps(&self) -> bool {
+        self.layer.is_stepped() && self.layer.wrap.is_some() && self.layer.path.is_some()
+    }
+
+    fn bent(&self, State { position, velocity }: State<'g>, path: &Formula) -> State<'g> {
+        /// Half the distance over which the path's slope is measured.
+        const NEAR: f64 = 1.0 / 256.0;
+        let birth = self.at_birth();
+        let ahead = birth.velocity.without_z().unit_or(Vec3::RIGHT);
+        let [across, down] = [0, 1].map(|axis| self.input(Input::Column(LAPS + axis)));
+        let laps = if self.counts_laps() { Vector::flat(across, down) } else { self.zero() };
+        let x = (position.plus(laps) - birth.position).dot(ahead);
+        let at = |path: &Formula, x: f64| path.at(x).clamp(-limits::NUMBER, limits::NUMBER);
+        let (for_offset, for_slope) = (path.clone(), path.clone());
+        let [offset] = each_row([x], move |[x]| [at(&for_offset, x.into()) as f32]);
+        let [slope] = each_row([x], move |[x]| {
+            let x = f64::from(x);
+            [((at(&for_slope, x + NEAR) - at(&for_slope, x - NEAR)) / (2.0 * NEAR)) as f32]
+        });
+        State {
+            position: position.plus(ahead.perpendicular().times(offset)),
+            velocity: velocity.plus(ahead.perpendicular().times(slope * velocity.dot(ahead))),
+        }
+    }
+
+    fn orbiting(&self, State { position, velocity }: State<'g>, orbit: &Orbit) -> State<'g> {
+        let (at, age) = (self.later(), self.input(Input::Age));
+        let [from, angle, speed] =
+            [&orbit.radius, &orbit.angle, &orbit.speed].map(|key| self.number(key, at));
+        let widening = orbit
+            .radius_at_death
+            .as_ref()
+            .map_or(self.constant(0.0), |to| self.number(to, at) - from);
+        let radius = from.plus(widening.times(self.progress(age)));
+        let outward = Vector::heading(angle.plus(speed.times(age)).turns());
+        let life = self.keep("life", self.life().seconds.max(1e-9));
+        let velocity =
+            if widening.is(0.0) { velocity } else { velocity.plus(outward * (widening / life)) };
+        State {
+            position: position.plus(outward * radius),
+            velocity: velocity
+                .plus(outward.perpendicular() * (radius * (speed * 1_f32.to_radians()))),
+        }
+    }
+}
+
+/// The mean of the changes before and after, held to twice the lesser, so that a jump is no speed.
+fn slope<'g>(before: Number<'g>, after: Number<'g>) -> Number<'g> {
+    let most = before.abs().min(after.abs()) * 2.0;
+    ((before + after) * 0.5).min(most).max(-most)
+}
