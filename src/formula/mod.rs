@@ -5,8 +5,6 @@
 //! one operation at a time on up to [`LANES`] rows. Nothing here knows scenes or particles: the
 //! caller says what an input is, and loads it.
 
-#![allow(dead_code, unused_imports)]
-
 mod ease;
 mod expression;
 mod functions;
@@ -34,7 +32,7 @@ pub use graph::{Graph, Node};
 pub use interval::Interval;
 pub use machine::{LANES, Lanes, Loaded, Outputs, Registers};
 pub use number::Number;
-pub use op::{Binary, Kernel, Unary};
+pub use op::Kernel;
 pub use program::Program;
 pub use rowwise::{Wide, each_row, kernel, vectorised};
 pub use scope::{Meaning, Part, Random, Scope};

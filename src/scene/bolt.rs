@@ -1,5 +1,6 @@
 //! The rules by which a bolt grows.
 
+use super::document::{Data, Entry, Node};
 use super::value::Random;
 use crate::base::math::Vec3;
 
@@ -41,5 +42,35 @@ table! {
         branch_opacity: f32 [0, 1] = "0.6",
         /// With any shape but a ribbon, each segment is drawn as one, this many times its length.
         segment_scale: f32 [0, 100] = "3.45",
+    }
+}
+
+/// A bolt's `draw` has other defaults than a particle's: a white core in a soft halo.
+pub(super) fn give_default_look(root: &mut Node) {
+    const LOOK: &str = r##"{ shape = "ribbon", soft = true, core = 0.1, taper = 0.4, fade = 0, size = 24, color = "#7aa2ff", blend = "add" }"##;
+    let Data::Table(top) = &mut root.data else { return };
+    let layers = top.iter_mut().filter(|entry| entry.key == "layer").flat_map(|entry| {
+        match &mut entry.node {
+            Node { data: Data::List(layers), .. } => layers.iter_mut(),
+            layer => std::slice::from_mut(layer).iter_mut(),
+        }
+    });
+    for layer in layers.filter(|layer| layer.get("type").and_then(Node::text) == Some("bolt")) {
+        if layer.nearest("draw.shape").text().is_some_and(|shape| shape != "ribbon") {
+            continue;
+        }
+        let (look, at) = (Node::parse_value(LOOK, layer.at), layer.at);
+        let Data::Table(keys) = &mut layer.data else { continue };
+        match keys.iter_mut().find(|entry| entry.key == "draw").map(|entry| &mut entry.node.data) {
+            None => keys.push(Entry { key: "draw".into(), at, node: look }),
+            Some(Data::Table(draw)) => {
+                for default in look.entries() {
+                    if draw.iter().all(|entry| entry.key != default.key) {
+                        draw.push(default.clone());
+                    }
+                }
+            }
+            Some(_) => {}
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::{
     Computed, Duration, Spec,
     context::LayerRef,
     document::{Checked, Data, Node},
-    emit::Event,
+    emit::{Emit, Event},
     particles::Particles,
 };
 use crate::base::{limits, time::Time};
@@ -89,7 +89,7 @@ fn check_parent(spec: &Spec, index: usize, layer: &Particles, node: &Node) -> Ch
             .mistake(format!("layer `{name}` never collides; give it `collide`"));
     }
     if spec.layers[parent_index].bolt().is_none() {
-        node.nearest("emit").forbid(&["at"], "unless the parent is a bolt")?;
+        node.nearest("emit").forbid(&keys!(Emit: at), "unless the parent is a bolt")?;
     }
     Ok(())
 }

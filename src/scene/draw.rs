@@ -61,25 +61,29 @@ table! {
 
 impl Draw {
     fn check(mut self, node: &Node, _: &Context) -> Checked<Self> {
-        const OVAL: [&str; 4] = ["aspect", "align", "stretch", "tumble"];
+        const OVAL: [&str; 4] = keys!(Draw: aspect, align, stretch, properties.tumble.tumble);
         match &self.shape {
             Shape::Sphere | Shape::Ring(_) => {
                 node.forbid(&OVAL, "on this shape, which is always round")?
             }
-            Shape::Ribbon(_) => {
-                node.forbid(&[&OVAL[..], &["anchor", "newest_behind"]].concat(), "on a ribbon")?
-            }
+            Shape::Ribbon(_) => node.forbid(
+                &[&OVAL[..], &keys!(Self: anchor, newest_behind)].concat(),
+                "on a ribbon",
+            )?,
             Shape::Square(square) if square.snap => {
                 node.forbid(&OVAL[1..3], "on a snapped square")?
             }
             Shape::Streak => {
-                node.forbid(&["align", "anchor"], "on a streak, whose head is on the position")?;
+                node.forbid(
+                    &keys!(Self: align, anchor),
+                    "on a streak, whose head is on the position",
+                )?;
                 if !node.has("stretch") {
                     self.stretch.set(0.04);
                 }
             }
             Shape::Disc | Shape::Glow if !self.is_oval() => {
-                node.forbid(&["align"], "on a round shape; give it an `aspect`")?;
+                node.forbid(&keys!(Self: align), "on a round shape; give it an `aspect`")?;
             }
             _ => {}
         }
@@ -185,11 +189,11 @@ impl Sprite {
             return node.at.mistake("a sprite needs `image`, the path of its picture");
         }
         if self.images.len() == 1 {
-            node.forbid(&["in_turn", "same_scale"], "with only one image")?;
+            node.forbid(&keys!(Self: in_turn, same_scale), "with only one image")?;
         }
         let most = self.images.iter().map(|image| self.all_frames(image)).max().unwrap_or(1);
         if most == 1 {
-            let keys = ["frames", "fps", "first_frame", "loop"];
+            let keys = keys!(Self: frames, fps, first_frame, looped as "loop");
             node.forbid(&keys, "without `cells` or an animated image")?;
         }
         if self.frames > Some(most) {

@@ -79,43 +79,34 @@ impl Emit {
         if self.from.is_some() {
             self.check_child(node)?;
         } else if self.pool.is_some() {
-            let others = [
-                "rate",
-                "burst",
-                "every",
-                "times",
-                "spacing",
-                "key",
-                "max_alive",
-                "chance",
-                "copies",
-            ];
+            let others =
+                keys!(Self: rate, burst, every, times, spacing, key, max_alive, chance, copies);
             node.forbid(&others, "beside `pool`, which alone decides the births")?;
         } else if self.copies.is_some() {
-            node.forbid(
-                &["rate", "burst", "times", "spacing", "key", "chance"],
-                "in a replicator",
-            )?;
+            node.forbid(&keys!(Self: rate, burst, times, spacing, key, chance), "in a replicator")?;
         } else if self.burst.is_none() {
-            node.forbid(&["every", "times"], "without `burst`")?;
+            node.forbid(&keys!(Self: every, times), "without `burst`")?;
             if self.rate.is_none() && self.spacing.is_none() {
                 self.rate = Some(Computed::Given(Animated::constant(DEFAULT_RATE)));
             }
         } else if node.has("times") {
-            node.forbid(&["every"], "beside `times`")?;
+            node.forbid(&keys!(Self: every), "beside `times`")?;
         }
         self.times.sort();
         Ok(self)
     }
 
     fn check_child(&self, node: &Node) -> Checked<()> {
-        let others = ["burst", "every", "times", "pool", "key", "copies"];
+        let others = keys!(Self: burst, every, times, pool, key, copies);
         node.forbid(&others, "beside `from`; use `on` with `count`, or `rate` for a trail")?;
         if self.is_trail() {
-            node.forbid(&["on", "count"], "on a trail; remove it, or remove `rate` and `spacing`")?;
+            node.forbid(
+                &keys!(Self: on, count),
+                "on a trail; remove it, or remove `rate` and `spacing`",
+            )?;
         }
         if self.rate.is_some() {
-            node.forbid(&["spacing"], "beside a trail's `rate`")?;
+            node.forbid(&keys!(Self: spacing), "beside a trail's `rate`")?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::{
     collider::Collider,
     context::{ColliderRef, Context, FluidRef, Image},
     document::{Checked, Node},
-    draw::{Blend, Shape},
+    draw::{Blend, Draw, Ribbon, Shape},
     particles::{Particles, TURNING},
     read::Named,
 };
@@ -66,15 +66,14 @@ table! {
 
 impl Bolts {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        node.forbid(&[&TURNING[..], &["wrap"]].concat(), "on a bolt")?;
+        node.forbid(&[&TURNING[..], &keys!(Particles: wrap)].concat(), "on a bolt")?;
         let draw = node.nearest("draw");
-        draw.forbid(
-            &["duration", "align", "stretch", "tumble", "anchor", "newest_behind"],
-            "on a bolt",
-        )?;
+        draw.forbid(&keys!(Ribbon: duration), "on a bolt")?;
+        let shaping = keys!(Draw: align, stretch, properties.tumble.tumble, anchor, newest_behind);
+        draw.forbid(&shaping, "on a bolt")?;
         if let Shape::Ribbon(_) = self.particles.draw.shape {
             node.nearest("bolt")
-                .forbid(&["segment_scale"], "on a ribbon, which has no segments")?;
+                .forbid(&keys!(BoltRules: segment_scale), "on a ribbon, which has no segments")?;
         }
         Ok(self)
     }

@@ -117,11 +117,11 @@ impl Particles {
         self.formulas.check(is_child)?;
         self.check_steering(node)?;
         if self.grow.is_some() {
-            node.nearest("draw").forbid(&["size_at_death"], "beside `grow`")?;
+            node.nearest("draw").forbid(&keys!(Draw: size_at_death), "beside `grow`")?;
         }
         if matches!(self.area.shape, AreaShape::Cone(_) | AreaShape::Sphere(_)) {
             node.forbid(
-                &["angle", "angle_step", "aim"],
+                &keys!(Self: angle, angle_step, aim),
                 "with a cone or a sphere, which aims particles itself",
             )?;
         }
@@ -129,7 +129,7 @@ impl Particles {
             self.angle.set(0.0);
         }
         if self.position.track.is_none() {
-            node.forbid(&["push"], "unless `position` follows a track")?;
+            node.forbid(&keys!(Self: push), "unless `position` follows a track")?;
         }
         if !is_child {
             self.check_parentless(node)?;
@@ -154,11 +154,11 @@ impl Particles {
     }
 
     fn check_steering(&self, node: &Node) -> Checked<()> {
-        if !["speed", "velocity", "inherit_velocity", "push"].iter().any(|key| node.has(key)) {
-            node.forbid(&["path"], "without `speed` or `velocity`")?;
+        if !keys!(Self: speed, velocity, inherit_velocity, push).iter().any(|key| node.has(key)) {
+            node.forbid(&keys!(Self: path), "without `speed` or `velocity`")?;
             if !node.has("gravity") && self.forces.is_empty() && !self.has_central_force() {
                 node.forbid(
-                    &["speed_over_life"],
+                    &keys!(Self: speed_over_life),
                     "without `speed`, `velocity`, `gravity` or a force",
                 )?;
             }
@@ -169,8 +169,8 @@ impl Particles {
     fn check_parentless(&self, node: &Node) -> Checked<()> {
         if !self.position.value.follows_time() && self.position.track.is_none() {
             let why = "unless `position` moves or the layer has `emit.from`";
-            node.forbid(&["inherit_velocity"], why)?;
-            node.nearest("emit").forbid(&["spacing"], why)?;
+            node.forbid(&keys!(Self: inherit_velocity), why)?;
+            node.nearest("emit").forbid(&keys!(Emit: spacing), why)?;
         }
         if self.aim == Aim::Parent {
             return node

@@ -3,7 +3,8 @@ use std::sync::Arc;
 use super::{Dice, same};
 use crate::base::simd;
 use crate::formula::{
-    Binary, Graph, Kernel, LANES, Lanes, Loaded, Node, Registers, Unary, machine,
+    Graph, Kernel, LANES, Lanes, Loaded, Node, Registers, machine,
+    op::{Binary, Unary},
 };
 
 struct SumAndDifference;

@@ -3,11 +3,15 @@
 use super::{
     context::Context,
     document::{Checked, Mistake, Node, Place},
-    moment::{Draw, Name, PARENT, PARTICLE},
-    spec::Duration,
     suggest::{meant, suggest},
 };
-use crate::formula::{Expression, Meaning, Part, Random, Scope, Slip, Type};
+use crate::{
+    formula::{Expression, Meaning, Part, Random, Scope, Slip, Type},
+    scene::{
+        moment::{Draw, Name, PARENT, PARTICLE},
+        spec::Duration,
+    },
+};
 use indexmap::IndexSet;
 use std::{f64::consts, ops::Range};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -16,7 +20,7 @@ const CONSTANTS: [&str; 6] = ["width", "height", "center", "duration", "pi", "ta
 
 /// How much a formula may read. Each takes in the one before.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Reach {
+pub enum Reach {
     Constants,
     Scene,
     Particle,
@@ -31,11 +35,7 @@ impl Node {
 
 impl Context<'_> {
     /// Reads the formula that `node` is, and gives the names of its inputs too.
-    pub(super) fn expression(
-        &mut self,
-        node: &Node,
-        reach: Reach,
-    ) -> Checked<(Expression, Vec<Name>)> {
+    pub fn expression(&mut self, node: &Node, reach: Reach) -> Checked<(Expression, Vec<Name>)> {
         let text = node.formula().unwrap_or_default();
         if self.filled.contains(node.text().unwrap_or_default()) {
             return node.at.mistake(
@@ -49,7 +49,7 @@ impl Context<'_> {
     }
 
     /// The parts of the formula of constants that `node` is. `None` if it is no formula.
-    pub(super) fn constant(&mut self, node: &Node, wanted: Type) -> Checked<Option<Vec<f64>>> {
+    pub fn constant(&mut self, node: &Node, wanted: Type) -> Checked<Option<Vec<f64>>> {
         if node.formula().is_none() {
             return Ok(None);
         }
@@ -60,7 +60,7 @@ impl Context<'_> {
     }
 
     /// Whether `node` is a number, or a formula that gives one.
-    pub(super) fn is_number(&mut self, node: &Node) -> bool {
+    pub fn is_number(&mut self, node: &Node) -> bool {
         node.number().is_some() || matches!(self.constant(node, Type::Number), Ok(Some(_)))
     }
 
@@ -83,7 +83,7 @@ impl Context<'_> {
     }
 }
 
-pub(super) fn check_type(node: &Node, expression: &Expression, wanted: Type) -> Checked<()> {
+pub fn check_type(node: &Node, expression: &Expression, wanted: Type) -> Checked<()> {
     let fix = match (wanted, expression.kind()) {
         (wanted, found) if wanted == found => return Ok(()),
         (Type::Number, Type::Vector) => "take a part, as in `.x`, or its length(…)",

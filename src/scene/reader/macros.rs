@@ -170,10 +170,15 @@ macro_rules! read_as_table {
 
 /// The keys of some of a table's fields, which stop compiling if a field is renamed.
 macro_rules! keys {
-    ($table:ty: $($field:ident),+) => {{
-        let _ = |table: &$table| { $(let _ = &table.$field;)+ };
-        [$(stringify!($field)),+]
+    ($table:ty: $($($step:ident).+ $(as $key:literal)?),+) => {{
+        let _ = |table: &$table| { $(let _ = &table.$($step).+;)+ };
+        [$(first!($($key,)? last!($(stringify!($step)),+))),+]
     }};
+}
+
+macro_rules! last {
+    ($last:expr) => { $last };
+    ($first:expr, $($rest:expr),+) => { last!($($rest),+) };
 }
 
 /// The first of its arguments, so that an optional part of a macro can have a fallback.

@@ -2,11 +2,11 @@
 //! `--set` spells it, its place, its help and its bounds. Knows nothing of who edits the text.
 
 use super::{
-    Spec,
     document::{Data, Node, Place},
     kind::{Bounds, Key, Kind},
     read::Read,
 };
+use crate::scene::Spec;
 use std::ops::Range;
 
 /// A value in a scene's text.

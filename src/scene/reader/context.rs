@@ -1,15 +1,11 @@
 //! What reading one key may need to know of the others: the names that it can refer to, and files.
 
 use super::{
-    collider::Collider,
     document::{Checked, Node},
     kind::{Bounds, Kind},
     params::{Parameter, Unsettled},
     read::{Named, Read},
-    recording::Recording,
     source::Source,
-    spec::Duration,
-    track::{Presses, Track},
 };
 use crate::{
     Frame,
@@ -17,6 +13,13 @@ use crate::{
         limits,
         math::Vec3,
         picture::{self, Animation},
+    },
+    scene::{
+        KeyFormula,
+        collider::Collider,
+        recording::Recording,
+        spec::Duration,
+        track::{Presses, Track},
     },
 };
 use indexmap::IndexMap;
@@ -45,7 +48,7 @@ pub struct Context<'a> {
     pub filled: BTreeSet<String>,
     pub layer_seeds: Vec<String>,
     /// Those of the particles of the layer that is being read, each with its key's path.
-    pub formulas: Vec<(String, super::KeyFormula)>,
+    pub formulas: Vec<(String, KeyFormula)>,
     pub layers: Named<()>,
     pub fluids: Named<()>,
     pub tracks: Named<Track>,

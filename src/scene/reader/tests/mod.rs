@@ -5,13 +5,17 @@ mod language;
 mod params;
 
 use super::{
-    AtTick, Computable, Computed, Duration, KeyFormula, Moment, Name, Source,
+    Source,
     context::Context,
     document::{Checked, Data, Node, Place},
     kind::Bounds,
     read::Read,
 };
-use crate::{base::math::vec3, formula::Graph};
+use crate::{
+    base::math::vec3,
+    formula::Graph,
+    scene::{AtTick, Computable, Computed, Duration, KeyFormula, Moment, Name},
+};
 
 /// That of a scene that is 640 by 480 and lasts 4 seconds.
 fn context(source: &Source) -> Context<'_> {

@@ -5,13 +5,13 @@
 //! of a table's keys, the spelling of numbers, and the names of files.
 
 use super::{
-    Loaded, Source, Spec,
+    Loaded, Source,
     document::{Data, Entry, Node},
     kind::{Bounds, Kind},
     outline::forms,
     read::Read,
 };
-use crate::Result;
+use crate::{Result, scene::Spec};
 use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::Xxh3;
 

@@ -2,11 +2,11 @@
 
 use super::{
     document::{Checked, Data, Entry, Node, Place},
-    layer::Layer,
     params,
     read::Keys,
     suggest,
 };
+use crate::scene::layer::Layer;
 use std::{fmt, str::FromStr};
 
 /// A dotted key, and its new value as TOML or else as a string.

@@ -1,17 +1,16 @@
 //! `[params]`: named values for formulas and texts. They are worked out before any other key.
 
 use super::{
-    Duration,
     context::Context,
     document::{Checked, Data, Entry, Node},
     kind::{Bounds, Kind},
     read::Read,
     scope::{Reach, check_type},
-    spec::Canvas,
 };
 use crate::{
     base::{color::Srgba, limits, math::Vec3},
     formula::Type,
+    scene::{Duration, spec::Canvas},
 };
 
 /// A parameter may be a seed or a score. The key that takes it holds it to its own bounds.

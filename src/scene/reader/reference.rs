@@ -1,10 +1,10 @@
 //! Keeps `docs/scene-keys.md` equal to what the keys' definitions say.
 
 use super::{
-    Spec,
     kind::{Key, Kind},
     read::Keys,
 };
+use crate::scene::Spec;
 use std::fmt::Write;
 
 const OPENING: &str = "# Scene keys

@@ -3,10 +3,13 @@
 use super::{
     document::{Mistake, Place},
     overrides::Override,
-    recording::Recording,
-    shipped, suggest,
+    suggest,
 };
-use crate::{Error, Result, base::files};
+use crate::{
+    Error, Result,
+    base::files,
+    scene::{recording::Recording, shipped},
+};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::{
     borrow::Cow,
@@ -52,7 +55,7 @@ pub(super) struct Asset<'a> {
 #[derive(Clone, Debug)]
 pub struct Input {
     pub path: PathBuf,
-    pub(super) recording: Recording,
+    pub(in crate::scene) recording: Recording,
     /// Of its bytes.
     pub(super) hash: u128,
 }
@@ -184,7 +187,7 @@ fn with_slashes(name: &str) -> String {
 }
 
 /// Both from 1, the column in characters.
-pub(super) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = text.char_indices().take_while(|&(at, _)| at < offset);
     before.fold(
         (1, 1),

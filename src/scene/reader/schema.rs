@@ -5,10 +5,10 @@
 //! deep inside it, and taplo, the editors' TOML server, would complete the key without its help.
 
 use super::{
-    Spec,
     kind::{Bounds, Key, Kind},
     read::Keys,
 };
+use crate::scene::Spec;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 

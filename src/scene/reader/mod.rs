@@ -1,0 +1,116 @@
+//! How a scene is read, whatever its keys are.
+//!
+//! `document` parses the text into a tree, `overrides` and `params` edit it, and `read` turns it
+//! into the vocabulary's types. Each key is defined once, with the macros of `macros`; its doc
+//! comment is the help that `schema` and `reference` show.
+
+#[macro_use]
+mod macros;
+
+pub mod context;
+pub mod document;
+mod identity;
+pub mod kind;
+mod leaves;
+mod mentions;
+pub mod outline;
+mod overrides;
+pub(super) mod params;
+pub mod read;
+#[cfg(test)]
+mod reference;
+pub mod schema;
+pub(super) mod scope;
+pub(super) mod source;
+mod suggest;
+#[cfg(test)]
+mod tests;
+
+pub use overrides::Override;
+pub use source::{Input, Source};
+pub use suggest::suggest;
+
+use super::{Spec, bolt, check, idle, spec};
+use crate::{Result, base::limits};
+use context::Context;
+use document::{Checked, Node, Place};
+use read::{Named, Table};
+use std::{collections::BTreeMap, path::PathBuf};
+
+/// A checked scene, and the files on disk that it names.
+pub struct Loaded {
+    pub spec: Spec,
+    pub files: Vec<PathBuf>,
+    /// A hash of each file that was read, on disk or not, by its name in the scene.
+    pub assets: BTreeMap<String, u128>,
+    /// Notes on the settings, and the frames of animations, that have no effect.
+    pub idle: Vec<String>,
+}
+
+impl Source {
+    pub fn check(&self) -> Result<Loaded> {
+        self.read().map_err(|mistake| self.explain(mistake))
+    }
+
+    /// The text's tree with the overrides, and its `params` as they were without.
+    fn document(&self) -> Checked<(Node, Option<Node>)> {
+        // Whatever should have written it has failed, and a black clip would hide that.
+        if self.text.trim().is_empty() {
+            return Place::Nowhere.mistake("this is empty; `sparkreel new NAME` starts a scene");
+        }
+        let mut root = Node::parse(&self.text)?;
+        let defaults = root.get("params").cloned();
+        for (index, change) in self.overrides.iter().enumerate() {
+            change.apply(&mut root, defaults.as_ref(), Place::Override(index))?;
+        }
+        Ok((root, defaults))
+    }
+
+    fn read(&self) -> Checked<Loaded> {
+        let (mut root, defaults) = self.document()?;
+        // Before any key is refused, since a newer format has keys that this one lacks.
+        if let Some(node) = root.get("version")
+            && let Some(version) = node.number().filter(|&version| version > spec::VERSION.into())
+        {
+            return node.at.mistake(format!(
+                "this scene has format version {version}, and this sparkreel reads up to version {}; upgrade sparkreel",
+                spec::VERSION
+            ));
+        }
+        let mut context = Context::new(self);
+        context.declare(&mut root, defaults.as_ref())?;
+        bolt::give_default_look(&mut root);
+        context.layers = layer_names(&root)?;
+        context.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
+        let fluids = root.get("fluid").into_iter().flat_map(Node::entries);
+        context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());
+        let spec = Table::read(&root, &mut context)?;
+        check::check(&spec, &root)?;
+        let idle = [idle::notes(&spec, &root, &context), context.stills].concat();
+        Ok(Loaded { spec, files: context.files, assets: context.assets, idle })
+    }
+}
+
+fn layer_names(root: &Node) -> Checked<Named<()>> {
+    let layers = check::layer_nodes(root);
+    if let Some(extra) = layers.get(limits::LAYERS) {
+        return extra.at.mistake(format!("this passes the limit of {} layers", limits::LAYERS));
+    }
+    let mut names = Named::default();
+    for node in layers.iter().map(|layer| layer.nearest("name")) {
+        if node.text() == Some("") {
+            return node.at.mistake("a layer's name cannot be empty");
+        }
+        let name = node.text().unwrap_or_default();
+        if names.0.insert(name.to_owned(), ()).is_some() && !name.is_empty() {
+            return node.at.mistake(format!("two layers are named `{name}`; rename one"));
+        }
+    }
+    Ok(names)
+}
+
+/// A layer's `seed` as text, or else its name.
+fn layer_seed(layer: &Node) -> String {
+    let seed = layer.get("seed").unwrap_or(layer.nearest("name"));
+    seed.number().map_or_else(|| seed.text().unwrap_or_default().into(), |seed| seed.to_string())
+}
