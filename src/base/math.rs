@@ -3,7 +3,11 @@
 //! The functions use only `+ − × ÷ √` and selects, and have no branches, so loops over them
 //! vectorise.
 
-use super::rounding::{nearest, nearest_i32};
+use super::{
+    rounding::{low_bits, nearest, nearest_i32},
+    simd::{Floats, splat},
+};
+use fearless_simd::{prelude::*, u32x16};
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 /// A point or a direction: x to the right, y down, z into the screen.
@@ -193,17 +197,40 @@ pub fn sin_cos(turns: f32) -> (f32, f32) {
     if quadrant & 2 == 0 { (sin, cos) } else { (-sin, -cos) }
 }
 
-/// The same bits as the first of [`sin_cos`], for less work: it picks the series before summing it.
+/// The bits of [`sin_cos`]'s sine for each lane, from quarter turns. No lane may be a NaN.
+///
+/// It picks the series before summing it, and takes each step for all `N` before the next, so that
+/// no step waits for the one before.
 #[inline(always)]
-pub fn sine(turns: f32) -> f32 {
-    let quarters = clamp(turns, -1e6, 1e6) * 4.0;
-    let quadrant = nearest_i32(quarters);
-    let x = (quarters - nearest(quarters)) * std::f32::consts::FRAC_PI_2;
-    let (xx, pick) = (x * x, |sin: f32, cos: f32| if quadrant & 1 == 0 { sin } else { cos });
-    let tail = pick(-1.0 / 5040.0, -1.0 / 720.0) + xx * pick(1.0 / 362_880.0, 1.0 / 40_320.0);
-    let series = pick(-1.0 / 6.0, -0.5) + xx * (pick(1.0 / 120.0, 1.0 / 24.0) + xx * tail);
-    let value = pick(x, 1.0) + pick(x, 1.0) * xx * series;
-    f32::from_bits(value.to_bits() ^ (quadrant.cast_unsigned() & 2) << 30)
+pub fn sines<const N: usize, S: Simd>(quarters: [Floats<S>; N]) -> [Floats<S>; N] {
+    /// Of the sine, and of the cosine.
+    const SERIES: [(f32, f32); 4] = [
+        (1.0 / 362_880.0, 1.0 / 40_320.0),
+        (-1.0 / 5040.0, -1.0 / 720.0),
+        (1.0 / 120.0, 1.0 / 24.0),
+        (-1.0 / 6.0, -0.5),
+    ];
+    let simd = quarters[0].simd;
+    let (mut x, mut xx, mut sum) = (quarters, quarters, quarters);
+    let mut quadrant = [u32x16::splat(simd, 0); N];
+    for n in 0..N {
+        let held = quarters[n].max(-4e6).min(4e6);
+        quadrant[n] = low_bits(held);
+        x[n] = (held - nearest(held)) * std::f32::consts::FRAC_PI_2;
+        xx[n] = x[n] * x[n];
+    }
+    for (term, (sin, cos)) in SERIES.into_iter().enumerate() {
+        for n in 0..N {
+            let factor = (quadrant[n] & 1).simd_eq(0).select(splat(simd, sin), splat(simd, cos));
+            sum[n] = if term == 0 { factor } else { factor + xx[n] * sum[n] };
+        }
+    }
+    for n in 0..N {
+        let first = (quadrant[n] & 1).simd_eq(0).select(x[n], splat(simd, 1.0));
+        let value = first + first * xx[n] * sum[n];
+        sum[n] = (value.bitcast::<u32x16<S>>() ^ (quadrant[n] & 2) << 30).bitcast();
+    }
+    sum
 }
 
 /// `e` to the power of `-x`, for `x` of 0 or more. It is 0 from 40 on, which keeps denormals out.
@@ -220,6 +247,7 @@ pub fn exp_neg(x: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::simd::{dispatch, levels};
 
     #[test]
     fn sine_and_cosine_agree_with_libm() {
@@ -228,7 +256,10 @@ mod tests {
             let radians = f64::from(turns) * std::f64::consts::TAU;
             let (sin, cos) = sin_cos(turns);
             assert!((f64::from(sin) - libm::sin(radians)).abs() < 2e-7, "{turns}");
-            assert_eq!(sine(turns).to_bits(), sin.to_bits(), "{turns}");
+            for level in levels() {
+                let wide = dispatch!(level, simd => sines([splat(simd, 4.0 * turns)])[0][3]);
+                assert_eq!(wide.to_bits(), sin.to_bits(), "{turns}");
+            }
             assert!((f64::from(cos) - libm::cos(radians)).abs() < 2e-7, "{turns}");
         }
         assert_eq!(sin_cos(-0.25), (-1.0, 0.0));

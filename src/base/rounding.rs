@@ -36,7 +36,13 @@ pub fn to_f64(whole: i64) -> f64 {
 /// The low eight bits of each lane's nearest whole number.
 #[inline(always)]
 pub fn low_byte<S: Simd>(values: Floats<S>) -> u32x16<S> {
-    (values + ROUNDER).bitcast::<u32x16<S>>() & 0xff
+    low_bits(values) & 0xff
+}
+
+/// The low 22 bits of the same, below others of no meaning.
+#[inline(always)]
+pub fn low_bits<S: Simd>(values: Floats<S>) -> u32x16<S> {
+    (values + ROUNDER).bitcast()
 }
 
 #[test]

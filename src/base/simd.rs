@@ -49,6 +49,15 @@ pub fn widest<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(level(), _simd => work())
 }
 
+/// `out.fill(value)` with the widest vectors, whatever its caller is compiled for.
+#[inline(never)]
+pub fn fill(out: &mut [f32], value: f32) {
+    widest(
+        #[inline(always)]
+        || out.fill(value),
+    );
+}
+
 /// Runs `work` in a function of its own, so that it has the registers to itself. A few small
 /// functions also compile much faster than one huge one.
 #[inline(never)]

@@ -38,7 +38,7 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     pub fn fill(self, out: &mut [f32]) {
         match self {
-            Self::Same(value) => out.fill(value),
+            Self::Same(value) => simd::fill(out, value),
             Self::Each(values) => out.copy_from_slice(&values[..out.len()]),
         }
     }
@@ -48,7 +48,7 @@ impl<'a> Lanes<'a> {
     pub fn spread(self, spare: &'a mut [f32]) -> &'a [f32] {
         match self {
             Self::Same(value) => {
-                spare.fill(value);
+                simd::fill(spare, value);
                 spare
             }
             Self::Each(values) => values,

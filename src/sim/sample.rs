@@ -129,32 +129,27 @@ impl Sample {
         self.rows = rows;
         self.find_living(block, time);
         let outputs = system.motion.read(readout, run, Values::Same(time), tick, &mut self.scratch);
-        simd::widest(
-            #[inline(always)]
-            || {
-                for (index, &quantity) in readout.quantities.iter().enumerate() {
-                    let lane = match quantity {
-                        Quantity::Age => &mut self.age,
-                        Quantity::Progress => &mut self.progress,
-                        Quantity::Position(axis) => &mut self.position[usize::from(axis)],
-                        Quantity::Velocity(axis) => &mut self.velocity[usize::from(axis)],
-                        Quantity::Size => &mut self.size,
-                        Quantity::Color(channel) | Quantity::Light(channel) => {
-                            &mut self.color[usize::from(channel)]
-                        }
-                        Quantity::Intensity => &mut self.intensity,
-                        Quantity::Cos => &mut self.cos,
-                        Quantity::Sin => &mut self.sin,
-                        Quantity::Aspect => &mut self.aspect,
-                        Quantity::Squash => &mut self.squash,
-                        Quantity::Stretch => &mut self.stretch,
-                        Quantity::Variant => &mut self.variant,
-                        Quantity::FirstFrame => &mut self.first_frame,
-                    };
-                    outputs.get(index).fill(&mut lane[..len]);
+        for (index, &quantity) in readout.quantities.iter().enumerate() {
+            let lane = match quantity {
+                Quantity::Age => &mut self.age,
+                Quantity::Progress => &mut self.progress,
+                Quantity::Position(axis) => &mut self.position[usize::from(axis)],
+                Quantity::Velocity(axis) => &mut self.velocity[usize::from(axis)],
+                Quantity::Size => &mut self.size,
+                Quantity::Color(channel) | Quantity::Light(channel) => {
+                    &mut self.color[usize::from(channel)]
                 }
-            },
-        );
+                Quantity::Intensity => &mut self.intensity,
+                Quantity::Cos => &mut self.cos,
+                Quantity::Sin => &mut self.sin,
+                Quantity::Aspect => &mut self.aspect,
+                Quantity::Squash => &mut self.squash,
+                Quantity::Stretch => &mut self.stretch,
+                Quantity::Variant => &mut self.variant,
+                Quantity::FirstFrame => &mut self.first_frame,
+            };
+            outputs.get(index).fill(&mut lane[..len]);
+        }
     }
 
     fn find_living(&mut self, block: &Block, time: Time) {

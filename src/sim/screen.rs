@@ -132,7 +132,10 @@ impl Screen {
 }
 
 fn count(touches: &[u32], mark: u32) -> usize {
-    touches.iter().map(|&touch| u32::from(touch == mark)).sum::<u32>() as usize
+    simd::widest(
+        #[inline(always)]
+        || touches.iter().map(|&touch| u32::from(touch == mark)).sum::<u32>() as usize,
+    )
 }
 
 struct Contacts<'a> {

@@ -7,12 +7,13 @@ use super::{Effect, Field, Flow, PerTick, Site};
 use crate::{
     base::{
         clock::Clock,
-        math::{Vec3, lerp, sine},
+        math::{Vec3, lerp, sines},
         random::{Address, Dice, Page},
-        simd,
+        simd::{Floats, dispatch, level, load, splat},
     },
-    formula::{Kernel, LANES, Number, Vector, Wide},
+    formula::{Kernel, Number, Vector, Wide},
 };
+use fearless_simd::prelude::*;
 use std::sync::Arc;
 
 table! {
@@ -52,7 +53,7 @@ type Lanes = [f32; WAVES];
 
 struct Waves {
     axes: usize,
-    /// Turns per pixel along each axis.
+    /// Quarter turns per pixel along each axis.
     number: [Lanes; 3],
     /// The velocity at a crest, along each axis, for a typical speed of 1.
     crest: [Lanes; 3],
@@ -89,7 +90,7 @@ impl Waves {
             let number = along * (fineness / (2.0 * size));
             let crest = across * (1.0 / fineness.sqrt());
             for axis in 0..3 {
-                waves.number[axis][wave] = number.to_array()[axis];
+                waves.number[axis][wave] = 4.0 * number.to_array()[axis];
                 waves.crest[axis][wave] = crest.to_array()[axis];
             }
             power += crest.dot(crest) / 2.0;
@@ -105,41 +106,60 @@ impl Waves {
 /// From a point and the seconds, which are the same in every row, to the velocity.
 impl Kernel for Waves {
     fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
-        let (len, seconds) =
-            (inputs[0].len().min(LANES), f64::join([3, 4, 5].map(|part| inputs[part][0])));
-        let (x, y, z) = (&inputs[0][..len], &inputs[1][..len], &inputs[2][..len]);
-        simd::widest(
-            #[inline(always)]
-            || {
-                let mut heights = [[0.0; LANES]; WAVES];
-                for (wave, heights) in heights.iter_mut().enumerate() {
-                    let phase = self.start[wave] + (self.frequency[wave] * seconds).fract() as f32;
-                    let (kx, ky, kz) =
-                        (self.number[0][wave], self.number[1][wave], self.number[2][wave]);
-                    if self.axes == 3 {
-                        for row in 0..len {
-                            heights[row] = sine(kx * x[row] + ky * y[row] + kz * z[row] + phase);
-                        }
-                    } else {
-                        for row in 0..len {
-                            heights[row] = sine(kx * x[row] + ky * y[row] + phase);
-                        }
+        let (len, seconds) = (inputs[0].len(), f64::join([3, 4, 5].map(|part| inputs[part][0])));
+        let phases: Lanes = std::array::from_fn(|wave| {
+            4.0 * (self.start[wave] + (self.frequency[wave] * seconds).fract() as f32)
+        });
+        dispatch!(level(), simd => {
+            for first in (0..len).step_by(16) {
+                let rows = first..len.min(first + 16);
+                let mut point = [splat(simd, 0.0); 3];
+                for axis in 0..self.axes.min(3) {
+                    let mut part = [0.0; 16];
+                    match inputs[axis][rows.clone()].first_chunk() {
+                        Some(whole) => part = *whole,
+                        None => part[..rows.len()].copy_from_slice(&inputs[axis][rows.clone()]),
+                    }
+                    // A runaway must bring no NaN to the sines.
+                    let part = load(simd, &part);
+                    point[axis] = part.abs().simd_lt(1e30).select(part, point[axis]);
+                }
+                let heights = self.heights(point, &phases);
+                for (out, crests) in outputs.iter_mut().zip(&self.crest).take(self.axes) {
+                    let velocity = weigh(crests, &heights);
+                    match out[rows.clone()].first_chunk_mut() {
+                        Some(whole) => velocity.store_array(whole),
+                        None => out[rows.clone()].copy_from_slice(&velocity.as_slice()[..rows.len()]),
                     }
                 }
-                for (out, crests) in outputs.iter_mut().zip(self.crest).take(self.axes) {
-                    for (row, out) in out[..len].iter_mut().enumerate() {
-                        *out = weigh(&crests, &heights, row);
-                    }
-                }
-            },
-        );
+            }
+        });
     }
 }
 
-/// A row's heights times the crests, summed by halves. The order is part of every frame.
+impl Waves {
+    #[inline(always)]
+    fn heights<S: Simd>(&self, [x, y, z]: [Floats<S>; 3], phases: &Lanes) -> [Floats<S>; WAVES] {
+        const TOGETHER: usize = 4;
+        let ([kx, ky, kz], mut heights) = (&self.number, [x; WAVES]);
+        for (heights, first) in heights.as_chunks_mut::<TOGETHER>().0.iter_mut().zip((0..WAVES).step_by(TOGETHER)) {
+            let mut quarters = [x; TOGETHER];
+            for (quarters, wave) in quarters.iter_mut().zip(first..) {
+                let flat = x * kx[wave] + y * ky[wave];
+                *quarters = if self.axes == 3 { flat + z * kz[wave] } else { flat } + phases[wave];
+            }
+            *heights = sines(quarters);
+        }
+        heights
+    }
+}
+
+/// The heights times the crests, summed by halves. The order is part of every frame.
 #[inline(always)]
-fn weigh(crests: &Lanes, heights: &[[f32; LANES]; WAVES], row: usize) -> f32 {
-    let pair =
-        |wave: usize| crests[wave] * heights[wave][row] + crests[wave + 8] * heights[wave + 8][row];
-    ((pair(0) + pair(4)) + (pair(2) + pair(6))) + ((pair(1) + pair(5)) + (pair(3) + pair(7)))
+fn weigh<S: Simd>(crests: &Lanes, heights: &[Floats<S>; WAVES]) -> Floats<S> {
+    let mut pairs = [heights[0]; 8];
+    for wave in 0..8 {
+        pairs[wave] = heights[wave] * crests[wave] + heights[wave + 8] * crests[wave + 8];
+    }
+    ((pairs[0] + pairs[4]) + (pairs[2] + pairs[6])) + ((pairs[1] + pairs[5]) + (pairs[3] + pairs[7]))
 }
