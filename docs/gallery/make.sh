@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders the gallery's pictures, which together should stay under 10 MB.
+# Renders the gallery's pictures, which together should stay under 16 MB.
 set -euo pipefail
 cd "$(dirname "$0")"
 render() { "${SPARKREEL:-sparkreel}" render "$@"; }
@@ -12,4 +12,5 @@ render lightning --scale 0.45 --duration 2.25
 render pointer --duration 6
 render replicator --scale 0.35 --fps 25
 render galaxy fountain --scale 0.4 --duration 1.4
+render lorenz --scale 0.4 --duration 2 --set camera.yaw=-8
 render fluid --scale 0.4 --set prewarm=4 --duration 1.4

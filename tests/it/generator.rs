@@ -2,7 +2,7 @@
 //!
 //! In a template, `N` is any number, `P` a positive one, `U` one from 0 to 1, `T` a short time,
 //! `S` a spacing that keeps a trail short, `V` a vector and `C` a colour.
-//! `<X>` is a constant, a range, a choice or keyframes of `X`.
+//! `<X>` is a constant, a range, a choice, keyframes or a formula of `X`.
 
 use rand_chacha::{
     ChaCha8Rng,
@@ -59,7 +59,7 @@ impl Dice {
 
     fn value(&mut self, kind: char) -> String {
         let (a, b) = (self.constant(kind), self.constant(kind));
-        match self.below(6) {
+        match self.below(7) {
             0 => format!("{{ one_of = [{a}, {b}] }}"),
             1 => {
                 let ease =
@@ -75,6 +75,10 @@ impl Dice {
                     written(&a.iter().zip(&b).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>())
                 };
                 format!("{{ min = {}, max = {} }}", end(f64::min), end(f64::max))
+            }
+            4 => {
+                let share = self.pick(&["random()", "fract(index / 7)", "sin(3 * time)^2"]);
+                format!("\"=mix({}, {}, {share})\"", a.trim_matches('"'), b.trim_matches('"'))
             }
             _ => a,
         }
@@ -147,7 +151,9 @@ const BACKGROUNDS: [&str; 5] = [
     "{ image = \"sprites/star.png\" }",
 ];
 
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 12] = [
+    "emit = { burst = { min = 2, max = 9 }, start = { min = 0, max = T }, rate = \"=90 * phase\" }",
+    "emit.spacing = 3\nposition = \"=center + 9 * heading(900 * time)\"\ninherit_velocity = <U>",
     "emit = { burst = 12, chance = U }",
     "emit = { rate = 40, start = T }",
     "emit.rate.keyframes = [{ time = 0, value = 0 }, { time = T, value = 90, ease = \"out\" }]",
@@ -160,7 +166,8 @@ const SOURCES: [&str; 10] = [
     "emit.burst = 20\nposition = <V>",
 ];
 
-const CHILDREN: [&str; 4] = [
+const CHILDREN: [&str; 5] = [
+    "emit.rate = \"=20 * phase\"\nposition = \"=parent.velocity * parent.progress / 9\"",
     "emit.on = \"death\"\nemit.count = 2",
     "emit.on = \"birth\"",
     "emit.rate = 9",
@@ -181,11 +188,14 @@ const AREAS: [&str; 11] = [
     "area = { shape = \"image\", image = \"sprites/star.png\", size = P }",
 ];
 
-const EXTRAS: [&str; 16] = [
+const EXTRAS: [&str; 19] = [
+    "displace = <V>",
+    "orbit = { radius = <P>, speed = <N> }",
+    "max_speed = <P>",
     "draw.color_at_death = <C>",
     "velocity = <V>",
-    "gravity = V",
-    "drag = P",
+    "gravity = <V>",
+    "drag = <P>",
     "radial_acceleration = <N>",
     "tangential_acceleration = <N>",
     "grow = { rate = <N>, limit = P, every = T }",
@@ -200,12 +210,13 @@ const EXTRAS: [&str; 16] = [
     "draw.twinkle = { depth = U }",
 ];
 
-const FORCES: [&str; 6] = [
+const FORCES: [&str; 7] = [
+    "{ type = \"wind\", velocity = \"=cross(position - origin, V) / speed * progress\" },",
     "{ type = \"acceleration\", acceleration = V },",
-    "{ type = \"attractor\", position = V, strength = N, radius = P },",
+    "{ type = \"attractor\", position = V, strength = <N>, radius = <P> },",
     "{ type = \"wind\", velocity = V, grip = P },",
     "{ type = \"vortex\", position = { track = \"path\" }, speed = N, radius = P },",
-    "{ type = \"noise\", speed = N, size = P },",
+    "{ type = \"noise\", speed = <N>, size = <P> },",
     "{ type = \"noise\", in_3d = true, grip = P },",
 ];
 
@@ -242,10 +253,11 @@ const BLENDS: [&str; 5] = [
     "{ source = \"one_minus_destination_color\", destination = \"source_alpha\" }",
 ];
 
-/// Pieces that do not mix with all the others.
-const LAST_LAYERS: [&str; 4] = [
+/// Pieces that need others beside them.
+const LAST_LAYERS: [&str; 5] = [
     "",
-    "[[layer]]\nname = \"bent\"\nspeed = <N>\npath = \"tan(x) / x\"\nspeed_over_life = [1, U]\ndraw.size_at_death = <P>",
+    "[[layer]]\nname = \"paced\"\nspeed = <N>\npath = \"x * x\"\nspeed_over_life = [U, -1]",
+    "[[layer]]\nname = \"bent\"\nspeed = <N>\npath = \"tan(x) / x\"\nspeed_over_life = [1, U]\ncollide.with = \"plane\"\ndraw.size_at_death = <P>",
     "[[layer]]\nname = \"orbit\"\norbit = { radius = <P>, radius_at_death = <P>, speed = <N> }",
     "[[layer]]\nname = \"held\"\ngravity = V\nmax_speed = P\nlife = { min = -1, max = 1, at_least = 0 }",
 ];
