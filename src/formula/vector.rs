@@ -42,11 +42,6 @@ impl<'g> Vector<'g> {
         [self.x, self.y, self.z]
     }
 
-    /// Whether it is the constant 0.
-    pub fn is_zero(self) -> bool {
-        self.parts().iter().all(|part| part.is(0.0))
-    }
-
     pub fn map(self, change: impl Fn(Number<'g>) -> Number<'g>) -> Self {
         self.parts().map(change).into()
     }
