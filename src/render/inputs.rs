@@ -13,7 +13,7 @@ pub fn files_named_by(path: &Path, options: &Options, overrides: &[Override]) ->
     let bytes = if path.is_file() { files::read(path).unwrap_or_default() } else { Vec::new() };
     let (mut named, text) = match import::read(&bytes, path, options) {
         Ok(Some(effect)) => (effect.files, String::new()),
-        _ => (Vec::new(), encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+        _ => (Vec::new(), files::decode_lossy(&bytes).0.into_owned()),
     };
     let source = Source { overrides: overrides.to_vec(), ..Source::of_file(path, text) };
     named.extend(source.mentioned_files());

@@ -5,6 +5,7 @@ pub mod paths;
 
 use crate::{Error, Result, base::limits};
 use std::{
+    borrow::Cow,
     fs::{self, File},
     io::{self, BufWriter, Read, Write},
     path::{Path, PathBuf},
@@ -34,7 +35,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Text from UTF-8, or from UTF-16 with a byte-order mark.
 pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, malformed) = decode_lossy(bytes);
     let bad = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER));
     match bad {
         None => Ok(text.into_owned()),
@@ -44,6 +45,25 @@ pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String> {
             text[..at].matches('\n').count() + 1
         ))),
     }
+}
+
+/// The same with U+FFFD for what is malformed, and whether anything was.
+pub fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (rest, unit): (_, fn(_) -> _) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+        _ => {
+            let text =
+                String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
+            let malformed = matches!(text, Cow::Owned(_));
+            return (text, malformed);
+        }
+    };
+    let (pairs, odd) = rest.as_chunks();
+    // Half a unit is as malformed as half a surrogate pair.
+    let units: Vec<u16> =
+        pairs.iter().copied().map(unit).chain(odd.iter().map(|_| 0xd800)).collect();
+    (String::from_utf16_lossy(&units).into(), String::from_utf16(&units).is_err())
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
@@ -175,4 +195,19 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<u64> {
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes).map_err(|cause| Error::io("write", path, &cause))?;
     file.finish()
+}
+
+#[test]
+fn text_is_read_by_its_byte_order_mark_and_damage_is_refused() {
+    let read = |bytes: &[u8]| decode_text(bytes, Path::new("a")).ok();
+    let whole: [&[u8]; 4] = [
+        b"a\xf0\x9f\x94\xa5",
+        b"\xef\xbb\xbfa\xf0\x9f\x94\xa5",
+        b"\xff\xfea\0\x3d\xd8\x25\xdd",
+        b"\xfe\xff\0a\xd8\x3d\xdd\x25",
+    ];
+    for bytes in whole {
+        assert_eq!(read(bytes).as_deref(), Some("a🔥"));
+        assert_eq!([1, 2, 3].map(|cut| read(&bytes[..bytes.len() - cut])), [None, None, None]);
+    }
 }
