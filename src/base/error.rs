@@ -31,11 +31,13 @@ impl Error {
         Self { kind, message: message.into() }
     }
 
+    #[cold]
     pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, message)
     }
 
     /// `action` completes "cannot …", as in `"write"`.
+    #[cold]
     pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         let kind = match cause.kind() {
             io::ErrorKind::BrokenPipe => ErrorKind::ClosedPipe,

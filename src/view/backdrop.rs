@@ -6,11 +6,11 @@ use crate::{
         color::{BlendSpace, Srgba},
         math::{Vec3, turns, vec3},
         memory::{self, Exhausted},
+        picture::resized,
     },
     raster::Backdrop,
     scene::spec::{self, Background},
 };
-use image::{Rgba32FImage, imageops};
 use rayon::prelude::*;
 
 /// `frame` stands in for the first frame of the background's image.
@@ -30,7 +30,7 @@ pub fn backdrop(
     claim(width, height)?;
     let mut pixels = gradient(picture, space, width, height);
     if let Some(image) = image {
-        for (below, above) in pixels.iter_mut().zip(image.pixels()) {
+        for (below, above) in pixels.iter_mut().zip(image) {
             *below = [0, 1, 2, 3].map(|channel| above[channel] + below[channel] * (1.0 - above[3]));
         }
     }
@@ -77,7 +77,7 @@ fn cover(
     space: BlendSpace,
     width: u32,
     height: u32,
-) -> Result<Rgba32FImage, Exhausted> {
+) -> Result<Vec<[f32; 4]>, Exhausted> {
     let scale = (f64::from(image.width) / f64::from(width))
         .min(f64::from(image.height) / f64::from(height));
     let [kept_width, kept_height] =
@@ -85,13 +85,17 @@ fn cover(
     let (left, top) = ((image.width - kept_width) / 2, (image.height - kept_height) / 2);
     let levels: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
     claim(kept_width, kept_height)?;
-    let kept = Rgba32FImage::from_fn(kept_width, kept_height, |x, y| {
-        let pixel = image.pixels()[((top + y) * image.width + left + x) as usize];
-        let [r, g, b, _] = pixel.map(|level| levels[usize::from(level)]);
-        premultiplied([r, g, b, Srgba::from_bytes(pixel).0[3]]).into()
-    });
-    // Resizing goes by way of a picture of the old width and the new height.
-    claim(if kept.dimensions() == (width, height) { width } else { kept_width + width }, height)?;
-    // The triangle filter is the one that needs none of the platform's maths.
-    Ok(imageops::resize(&kept, width, height, imageops::FilterType::Triangle))
+    let mut kept = Vec::with_capacity(kept_width as usize * kept_height as usize);
+    for row in
+        image.pixels().chunks(image.width as usize).skip(top as usize).take(kept_height as usize)
+    {
+        kept.extend(row[left as usize..][..kept_width as usize].iter().map(|&pixel| {
+            let [r, g, b, _] = pixel.map(|level| levels[usize::from(level)]);
+            premultiplied([r, g, b, Srgba::from_bytes(pixel).0[3]])
+        }));
+    }
+    claim(width, height)?;
+    let [from, to] =
+        [[kept_width, kept_height], [width, height]].map(|size| size.map(|side| side as usize));
+    Ok(resized(kept, from, to))
 }

@@ -3,9 +3,12 @@
 //! The format is told by the content. Gamma and profiles are ignored.
 
 mod animation;
+mod jpeg;
+mod pixels;
 mod unsupported;
 
 pub use animation::Animation;
+pub use pixels::resized;
 
 use crate::{
     Error, Frame, Result,
@@ -61,6 +64,19 @@ pub fn frames(
         failed = shown.is_err();
         Some(shown.map_err(|fault| fault.of(&path)))
     })))
+}
+
+fn decoder(
+    bytes: &Bytes,
+    format: ImageFormat,
+    limits: image::Limits,
+) -> ImageResult<Box<dyn ImageDecoder>> {
+    if format == ImageFormat::Jpeg {
+        return Ok(Box::new(jpeg::Jpeg::new(bytes.clone())?));
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes.clone()), format);
+    reader.limits(limits);
+    Ok(Box::new(reader.into_decoder()?))
 }
 
 /// Why a file gives no picture.
@@ -122,8 +138,7 @@ impl Header {
             return Err(Fault::Unsupported(feature));
         }
         let format = image::guess_format(bytes).map_err(|_| Fault::NoImage)?;
-        let mut decoder = ImageReader::with_format(Cursor::new(bytes.clone()), format)
-            .into_decoder()
+        let mut decoder = decoder(bytes, format, image::Limits::default())
             .map_err(|cause| Fault::from_decoder(cause, format))?;
         let (width, height) = decoder.dimensions();
         let pixels = u64::from(width) * u64::from(height);
@@ -149,9 +164,8 @@ impl Header {
     }
 
     fn upright(self, image: DynamicImage) -> Frame {
-        let mut image = DynamicImage::from(image.into_rgba8());
-        image.apply_orientation(self.orientation);
-        Frame { width: image.width(), height: image.height(), rgba: image.into_bytes() }
+        let image = pixels::upright(pixels::rgba8(image), self.orientation);
+        Frame { width: image.width(), height: image.height(), rgba: image.into_raw() }
     }
 
     fn still(self, bytes: &Bytes) -> Result<Frame, Fault> {
@@ -160,9 +174,8 @@ impl Header {
             (ImageFormat::Png, _) => 1,
             _ => 2,
         })?;
-        let mut reader = ImageReader::with_format(Cursor::new(bytes.clone()), self.format);
-        reader.limits(self.limits());
-        let image = reader.decode().map_err(|cause| Fault::from_decoder(cause, self.format))?;
+        let image = decoder(bytes, self.format, self.limits()).and_then(DynamicImage::from_decoder);
+        let image = image.map_err(|cause| Fault::from_decoder(cause, self.format))?;
         let frame = self.upright(image);
         if self.format == ImageFormat::Tiff && unsupported::is_premultiplied_tiff(bytes, &frame) {
             return Err(Fault::Unsupported(Unsupported::PremultipliedTiff));

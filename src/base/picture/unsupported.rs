@@ -32,7 +32,9 @@ impl Unsupported {
         // The GIF and JPEG decoders tell these from damage only by their words.
         let says = |words: &str| cause.to_string().to_lowercase().contains(words);
         match (cause, format) {
-            _ if !format.reading_enabled() => Some(Self::Format(format)),
+            _ if !format.reading_enabled() && format != ImageFormat::Jpeg => {
+                Some(Self::Format(format))
+            }
             (ImageError::Unsupported(_), _) => Some(Self::Variety(format)),
             (_, ImageFormat::Gif) if says("unknown extension") => Some(Self::GifExtension),
             (_, ImageFormat::Jpeg) if says("support") || says("can only parse") => {

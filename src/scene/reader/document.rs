@@ -43,6 +43,7 @@ impl Mistake {
 pub type Checked<T> = Result<T, Mistake>;
 
 impl Place {
+    #[cold]
     pub fn mistake<T>(self, message: impl Into<String>) -> Checked<T> {
         Err(Mistake { at: self, message: message.into() })
     }
