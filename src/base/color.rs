@@ -49,6 +49,30 @@ impl BlendSpace {
     }
 }
 
+/// How a colour meets what is behind it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blend {
+    Normal,
+    Add,
+    Screen,
+    Multiply,
+    /// `source × premultiplied colour + destination × what is there`, as OpenGL has it, clamped.
+    Factors {
+        source: Factor,
+        destination: Factor,
+    },
+}
+
+impl Blend {
+    /// Whether it multiplies by the colour that is behind.
+    pub fn needs_backdrop(self) -> bool {
+        let Self::Factors { source, destination } = self else { return self == Self::Multiply };
+        [source, destination].iter().any(|factor| {
+            matches!(factor, Factor::DestinationColor | Factor::OneMinusDestinationColor)
+        })
+    }
+}
+
 /// What a colour is multiplied by in a blend, as OpenGL has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Factor {

@@ -8,8 +8,8 @@ use super::simd::Floats;
 use fearless_simd::{prelude::*, u32x16};
 use std::ops::{Add, Sub};
 
-const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
-const WIDE_ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+pub const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+pub const WIDE_ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// Of an `f32`, or of each lane of a vector.
 #[inline(always)]
@@ -25,6 +25,12 @@ pub fn nearest_i32(value: f32) -> i32 {
 #[inline(always)]
 pub fn nearest_i64(value: f64) -> i64 {
     (value + WIDE_ROUNDER).to_bits().wrapping_sub(WIDE_ROUNDER.to_bits()).cast_signed()
+}
+
+/// For a value from 0 to 2²³, which is twice the range of [`nearest_i32`].
+#[inline(always)]
+pub fn nearest_u32(value: f32) -> u32 {
+    (value + (1 << 23) as f32).to_bits() & 0x7f_ffff
 }
 
 /// The reverse of [`nearest_i64`].
@@ -51,6 +57,10 @@ fn each_agrees_with_the_standard_library_up_to_its_limit() {
         for value in (-16..16).map(|eighths| base + eighths as f32 / 8.0) {
             let expected = value.round_ties_even();
             assert_eq!((nearest(value), nearest_i32(value)), (expected, expected as i32));
+            assert_eq!(
+                nearest_u32(2.0 * value.abs()),
+                (2.0 * value.abs()).round_ties_even() as u32
+            );
             let wide = f64::from(value) + f64::from(base) * 5e8;
             assert_eq!(nearest_i64(wide), wide.round_ties_even() as i64);
             assert_eq!(to_f64(nearest_i64(wide)), wide.round_ties_even());

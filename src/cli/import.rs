@@ -5,7 +5,7 @@ use crate::{
     Error, Result, Scene,
     base::files::{self, interrupt, paths::Inputs},
     import::{self, Effect, Options},
-    render::{Opened, Staged, open, open_bytes},
+    render::{Framed, Opened, open, open_bytes},
     scene::{Override, Source, document::Node},
 };
 use std::{
@@ -191,24 +191,24 @@ fn import_one(args: &Args, path: &Path, scene: &Path, inputs: &mut Inputs) -> Re
     let effect = import::read(&files::read(path)?, path, &options)?;
     let effect = effect.ok_or_else(|| what_else(path))?;
     inputs.add(&effect.files);
-    let mut staged = Staged::new(effect, &options, &args.overrides)?;
+    let mut framed = Framed::new(effect, &options, &args.overrides)?;
     let spared = inputs.spare(scene).and_then(|()| spare_edits(scene, args.force));
     spared.map_err(|error| error.about(&path.to_string_lossy()))?;
     let folder = scene.parent().unwrap_or(scene);
-    staged.effect.name_images(folder);
+    framed.effect.name_images(folder);
 
-    let mut source = Source { overrides: args.overrides.clone(), ..staged.source() };
+    let mut source = Source { overrides: args.overrides.clone(), ..framed.source() };
     source.assets.folder = folder.into();
     Scene::new(source)?;
-    let text = staged.effect.scene_with(&staged.stage, &args.overrides)?;
-    for image in &staged.effect.images {
+    let text = framed.effect.scene_with(&framed.framing, &args.overrides)?;
+    for image in &framed.effect.images {
         let path = scene.with_file_name(&image.name);
         if !path.exists() {
             files::write(&path, &image.bytes)?;
         }
     }
-    files::write(scene, staged.effect.with_heading(&text).as_bytes())?;
-    Ok(staged.effect)
+    files::write(scene, framed.effect.with_heading(&text).as_bytes())?;
+    Ok(framed.effect)
 }
 
 /// The error for a text file that is no effect.

@@ -3,11 +3,8 @@
 //! They have no branches, so loops over them vectorise. The sign and payload of a NaN differ by
 //! CPU, so no result but another NaN depends on them. The `f32` coefficients are Cephes's.
 
+use crate::base::rounding::{ROUNDER, WIDE_ROUNDER};
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, LOG2_E, PI, SQRT_2};
-
-/// Adding one of these pushes a number's fraction out, and leaves the whole part in the low bits.
-const ROUNDER: f32 = 12_582_912.0;
-const WIDE_ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// ln 2 in two parts, the first so short that its product with an exponent is exact.
 const LN_2_HIGH: f32 = 355.0 / 512.0;

@@ -72,7 +72,7 @@ pub struct Effect {
 
 /// Where and for how long an effect is shown.
 #[derive(Clone, Copy, Debug)]
-pub struct Stage {
+pub struct Framing {
     pub canvas: [u32; 2],
     /// Where the emitter stands.
     pub origin: [f64; 2],
@@ -164,13 +164,13 @@ impl Effect {
         std::iter::once(name.to_owned()).chain(others)
     }
 
-    pub fn scene(&self, stage: &Stage) -> String {
-        toml::scene(&self.tree(stage))
+    pub fn scene(&self, framing: &Framing) -> String {
+        toml::scene(&self.tree(framing))
     }
 
     /// The scene with these written into it.
-    pub fn scene_with(&self, stage: &Stage, overrides: &[Override]) -> Result<String> {
-        let mut root = self.tree(stage);
+    pub fn scene_with(&self, framing: &Framing, overrides: &[Override]) -> Result<String> {
+        let mut root = self.tree(framing);
         for change in overrides {
             (change.apply(&mut root, None, Place::Nowhere))
                 .map_err(|mistake| Error::input(format!("{change}: {}", mistake.message)))?;
@@ -178,10 +178,10 @@ impl Effect {
         Ok(toml::scene(&root))
     }
 
-    fn tree(&self, stage: &Stage) -> Node {
-        let mut keys = Keys::default().with("canvas", stage.canvas.map(f64::from));
-        keys.set("duration", stage.seconds);
-        if stage.is_grey {
+    fn tree(&self, framing: &Framing) -> Node {
+        let mut keys = Keys::default().with("canvas", framing.canvas.map(f64::from));
+        keys.set("duration", framing.seconds);
+        if framing.is_grey {
             keys.set("background", "gray");
         }
         keys.set("blend_space", "srgb");
@@ -192,7 +192,7 @@ impl Effect {
                 Keys::default().with("shape", "sprite").with("image", Value::one_or_list(names));
             draw.extend(layer.draw.clone());
             let mut keys =
-                Keys::default().with("name", &*layer.name).with("position", stage.origin);
+                Keys::default().with("name", &*layer.name).with("position", framing.origin);
             keys.extend(layer.keys.clone());
             keys.with("draw", draw)
         });

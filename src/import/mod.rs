@@ -14,7 +14,7 @@ mod toml;
 mod value;
 
 pub use content::{is_effect, may_be_effect, not_an_effect};
-pub use effect::{Effect, Stage, is_untouched_import};
+pub use effect::{Effect, Framing, is_untouched_import};
 
 use crate::Result;
 use content::{Content, Parsed};

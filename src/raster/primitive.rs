@@ -6,7 +6,7 @@
 //! as `bins::packed` says.
 
 use super::Texture;
-pub use crate::base::color::Factor;
+pub use crate::base::color::{Blend, Factor};
 use std::sync::Arc;
 
 /// An ordered list of primitives that is produced a chunk at a time, on many threads at once, so
@@ -74,19 +74,6 @@ pub struct Tessera {
     pub column: u32,
     pub row: u32,
     pub cell: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blend {
-    Normal,
-    Add,
-    Screen,
-    Multiply,
-    /// `source × premultiplied colour + destination × what is there`, as OpenGL has it, clamped.
-    Factors {
-        source: Factor,
-        destination: Factor,
-    },
 }
 
 /// Neighbouring primitives of one style.

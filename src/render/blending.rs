@@ -6,7 +6,7 @@ use crate::{
     import::Effect,
     scene::{
         Override, Spec,
-        draw::{Blend, BlendMode, Factor, Factors},
+        draw::{Blend, Factor},
         particles::Particles,
         spec::Background,
     },
@@ -34,7 +34,7 @@ pub fn warn(effect: &mut Effect, spec: &Spec, overrides: &[Override]) {
 
 fn by_itself(layer: &Particles) -> Option<&'static str> {
     use Factor::{One, OneMinusSourceAlpha, OneMinusSourceColor, Zero};
-    let Blend::Factors(Factors { source, destination }) = layer.draw.blend else { return None };
+    let Blend::Factors { source, destination } = layer.draw.blend else { return None };
     let has_clear_part =
         || images(layer).flat_map(|(image, _)| image.pixels()).any(|pixel| pixel[3] == 0);
     match (source, destination) {
@@ -50,13 +50,14 @@ fn on_background(blend: &Blend, background: &Background) -> Option<&'static str>
     let Background::Color(color) = background else { return None };
     let [red, green, blue, alpha] = color.0;
     let (only_scales, only_covers) = match blend {
-        Blend::Mode(mode) => (*mode == BlendMode::Multiply, false),
-        Blend::Factors(Factors { source, destination }) => (
+        Blend::Multiply => (true, false),
+        Blend::Normal | Blend::Add | Blend::Screen => (false, false),
+        Blend::Factors { source, destination } => (
             matches!(source, Factor::Zero | Factor::DestinationColor),
             *destination == Factor::OneMinusSourceAlpha,
         ),
     };
-    let only_lightens = matches!(blend, Blend::Mode(BlendMode::Add | BlendMode::Screen));
+    let only_lightens = matches!(blend, Blend::Add | Blend::Screen);
     if alpha < 1.0 {
         (blend.needs_backdrop() || (only_scales && !only_covers))
             .then_some("uses the colour behind it, which a clear background lacks")

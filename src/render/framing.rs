@@ -10,11 +10,11 @@ use crate::{
         time::Time,
         wording::{either, setting},
     },
-    import::{Effect, Stage},
+    import::{Effect, Framing},
     plan::Plan,
     scene::{
         Override, Source, Spec,
-        draw::{Blend, BlendMode, Factor, Shape},
+        draw::{Blend, Factor, Shape},
         particles::Particles,
     },
     sim::{
@@ -48,7 +48,7 @@ struct Survey {
 
 /// `overrides` will be laid over the scene. Those of the canvas, the zoom and the duration change
 /// the fit, and the warnings are of what will then be drawn.
-pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Stage> {
+pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Framing> {
     let lasts = effect.emits_for.map(|seconds| seconds + effect.longest_life);
     let seconds = match lasts {
         None => (effect.longest_life + 2.0).ceil().clamp(ENDLESS[0], ENDLESS[1]),
@@ -56,8 +56,8 @@ pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Stage> {
         // Whole frames at 25 a second, and at least one after the first.
         Some(seconds) => (seconds * 25.0 - 1e-6).ceil().max(2.0) / 25.0,
     };
-    let mut stage = Stage { canvas: [64; 2], origin: [0.0; 2], seconds, is_grey: false };
-    let mut source = source_of(effect, &stage);
+    let mut framing = Framing { canvas: [64; 2], origin: [0.0; 2], seconds, is_grey: false };
+    let mut source = source_of(effect, &framing);
     source.label = "the converted scene".into();
     let unfit = |error: Error| error.about(&effect.path.to_string_lossy());
     let mut spec = source.check().map_err(unfit)?.spec;
@@ -79,33 +79,33 @@ pub fn frame(effect: &mut Effect, overrides: &[Override]) -> Result<Stage> {
         effect.warn(format!("it lasts {whole:.0} s, and is cut at {LONGEST}; {longer} plays on"));
     }
     let is_lost = |(_, layer)| is_lost_on_black(layer, &survey);
-    stage.is_grey = survey.seen > 0 && spec.particle_layers().all(is_lost);
+    framing.is_grey = survey.seen > 0 && spec.particle_layers().all(is_lost);
     // A mistake in the overrides is reported when the scene itself is checked.
-    let source = Source { overrides: overrides.into(), ..source_of(effect, &stage) };
+    let source = Source { overrides: overrides.into(), ..source_of(effect, &framing) };
     let shown = source.check().map_or(spec, |loaded| loaded.spec);
     let canvas = overrides.iter().rfind(|change| change.key == "canvas");
     let canvas = canvas.and_then(|change| serde_json::from_str::<[u32; 2]>(&change.value).ok());
     if survey.seen == 0 {
         effect.warn("no particle ever shows, so the picture is blank".into());
-        stage.origin = [32.0; 2];
+        framing.origin = [32.0; 2];
     } else {
         let zoom = shown.camera.as_ref().and_then(|camera| camera.zoom.given()?.steady().copied());
         let is_zoom_set = is_set("camera.zoom") || is_set("camera");
-        survey.fit(&mut stage, effect, zoom.filter(|_| is_zoom_set), canvas);
+        survey.fit(&mut framing, effect, zoom.filter(|_| is_zoom_set), canvas);
         blending::warn(effect, &shown, overrides);
     }
     if let Some(canvas) = canvas {
-        let shift = |axis: usize| (f64::from(canvas[axis]) - f64::from(stage.canvas[axis])) / 2.0;
-        stage.origin = [0, 1].map(|axis| (stage.origin[axis] + shift(axis)).round());
+        let shift = |axis: usize| (f64::from(canvas[axis]) - f64::from(framing.canvas[axis])) / 2.0;
+        framing.origin = [0, 1].map(|axis| (framing.origin[axis] + shift(axis)).round());
     }
-    Ok(stage)
+    Ok(framing)
 }
 
 impl Survey {
     /// Sets the canvas and the origin, given the zoom and the canvas that the user set.
     fn fit(
         &self,
-        stage: &mut Stage,
+        framing: &mut Framing,
         effect: &mut Effect,
         set_zoom: Option<f32>,
         set_canvas: Option<[u32; 2]>,
@@ -144,8 +144,8 @@ impl Survey {
                 }
             }
             let side = ((side * zoom / 8.0).ceil() * 8.0).min(limit);
-            stage.canvas[axis] = side as u32;
-            stage.origin[axis] = f64::from((side / 2.0 - middle).round().clamp(-1e6, 1e6)) + 0.0;
+            framing.canvas[axis] = side as u32;
+            framing.origin[axis] = f64::from((side / 2.0 - middle).round().clamp(-1e6, 1e6)) + 0.0;
         }
     }
 
@@ -219,11 +219,11 @@ fn is_lost_on_black(layer: &Particles, survey: &Survey) -> bool {
     });
     let is_dark = light as f32 / cover as f32 / 255.0 * survey.brightest_tint < DARK;
     match &layer.draw.blend {
-        Blend::Mode(BlendMode::Add | BlendMode::Screen) => false,
-        Blend::Mode(BlendMode::Multiply) => true,
-        Blend::Mode(BlendMode::Normal) => is_dark,
-        Blend::Factors(pair) => {
-            is_dark || matches!(pair.source, Factor::Zero | Factor::DestinationColor)
+        Blend::Add | Blend::Screen => false,
+        Blend::Multiply => true,
+        Blend::Normal => is_dark,
+        Blend::Factors { source, .. } => {
+            is_dark || matches!(source, Factor::Zero | Factor::DestinationColor)
         }
     }
 }

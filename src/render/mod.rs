@@ -27,7 +27,7 @@ pub use film::Film;
 pub use frames::Frames;
 pub use goldens::assert_golden;
 pub use inputs::files_named_by;
-pub use open::{Opened, Staged, open, open_bytes, open_for};
+pub use open::{Framed, Opened, open, open_bytes, open_for};
 pub use renderer::Renderer;
 pub use scene::Scene;
 pub use stats::Stats;

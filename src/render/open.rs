@@ -5,7 +5,7 @@ use super::framing;
 use crate::{
     Error, Result,
     base::files,
-    import::{self, Effect, Options, Stage},
+    import::{self, Effect, Framing, Options},
     scene::{Override, Source},
 };
 use std::path::Path;
@@ -35,9 +35,9 @@ pub fn open_bytes(
         let source = Source::of_file(path, files::decode_text(bytes, path)?);
         return Ok(plain(source, options, overrides));
     };
-    let staged = Staged::new(effect, options, overrides)?;
-    let source = Source { overrides: overrides.into(), ..staged.source() };
-    Ok(Opened { source, warnings: staged.effect.warnings })
+    let framed = Framed::new(effect, options, overrides)?;
+    let source = Source { overrides: overrides.into(), ..framed.source() };
+    Ok(Opened { source, warnings: framed.effect.warnings })
 }
 
 /// The scene or effect at `path`, as the start of a new scene that is to be written in `folder`.
@@ -49,10 +49,10 @@ pub fn open_for(path: &Path, folder: &Path) -> Result<Source> {
     let Some(effect) = import::read(&bytes, path, &options)? else {
         return Ok(Source::of_file(path, files::decode_text(&bytes, path)?));
     };
-    let mut staged = Staged::new(effect, &options, &[])?;
-    staged.effect.name_images(folder);
-    let mut source = staged.source();
-    source.notes.extend(staged.effect.warnings);
+    let mut framed = Framed::new(effect, &options, &[])?;
+    framed.effect.name_images(folder);
+    let mut source = framed.source();
+    source.notes.extend(framed.effect.warnings);
     Ok(source)
 }
 
@@ -65,31 +65,31 @@ fn plain(mut source: Source, options: &Options, overrides: &[Override]) -> Opene
 }
 
 /// An effect with its canvas.
-pub struct Staged {
+pub struct Framed {
     pub effect: Effect,
-    pub stage: Stage,
+    pub framing: Framing,
 }
 
-impl Staged {
+impl Framed {
     /// `overrides` count for the framing and the warnings, and are not yet applied.
     pub fn new(mut effect: Effect, options: &Options, overrides: &[Override]) -> Result<Self> {
-        let stage = framing::frame(&mut effect, overrides)?;
+        let framing = framing::frame(&mut effect, overrides)?;
         if options.strict && !effect.warnings.is_empty() {
             let (path, warnings) = (effect.path.display(), effect.warnings.join("\n  "));
             return Err(Error::input(format!(
                 "{path}: --strict allows no warnings:\n  {warnings}"
             )));
         }
-        Ok(Self { effect, stage })
+        Ok(Self { effect, framing })
     }
 
     pub fn source(&self) -> Source {
-        source_of(&self.effect, &self.stage)
+        source_of(&self.effect, &self.framing)
     }
 }
 
-pub(super) fn source_of(effect: &Effect, stage: &Stage) -> Source {
-    let mut source = Source::of_file(&effect.path, effect.scene(stage));
+pub(super) fn source_of(effect: &Effect, framing: &Framing) -> Source {
+    let mut source = Source::of_file(&effect.path, effect.scene(framing));
     let images = effect.images.iter().map(|image| (image.name.clone(), image.bytes.clone().into()));
     source.assets.held = images.collect();
     source.assets.origins.clone_from(&effect.files);

@@ -8,7 +8,7 @@ use super::{
     kind::{Bounds, Kind},
     paint::{Paint, Pigment},
     property::Properties,
-    read::Read,
+    read::{Read, word},
     setting::{PerBirth, PerPicture},
 };
 use crate::base::color::Srgba;
@@ -270,19 +270,13 @@ table! {
     }
 }
 
-words! {
-    /// The usual ways to blend.
-    pub enum BlendMode {
-        /// Covers what is behind.
-        Normal = "normal",
-        /// Adds its light.
-        Add = "add",
-        /// Lightens, without passing white.
-        Screen = "screen",
-        /// Darkens.
-        Multiply = "multiply",
-    }
-}
+/// The usual ways to blend: each one's word and help.
+const BLENDS: [(Blend, &str, &str); 4] = [
+    (Blend::Normal, "normal", "Covers what is behind."),
+    (Blend::Add, "add", "Adds its light."),
+    (Blend::Screen, "screen", "Lightens, without passing white."),
+    (Blend::Multiply, "multiply", "Darkens."),
+];
 
 table! {
     /// A blend as a graphics card has it.
@@ -294,7 +288,7 @@ table! {
     }
 }
 
-pub use crate::base::color::Factor;
+pub use crate::base::color::{Blend, Factor};
 
 words!(impl Factor {
     Zero = "zero",
@@ -307,33 +301,17 @@ words!(impl Factor {
     OneMinusDestinationColor = "one_minus_destination_color",
 });
 
-#[derive(Clone, Debug)]
-pub enum Blend {
-    Mode(BlendMode),
-    Factors(Factors),
-}
-
-impl Blend {
-    /// Whether it multiplies by the colour that is behind.
-    pub fn needs_backdrop(&self) -> bool {
-        match self {
-            Self::Mode(mode) => *mode == BlendMode::Multiply,
-            Self::Factors(pair) => [pair.source, pair.destination].iter().any(|factor| {
-                matches!(factor, Factor::DestinationColor | Factor::OneMinusDestinationColor)
-            }),
-        }
-    }
-}
-
 impl Read for Blend {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        match node.data {
-            Data::Table(_) => Read::read(node, bounds, context).map(Self::Factors),
-            _ => Read::read(node, bounds, context).map(Self::Mode),
+        if !matches!(node.data, Data::Table(_)) {
+            return Ok(BLENDS[word(node, &BLENDS.map(|(_, word, _)| word))?].0);
         }
+        let Factors { source, destination } = Read::read(node, bounds, context)?;
+        Ok(Self::Factors { source, destination })
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        Kind::Either(vec![BlendMode::kind(bounds), Factors::kind(bounds)])
+        let words = Kind::Word(BLENDS.map(|(_, word, help)| (word, help)).into());
+        Kind::Either(vec![words, Factors::kind(bounds)])
     }
 }

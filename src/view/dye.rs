@@ -2,7 +2,6 @@
 
 use super::{
     lens::Lens,
-    look,
     writer::{ChunkWriter, Quad},
 };
 use crate::{
@@ -16,7 +15,7 @@ pub fn bytes(fluid: &Fluid) -> usize {
 }
 
 pub fn style(dye: &Dye, fluid: &Fluid, mut cells: Vec<[f32; 4]>) -> Style {
-    let blend = look::blend(&dye.blend);
+    let blend = dye.blend;
     for cell in &mut cells {
         // Density has no ceiling. Added light keeps it all; a cover cannot hide more than everything.
         let density = cell[3] * dye.opacity;

@@ -3,7 +3,7 @@
 use super::flipbook::Flipbook;
 use crate::{
     raster::{self, Style},
-    scene::draw::{Blend, BlendMode, Draw, Factor, Shape},
+    scene::draw::{Draw, Shape},
 };
 
 /// The styles that a look is drawn with: none, one, or for a ribbon with a core two.
@@ -32,28 +32,5 @@ pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
         }
         Shape::Ribbon(ribbon) => vec![Drawn::Ribbon { soft: ribbon.soft }],
     };
-    shapes.into_iter().map(|shape| Style { shape, blend: blend(&draw.blend) }).collect()
-}
-
-pub fn blend(blend: &Blend) -> raster::Blend {
-    let factor = |factor| match factor {
-        Factor::Zero => raster::Factor::Zero,
-        Factor::One => raster::Factor::One,
-        Factor::SourceColor => raster::Factor::SourceColor,
-        Factor::OneMinusSourceColor => raster::Factor::OneMinusSourceColor,
-        Factor::SourceAlpha => raster::Factor::SourceAlpha,
-        Factor::OneMinusSourceAlpha => raster::Factor::OneMinusSourceAlpha,
-        Factor::DestinationColor => raster::Factor::DestinationColor,
-        Factor::OneMinusDestinationColor => raster::Factor::OneMinusDestinationColor,
-    };
-    match blend {
-        Blend::Mode(BlendMode::Normal) => raster::Blend::Normal,
-        Blend::Mode(BlendMode::Add) => raster::Blend::Add,
-        Blend::Mode(BlendMode::Screen) => raster::Blend::Screen,
-        Blend::Mode(BlendMode::Multiply) => raster::Blend::Multiply,
-        Blend::Factors(pair) => raster::Blend::Factors {
-            source: factor(pair.source),
-            destination: factor(pair.destination),
-        },
-    }
+    shapes.into_iter().map(|shape| Style { shape, blend: draw.blend }).collect()
 }

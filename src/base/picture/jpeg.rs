@@ -53,7 +53,7 @@ impl ImageDecoder for Jpeg {
     }
 
     fn read_image_boxed(self: Box<Self>, pixels: &mut [u8]) -> ImageResult<()> {
-        self.read_image(pixels)
+        (*self).read_image(pixels)
     }
 }
 

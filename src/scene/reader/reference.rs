@@ -40,7 +40,8 @@ fn meaning(key: &Key) -> String {
     for kind in kinds {
         let Kind::Word(words) = kind else { continue };
         for (word, doc) in words.iter().filter(|_| words.len() > 1) {
-            write!(text, "<br>`\"{word}\"`{}{doc}", if doc.is_empty() { "" } else { ":" }).unwrap();
+            let colon = if doc.is_empty() { "" } else { ": " };
+            write!(text, "<br>`\"{word}\"`{colon}{}", doc.trim_start()).unwrap();
         }
     }
     text

@@ -6,6 +6,7 @@
 //! bound.
 
 use super::grid::{Grid, Row, tidy};
+use crate::base::rounding::nearest_u32;
 use std::array::from_fn;
 
 /// Places worked out at once, in vectors, before their values are looked up one by one.
@@ -138,8 +139,9 @@ impl Advection<'_> {
             let x = lesser(greater((first as i32 + n as i32) as f32 + dx, 0.0), last[0]);
             let y = lesser(greater(row.j as f32 + dy, 0.0), last[1]);
             let (left, top) = (x.floor(), y.floor());
-            sources.corner[n] =
-                (whole(top) + 1).wrapping_mul(stride as u32).wrapping_add(whole(left) + 1);
+            sources.corner[n] = (nearest_u32(top) + 1)
+                .wrapping_mul(stride as u32)
+                .wrapping_add(nearest_u32(left) + 1);
             sources.x[n] = x - left;
             sources.y[n] = y - top;
         }
@@ -160,12 +162,6 @@ fn faces(
         &row.near(field, c.0, c.1)[first..][..count],
         &row.near(field, d.0, d.1)[first..][..count],
     ]
-}
-
-/// A whole number below 2²³ as an integer. `as` saturates, which does not vectorise.
-#[inline(always)]
-fn whole(value: f32) -> u32 {
-    (value + 8_388_608.0).to_bits() & 0x7f_ffff
 }
 
 // Unlike `f32::min` and `max`, these treat signed zeros alike on every CPU. Both give `b` for NaN.
