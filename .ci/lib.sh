@@ -61,9 +61,6 @@ need_oldest_rust() {
     PATH=$TOOLS/rust/bin:$PATH
 }
 
-# A release build that saves time on the dependencies. Of those, only libm is optimised, since its
-# results are part of every frame.
 cross_build() {
-    cargo build --quiet --locked --release "$@" \
-        --config 'profile.release.package."*".opt-level=0' --config profile.release.package.libm.opt-level=3
+    cargo build --quiet --locked --release "$@"
 }

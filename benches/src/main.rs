@@ -5,6 +5,7 @@
 mod fluid;
 mod measure;
 mod peers;
+mod png_files;
 mod post;
 mod program;
 mod raster;
@@ -22,6 +23,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("levels", raster::levels),
     ("stages", stages::serial_shares),
     ("bloom", post::bloom),
+    ("png", png_files::beside_the_crate),
     ("fluid", fluid::step),
     ("scenes", scenes::as_scenes),
     ("tick", sim::tick),

@@ -69,9 +69,11 @@ impl<'a> Run<'a> {
     fn peak_megabytes(&self) -> f64 {
         let (mut child, mut peak) = (self.start(), 0.0);
         while child.try_wait().expect("it is ours").is_none() {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let status =
+                std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
             let line = status.lines().find(|line| line.starts_with("VmHWM"));
-            peak = line.and_then(|line| line.split_whitespace().nth(1)?.parse().ok()).unwrap_or(peak);
+            peak =
+                line.and_then(|line| line.split_whitespace().nth(1)?.parse().ok()).unwrap_or(peak);
             std::thread::sleep(Duration::from_millis(5));
         }
         peak * 1024.0 / 1e6
@@ -80,30 +82,55 @@ impl<'a> Run<'a> {
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [old, new, filter @ ..] = &arguments[..] else { panic!("give the paths of two builds of sparkreel") };
+    let [old, new, filter @ ..] = &arguments[..] else {
+        panic!("give the paths of two builds of sparkreel")
+    };
     let (old, new) = (Path::new(old), Path::new(new));
     let sprite = Path::new(env!("CARGO_MANIFEST_DIR")).join("../scenes/sprites/puff.png");
-    let drifting = |count: u32, draw: &str| format!("emit.burst = {count}\n{DRIFT}\ndraw = {{ {TINT}, {CURVES}, {draw} }}\n");
+    let drifting = |count: u32, draw: &str| {
+        format!("emit.burst = {count}\n{DRIFT}\ndraw = {{ {TINT}, {CURVES}, {draw} }}\n")
+    };
     let w1 = drifting(1_000_000, "size = 3, opacity = 0.2, blend = \"add\"");
-    let w2 = drifting(100_000, &format!("shape = \"sprite\", image = {sprite:?}, size = 32, opacity = 0.06, blend = \"add\""))
-        + "rotation = { min = 0, max = 360 }\nspin = 40";
+    let w2 = drifting(
+        100_000,
+        &format!(
+            "shape = \"sprite\", image = {sprite:?}, size = 32, opacity = 0.06, blend = \"add\""
+        ),
+    ) + "rotation = { min = 0, max = 360 }\nspin = 40";
     let w3 = drifting(100_000, "size = 16, opacity = 0.6");
     let noise = format!("{DISCS}\nforce = {{ type = \"noise\" }}");
     let swirl = format!("{DISCS}\n{SWIRL}");
-    let plane = format!("{DISCS}\nspeed = 200\ngravity = [0, 900]\ncollide = {{ with = \"floor\", restitution = 0.7 }}");
+    let plane = format!(
+        "{DISCS}\nspeed = 200\ngravity = [0, 900]\ncollide = {{ with = \"floor\", restitution = 0.7 }}"
+    );
     let is_wanted = |name: &str| filter.iter().all(|filter| name.contains(filter));
 
-    println!("| Scene | Old, ms a frame | New | Speed-up | Old, peak MB | New |\n|---|--:|--:|---|--:|--:|");
-    let scenes = [("Noise", &noise, 5.0), ("Attractor and vortex", &swirl, 5.0), ("Plane", &plane, 5.0), ("W1", &w1, 1.0), ("W2", &w2, 1.0), ("W3", &w3, 1.0)];
+    println!(
+        "| Scene | Old, ms a frame | New | Speed-up | Old, peak MB | New |\n|---|--:|--:|---|--:|--:|"
+    );
+    let scenes = [
+        ("Noise", &noise, 5.0),
+        ("Attractor and vortex", &swirl, 5.0),
+        ("Plane", &plane, 5.0),
+        ("W1", &w1, 1.0),
+        ("W2", &w2, 1.0),
+        ("W3", &w3, 1.0),
+    ];
     for (name, keys, target) in scenes.into_iter().filter(|(name, ..)| is_wanted(name)) {
         let runs = [old, new].map(|program| Run::new(program, keys));
         let [before, now] = in_turns(ROUNDS, |turn| runs[turn].ms_a_frame());
         let [held, holds] = runs.each_ref().map(Run::peak_megabytes);
-        println!("| {name} | {before:.1} | {now:.1} | {} | {held:.0} | {holds:.0} |", at_least(before / now, target));
+        println!(
+            "| {name} | {before:.1} | {now:.1} | {} | {held:.0} | {holds:.0} |",
+            at_least(before / now, target)
+        );
     }
 
     println!("\n| In the new build | Keys, ms a frame | Formulas | Ratio |\n|---|--:|--:|---|");
-    let pairs = [("Motion", swirl, format!("{DISCS}\n{SWIRL_FORMULAS}")), ("Look", w1, format!("{DRIFT}\n{LOOK_FORMULAS}"))];
+    let pairs = [
+        ("Motion", swirl, format!("{DISCS}\n{SWIRL_FORMULAS}")),
+        ("Look", w1, format!("{DRIFT}\n{LOOK_FORMULAS}")),
+    ];
     for (name, keys, formulas) in pairs.into_iter().filter(|(name, ..)| is_wanted(name)) {
         let runs = [Run::new(new, &keys), Run::new(new, &formulas)];
         let [keys, formulas] = in_turns(ROUNDS, |turn| runs[turn].ms_a_frame());
