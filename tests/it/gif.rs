@@ -179,6 +179,68 @@ fn a_slow_fade_never_sticks() {
 }
 
 #[test]
+fn a_glow_that_has_faded_over_a_gradient_leaves_no_ring() {
+    // The glow is gone after 24 frames. Then all is still, or a dot moves on along the top.
+    for has_dot in [false, true] {
+        let (sandbox, frames) = clip([64, 64], 40, |n, x, y| {
+            let light = 90.0 * glow([x, y], [32, 36], 26.0) * f64::from(24 - n.min(24)) / 24.0;
+            let sky = f64::from(x + 2 * y) / 3.0;
+            let color = [sky + light, 17.0 + sky / 2.0 + light / 2.0, 34.0 + sky, 255.0];
+            if has_dot && [x, y] == [n, 0] { RED } else { color.map(|level| level as u8) }
+        });
+        for flags in ["", "--fast"] {
+            let last = gif(&sandbox, flags).frames().pop().unwrap();
+            let touched = last
+                .enumerate_pixels()
+                .filter(|&(x, y, _)| frames[0][(x, y)] != frames[39][(x, y)]);
+            let errors = touched.map(|(x, y, pixel)| {
+                (0..3).map(|c| pixel[c].abs_diff(frames[39][(x, y)][c])).max().unwrap()
+            });
+            let worst = errors.max().unwrap();
+            assert!(worst <= 3, "{worst} levels off, dot {has_dot} {flags}");
+        }
+    }
+}
+
+#[test]
+fn under_the_default_quality_frames_of_few_colours_shrink_too() {
+    // Grain in 64 colours, as in frames that came from a dithered GIF.
+    let (sandbox, frames) = clip([96, 80], 4, |n, x, y| {
+        let level = |c: u32| (x + y + noise(x + 96 * y + 7777 * (3 * n + c)) % 90) / 67 * 30;
+        [level(0) as u8, level(1) as u8, level(2) as u8, 255]
+    });
+    assert!(gif(&sandbox, "").frames() == frames);
+    let sizes = [80, 60, 40, 1].map(|quality| {
+        gif(&sandbox, &format!("--quality {quality}"));
+        sandbox.read("x.gif").len()
+    });
+    assert!(sizes.is_sorted_by(|a, b| a > b) && sizes[3] < sizes[0] / 3, "{sizes:?}");
+}
+
+#[test]
+fn a_frame_of_few_colours_is_exact_after_richer_ones() {
+    let (sandbox, frames) = clip([64, 48], 5, |n, x, y| match n < 3 && x < 40 {
+        true => [noise(x + 64 * y + n) as u8, (4 * x) as u8, (5 * y) as u8, 255],
+        false => [(x / 8 * 3) as u8, (y / 8 * 3) as u8, if x == n { 200 } else { 0 }, 255],
+    });
+    assert!(gif(&sandbox, "").frames()[3..] == frames[3..]);
+}
+
+#[test]
+fn a_frame_of_many_bands_has_the_same_bytes_on_any_number_of_threads() {
+    let (sandbox, frames) = clip([163, 130], 3, |n, x, y| {
+        let [r, g, b, _] = noise(x + 163 * y + 30_000 * n).to_le_bytes();
+        [r / 4, g / 4 + x as u8, b / 4 + y as u8, 255]
+    });
+    let bytes = [1, 2, 7].map(|threads| {
+        let played = gif(&sandbox, &format!("--threads {threads}"));
+        assert!(psnr(&played.frames(), &frames) > 26.0);
+        sandbox.read("x.gif")
+    });
+    assert!(bytes[0].len() > 40_000 && bytes[0] == bytes[1] && bytes[0] == bytes[2]);
+}
+
+#[test]
 fn higher_quality_is_larger_and_closer_and_max_size_finds_the_best_that_fits() {
     let (sandbox, frames) = clip([96, 80], 8, smoke);
     let at = |quality: u32| {

@@ -1,37 +1,35 @@
-//! The LZW dictionary as a tree of colours, and its codes as bits.
+//! The LZW dictionary, plain LZW with it, and its codes as bits.
 
-use super::color::Color;
+use super::lanes;
 
 /// Codes have at most twelve bits.
 pub const CODES: usize = 4096;
 const SLOT_BITS: u32 = 14;
-/// Ends a list of children. Code 0 is a single symbol, and so nobody's child.
+/// No child. Code 0 is a single symbol, and so nobody's child.
 pub const NONE: u16 = 0;
 
-/// A string, as its last symbol's colour and its place in the tree.
-#[derive(Clone, Copy, Default)]
-pub struct Node {
-    /// Clear for the transparent index.
-    pub color: Color,
-    pub child: u16,
-    pub sibling: u16,
-}
-
-/// What is only needed to spell a string out.
-#[derive(Clone, Copy, Default)]
-struct Spelling {
-    parent: u16,
-    last: u8,
-}
-
 pub struct Dictionary {
-    nodes: Box<[Node; CODES]>,
-    spellings: Box<[Spelling; CODES]>,
     /// A hash table of a parent, a symbol and their code in one word, or 0.
     slots: Box<[u32; 1 << SLOT_BITS]>,
+    /// For each symbol, the codes of one of it, of two, and so on. Backdrops pass by these alone.
+    runs: Box<[Vec<u16>; 256]>,
+    /// The last of each of those.
+    longest_runs: [u16; 256],
     /// The code that empties the dictionary, which is also the number of symbols.
     clear: usize,
     next: usize,
+}
+
+impl Default for Dictionary {
+    fn default() -> Self {
+        Self {
+            slots: Box::new([0; 1 << SLOT_BITS]),
+            runs: Box::new([const { Vec::new() }; 256]),
+            longest_runs: [0; 256],
+            clear: 0,
+            next: 0,
+        }
+    }
 }
 
 /// The width of a symbol, for a table of `entries`. The format allows no less than 2.
@@ -39,36 +37,37 @@ fn symbol_bits(entries: usize) -> u32 {
     entries.next_power_of_two().ilog2().max(2)
 }
 
-impl Dictionary {
-    pub fn new(table: &[Color]) -> Self {
-        let mut this = Self {
-            nodes: Box::new([Node::default(); CODES]),
-            spellings: Box::new([Spelling::default(); CODES]),
-            slots: Box::new([0; 1 << SLOT_BITS]),
-            clear: 1 << symbol_bits(table.len()),
-            next: 0,
-        };
-        for (symbol, &color) in table.iter().enumerate() {
-            (this.nodes[symbol].color, this.spellings[symbol].last) = (color, symbol as u8);
-        }
-        this
-    }
+/// The first eight of `bytes`, with zeros past their end.
+#[inline(always)]
+pub fn word(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(lanes::first(bytes))
+}
 
+/// Eight of `byte`.
+#[inline(always)]
+pub const fn repeated(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+impl Dictionary {
     /// Forgets every string, and gives the code that tells a decoder to.
-    pub fn clear(&mut self) -> u16 {
-        self.nodes[..self.clear].iter_mut().for_each(|node| node.child = NONE);
+    pub fn clear(&mut self, entries: usize) -> u16 {
+        self.clear = 1 << symbol_bits(entries);
         self.slots.fill(0);
+        for (symbol, (runs, longest)) in
+            (0..entries as u16).zip(self.runs.iter_mut().zip(&mut self.longest_runs))
+        {
+            runs.clear();
+            runs.push(symbol);
+            *longest = symbol;
+        }
         self.next = self.clear + 2;
         self.clear as u16
     }
 
+    /// Going on with a full dictionary is allowed, but saved nothing on any shipped scene.
     pub fn is_full(&self) -> bool {
         self.next >= CODES
-    }
-
-    #[inline(always)]
-    pub fn node(&self, code: u16) -> Node {
-        self.nodes[usize::from(code) % CODES]
     }
 
     /// Where `parent` followed by `symbol` is or would go, and its word without the code.
@@ -90,59 +89,111 @@ impl Dictionary {
         (self.slots[self.slot(parent, symbol).0] % CODES as u32) as u16
     }
 
-    /// Adds `parent` followed by `symbol`. A second copy of a string only uses up its code.
+    /// Adds `parent` followed by `symbol`, and gives its code. A second copy of a string only uses
+    /// up a code. The dictionary must not be full.
     #[inline(always)]
-    pub fn add(&mut self, parent: u16, symbol: u8) {
+    pub fn add(&mut self, parent: u16, symbol: u8) -> Option<u16> {
         let (slot, word) = self.slot(parent, symbol);
-        if !self.is_full() && self.slots[slot] == 0 {
-            self.slots[slot] = word | self.next as u32;
-            let sibling =
-                std::mem::replace(&mut self.nodes[usize::from(parent)].child, self.next as u16);
-            self.nodes[self.next] =
-                Node { color: self.node(symbol.into()).color, child: NONE, sibling };
-            self.spellings[self.next] = Spelling { parent, last: symbol };
-        }
+        let code = self.next as u16;
         self.next += 1;
-    }
-
-    /// Takes back the last [`add`](Self::add), which had these arguments.
-    #[inline(always)]
-    pub fn undo(&mut self, parent: u16, symbol: u8) {
-        self.next -= 1;
-        if usize::from(self.node(parent).child) == self.next {
-            self.nodes[usize::from(parent)].child = self.nodes[self.next].sibling;
-            self.slots[self.slot(parent, symbol).0] = 0;
+        if self.slots[slot] != 0 {
+            return None;
         }
+        self.slots[slot] = word | u32::from(code);
+        if self.longest_runs[usize::from(symbol)] == parent {
+            self.longest_runs[usize::from(symbol)] = code;
+            self.runs[usize::from(symbol)].push(code);
+        }
+        Some(code)
     }
 
-    /// The symbols of `code` from the last to the first, and then nonsense without end.
+    /// The code and length of a run of one symbol that `symbols` start with: the longest known, if
+    /// it is long. `stops` has bits in the bytes, of the eight from a place, that end a run.
     #[inline(always)]
-    pub fn spell_backward(&self, mut code: u16) -> impl Iterator<Item = u8> {
-        std::iter::repeat_with(move || {
-            let Spelling { parent, last } = self.spellings[usize::from(code) % CODES];
-            code = parent;
-            last
-        })
+    pub fn opening_run(&self, symbols: &[u8], stops: impl Fn(usize) -> u64) -> (u16, usize) {
+        let symbol = symbols[0];
+        let others = |at: usize| (word(&symbols[at..]) ^ repeated(symbol)) | stops(at);
+        if others(0) != 0 {
+            return (symbol.into(), 1);
+        }
+        let runs = &self.runs[usize::from(symbol)];
+        let (most, mut length) = (runs.len().min(symbols.len()), 8);
+        while length < most {
+            let others = others(length);
+            if others != 0 {
+                length += others.trailing_zeros() as usize / 8;
+                break;
+            }
+            length += 8;
+        }
+        (runs[length.min(most) - 1], length.min(most))
+    }
+
+    /// The codes of exactly `symbols`, from a table of `entries`, each as long as it can be.
+    pub fn code(&mut self, mut symbols: &[u8], entries: usize) -> Vec<u16> {
+        let mut codes = vec![self.clear(entries)];
+        while !symbols.is_empty() {
+            let (mut code, mut length) = self.opening_run(symbols, |_| 0);
+            while let Some(&symbol) = symbols.get(length) {
+                match self.child(code, symbol) {
+                    NONE => break,
+                    child => (code, length) = (child, length + 1),
+                }
+            }
+            codes.push(code);
+            symbols = &symbols[length..];
+            match symbols.first() {
+                Some(_) if self.is_full() => codes.push(self.clear(entries)),
+                Some(&symbol) => _ = self.add(code, symbol),
+                None => {}
+            }
+        }
+        codes
     }
 }
 
-/// A frame's data, from codes that start with a clear code: the symbol width, and then the bits.
-pub fn pack(codes: impl Iterator<Item = u16>, entries: usize) -> Vec<u8> {
+/// A frame's data, from bands that each start with a clear code: the symbol width, then the bits.
+pub fn pack(bands: &[Vec<u16>], entries: usize) -> Vec<u8> {
     let bits = symbol_bits(entries);
     let clear = 1 << bits;
-    let mut bytes = vec![bits as u8];
-    let (mut pending, mut pending_bits) = (0u32, 0);
+    let mut bytes = vec![0; 12 + bands.iter().map(Vec::len).sum::<usize>() * 3 / 2];
+    bytes[0] = bits as u8;
+    let (mut at, mut pending, mut pending_bits) = (1, 0u32, 0);
     // The code that the decoder will define on reading this one. It defines none on the first.
     let mut next = clear + 1;
-    for code in codes.chain([clear + 1]) {
-        pending |= u32::from(code) << pending_bits;
-        pending_bits += next.ilog2() + 1;
-        next = if code == clear { clear + 1 } else { (next + 1).min(CODES as u16 - 1) };
-        while pending_bits >= 8 {
-            bytes.push(pending as u8);
-            (pending, pending_bits) = (pending >> 8, pending_bits - 8);
+    for codes in bands.iter().map(Vec::as_slice).chain([&[clear + 1][..]]) {
+        for &code in codes {
+            pending |= u32::from(code) << pending_bits;
+            pending_bits += next.ilog2() + 1;
+            next = if code == clear { clear + 1 } else { (next + 1).min(CODES as u16 - 1) };
+            bytes[at..at + 4].copy_from_slice(&pending.to_le_bytes());
+            at += pending_bits as usize / 8;
+            (pending, pending_bits) = (pending >> (pending_bits & !7), pending_bits % 8);
         }
     }
-    bytes.extend((pending_bits > 0).then_some(pending as u8));
+    bytes.truncate(at + usize::from(pending_bits > 0));
     bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_decoder_reads_back_runs_and_noise_across_bands_and_full_dictionaries() {
+        let noise = |n: u32| (n.wrapping_mul(0x9E37_79B1) >> 7).wrapping_mul(0x85EB_CA6B) >> 16;
+        let mut dictionary = Dictionary::default();
+        for entries in [1, 2, 5, 128, 256] {
+            let run = |n| {
+                let length = if n % 50 == 0 { noise(n + 7) % 300 } else { 1 };
+                std::iter::repeat_n((noise(n) as usize % entries) as u8, length as usize)
+            };
+            let symbols: Vec<_> = (0..40_000).flat_map(run).collect();
+            let bands: Vec<_> =
+                symbols.chunks(100_003).map(|band| dictionary.code(band, entries)).collect();
+            let data = pack(&bands, entries);
+            let mut decoder = weezl::decode::Decoder::new(weezl::BitOrder::Lsb, data[0]);
+            assert!(decoder.decode(&data[1..]).unwrap() == symbols, "{entries} entries");
+        }
+    }
 }

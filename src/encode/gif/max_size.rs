@@ -1,43 +1,179 @@
-//! The best quality whose file fits in `--max-size`.
+//! The best quality whose file fits in `--max-size`, in three passes at most.
+//!
+//! The first pass measures the clip. The second tries the quality that its size predicts. The third
+//! codes the few qualities around a better prediction side by side, so that it need not be exact.
 
-use super::{Attempt, Job};
+use super::{Job, pass::Attempt, quality::Quality};
 use crate::{Error, Result, base::wording::flag};
 
+/// The slope of the logarithm of a file's size against [`coarseness`]: as the shipped scenes have
+/// it, and the limits of what is believed of two measurements.
+const USUAL_SLOPE: f64 = -0.4;
+const SLOPES: [f64; 2] = [-2.0, -0.01];
+
+/// What the passes so far have shown.
+struct Findings {
+    most: u64,
+    sizes: Vec<(Quality, u64)>,
+    /// The best that fits.
+    best: Option<Attempt>,
+    /// The best that may.
+    ceiling: u32,
+}
+
 impl Job<'_, '_> {
-    /// Bisects on quality, up to the one asked for.
-    pub(super) fn best_within(&self, most: u64) -> Result<(u32, Attempt)> {
-        let (mut fits, mut too_large) = (None, self.options.quality.unwrap_or(100) + 1);
-        let mut quality = too_large - 1;
-        loop {
-            // The last try runs to the end, so that the message can say by how much it failed.
-            let attempt = self.attempt(quality, if quality == 1 { u64::MAX } else { most })?;
-            match attempt.container.size()? {
-                size if size <= most => fits = Some((quality, attempt)),
-                size if quality == 1 => {
-                    let or = match self.options.colors {
-                        // --colors is refused beside --palette.
-                        None if self.options.palette.is_empty() => {
-                            format!(", or try {}", flag("--colors"))
-                        }
-                        Some(3..) => format!(", or lower {}", flag("--colors")),
-                        _ => String::new(),
-                    };
-                    return Err(Error::input(format!(
-                        "{} would take {size} bytes even at {} 1, and {} is {most}; \
-                         {}{or}",
-                        self.sink.name().display(),
-                        flag("--quality"),
-                        flag("--max-size"),
-                        self.clip.info().origin.how_to_shrink()
-                    )));
-                }
-                _ => too_large = quality,
-            }
-            let floor = fits.as_ref().map_or(0, |fit| fit.0);
-            if let Some(best) = fits.take_if(|_| floor + 1 == too_large) {
-                return Ok(best);
-            }
-            quality = floor.midpoint(too_large);
+    /// Starts at `first`, and goes no higher than a quality that was asked for.
+    pub(super) fn best_within(&self, most: u64, first: Quality) -> Result<Attempt> {
+        let ceiling = self.options.quality.unwrap_or(Quality::BEST.0);
+        let mut findings = Findings { most, sizes: Vec::new(), best: None, ceiling };
+        findings.add(self.attempt(first)?)?;
+        if let Some(quality) = findings.second_try() {
+            findings.add(self.attempt(quality)?)?;
         }
+        let last_tries = findings.last_tries();
+        if !last_tries.is_empty() {
+            self.pass(&last_tries, most)?.into_iter().try_for_each(|one| findings.add(one))?;
+        }
+        let least = findings.sizes.iter().min().map_or(0, |&(_, size)| size);
+        findings.best.ok_or_else(|| self.too_large(least, most))
+    }
+
+    fn too_large(&self, size: u64, most: u64) -> Error {
+        let or = match self.options.colors {
+            // --colors is refused beside --palette.
+            None if self.options.palette.is_empty() => format!(", or try {}", flag("--colors")),
+            Some(3..) => format!(", or lower {}", flag("--colors")),
+            _ => String::new(),
+        };
+        Error::input(format!(
+            "{} would take {size} bytes even at {} 1, and {} is {most}; {}{or}",
+            self.sink.name().display(),
+            flag("--quality"),
+            flag("--max-size"),
+            self.clip.info().origin.how_to_shrink()
+        ))
+    }
+}
+
+/// The logarithm of a file's size is nearly a straight line in this.
+fn coarseness(quality: Quality) -> f64 {
+    libm::log(f64::from(quality.loss()) + 0.05)
+}
+
+impl Findings {
+    fn add(&mut self, attempt: Attempt) -> Result<()> {
+        let (quality, size) = (attempt.quality, attempt.container.size()?);
+        self.sizes.push((quality, size));
+        if size > self.most {
+            self.ceiling = self.ceiling.min(quality.0 - 1);
+        } else if quality.0 >= self.floor() {
+            self.best = Some(attempt);
+        }
+        Ok(())
+    }
+
+    /// The worst quality that would be a gain.
+    fn floor(&self) -> u32 {
+        self.best.as_ref().map_or(Quality::WORST.0, |best| best.quality.0 + 1)
+    }
+
+    /// The best of the open qualities that is expected to fit, or else the worst of them.
+    fn predict(&self) -> Option<u32> {
+        let point =
+            |&(quality, size): &(Quality, u64)| (coarseness(quality), libm::log(size as f64));
+        let ((x0, y0), (x1, y1)) = (point(self.sizes.first()?), point(self.sizes.last()?));
+        let slope = if x0 == x1 { USUAL_SLOPE } else { (y1 - y0) / (x1 - x0) };
+        let (slope, limit) = (slope.clamp(SLOPES[0], SLOPES[1]), libm::log(self.most as f64));
+        let fits = |&quality: &u32| y1 + slope * (coarseness(Quality(quality)) - x1) <= limit;
+        let open = self.floor()..=self.ceiling;
+        open.clone().rfind(fits).or(open.min())
+    }
+
+    fn second_try(&self) -> Option<Quality> {
+        // While nothing fits, it aims low: one file in hand spares the last pass its fallbacks.
+        let margin = u32::from(self.best.is_none());
+        self.predict().map(|quality| Quality((quality - margin).max(self.floor())))
+    }
+
+    /// From the best to the worst.
+    fn last_tries(&self) -> Vec<Quality> {
+        let Some(guess) = self.predict() else { return Vec::new() };
+        // A prediction is the rougher, the farther it is from the nearer measurement.
+        let far = self.sizes.iter().map(|(known, _)| known.0.abs_diff(guess)).min().unwrap_or(0);
+        let mut tries = vec![guess + 1, guess, guess - 1];
+        if far > 1 {
+            tries.extend([guess + 1 + far.div_ceil(3), guess.saturating_sub(1 + far.div_ceil(3))]);
+        }
+        if self.best.is_none() {
+            tries.extend([guess * 3 / 4, Quality::WORST.0]);
+        }
+        tries.retain(|quality| (self.floor()..=self.ceiling).contains(quality));
+        tries.sort_by(|a, b| b.cmp(a));
+        tries.dedup();
+        tries.into_iter().map(Quality).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{
+        Format, Frame, OutputOptions, Result,
+        base::clip::{Clip, ClipInfo, Origin},
+        encode::encode,
+    };
+    use std::cell::Cell;
+
+    /// Drifting waves, which count how often they are played.
+    struct Waves(ClipInfo, Cell<u32>);
+
+    impl Clip for Waves {
+        fn info(&self) -> &ClipInfo {
+            &self.0
+        }
+
+        fn play(
+            &self,
+            frames: &[u32],
+            each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
+        ) -> Result<()> {
+            self.1.set(self.1.get() + 1);
+            frames.iter().try_for_each(|&n| {
+                let mut frame = Frame::clear(self.0.width, self.0.height);
+                for (at, pixel) in (0..).zip(frame.pixels_mut()) {
+                    let (x, y) = (at % self.0.width + 2 * n, at / self.0.width + n);
+                    let wave = |phase: u32| (phase % 400).abs_diff(200) as u8;
+                    *pixel = [wave(x * y / 5), wave(7 * x + y), wave(y * y / 3), 255];
+                }
+                each(n, &mut frame)
+            })
+        }
+    }
+
+    #[test]
+    fn any_limit_takes_three_passes_at_most_and_is_nearly_used_up() {
+        let info = ClipInfo {
+            name: "waves".into(),
+            width: 64,
+            height: 48,
+            fps: 25.0,
+            frames: (0..6).collect(),
+            length: 6,
+            seed: None,
+            origin: Origin::Files,
+        };
+        let clip = Waves(info, Cell::new(0));
+        let size = |quality, max_size| {
+            clip.1.set(0);
+            let options = OutputOptions { quality, max_size, ..OutputOptions::default() };
+            let written = encode(&clip, Format::GIF, &options, &mut Vec::new());
+            assert!(clip.1.get() <= 3, "{} passes for {max_size:?}", clip.1.get());
+            written.ok().map(|written| written.bytes)
+        };
+        for quality in [1, 20, 45, 70, 85, 100] {
+            let most = size(Some(quality), None).unwrap();
+            let found = size(None, Some(most)).expect("a quality is known to fit");
+            assert!((most * 9 / 10..=most).contains(&found), "{found} of {most}");
+        }
+        assert_eq!(size(None, Some(500)), None);
     }
 }

@@ -2,92 +2,108 @@
 //!
 //! Every answer is exact, so none depends on what was asked before, or on which thread.
 
-use super::color::Color;
+use super::{
+    color::Color,
+    lanes::{self, LANES},
+};
 use crate::base::simd;
+use fearless_simd::{i16x32, i32x16, prelude::*};
 
-const CACHE_BITS: u32 = 13;
-
-/// A palette as columns, searched a vector at a time.
+/// A palette that is searched for sixteen colours at once.
+///
+/// A key is an entry's squared distance, less the part that all entries share, above its index.
+/// Two products of pairs give it, so the search is four instructions an entry.
 pub struct Nearest {
-    /// For each entry: its squared length and index as one key, and its channels times 512.
-    columns: [Vec<i32>; 4],
-    count: usize,
+    entries: Vec<Entry>,
 }
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Its key for black.
+    key: i32,
+    /// Pairs of 16 bits.
+    red_blue: i32,
+    green: i32,
+}
+
+/// A channel of an entry and one of a colour are scaled so that their product is 2 × 256 times it.
+const ENTRY_SHIFT: u32 = 4;
+const COLOR_SHIFT: u32 = 5;
 
 impl Nearest {
     pub fn new(colors: &[Color]) -> Self {
-        let mut columns =
-            [i32::MAX, 0, 0, 0].map(|fill| vec![fill; colors.len().next_multiple_of(32)]);
-        for (index, color) in colors.iter().enumerate() {
+        let entries = colors.iter().zip(0..).map(|(color, index)| {
             let [r, g, b] = color.channels();
-            let entry = [(r * r + g * g + b * b) << 8 | index as i32, r << 9, g << 9, b << 9];
-            columns.iter_mut().zip(entry).for_each(|(column, value)| column[index] = value);
-        }
-        Self { columns, count: colors.len() }
+            Entry {
+                key: (r * r + g * g + b * b) << 8 | index,
+                red_blue: (r | b << 16) << ENTRY_SHIFT,
+                green: g << ENTRY_SHIFT,
+            }
+        });
+        Self { entries: entries.collect() }
     }
 
-    /// For each entry, a number that sorts as its distance does, with its index in the low byte.
-    #[inline(always)]
-    fn keys(&self, color: Color) -> impl Iterator<Item = i32> {
-        let ([keys, reds, greens, blues], [r, g, b]) = (&self.columns, color.channels());
-        let entries = keys.iter().zip(reds).zip(greens.iter().zip(blues));
-        entries.map(move |((key, red), (green, blue))| {
-            key.wrapping_sub(
-                red.wrapping_mul(r)
-                    .wrapping_add(green.wrapping_mul(g))
-                    .wrapping_add(blue.wrapping_mul(b)),
-            )
-        })
-    }
-
-    pub fn find(&self, color: Color) -> u8 {
-        simd::widest(
-            #[inline(always)]
-            || self.keys(color).fold(i32::MAX, i32::min) as u8,
-        )
-    }
-
-    /// The `N` nearest entries, nearest first. A palette with fewer repeats its farthest.
-    pub fn several<const N: usize>(&self, color: Color) -> [u8; N] {
-        simd::widest(
-            #[inline(always)]
-            || {
-                let mut keys = [i32::MAX; 256];
-                keys.iter_mut().zip(self.keys(color)).for_each(|(slot, key)| *slot = key);
-                let (mut found, mut last) = ([0; N], i32::MIN);
-                for (rank, index) in found.iter_mut().enumerate() {
-                    if rank < self.count {
-                        last = keys.iter().fold(i32::MAX, |least, &key| {
-                            least.min(if key > last { key } else { i32::MAX })
-                        });
+    /// For each of `colors`, its `N` nearest entries, nearest first. A palette with fewer fills
+    /// the rest with 255.
+    pub fn ranked<const N: usize>(&self, colors: &[Color]) -> Vec<[u8; N]> {
+        let mut found = vec![[0; N]; colors.len()];
+        simd::dispatch!(simd::level(), simd => {
+            for (colors, found) in colors.chunks(LANES).zip(found.chunks_mut(LANES)) {
+                let keys = self.least_keys::<_, N>(simd, colors);
+                for (lane, found) in found.iter_mut().enumerate() {
+                    for rank in 0..N {
+                        found[rank] = keys[rank][lane] as u8;
                     }
-                    *index = last as u8;
                 }
-                found
-            },
-        )
-    }
-}
-
-/// Remembers the answers of [`Nearest::find`].
-pub struct Cached<'a> {
-    nearest: &'a Nearest,
-    /// A colour's channels, with its entry in place of alpha.
-    slots: Box<[u32; 1 << CACHE_BITS]>,
-}
-
-impl<'a> Cached<'a> {
-    pub fn new(nearest: &'a Nearest) -> Self {
-        let black = u32::from(nearest.find(Color::opaque([0; 3]))) << 24;
-        Self { nearest, slots: Box::new([black; 1 << CACHE_BITS]) }
+            }
+        });
+        found
     }
 
     #[inline(always)]
-    pub fn find(&mut self, color: Color) -> u8 {
-        let slot = &mut self.slots[color.hash(CACHE_BITS)];
-        if (*slot ^ color.0) << 8 != 0 {
-            *slot = color.0 & 0xff_ffff | u32::from(self.nearest.find(color)) << 24;
+    fn least_keys<S: Simd, const N: usize>(&self, simd: S, colors: &[Color]) -> [i32x16<S>; N] {
+        let colors = lanes::load(simd, colors);
+        let red_blue: i16x32<S> = ((colors & 0xff_00ff) << COLOR_SHIFT).bitcast();
+        let green: i16x32<S> = ((colors >> 8 & 0xff) << COLOR_SHIFT).bitcast();
+        let mut least = [i32x16::splat(simd, i32::MAX); N];
+        for entry in &self.entries {
+            let mut key = i32x16::splat(simd, entry.key)
+                - red_blue.pairwise_dot_product(pairs(simd, entry.red_blue))
+                - green.pairwise_dot_product(pairs(simd, entry.green));
+            for least in &mut least {
+                (*least, key) = (key.min(*least), key.max(*least));
+            }
         }
-        (*slot >> 24) as u8
+        least
+    }
+
+    /// The nearest entry of each of `colors`.
+    pub fn find(&self, colors: &[Color]) -> Vec<u8> {
+        self.ranked::<1>(colors).into_flattened()
+    }
+}
+
+#[inline(always)]
+fn pairs<S: Simd>(simd: S, pair: i32) -> i16x32<S> {
+    i32x16::splat(simd, pair).bitcast()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_agree_with_sorting_by_distance() {
+        let color = |n: u32| Color(n.wrapping_mul(0x9E37_79B1) | 0xff00_0000);
+        let corners = [Color::opaque([0; 3]), Color::opaque([255; 3])];
+        let colors: Vec<_> = (1000..1201).map(color).chain(corners).collect();
+        for count in [1, 15, 254] {
+            let table: Vec<_> = (1..=count).map(color).chain(corners).collect();
+            for (color, found) in colors.iter().zip(Nearest::new(&table).ranked::<3>(&colors)) {
+                let mut entries: Vec<_> = (0..=(table.len() - 1) as u8).collect();
+                entries.sort_by_key(|&entry| color.distance(table[usize::from(entry)]));
+                assert_eq!(found, entries[..3]);
+            }
+        }
     }
 }

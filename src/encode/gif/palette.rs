@@ -4,13 +4,7 @@
 //! costs bytes of its own, and more by thinning the dictionary, so clusters split only while that
 //! pays, and merge once it no longer does.
 
-use super::{
-    census::ColorSet,
-    color::Color,
-    nearest::Nearest,
-    targets::{self, Site},
-};
-use rayon::prelude::*;
+use super::{color::Color, nearest::Nearest};
 
 /// Enough for one entry to split into 255, and for those to settle.
 const MOST_ROUNDS: usize = 16;
@@ -27,33 +21,6 @@ pub struct Budget {
     /// The error that an entry must remove, in all and for each unit of weight that it splits.
     pub per_entry: f32,
     pub per_weight: f32,
-}
-
-/// About `count` of the sites that may be painted. Those that are most wrong are the likeliest,
-/// so that a few bright sparks are not missed beside a wide glow.
-pub fn sample(sites: &[Site], fills: &ColorSet, count: usize, tolerance: f32) -> Vec<Sample> {
-    let near = (tolerance / 50.0) as i32;
-    // An odd stride seldom divides the width, so it favours no columns.
-    let stride = (sites.len() / (count * 12)) | 1;
-    let mut needy = Vec::new();
-    for site in sites.iter().step_by(stride).filter(|site| site.target != site.shown) {
-        let error = site.target.distance(site.shown);
-        if error > near && !site.target.is_clear() && fills.index(site.target).is_none() {
-            needy.push((site, 1 + (error >> 7).min(15) as usize));
-        }
-    }
-    let step = needy.iter().map(|(_, need)| need).sum::<usize>() / count + 1;
-    let (mut samples, mut due) = (Vec::new(), 0);
-    for (site, need) in needy {
-        due += need;
-        if due >= step {
-            due %= step;
-            let stands_for = (step as f32 / need as f32).max(1.0) * stride as f32;
-            let weight = f32::from(site.weight.max(targets::UNIT)) / f32::from(targets::UNIT);
-            samples.push(Sample { color: site.target, weight: weight * stands_for });
-        }
-    }
-    samples
 }
 
 /// The samples nearest to one entry, as moments about it.
@@ -133,9 +100,8 @@ pub fn fit(samples: &[Sample], pinned: &[Color], start: &[Color], budget: &Budge
 impl Fit<'_> {
     /// Moves each entry to the mean of its samples.
     fn centre(&mut self) -> Vec<Cluster> {
-        let nearest = Nearest::new(&self.colors);
-        let entries: Vec<_> =
-            self.samples.par_iter().with_min_len(1024).map(|s| nearest.find(s.color)).collect();
+        let colors: Vec<_> = self.samples.iter().map(|sample| sample.color).collect();
+        let entries = Nearest::new(&self.colors).find(&colors);
         let mut clusters = vec![Cluster::default(); self.colors.len()];
         for (sample, entry) in self.samples.iter().zip(entries) {
             let (color, centre) =
@@ -152,14 +118,11 @@ impl Fit<'_> {
     /// Merges and splits entries, and says how many it split.
     fn reshape(&mut self, clusters: &[Cluster]) -> usize {
         let (count, budget) = (self.colors.len(), self.budget);
-        let nearest = Nearest::new(&self.colors);
+        let around = Nearest::new(&self.colors).ranked::<2>(&self.colors);
         let mut merges: Vec<_> = (self.pinned..count)
             .filter_map(|entry| {
-                let other = nearest
-                    .several::<2>(self.colors[entry])
-                    .map(usize::from)
-                    .into_iter()
-                    .find(|&e| e != entry)?;
+                let mut others = around[entry].into_iter().take(count).map(usize::from);
+                let other = others.find(|&other| other != entry)?;
                 let (a, b) = (clusters[entry].weight, clusters[other].weight);
                 let distance = self.colors[entry].distance(self.colors[other]) as f32;
                 let loss = match other < self.pinned {

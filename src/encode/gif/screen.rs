@@ -1,123 +1,116 @@
 //! What a viewer has on screen, and the frames that bring it up to date.
 //!
 //! Each frame is coded against the screen, never against the true frame before, so errors do not
-//! pile up.
+//! pile up. One frame is planned while the one before is painted.
 
 use super::{
-    Settings,
     color::Color,
     container::{Container, Image},
+    lanes::{self, LANES},
     painter::{Painter, Painting},
-    targets::Moment,
+    planner::{Hints, Plan, Planner, Source},
+    quality::Settings,
+    shot::Shot,
+    targets::{ROWS_IN_A_JOB, Sites},
 };
-use crate::{
-    Frame, Result,
-    base::clip::ClipInfo,
-    encode::{alpha, rect::Rect},
-};
-use std::collections::VecDeque;
-
-/// A true frame, and its time on screen.
-pub struct Shot {
-    pub pixels: Vec<Color>,
-    has_clear: bool,
-    /// In centiseconds.
-    delay: u64,
-    /// How many equal frames it stands for.
-    repeats: u32,
-}
-
-impl Shot {
-    /// Each pixel of `frame` is opaque or all zeros.
-    pub fn new(frame: &Frame, delay: u64) -> Self {
-        let pixels = frame.pixels().iter().map(|&pixel| Color(u32::from_le_bytes(pixel))).collect();
-        Self { pixels, has_clear: !alpha::is_opaque(frame.pixels()), delay, repeats: 1 }
-    }
-
-    pub fn extend(&mut self, equal: &Self) {
-        self.delay += equal.delay;
-        self.repeats += equal.repeats;
-    }
-}
+use crate::{Result, base::simd, encode::rect::Rect};
+use fearless_simd::{prelude::*, u8x16};
+use rayon::prelude::*;
 
 pub struct Screen {
-    whole: Rect,
+    width: usize,
     shown: Vec<Color>,
-    /// The last true frame.
-    before: Vec<Color>,
-    /// Whether the first frame has clear pixels, once it has been seen.
-    opens_clear: Option<bool>,
+    planner: Planner,
+    /// The frame that is planned, and not yet painted.
+    plan: Option<Plan>,
+    /// The memory of the last plan that was painted.
+    spare: Sites,
     painter: Painter,
+    pub container: Container,
 }
 
 impl Screen {
-    pub fn new(info: &ClipInfo, settings: Settings) -> Self {
-        let whole = Rect::whole(info.width, info.height);
-        let shown = vec![Color::CLEAR; whole.area()];
-        let painter = Painter::new(settings);
-        Self { whole, before: shown.clone(), shown, opens_clear: None, painter }
+    pub fn new(whole: Rect, settings: Settings, container: Container) -> Self {
+        Self {
+            width: whole.width,
+            shown: vec![Color::CLEAR; whole.area()],
+            painter: Painter::new(settings.fast),
+            planner: Planner::new(whole, settings),
+            plan: None,
+            spare: Sites::default(),
+            container,
+        }
     }
 
-    /// Codes the first of `waiting`. If it is the only one, the clip ends with it.
-    pub fn show_first(
-        &mut self,
-        waiting: &mut VecDeque<Shot>,
-        container: &mut Container,
-    ) -> Result<()> {
-        let Some(shot) = waiting.pop_front() else { return Ok(()) };
-        let (whole, now, shown, before) = (self.whole, &shot.pixels, &self.shown, &self.before);
-        let is_first = self.opens_clear.is_none();
-        let opens_clear = *self.opens_clear.get_or_insert(shot.has_clear);
-        // No frame can paint a pixel clear. Only the frame before can, by erasing itself.
-        let erased = match waiting.front() {
-            Some(next) if next.has_clear => {
-                whole.bounds(whole.width, |at| next.pixels[at].is_clear() && !now[at].is_clear())
-            }
-            // Not every viewer wipes the screen when the loop starts again.
-            None if opens_clear && !is_first => whole.bounds(whole.width, |at| !now[at].is_clear()),
-            _ => None,
-        };
-        let changed = match is_first {
-            true => Some(whole),
-            false => whole.bounds(whole.width, |at| {
-                now[at] != shown[at] && (now[at] != before[at] || shown[at].is_clear())
-            }),
-        };
-        let rect = Rect::union(changed, erased);
-        if rect.is_some() || !container.hold(shot.delay) {
-            let rect = rect.unwrap_or(Rect::CORNER);
-            let ahead = waiting.iter().map(|shot| &shot.pixels[..]).collect();
-            let moment =
-                Moment { width: whole.width, now, before, ahead, shown, repeats: shot.repeats };
-            // Some viewers erase to transparent, or allow it at all, only after seeing such an index.
-            let needs_clear =
-                shot.has_clear || waiting.iter().any(|shot| shot.has_clear) || erased.is_some();
-            let Painting { table, is_global, data } =
-                self.painter.paint(&moment, rect, needs_clear);
-            for (row, sites) in rect.rows(whole.width).zip(self.painter.sites().chunks(rect.width))
-            {
-                for (pixel, site) in self.shown[row].iter_mut().zip(sites) {
-                    let color = table[usize::from(site.symbol)];
-                    let painted = if color.is_clear() { *pixel } else { color };
-                    *pixel = if erased.is_some() { Color::CLEAR } else { painted };
-                }
-            }
-            if is_global {
-                container.share(&table);
-            }
-            container.push(Image {
-                rect,
-                transparent: table
-                    .iter()
-                    .position(|color| color.is_clear())
-                    .map(|index| index as u8),
-                table: (!is_global).then_some(table),
-                erased: erased.is_some(),
-                delay: shot.delay,
-                data,
-            })?;
+    /// Plans the first of `shots`, if any, and writes the frame before it.
+    pub fn advance(&mut self, shots: &[Shot]) -> Result<()> {
+        if shots.first().is_some_and(Shot::lingers) {
+            self.advance(&[])?;
         }
-        self.before = shot.pixels;
+        let Self { width, shown, planner, plan, spare, painter, container } = self;
+        let (due, hints) = (plan.take(), Hints { shown, tolerance: painter.tolerance });
+        let (next, table) = rayon::join(
+            || (!shots.is_empty()).then(|| planner.plan(shots, hints, std::mem::take(spare))),
+            || match &due {
+                Some(due) if due.rect.is_some() || !container.hold(due.delay) => {
+                    write(due, painter.paint(due, shown, *width), container).map(Some)
+                }
+                _ => Ok(None),
+            },
+        );
+        self.plan = next;
+        if let Some(due) = due {
+            if let Some(table) = table? {
+                self.show(&due, &table);
+            }
+            self.spare = due.sites;
+        }
         Ok(())
     }
+
+    /// Does what a viewer does with the last painting.
+    fn show(&mut self, plan: &Plan, table: &[Color]) {
+        let (rect, width) = (plan.rect.unwrap_or(Rect::CORNER), self.width);
+        if plan.is_erased {
+            return rect.rows(width).for_each(|row| self.shown[row].fill(Color::CLEAR));
+        }
+        let keep = table.iter().position(|color| color.is_clear());
+        let table = &lanes::lookup(table);
+        let jobs = self.shown[rect.y * width..].par_chunks_mut(width * ROWS_IN_A_JOB);
+        let jobs = jobs.zip(self.painter.chosen.par_chunks(rect.width * ROWS_IN_A_JOB));
+        jobs.for_each(|(shown, symbols)| {
+            simd::dispatch!(simd::level(), simd => {
+                for (shown, symbols) in shown.chunks_mut(width).zip(symbols.chunks(rect.width)) {
+                    let shown = &mut shown[rect.x..rect.right()];
+                    for (shown, symbols) in shown.chunks_mut(LANES).zip(symbols.chunks(LANES)) {
+                        let all = u8x16::load_array(simd, lanes::first(symbols));
+                        if !all.simd_eq(symbols[0]).all_true() {
+                            let under = lanes::load(simd, shown);
+                            lanes::store(lanes::paint(table, symbols, under), shown);
+                        } else if keep != Some(symbols[0].into()) {
+                            lanes::put([table[usize::from(symbols[0])]; LANES], shown);
+                        }
+                    }
+                }
+            });
+        });
+    }
+}
+
+/// Gives the table back.
+fn write(plan: &Plan, painting: Painting, container: &mut Container) -> Result<Vec<Color>> {
+    let Painting { table, data } = painting;
+    let is_global = matches!(plan.colors.source, Source::Clip | Source::Frame { is_global: true });
+    if is_global {
+        container.share(&table);
+    }
+    container.push(Image {
+        rect: plan.rect.unwrap_or(Rect::CORNER),
+        transparent: table.iter().position(|color| color.is_clear()).map(|index| index as u8),
+        table: (!is_global).then(|| table.clone()),
+        erased: plan.is_erased,
+        delay: plan.delay,
+        data,
+    })?;
+    Ok(table)
 }

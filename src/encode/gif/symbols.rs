@@ -1,11 +1,21 @@
-//! Gives each site the symbol that suits it alone. That is final for a firm site.
+//! Gives each pixel the symbol that suits it alone. That is final unless the pixel is free.
 
 use super::{
+    census::ColorSet,
     color::Color,
-    targets::{FIRM, Site},
+    lanes,
+    nearest::Nearest,
+    targets::{HELD, ROWS_IN_A_JOB, Sites},
 };
+use crate::base::simd;
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
 
-/// What to do with unchanged pixels, which either a flat colour or the transparent index would show.
+const CACHE_BITS: u32 = 11;
+/// Colours that wait to be looked up together.
+const BATCH: usize = 192;
+
+/// What to do with held pixels, which either a flat colour or the transparent index would show.
 ///
 /// Keeping them codes each moving shape twice, where it is and where it was. Painting them codes
 /// each still shape again.
@@ -18,73 +28,119 @@ pub enum Unchanged {
 }
 
 /// The rules for one frame.
-#[derive(Clone, Copy)]
 pub struct Symbols<'a> {
     /// The transparent index, if there is one, is the last entry, and is clear.
     pub table: &'a [Color],
-    /// How many entries at its start are flat colours.
-    pub flat: usize,
+    /// The entries at its start that are flat colours.
+    pub flat: &'a ColorSet,
     pub unchanged: Unchanged,
-    /// The error that a firm site may add by repeating its neighbour, or by staying as it is.
-    pub leeway: i32,
 }
 
 impl Symbols<'_> {
-    pub fn assign(self, sites: &mut [Site], mut nearest: impl FnMut(Color) -> u8) {
-        let last = self.table.len() - 1;
-        let keep = self.table[last].is_clear().then_some(last as u8);
-        let (mut at, mut left) = (0, 0);
-        while let Some(site) = sites.get_mut(at) {
-            let is_unchanged = |site: &Site| site.weight == FIRM && site.target == site.shown;
-            match keep {
-                Some(keep) if is_unchanged(site) => {
-                    let length = sites[at..].iter().take_while(|site| is_unchanged(site)).count();
-                    self.unchanged(&mut sites[at..at + length], keep, &mut nearest);
-                    at += length;
+    pub fn assign(&self, sites: &mut Sites, width: usize) {
+        let colors = self.table.strip_suffix(&[Color::CLEAR]).unwrap_or(self.table);
+        let (nearest, keep) = (Nearest::new(colors), (self.table.len() - 1) as u8);
+        // Each slot has a colour's channels, and its entry in place of alpha.
+        let black = u32::from(nearest.find(&[Color::opaque([0; 3])])[0]) << 24;
+        let mut cache = [black; 1 << CACHE_BITS];
+        for (entry, &color) in (0..=u8::MAX).zip(self.flat.colors()) {
+            remember(&mut cache, color, entry);
+        }
+        let paints = self.unchanged != Unchanged::Keep && !self.flat.colors().is_empty();
+        sites.symbols.resize(sites.targets.len(), 0);
+        let size = width * ROWS_IN_A_JOB;
+        let jobs = sites.targets.par_chunks(size).zip(sites.weights.par_chunks(size));
+        jobs.zip(sites.symbols.par_chunks_mut(size)).for_each(|((targets, weights), symbols)| {
+            symbols.fill(keep);
+            let mut cache = cache;
+            simd::dispatch!(simd::level(), simd => {
+                changed(simd, &nearest, &mut cache, targets, weights, symbols);
+                if paints {
+                    self.held(simd, targets, weights, symbols);
                 }
-                _ => {
-                    site.symbol = nearest(site.target);
-                    self.changed(site, keep, left);
-                    (at, left) = (at + 1, site.symbol);
+            });
+        });
+    }
+
+    /// Paints the flat colours in the stretches of held pixels that are plain enough.
+    #[inline(always)]
+    fn held<S: Simd>(&self, simd: S, targets: &[Color], weights: &[u8], symbols: &mut [u8]) {
+        let (mut start, mut last) = (0, 1);
+        for at in (0..weights.len()).step_by(64) {
+            let changed = lanes::above(simd, &weights[at..], HELD);
+            for lane in lanes::ones(changed ^ (changed << 1 | last)) {
+                if changed >> lane & 1 == 0 {
+                    start = at + lane;
+                } else {
+                    self.stretch(simd, &targets[start..at + lane], &mut symbols[start..]);
                 }
             }
+            last = changed >> 63;
+        }
+        if last == 0 {
+            self.stretch(simd, &targets[start..], &mut symbols[start..]);
         }
     }
 
     #[inline(always)]
-    fn unchanged(self, run: &mut [Site], keep: u8, mut nearest: impl FnMut(Color) -> u8) {
+    fn stretch<S: Simd>(&self, simd: S, colors: &[Color], symbols: &mut [u8]) {
         const EDGES_OF_DETAIL: usize = 6;
-        let is_kept = match self.unchanged {
-            _ if self.flat == 0 => true,
-            Unchanged::Paint => false,
-            Unchanged::KeepDetail => {
-                run.chunk_by(|a, b| a.target == b.target).nth(EDGES_OF_DETAIL).is_some()
-            }
-            Unchanged::Keep => true,
-        };
-        let (mut color, mut symbol) = (Color::CLEAR, keep);
-        for site in run {
-            if !is_kept && site.target != color {
-                (color, symbol) = (site.target, nearest(site.target));
-                if usize::from(symbol) >= self.flat || self.table[usize::from(symbol)] != color {
-                    symbol = keep;
+        if self.unchanged == Unchanged::KeepDetail && colors.len() > EDGES_OF_DETAIL {
+            let mut edges = 0;
+            for at in (1..colors.len()).step_by(lanes::LANES) {
+                let left = lanes::load(simd, &colors[at - 1..colors.len() - 1]);
+                edges += lanes::load(simd, &colors[at..]).simd_ne(left).to_bitmask().count_ones();
+                if edges as usize >= EDGES_OF_DETAIL {
+                    return;
                 }
             }
-            site.symbol = symbol;
+        }
+        let mut at = 0;
+        while at < colors.len() {
+            let length = lanes::run(simd, &colors[at..]);
+            if let Some(symbol) = self.flat.index(colors[at]) {
+                symbols[at..at + length].fill(symbol);
+            }
+            at += length;
         }
     }
+}
 
-    /// `site` has its nearest entry, and `left` is the symbol of the last site that changed.
-    #[inline(always)]
-    fn changed(self, site: &mut Site, keep: Option<u8>, left: u8) {
-        let painted = site.target.distance(self.table[usize::from(site.symbol)]);
-        let kept = if keep.is_some() { site.target.distance(site.shown) } else { i32::MAX };
-        site.least = painted.min(kept).min(u16::MAX.into()) as u16;
-        let is_fill = painted == 0 && usize::from(site.symbol) < self.flat;
-        if site.weight == FIRM && !is_fill {
-            let repeated = site.target.distance(self.table[usize::from(left)]);
-            let symbol = if repeated < painted + self.leeway { left } else { site.symbol };
-            site.symbol = keep.filter(|_| kept < painted + self.leeway).unwrap_or(symbol);
+type Cache = [u32; 1 << CACHE_BITS];
+
+#[inline(always)]
+fn remember(cache: &mut Cache, color: Color, entry: u8) {
+    cache[color.hash(CACHE_BITS)] = color.0 & 0xff_ffff | u32::from(entry) << 24;
+}
+
+/// Gives each pixel that is not held its nearest entry. The colours that the cache lacks wait in
+/// a queue, which needs no branch and lets them be looked up a vector at a time.
+#[inline(always)]
+fn changed<S: Simd>(
+    simd: S,
+    nearest: &Nearest,
+    cache: &mut Cache,
+    targets: &[Color],
+    weights: &[u8],
+    symbols: &mut [u8],
+) {
+    const ROOM: usize = BATCH + 64;
+    let (mut colors, mut places, mut waiting) = ([Color::CLEAR; ROOM], [0; ROOM], 0);
+    for start in (0..weights.len()).step_by(64) {
+        for lane in lanes::ones(lanes::above(simd, &weights[start..], HELD)) {
+            let (at, color) = (start + lane, targets[start + lane]);
+            let slot = cache[color.hash(CACHE_BITS)];
+            symbols[at] = (slot >> 24) as u8;
+            (colors[waiting % ROOM], places[waiting % ROOM]) = (color, at as u32);
+            waiting += usize::from((slot ^ color.0) << 8 != 0);
+        }
+        if waiting >= BATCH || start + 64 >= weights.len() {
+            let entries = nearest.find(&colors[..waiting]);
+            for ((&color, &at), entry) in colors.iter().zip(&places).zip(entries) {
+                symbols[at as usize] = entry;
+                remember(cache, color, entry);
+            }
+            waiting = 0;
         }
     }
 }

@@ -1,15 +1,19 @@
 //! Sums over what the search chose, for refitting the palette and steering the tolerance.
 
 use super::{
+    band::Band,
     color::Color,
-    targets::{RESTING, Site, UNIT},
+    lanes::{self, LANES, Lookup},
+    targets::{FIRM, RESTING, UNIT},
 };
+use crate::base::simd;
+use fearless_simd::prelude::*;
 
-/// What the search did with the sites that were not firm.
+/// What the search did with the free pixels.
 pub struct Tally {
     /// By symbol, the weighted sums of the targets' channels, and the weight.
     sums: Box<[[u64; 4]; 256]>,
-    /// The sites that have not come to rest, and their error.
+    /// The pixels that have not come to rest, and their error.
     moving: u64,
     error: u64,
 }
@@ -21,14 +25,36 @@ impl Default for Tally {
 }
 
 impl Tally {
+    pub fn of(band: &Band, table: &Lookup, chosen: &[u8]) -> Self {
+        let mut tally = Self::default();
+        let keep = band.keep.map_or(-1, i32::from);
+        simd::dispatch!(simd::level(), simd => {
+            for at in (0..chosen.len()).step_by(LANES) {
+                let weights = lanes::load_bytes(simd, &band.weights[at..]);
+                let free = weights.simd_gt(i32::from(FIRM));
+                if !free.any_true() {
+                    continue;
+                }
+                let seen = lanes::paint(table, &chosen[at..], lanes::load(simd, &band.shown[at..]));
+                let error = lanes::distance(seen, lanes::load(simd, &band.targets[at..]));
+                let moves = free & weights.simd_lt(i32::from(RESTING * UNIT));
+                tally.moving += u64::from(moves.to_bitmask().count_ones());
+                tally.error += simd::total(moves.select(error, simd::splat(simd, 0.0))) as u64;
+                let painted = free & lanes::load_bytes(simd, &chosen[at..]).simd_ne(keep);
+                for lane in lanes::ones(painted.to_bitmask()) {
+                    tally.add(chosen[at + lane], band.targets[at + lane], band.weights[at + lane]);
+                }
+            }
+        });
+        tally
+    }
+
     #[inline(always)]
-    pub fn add(&mut self, site: &Site, shown: Color) {
-        let [r, g, b] = site.target.channels();
-        let sums = self.sums[usize::from(site.symbol)].iter_mut();
-        sums.zip([r, g, b, 1]).for_each(|(sum, n)| *sum += (n * i32::from(site.weight)) as u64);
-        let moves = u64::from(site.weight < RESTING * UNIT);
-        self.moving += moves;
-        self.error += moves * site.target.distance(shown) as u64;
+    fn add(&mut self, symbol: u8, target: Color, weight: u8) {
+        let [r, g, b] = target.channels();
+        for (sum, level) in self.sums[usize::from(symbol)].iter_mut().zip([r, g, b, 1]) {
+            *sum += level as u64 * u64::from(weight);
+        }
     }
 
     pub fn moving(&self) -> u64 {
@@ -46,7 +72,7 @@ impl Tally {
         Self { moving: self.moving + other.moving, error: self.error + other.error, ..self }
     }
 
-    /// Moves each colour after the `pinned` to the mean of the sites that were painted with it.
+    /// Moves each colour after the `pinned` to the mean of the pixels that were painted with it.
     pub fn refit(&self, table: &mut [Color], pinned: usize) {
         for (color, &[r, g, b, weight]) in table.iter_mut().zip(self.sums.iter()).skip(pinned) {
             if weight > 0 && !color.is_clear() {

@@ -1,0 +1,92 @@
+//! A frame's free pixels into a few thousand weighted colours, to fit a palette to.
+
+use super::{
+    color::Color,
+    lanes,
+    palette::Sample,
+    targets::{FIRM, LASTING, Sites, UNIT},
+};
+use crate::{base::simd, encode::rect::Rect};
+
+/// The pixels that will not be painted again share this weight. So a few of them get entries of
+/// their own, and a great many do not crowd out what moves.
+const LASTING_WEIGHT: f32 = 40_000.0;
+/// The least and the most that each of them has of it.
+const LASTING_SHARES: [f32; 2] = [16.0, 2000.0];
+
+/// The pixels of a rectangle, over the screen.
+pub struct Sampler<'a> {
+    pub sites: &'a Sites,
+    pub rect: Rect,
+    pub shown: &'a [Color],
+    /// Of the screen.
+    pub width: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Pick {
+    target: Color,
+    shown: Color,
+    weight: u8,
+}
+
+impl Sampler<'_> {
+    /// About `count` samples. The pixels that are most wrong on screen are the likeliest, so that
+    /// a few bright sparks are not missed beside a wide glow. Those within `near` are left out.
+    pub fn samples(&self, count: usize, near: i32) -> Vec<Sample> {
+        let (picks, stride) = self.pick(FIRM, LASTING - 1, 3 * count);
+        let need = |pick: &Pick| {
+            let error = pick.target.distance(pick.shown);
+            usize::from(error > near) * (1 + (error >> 7).min(15) as usize)
+        };
+        let needs: Vec<_> = picks.iter().map(need).collect();
+        let step = needs.iter().sum::<usize>() / count + 1;
+        let (mut samples, mut due) = (Vec::with_capacity(2 * count), 0);
+        for (pick, need) in picks.iter().zip(needs) {
+            due += need;
+            if due >= step {
+                due -= need.max(step);
+                let stands_for = (step as f32 / need as f32).max(1.0) * stride;
+                let weight = f32::from(pick.weight) / f32::from(UNIT) * stands_for;
+                samples.push(Sample { color: pick.target, weight });
+            }
+        }
+        let (picks, stride) = self.pick(LASTING - 1, LASTING, count);
+        let share = LASTING_WEIGHT / (picks.len() as f32 * stride);
+        let weight = share.clamp(LASTING_SHARES[0], LASTING_SHARES[1]) * stride;
+        samples.extend(picks.iter().map(|pick| Sample { color: pick.target, weight }));
+        samples
+    }
+
+    /// About `count` of the pixels with weights above `low` and up to `high`, evenly spread, and
+    /// how many each stands for.
+    fn pick(&self, low: u8, high: u8, count: usize) -> (Vec<Pick>, f32) {
+        let Self { sites: Sites { targets, weights, .. }, rect, .. } = *self;
+        simd::dispatch!(simd::level(), simd => {
+            let mut total = 0;
+            for weights in weights.chunks(64) {
+                let wanted = lanes::above(simd, weights, low) & !lanes::above(simd, weights, high);
+                total += wanted.count_ones() as usize;
+            }
+            let stride = (total / count).next_power_of_two().min(64);
+            // A bit in every `stride`, at a place that differs from row to row.
+            let comb = u64::MAX / (u64::MAX >> (64 - stride));
+            let mut picks = Vec::with_capacity(total / stride);
+            let rows = targets.chunks(rect.width).zip(weights.chunks(rect.width));
+            let rows = rows.zip(rect.rows(self.width)).take(total.min(1) * rect.height);
+            for (y, ((targets, weights), row)) in (0..).zip(rows) {
+                let (comb, shown) = (comb.rotate_left(y * 27), &self.shown[row]);
+                for start in (0..rect.width).step_by(64) {
+                    let group = &weights[start..];
+                    let wanted = lanes::above(simd, group, low) & !lanes::above(simd, group, high);
+                    for lane in lanes::ones(wanted & comb) {
+                        let x = start + lane;
+                        let (target, weight) = (targets[x], weights[x]);
+                        picks.push(Pick { target, shown: shown[x], weight });
+                    }
+                }
+            }
+            (picks, stride as f32)
+        })
+    }
+}

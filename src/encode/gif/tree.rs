@@ -1,0 +1,228 @@
+//! The dictionary's strings as a tree of colours, along which a beam of paths takes a step at once.
+//!
+//! A node's children lie in the lanes of a vector, so a step costs the same however many there are,
+//! and has no branch to mispredict. Nothing is sorted: each lane keeps the cheapest child that any
+//! path has there. So the best path always survives, and the next best usually do.
+
+use super::{
+    color::Color,
+    demands::{Demand, FINE},
+    dictionary::CODES,
+};
+use fearless_simd::{f32x4, f32x8, i16x16, i32x4, i32x8, prelude::*};
+
+/// Paths followed at once.
+pub const BEAM: usize = 4;
+const CHILDREN: usize = 8;
+/// Each further block of a node comes after a full one.
+const BLOCKS: usize = CODES + CODES / CHILDREN;
+const CODE_BITS: i32 = CODES as i32 - 1;
+/// Fills the channels of an empty lane. No saving is worth the error of showing it.
+const NO_LEVEL: i32 = 24_000;
+
+/// A string that matches the pixels so far: its cost, with its code in the lowest bits.
+#[derive(Clone, Copy)]
+pub struct Path(pub f32);
+
+impl Path {
+    /// More than any path that is worth following costs.
+    pub const DEAD: f32 = 1e20;
+
+    #[inline(always)]
+    pub fn new(cost: f32, code: u16) -> Self {
+        Self(f32::from_bits(cost.to_bits() & !CODE_BITS as u32 | u32::from(code)))
+    }
+
+    #[inline(always)]
+    pub fn cost(self) -> f32 {
+        Self::new(self.0, 0).0
+    }
+
+    #[inline(always)]
+    pub fn code(self) -> u16 {
+        (self.0.to_bits() & CODE_BITS as u32) as u16
+    }
+}
+
+/// A [`Path`] in each lane.
+pub type Beam<S> = f32x4<S>;
+
+/// Children of one node, as pairs of 16 bits.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Block {
+    red_green: [i32; CHILDREN],
+    blue_code: [i32; CHILDREN],
+}
+
+impl Block {
+    fn empty(dead: u16) -> Self {
+        Self {
+            red_green: [NO_LEVEL | NO_LEVEL << 16; CHILDREN],
+            blue_code: [NO_LEVEL | i32::from(dead) << 16; CHILDREN],
+        }
+    }
+
+    /// The single symbols that a string may start with. The transparent index is always one more.
+    pub fn of_starts(table: &[Color], symbols: impl Iterator<Item = u8>) -> Self {
+        let mut block = Self::empty(0);
+        for (lane, symbol) in symbols.enumerate() {
+            block.set(lane, table[usize::from(symbol)], symbol.into());
+        }
+        block
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, color: Color, code: u16) {
+        let [r, g, b] = color.channels();
+        self.red_green[lane] = (r | g << 16) * FINE;
+        self.blue_code[lane] = (b * FINE) | i32::from(code) << 16;
+    }
+
+    /// The paths through each child, of a parent that costs `base`.
+    #[inline(always)]
+    fn paths<S: Simd>(&self, simd: S, base: f32, demand: &Demand) -> f32x8<S> {
+        let blue_code = i32x8::load_array_ref(simd, &self.blue_code);
+        let red_green = i32x8::load_array_ref(simd, &self.red_green).bitcast::<i16x16<S>>()
+            - i32x8::splat(simd, demand.red_green).bitcast::<i16x16<S>>();
+        let blue = (blue_code & 0xffff).bitcast::<i16x16<S>>()
+            - i32x8::splat(simd, demand.blue).bitcast::<i16x16<S>>();
+        let error = red_green.pairwise_dot_product(red_green) + blue.pairwise_dot_product(blue);
+        let cost = error.to_float::<f32x8<S>>() * demand.weight + base;
+        (cost.bitcast::<i32x8<S>>() & !CODE_BITS | blue_code >> 16).bitcast()
+    }
+
+    /// The beam after the first pixel of a string.
+    #[inline(always)]
+    pub fn start<S: Simd>(&self, simd: S, keep: u8, demand: &Demand) -> Beam<S> {
+        let (low, high) = self.paths(simd, -demand.least, demand).split();
+        let kept = Path::new(demand.kept - demand.least, keep.into()).0;
+        low.min(high.reverse())
+            .min(f32x4::load_array(simd, [Path::DEAD, Path::DEAD, Path::DEAD, kept]))
+    }
+}
+
+/// The rest of what is known of a node, or of a further block of one.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    /// The child by the transparent index, which has no colour of its own.
+    kept: u16,
+    /// A further block of children.
+    more: u16,
+    count: u16,
+}
+
+pub struct Tree {
+    /// By code, and then the further ones.
+    blocks: Box<[Block; BLOCKS]>,
+    links: Box<[Links; BLOCKS]>,
+    spare: usize,
+    /// The clear code. It has no children, and stands wherever there is no node.
+    dead: u16,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        fn boxed<T: Clone>(value: T) -> Box<[T; BLOCKS]> {
+            vec![value; BLOCKS].try_into().ok().expect("it has that length")
+        }
+        Self { blocks: boxed(Block::empty(0)), links: boxed(Links::default()), spare: 0, dead: 0 }
+    }
+}
+
+impl Tree {
+    /// Leaves only the single symbols, which are the codes under `clear`.
+    pub fn clear(&mut self, clear: u16) {
+        (self.spare, self.dead) = (CODES, clear);
+        (0..=clear).for_each(|code| self.sprout(code.into()));
+    }
+
+    #[inline(always)]
+    fn sprout(&mut self, node: usize) {
+        self.blocks[node] = Block::empty(self.dead);
+        self.links[node] = Links { kept: self.dead, more: self.dead, count: 0 };
+    }
+
+    /// Makes `code` the child of `parent` by a symbol of `color`.
+    #[inline(always)]
+    pub fn add(&mut self, parent: u16, color: Color, code: u16) {
+        let parent = usize::from(parent) % CODES;
+        self.sprout(usize::from(code) % CODES);
+        if color.is_clear() {
+            self.links[parent].kept = code;
+            return;
+        }
+        if usize::from(self.links[parent].count) == CHILDREN {
+            (self.blocks[self.spare], self.links[self.spare]) =
+                (self.blocks[parent], self.links[parent]);
+            self.blocks[parent] = Block::empty(self.dead);
+            (self.links[parent].more, self.links[parent].count) = (self.spare as u16, 0);
+            self.spare += 1;
+        }
+        // Nodes start at different lanes, or all only children would compete for one.
+        let lane = (parent + usize::from(self.links[parent].count)) % CHILDREN;
+        self.blocks[parent].set(lane, color, code);
+        self.links[parent].count += 1;
+    }
+
+    /// Fills a lane of a beam.
+    #[inline(always)]
+    pub fn no_path(&self) -> Path {
+        Path::new(Path::DEAD, self.dead)
+    }
+
+    /// The cheapest ways in which the paths of `beam` go on over one more pixel.
+    #[inline(always)]
+    pub fn step<S: Simd>(&self, beam: Beam<S>, demand: &Demand) -> Beam<S> {
+        let (simd, bits) = (beam.simd, beam.bitcast::<i32x4<S>>());
+        let bases = (bits & !CODE_BITS).bitcast::<f32x4<S>>() - demand.least;
+        let (mut nodes, mut kept) = ([0; BEAM], [0; BEAM]);
+        for lane in 0..BEAM {
+            nodes[lane] = (bits[lane] & CODE_BITS) as usize;
+            kept[lane] = self.links[nodes[lane]].kept.into();
+        }
+        let kept = i32x4::load_array(simd, kept);
+        let costs = kept
+            .simd_eq(i32::from(self.dead))
+            .select(f32x4::splat(simd, Path::DEAD), bases + demand.kept);
+        let kept: Beam<S> = (costs.bitcast::<i32x4<S>>() & !CODE_BITS | kept).bitcast();
+        let mut next = f32x8::splat(simd, self.no_path().0);
+        loop {
+            let a = self.blocks[nodes[0]].paths(simd, bases[0], demand);
+            let b = self.blocks[nodes[1]].paths(simd, bases[1], demand);
+            let c = self.blocks[nodes[2]].paths(simd, bases[2], demand);
+            let d = self.blocks[nodes[3]].paths(simd, bases[3], demand);
+            next = a.min(b).min(c.min(d).min(next));
+            let mut any = 0;
+            for node in &mut nodes {
+                *node = self.links[*node].more.into();
+                any |= *node;
+            }
+            if any < CODES {
+                break;
+            }
+        }
+        let (low, high) = next.split();
+        // The cheaper of either meet the dearer of the other.
+        roughly_sorted(low.min(high)).min(roughly_sorted(kept).reverse())
+    }
+}
+
+/// Puts the cheapest path first and the dearest last.
+#[inline(always)]
+fn roughly_sorted<S: Simd>(beam: Beam<S>) -> Beam<S> {
+    let lanes = |values: [f32; BEAM]| f32x4::load_array(beam.simd, values);
+    let other = lanes([beam[1], beam[0], beam[3], beam[2]]);
+    let (less, more) = (beam.min(other), beam.max(other));
+    let (pairs, other) =
+        (lanes([less[0], more[1], less[2], more[3]]), lanes([less[2], more[3], less[0], more[1]]));
+    let (less, more) = (pairs.min(other), pairs.max(other));
+    lanes([less[0], less[1], more[2], more[3]])
+}
+
+/// The cheapest path of `beam`.
+#[inline(always)]
+pub fn cheapest<S: Simd>(beam: Beam<S>) -> Path {
+    let pairs = beam.min(beam.rotate_elements_left::<2>());
+    Path(pairs.min(pairs.rotate_elements_left::<1>())[0])
+}
