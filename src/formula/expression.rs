@@ -1,5 +1,6 @@
 //! A formula that has been read and checked, and how it joins a graph.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -46,6 +47,22 @@ impl Expression {
             _ => None,
         };
         self.parts.iter().map(part).collect()
+    }
+
+    /// The constant that it is for this seed and these inputs.
+    pub fn settled(self, seed: u64, input: &dyn Fn(usize) -> f32) -> Self {
+        if self.constant().is_some() {
+            return self;
+        }
+        let mut graph = Nodes::default();
+        let inputs: HashMap<_, _> =
+            self.inputs().map(|index| (index, graph.constant(input(index)))).collect();
+        let parts = self.add_to(&mut graph, seed, &|index| inputs[&index], &|_| false);
+        let values = parts.iter().filter_map(|&part| graph.as_constant(part));
+        Self {
+            terms: values.map(|value| Term::Constant(value.into())).collect(),
+            parts: (0..parts.len()).collect(),
+        }
     }
 
     /// The terms that the result depends on, with their places.

@@ -5,7 +5,7 @@ use super::{
     curve::{Animated, Curve},
     document::{Checked, Node, Place},
     kind::{Bounds, Kind},
-    moment::{Draw, Moment, Name},
+    moment::{Moment, Name},
     read::Read,
     scope::{Reach, check_type},
     track::Position,
@@ -17,7 +17,6 @@ use crate::{
 };
 use indexmap::IndexSet;
 use std::{hash::Hash, marker::PhantomData, sync::Arc};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// What a formula can stand in for.
 pub trait Computable: Read {
@@ -166,7 +165,7 @@ impl KeyFormula {
     ) -> Vec<formula::Node> {
         let Shared { expression, inputs, has_particle, spans, .. } = &*self.0;
         let drawn = inputs.iter().map(|name| match *name {
-            Name::Random(draw) if !has_particle => Some(graph.constant(scene_draw(seed, draw))),
+            Name::Random(draw) if !has_particle => Some(graph.constant(draw.of_scene(seed))),
             _ => None,
         });
         let drawn: Vec<_> = drawn.collect();
@@ -191,9 +190,4 @@ impl KeyFormula {
     pub fn mistake<T>(&self, message: impl Into<String>) -> Checked<T> {
         self.0.at.mistake(message)
     }
-}
-
-/// Uniform from 0 up to 1.
-fn scene_draw(seed: u64, Draw(address): Draw) -> f32 {
-    (xxh3_64_with_seed(&address.to_le_bytes(), seed) >> 40) as f32 / (1 << 24) as f32
 }

@@ -1,6 +1,7 @@
 //! When a key's formula is worked out, and the names that it can read then.
 
 use crate::formula::Interval;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A number that a formula reads. A `u8` is an axis, from 0 to 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +42,13 @@ pub enum ParentName {
 /// formula, or for `random(7)` of the 7 alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Draw(pub u64);
+
+impl Draw {
+    /// Its value where there is no particle: uniform from 0 up to 1.
+    pub(super) fn of_scene(self, seed: u64) -> f32 {
+        (xxh3_64_with_seed(&self.0.to_le_bytes(), seed) >> 40) as f32 / (1 << 24) as f32
+    }
+}
 
 macro_rules! axes {
     ($name:path) => {

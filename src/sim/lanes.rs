@@ -65,7 +65,6 @@ pub struct Workspace {
 }
 
 thread_local! {
-    #[expect(clippy::vec_box, reason = "each is lent without being moved")]
     static SPARE: RefCell<Vec<Box<Workspace>>> = const { RefCell::new(Vec::new()) };
 }
 

@@ -242,3 +242,21 @@ fn a_hidden_layer_is_traced_and_gives_birth_but_is_not_drawn() {
     assert!(pixels("visible = false") == pixels("draw.shape = \"none\""));
     assert!(pixels("visible = false") != pixels(""));
 }
+
+#[test]
+fn a_parameter_can_be_one_draw_for_the_seed() {
+    let scene = format!(
+        "params = {{ a = \"=random()\", b = \"=random()\", c = \"=noise(0.5)\" }}\n{LAYER}position = \"=[a, b, c]\"\n\
+         draw.size = {{ min = \"=a\", max = \"=a\" }}"
+    );
+    let mut draws = Vec::new();
+    for seed in ["0", "1", "2"] {
+        let rows = trace(&scene, &["--seed", seed, "--frame", "9"]);
+        let Particle { x, y, z, .. } = rows[0];
+        assert!(rows.iter().all(|row| (row.x, row.y, row.z, row.size) == (x, y, z, x)));
+        draws.extend([x, y, z]);
+    }
+    draws.sort_by(f64::total_cmp);
+    assert!(draws.is_sorted_by(|a, b| a < b), "{draws:?}");
+    assert!(refusal("seed = \"=a\"\nparams.a = \"=random()\"").contains("give `seed` a number"));
+}

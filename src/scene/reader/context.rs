@@ -39,6 +39,7 @@ pub struct Context<'a> {
     /// The canvas's far corner, or 0 until it is read.
     pub canvas: Vec3,
     pub duration: Option<Duration>,
+    pub seed: Option<u64>,
     /// Whether the formula that is being read is known to be constant, whatever it names.
     pub is_constant: bool,
     /// Each has its value once it is worked out.
@@ -76,6 +77,7 @@ impl<'a> Context<'a> {
             path: String::new(),
             canvas: Vec3::ZERO,
             duration: None,
+            seed: None,
             is_constant: false,
             params: IndexMap::new(),
             unsettled: Unsettled::default(),
@@ -106,7 +108,7 @@ impl<'a> Context<'a> {
     }
 
     /// The index of the layer that is being read, and the path within it.
-    fn in_layer(&self) -> Option<(usize, &str)> {
+    pub(super) fn in_layer(&self) -> Option<(usize, &str)> {
         let (index, path) = self.path.strip_prefix(".layer.")?.split_once('.')?;
         Some((index.parse().ok()?, path))
     }

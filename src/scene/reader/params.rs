@@ -108,7 +108,8 @@ impl Context<'_> {
         for (index, Entry { key, node, .. }) in entries.iter().enumerate() {
             self.settle(root);
             let default = defaults.and_then(|defaults| defaults.get(key)).unwrap_or(node);
-            let parameter = Parameter::read(node, default, self);
+            let path = format_args!("params.{key}");
+            let parameter = self.inside(path, |context| Parameter::read(node, default, context));
             self.params[index] = Some(parameter.map_err(|mistake| mistake.about(key))?);
         }
         self.settle(root);
@@ -118,17 +119,24 @@ impl Context<'_> {
         others.try_for_each(|entry| self.fill_all(&mut entry.node, &mut room))
     }
 
-    /// Reads the canvas and the duration, if the parameters so far are enough. So those two can use
-    /// parameters, each other, and be used by later parameters.
+    /// Reads the seed, the canvas and the duration, if the parameters so far are enough. So those can
+    /// use parameters, each other, and be used by later parameters.
     fn settle(&mut self, root: &Node) {
         let [canvas, duration] = [Canvas::DEFAULT, Duration::DEFAULT].map(Node::default_of);
         for _ in 0..2 {
+            if self.seed.is_none() {
+                self.seed = root
+                    .get("seed")
+                    .map_or(Some(0), |seed| u64::read(seed, Bounds(0.0, BOUNDS.1), self).ok());
+            }
             if self.duration.is_none() {
-                let read = Duration::read(root.get("duration").unwrap_or(&duration), BOUNDS, self);
+                let node = root.get("duration").unwrap_or(&duration);
+                let read = self.inside("duration", |context| Duration::read(node, BOUNDS, context));
                 self.unsettled.duration = read.err().map(|mistake| mistake.message);
             }
             if self.canvas == Vec3::ZERO {
-                let read = Canvas::read(root.get("canvas").unwrap_or(&canvas), BOUNDS, self);
+                let node = root.get("canvas").unwrap_or(&canvas);
+                let read = self.inside("canvas", |context| Canvas::read(node, BOUNDS, context));
                 self.unsettled.canvas = read.err().map(|mistake| mistake.message);
             }
         }

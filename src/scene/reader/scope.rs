@@ -44,8 +44,16 @@ impl Context<'_> {
         }
         let mut scope = KeyScope { context: self, reach, inputs: IndexSet::new() };
         let parsed = Expression::parse(text, &mut scope);
-        let inputs = scope.inputs.into_iter().collect();
-        Ok((parsed.map_err(|slip| self.place(node, slip))?, inputs))
+        let inputs: Vec<Name> = scope.inputs.into_iter().collect();
+        let expression = parsed.map_err(|slip| self.place(node, slip))?;
+        let Some(seed) = self.seed.filter(|_| reach == Reach::Constants) else {
+            return Ok((expression, inputs));
+        };
+        let drawn = |input: usize| match inputs[input] {
+            Name::Random(draw) => draw.of_scene(seed),
+            _ => unreachable!("the other names are out of reach"),
+        };
+        Ok((expression.settled(seed, &drawn), Vec::new()))
     }
 
     /// The parts of the formula of constants that `node` is. `None` if it is no formula.
@@ -233,7 +241,13 @@ impl Scope for KeyScope<'_, '_> {
 
     fn allow_seed(&self) -> Result<(), String> {
         match self.reach {
-            Reach::Constants => Err("it follows the seed, and only constants fit here".into()),
+            Reach::Constants if self.context.in_layer().is_some() => {
+                Err("only constants fit here; for one draw, name a parameter such as \"=random()\""
+                    .into())
+            }
+            Reach::Constants if self.context.seed.is_none() => {
+                Err("it follows the seed, which is not known yet; give `seed` a number".into())
+            }
             _ => Ok(()),
         }
     }
@@ -253,6 +267,9 @@ impl Scope for KeyScope<'_, '_> {
     }
 
     fn phase(&mut self) -> Result<Part, String> {
+        if self.reach == Reach::Constants {
+            return Err("it follows `phase`, and only constants fit here".into());
+        }
         self.duration("phase")?;
         Ok(self.input(Name::Phase))
     }

@@ -226,27 +226,15 @@ impl Lister<'_> {
         block: &mut Block,
         motion: &Motion,
     ) {
-        let (tick, mut scratch) = (self.tick, Scratch::default());
-        let (mut times, mut places) = ([[Time::ZERO; LANES]; 2], <[Vectors; 2]>::default());
+        let (mut scratch, mut moves) = (Scratch::default(), Moves::new());
         for row in 0..block.len {
-            let at = row % LANES;
-            if at == 0 {
-                let rows = Rows::run(block, row);
-                for at in 0..rows.len() {
-                    times[0][at] = block.birth.get(row + at).max(tick.span.start);
-                    times[1][at] = block.death.get(row + at).clamp(times[0][at], tick.span.end);
-                }
-                for (times, places) in times.iter().zip(&mut places) {
-                    let when = Values::Each(&times[..rows.len()]);
-                    let found = motion.read(&motion.plan.locate, rows, when, tick, &mut scratch);
-                    (0..3).for_each(|axis| found.get(axis).fill(&mut places.0[axis][..rows.len()]));
-                }
+            if row % LANES == 0 {
+                moves.find(motion, Rows::run(block, row), self.tick, &mut scratch);
             }
-            let (from, to) = (times[0][at], times[1][at]);
+            let [(from, start), (to, end)] = moves.get(row % LANES);
             if from >= to {
                 continue;
             }
-            let [start, end]: [Vec3; 2] = [places[0].get(at), places[1].get(at)];
             let before = block.trails[trail].get(row).max(0);
             let after = before.saturating_add((f64::from((end - start).length()) * PARTS) as i64);
             let [low, high] = [before, after].map(|parts| parts as f64 / PARTS / spacing);
@@ -261,6 +249,36 @@ impl Lister<'_> {
             }
             block.trails[trail].set(block.len, row, after);
         }
+    }
+}
+
+/// When and where a few hundred parents begin their parts of a tick, and then end them.
+struct Moves {
+    times: [[Time; LANES]; 2],
+    places: [Vectors; 2],
+}
+
+impl Moves {
+    fn new() -> Self {
+        Self { times: [[Time::ZERO; LANES]; 2], places: Default::default() }
+    }
+
+    fn find(&mut self, motion: &Motion, rows: Rows, tick: &Tick, scratch: &mut Scratch) {
+        let ([begins, ends], len) = (&mut self.times, rows.len());
+        for (index, (begin, end)) in begins[..len].iter_mut().zip(ends).enumerate() {
+            let (block, row) = rows.at(index);
+            *begin = block.birth.get(row).max(tick.span.start);
+            *end = block.death.get(row).clamp(*begin, tick.span.end);
+        }
+        for (times, places) in self.times.iter().zip(&mut self.places) {
+            let found =
+                motion.read(&motion.plan.locate, rows, Values::Each(&times[..len]), tick, scratch);
+            (0..3).for_each(|axis| found.get(axis).fill(&mut places.0[axis][..len]));
+        }
+    }
+
+    fn get(&self, index: usize) -> [(Time, Vec3); 2] {
+        [0, 1].map(|end| (self.times[end][index], self.places[end].get(index)))
     }
 }
 

@@ -117,7 +117,7 @@ fn a_mistake_with_parameters_names_its_fix() {
         ("fps=={side}", "a parameter goes by its bare name"),
         ("fps==2 * sid", "at character 6 of the formula: `sid` is not known; did you mean `side`?"),
         ("fps==time", "only constants fit"),
-        ("fps==random()", "only constants fit"),
+        ("fps==loop_noise(1)", "only constants fit"),
         ("canvas==center", "it needs itself"),
         ("params={ a = {} }", "expected a number, a vector, a colour, a formula or a text"),
     ];
