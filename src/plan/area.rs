@@ -1,6 +1,6 @@
 //! Where in its area a particle is born, and which way a cone or a sphere sends it.
 
-use super::{builder::Builder, input::AtBirth, slots};
+use super::{builder::Builder, input::BirthInput, slots};
 use crate::{
     base::{
         math::{Vec3, lerp, sin_cos, turns},
@@ -34,7 +34,7 @@ impl<'g> Builder<'g> {
     pub fn land(&self) -> Landing<'g> {
         let (at, [u, v]) = (self.birth(), [0, 1].map(|word| self.draw(slots::AREA.after(word))));
         let [w, around, down] = [0, 1, 2].map(|word| self.draw(slots::AREA_DEPTH.after(word)));
-        let ordinal = self.born(AtBirth::Ordinal);
+        let ordinal = self.born(BirthInput::Ordinal);
         Landing::at(match &self.layer.area.shape {
             AreaShape::Point => self.zero(),
             AreaShape::Line(line) => {
@@ -42,8 +42,8 @@ impl<'g> Builder<'g> {
                 from + (to - from) * u
             }
             AreaShape::Polyline(polyline) => {
-                let legs = Legs::new(&polyline.points.0);
-                let found = each_row([u], move |[share]| legs.point_at(share).to_array());
+                let edges = Edges::new(&polyline.points.0);
+                let found = each_row([u], move |[share]| edges.point_at(share).to_array());
                 flat_if(polyline.points.0.iter().flatten(), found)
             }
             AreaShape::Points(list) => {
@@ -172,9 +172,9 @@ fn flat_if<'a, 'g>(
 }
 
 /// The straight pieces of a polyline.
-struct Legs(Vec<Leg>);
+struct Edges(Vec<Edge>);
 
-struct Leg {
+struct Edge {
     from: Vec3,
     to: Vec3,
     /// The length of all the pieces before it.
@@ -182,22 +182,22 @@ struct Leg {
     length: f32,
 }
 
-impl Legs {
+impl Edges {
     fn new(chains: &[Vec<Vec3>]) -> Self {
-        let mut legs: Vec<Leg> = Vec::new();
+        let mut edges: Vec<Edge> = Vec::new();
         for pair in chains.iter().flat_map(|chain| chain.windows(2)) {
-            let before = legs.last().map_or(0.0, |last| last.before + last.length);
+            let before = edges.last().map_or(0.0, |last| last.before + last.length);
             let (from, to) = (pair[0], pair[1]);
-            legs.push(Leg { from, to, before, length: (to - from).length() });
+            edges.push(Edge { from, to, before, length: (to - from).length() });
         }
-        Self(legs)
+        Self(edges)
     }
 
     /// The point at this share of the whole length.
     fn point_at(&self, share: f32) -> Vec3 {
         let last = &self.0[self.0.len() - 1];
         let distance = share * (last.before + last.length);
-        let leg = &self.0[self.0.partition_point(|leg| leg.before <= distance) - 1];
-        leg.from + (leg.to - leg.from) * ((distance - leg.before) / leg.length.max(1e-9))
+        let edge = &self.0[self.0.partition_point(|edge| edge.before <= distance) - 1];
+        edge.from + (edge.to - edge.from) * ((distance - edge.before) / edge.length.max(1e-9))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{
     area::Landing,
-    builder::{Builder, Moment, State},
-    input::{AtBirth, Input},
+    builder::{Builder, Kinematics, LifePoint},
+    input::{BirthInput, Input},
     slots,
 };
 use crate::{
@@ -17,9 +17,6 @@ use crate::{
         track::Position,
     },
 };
-
-/// Seconds over which the speed of an emitter that follows a formula is measured.
-const MEASURED_OVER: f32 = 1.0 / 256.0;
 
 #[derive(Clone, Copy)]
 pub struct Placement<'g> {
@@ -49,10 +46,10 @@ impl<'g> Builder<'g> {
 
     fn centre(&self) -> Vector<'g> {
         let (emit, own) = (&self.layer.emit, self.vector(&self.layer.position.value, self.birth()));
-        let anchor = Vector::from(self.born(AtBirth::Anchor));
+        let anchor = Vector::from(self.born(BirthInput::Anchor));
         let offsets = || emit.key.iter().flat_map(|keys| &keys.0).map(|(_, offset)| offset);
         if emit.from.is_some() {
-            let along = |slot| Vector::from(self.born(|axis| AtBirth::Trunk(slot, axis)));
+            let along = |slot| Vector::from(self.born(|axis| BirthInput::Trunk(slot, axis)));
             let on_bolt = match emit.at {
                 Spot::Start => self.zero(),
                 Spot::Tip => along(None),
@@ -60,7 +57,7 @@ impl<'g> Builder<'g> {
             };
             own.plus(on_bolt).plus(self.inherit_vector(ParentName::Position))
         } else if emit.creep {
-            Vector::select(self.input(Input::Birth(AtBirth::IsCopy)), anchor, own)
+            Vector::select(self.input(Input::Birth(BirthInput::IsCopy)), anchor, own)
         } else if offsets().any(|offset| offset.z != 0.0) {
             own.plus(anchor)
         } else if offsets().any(|&offset| offset != Vec3::ZERO) {
@@ -76,8 +73,9 @@ impl<'g> Builder<'g> {
             let velocity = self.vector(&layer.velocity, at).plus(self.inherited_velocity());
             let velocity = velocity.plus(heading.times(self.number(&layer.speed, at)));
             let limited = layer.max_speed.as_ref().map(|most| {
-                let state = Some(State { position: self.placement().position, velocity });
-                let (most, speed) = (self.number(most, Moment { state, ..at }), velocity.length());
+                let state = Some(Kinematics { position: self.placement().position, velocity });
+                let (most, speed) =
+                    (self.number(most, LifePoint { state, ..at }), velocity.length());
                 Vector::select(speed.above(most), velocity * (most / speed), velocity)
             });
             Launch { heading, velocity: limited.unwrap_or(velocity) }
@@ -94,7 +92,7 @@ impl<'g> Builder<'g> {
             (_, Aim::Right) => turn,
             (_, Aim::Outward) => from(landing.offset.without_z()),
             (_, Aim::Parent) if layer.emit.on == Event::Collision => {
-                from(self.born(AtBirth::Normal).into())
+                from(self.born(BirthInput::Normal).into())
             }
             // Adding zero turns −0 into 0, so that straight left is always 180°.
             (_, Aim::Parent) => {
@@ -111,8 +109,12 @@ impl<'g> Builder<'g> {
         }
         let is_event = emit.from.is_some() && !emit.is_trail();
         let at_once = if is_event { Some(&emit.count) } else { emit.burst.as_ref() };
-        let at_once = at_once.map_or(u64::MAX, |count| count.most().max(1).into());
-        let [a, b, c] = self.born(AtBirth::Ordinal);
+        let at_once = match at_once.map(|count| count.constant()) {
+            Some(Some(count)) => count.max(1).into(),
+            Some(None) => return self.input(Input::Birth(BirthInput::Index)) * step,
+            None => u64::MAX,
+        };
+        let [a, b, c] = self.born(BirthInput::Ordinal);
         each_row([a, b, c, step], move |[a, b, c, step]| {
             [((u64::join([a, b, c]) % at_once) as f64 * f64::from(step) % 360.0) as f32]
         })[0]
@@ -132,13 +134,10 @@ impl<'g> Builder<'g> {
                 })
                 .into()
             }
-            (None, Form::Formula(_)) => {
-                let place = |seconds| self.vector(&layer.position.value, at.after(seconds));
-                (place(MEASURED_OVER / 2.0) - place(-MEASURED_OVER / 2.0)) * (1.0 / MEASURED_OVER)
-            }
+            (None, Form::Formula(_)) => self.velocity_of(&layer.position.value, at),
         };
         let share = match layer.emit.creep {
-            true => self.input(Input::Birth(AtBirth::IsCopy)).select(0.0, share),
+            true => self.input(Input::Birth(BirthInput::IsCopy)).select(0.0, share),
             false => share,
         };
         let pushed = layer.position.track.clone().map_or(self.zero(), |track| {

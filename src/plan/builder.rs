@@ -2,7 +2,7 @@
 
 use super::{
     birth::{Launch, Placement},
-    input::{AtBirth, Input},
+    input::{BirthInput, Input},
     life::Life,
 };
 use crate::{
@@ -19,27 +19,27 @@ use std::{
 
 /// Something that a birth can read of its parent.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Heritage {
+pub enum ParentValue {
     Name(ParentName),
     /// A channel of its colour, from 0 to 255.
     Level(u8),
 }
 
 #[derive(Clone, Copy)]
-pub struct State<'g> {
+pub struct Kinematics<'g> {
     pub position: Vector<'g>,
     pub velocity: Vector<'g>,
 }
 
 /// When in a particle's life a key is worked out.
 #[derive(Clone, Copy)]
-pub struct Moment<'g> {
+pub struct LifePoint<'g> {
     /// The seconds that keyframes see.
     pub seconds: [Number<'g>; 3],
     /// `None` as it is born.
     pub age: Option<Number<'g>>,
     /// `None` for the state that it is born with.
-    pub state: Option<State<'g>>,
+    pub state: Option<Kinematics<'g>>,
 }
 
 /// A value that birth stores for later programs.
@@ -56,9 +56,9 @@ pub struct Builder<'g> {
     pub clock: Clock,
     graph: &'g RefCell<Graph<Input>>,
     /// What is the same for every parent.
-    of_every_parent: &'g dyn Fn(Heritage) -> Option<f32>,
+    of_every_parent: &'g dyn Fn(ParentValue) -> Option<f32>,
     pub columns: RefCell<Vec<Kept>>,
-    pub inherited: RefCell<IndexSet<Heritage>>,
+    pub inherited: RefCell<IndexSet<ParentValue>>,
     /// For the names that come from time alone, so that two uses of one share their work.
     timers: RefCell<HashMap<Name, Arc<dyn Kernel>>>,
     /// Each is worked out when it is first needed, since a formula of one can read another.
@@ -74,7 +74,7 @@ impl<'g> Builder<'g> {
         layer: &'g Particles,
         clock: Clock,
         graph: &'g RefCell<Graph<Input>>,
-        of_every_parent: &'g dyn Fn(Heritage) -> Option<f32>,
+        of_every_parent: &'g dyn Fn(ParentValue) -> Option<f32>,
     ) -> Self {
         let builder = Self {
             spec,
@@ -84,7 +84,7 @@ impl<'g> Builder<'g> {
             of_every_parent,
             columns: RefCell::default(),
             inherited: RefCell::new(
-                [0, 1, 2].map(|axis| Heritage::Name(ParentName::Position(axis))).into(),
+                [0, 1, 2].map(|axis| ParentValue::Name(ParentName::Position(axis))).into(),
             ),
             timers: RefCell::default(),
             placement: OnceCell::new(),
@@ -123,24 +123,24 @@ impl<'g> Builder<'g> {
         [0, 1, 2].map(|part| self.input(input(part)))
     }
 
-    pub fn born(&self, input: impl Fn(u8) -> AtBirth) -> [Number<'g>; 3] {
+    pub fn born(&self, input: impl Fn(u8) -> BirthInput) -> [Number<'g>; 3] {
         self.inputs(|part| Input::Birth(input(part)))
     }
 
     pub fn draw(&self, slot: Slot) -> Number<'g> {
-        self.input(Input::Birth(AtBirth::Draw(slot)))
+        self.input(Input::Birth(BirthInput::Draw(slot)))
     }
 
-    pub fn inherit(&self, heritage: Heritage) -> Number<'g> {
-        if let Some(value) = (self.of_every_parent)(heritage) {
+    pub fn inherit(&self, parent_value: ParentValue) -> Number<'g> {
+        if let Some(value) = (self.of_every_parent)(parent_value) {
             return self.constant(value);
         }
-        let (output, _) = self.inherited.borrow_mut().insert_full(heritage);
-        self.input(Input::Birth(AtBirth::Inherited(output)))
+        let (output, _) = self.inherited.borrow_mut().insert_full(parent_value);
+        self.input(Input::Birth(BirthInput::Inherited(output)))
     }
 
     pub fn inherit_vector(&self, name: fn(u8) -> ParentName) -> Vector<'g> {
-        [0, 1, 2].map(|axis| self.inherit(Heritage::Name(name(axis)))).into()
+        [0, 1, 2].map(|axis| self.inherit(ParentValue::Name(name(axis)))).into()
     }
 
     /// A birth value, as later programs read it. It takes no room if it is a constant, or unread.
@@ -161,16 +161,21 @@ impl<'g> Builder<'g> {
         [keep("x", value.x), keep("y", value.y), keep("z", value.z)].into()
     }
 
-    pub fn birth(&self) -> Moment<'g> {
-        Moment { seconds: self.inputs(Input::Seconds), age: None, state: None }
+    pub fn birth(&self) -> LifePoint<'g> {
+        LifePoint { seconds: self.inputs(Input::Seconds), age: None, state: None }
     }
 
     /// The share of its life that has passed at an age.
     pub fn progress(&self, age: Number<'g>) -> Number<'g> {
-        (age / self.keep("life", self.life().seconds.max(1e-9))).min(1.0)
+        (age / self.span_of_life()).min(1.0)
     }
 
-    pub fn formula(&self, formula: &KeyFormula, at: Moment<'g>) -> Vec<Number<'g>> {
+    /// The seconds that curves are spread over, as later programs read them.
+    pub fn span_of_life(&self) -> Number<'g> {
+        self.keep("life", self.life().seconds.max(1e-9))
+    }
+
+    pub fn formula(&self, formula: &KeyFormula, at: LifePoint<'g>) -> Vec<Number<'g>> {
         let names: HashMap<_, _> =
             formula.names().iter().map(|&name| (name, self.name(name, at).node)).collect();
         let parts =
@@ -178,7 +183,7 @@ impl<'g> Builder<'g> {
         parts.into_iter().map(|node| Number::of(self.graph, node)).collect()
     }
 
-    pub fn name(&self, name: Name, at: Moment<'g>) -> Number<'g> {
+    pub fn name(&self, name: Name, at: LifePoint<'g>) -> Number<'g> {
         let velocity = || at.state.map_or_else(|| self.launch().velocity, |state| state.velocity);
         let fixed = match name {
             Name::Track(track, 2) if self.spec.tracks.0[track].is_flat() => self.constant(0.0),
@@ -193,13 +198,15 @@ impl<'g> Builder<'g> {
             Name::Velocity(axis) => return velocity().parts()[usize::from(axis)],
             Name::Speed => return velocity().length(),
             Name::Random(draw) => self.draw(Slot::hashed(draw.0)),
-            Name::Index => self.input(Input::Birth(AtBirth::Index)),
-            Name::Count => self.input(Input::Birth(AtBirth::Count)),
-            Name::Birth => self.of_time(Name::Time, self.birth().seconds),
-            // What growth depends on reads the life before growth has cut it short.
+            Name::Index => self.input(Input::Birth(BirthInput::Index)),
+            Name::Count => self.input(Input::Birth(BirthInput::Count)),
+            Name::Birth => {
+                self.of_time(Name::Time, if at.age.is_some() { self.birth() } else { at }.seconds)
+            }
+            // The place, the launch and growth read the life before growth or a pool cuts it short.
             Name::Life => self.life.get().copied().unwrap_or_else(|| self.natural_life()).seconds,
             Name::Origin(axis) => self.placement().position.parts()[usize::from(axis)],
-            Name::Parent(name) => self.inherit(Heritage::Name(name)),
+            Name::Parent(name) => self.inherit(ParentValue::Name(name)),
         };
         if at.age.is_some() { self.keep(&format!("{name:?}").to_lowercase(), fixed) } else { fixed }
     }
@@ -219,11 +226,11 @@ impl<'g> Builder<'g> {
     }
 }
 
-impl<'g> Moment<'g> {
+impl<'g> LifePoint<'g> {
     /// The same particle a little later or earlier, if it keeps its velocity.
     pub fn after(self, seconds: f32) -> Self {
         let shift = move |parts| (f64::join(parts) + f64::from(seconds)).split();
-        let fly = |State { position, velocity }: State<'g>| State {
+        let fly = |Kinematics { position, velocity }: Kinematics<'g>| Kinematics {
             position: position.plus(velocity.times(velocity.x.constant(seconds))),
             velocity,
         };

@@ -6,10 +6,10 @@
 use super::{
     BirthProgram, Bolts, HISTORY, Inheritance, LayerPlan, Memory, NamedColumn, POSITION, Readout,
     Stepping,
-    builder::{Builder, Heritage, Kept, Moment},
+    builder::{Builder, Kept, LifePoint, ParentValue},
     course::Course,
-    emission::Emission,
-    input::{AtBirth, Input, Quantity},
+    emission::{Emission, Family},
+    input::{BirthInput, Input, Quantity},
 };
 use crate::{
     base::{clock::Clock, random::Dice, rounding::nearest},
@@ -37,12 +37,12 @@ struct Draft {
     picture: Vec<(Quantity, Node)>,
     trace: Vec<(Quantity, Node)>,
     /// What a child can read of it, and what it reads of its parent.
-    heritage: HashMap<Heritage, Node>,
-    inherited: Vec<Heritage>,
+    for_children: HashMap<ParentValue, Node>,
+    inherited: Vec<ParentValue>,
     wrap: [f32; 2],
     counts_laps: bool,
     /// The columns that its children's births read.
-    bequeathed: BTreeSet<usize>,
+    read_by_children: BTreeSet<usize>,
 }
 
 /// A layer among the others.
@@ -97,19 +97,15 @@ impl Member<'_> {
 
     fn translate(&self, parent: Option<&Draft>) -> Draft {
         let graph = RefCell::new(Graph::default());
-        let of_every_parent = |heritage| {
-            parent.and_then(|parent| parent.graph.as_constant(parent.heritage[&heritage]))
+        let of_every_parent = |parent_value| {
+            parent.and_then(|parent| parent.graph.as_constant(parent.for_children[&parent_value]))
         };
         let builder = Builder::new(self.spec, self.layer, self.clock, &graph, &of_every_parent);
+        let (position, velocity) = (builder.placement().position, builder.launch().velocity);
         let born = nodes(builder.life().exactly.into_iter().chain(builder.levels()));
         let course = self.layer.is_stepped().then(|| builder.course());
         if course.is_some() {
-            let state = builder
-                .placement()
-                .position
-                .parts()
-                .into_iter()
-                .chain(builder.launch().velocity.parts());
+            let state = position.parts().into_iter().chain(velocity.parts());
             let mut columns = builder.columns.borrow_mut();
             columns[POSITION..]
                 .iter_mut()
@@ -141,13 +137,13 @@ impl Member<'_> {
                     [velocity, acceleration, carry].into_iter().flat_map(|vector| vector.parts());
                 (axes, nodes(vectors.chain([drag, pace])))
             }),
-            locate: outputs(&motion, Moment { state: Some(state), ..at }),
+            locate: outputs(&motion, LifePoint { state: Some(state), ..at }),
             picture: outputs(&builder.pictured(), at),
             trace: outputs(&traced.concat(), at),
-            heritage: heritage(&builder, at),
+            for_children: for_children(&builder, at),
             wrap: builder.wrap(),
             counts_laps: builder.counts_laps(),
-            bequeathed: BTreeSet::new(),
+            read_by_children: BTreeSet::new(),
             inherited: builder.inherited.take().into_iter().collect(),
             columns: builder.columns.take(),
             graph: graph.take(),
@@ -157,10 +153,13 @@ impl Member<'_> {
     fn compile(&self, draft: Draft, parent: Option<&mut Draft>) -> LayerPlan {
         let (Self { spec, index, layer, clock, .. }, emit) = (*self, &self.layer.emit);
         let inheritance = parent.map(|parent| {
-            let outputs: Vec<Node> =
-                draft.inherited.iter().map(|heritage| parent.heritage[heritage]).collect();
+            let outputs: Vec<Node> = draft
+                .inherited
+                .iter()
+                .map(|parent_value| parent.for_children[parent_value])
+                .collect();
             let program = parent.graph.compile(&outputs);
-            parent.bequeathed.extend(columns_read(&program));
+            parent.read_by_children.extend(columns_read(&program));
             Inheritance { program, is_at_hits: emit.on == Event::Collision }
         });
         let [locate, picture, trace] =
@@ -176,7 +175,7 @@ impl Member<'_> {
             .into_iter()
             .chain(stepping.iter().map(|all| &all.course));
         let read: BTreeSet<usize> =
-            later.flat_map(columns_read).chain(draft.bequeathed.iter().copied()).collect();
+            later.flat_map(columns_read).chain(draft.read_by_children.iter().copied()).collect();
         let kept = || {
             draft
                 .columns
@@ -191,10 +190,10 @@ impl Member<'_> {
                 matches!(
                     input,
                     Input::Birth(
-                        AtBirth::Inherited(_)
-                            | AtBirth::Normal(_)
-                            | AtBirth::Trunk(..)
-                            | AtBirth::Anchor(_)
+                        BirthInput::Inherited(_)
+                            | BirthInput::Normal(_)
+                            | BirthInput::Trunk(..)
+                            | BirthInput::Anchor(_)
                     )
                 )
             });
@@ -209,22 +208,18 @@ impl Member<'_> {
             .bolt()
             .map(|rules| Bolts { rules: rules.clone(), floor: spec.canvas.corner().y });
         let draws_later = self.scatters() || layer.collide.iter().any(|rule| rule.chance < 1.0);
+        let birth = draft.graph.compile(&born);
+        let reads_index = birth.inputs().contains(&Input::Birth(BirthInput::Index));
+        let family = Family { chain: self.kin[index].longest_chain, trail, reads_index };
         LayerPlan {
             name: name.clone(),
             clock,
-            emission: Emission::new(
-                spec,
-                layer,
-                &dice,
-                clock,
-                self.kin[index].longest_chain,
-                trail,
-            ),
+            emission: Emission::new(spec, layer, &dice, clock, family),
             dice,
             parent: self.parent(),
             inheritance,
             birth: BirthProgram {
-                program: draft.graph.compile(&born),
+                program: birth,
                 columns: kept()
                     .map(|(index, kept)| NamedColumn { index, name: kept.name.clone() })
                     .collect(),
@@ -279,7 +274,7 @@ impl Member<'_> {
     }
 }
 
-fn heritage<'g>(builder: &Builder<'g>, at: Moment<'g>) -> HashMap<Heritage, Node> {
+fn for_children<'g>(builder: &Builder<'g>, at: LifePoint<'g>) -> HashMap<ParentValue, Node> {
     use ParentName as Its;
     let vectors = [0, 1, 2].into_iter().flat_map(|axis| {
         [
@@ -297,9 +292,9 @@ fn heritage<'g>(builder: &Builder<'g>, at: Moment<'g>) -> HashMap<Heritage, Node
         (Its::Birth, Name::Birth),
     ];
     let names =
-        vectors.chain(numbers).map(|(its, own)| (Heritage::Name(its), builder.name(own, at)));
+        vectors.chain(numbers).map(|(its, own)| (ParentValue::Name(its), builder.name(own, at)));
     let levels = (0..)
         .zip(builder.own_color(at))
-        .map(|(channel, part)| (Heritage::Level(channel), nearest(part * 255.0)));
-    names.chain(levels).map(|(heritage, number)| (heritage, number.node)).collect()
+        .map(|(channel, part)| (ParentValue::Level(channel), nearest(part * 255.0)));
+    names.chain(levels).map(|(parent_value, number)| (parent_value, number.node)).collect()
 }

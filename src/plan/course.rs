@@ -4,7 +4,7 @@
 //! gaining energy.
 
 use super::{
-    builder::{Builder, Moment, State},
+    builder::{Builder, Kinematics, LifePoint},
     input::Input,
     motion::Glide,
     values::At,
@@ -48,21 +48,24 @@ impl<'g> Builder<'g> {
         if !self.layer.formulas.any_reads(reads_velocity) {
             return guess;
         }
-        // A formula sees the velocity of halfway too. If none of the forces' does, nothing changes.
-        let glide = Glide::new(guess.drag, 0.5 * self.input(Input::Span));
+        // A formula sees the velocity of halfway too, unless a collider may be holding the particle.
+        let ahead = if self.layer.collide.is_empty() { 0.5 } else { 0.0 };
+        let glide = Glide::new(guess.drag, self.input(Input::Span).times(self.constant(ahead)));
         self.push(
             axes,
-            glide.apply(State { velocity: guess.velocity, ..from }, guess.acceleration).velocity,
+            glide
+                .apply(Kinematics { velocity: guess.velocity, ..from }, guess.acceleration)
+                .velocity,
         )
     }
 
     /// `velocity` is what formulas see.
     fn push(&self, axes: usize, velocity: Vector<'g>) -> Course<'g> {
         let (layer, from, span) = (self.layer, self.stepped(axes), self.input(Input::Span));
-        let at_point = |position| Moment {
+        let at_point = |position| LifePoint {
             seconds: self.inputs(Input::Midtick),
             age: Some(self.input(Input::Age) - 0.5 * span),
-            state: Some(State { position, velocity }),
+            state: Some(Kinematics { position, velocity }),
         };
         let pace = self.pace(at_point(from.position));
         let pace = pace.abs().below(CRAWL).select(CRAWL, pace);
@@ -110,13 +113,18 @@ impl<'g> Builder<'g> {
             ));
         }
         // Drag acts on the particle's own velocity, and not on what carries it. A pace is a clock
-        // that runs at another rate, so it scales a velocity once and an acceleration twice.
+        // that runs at another rate, so it scales a velocity once and an acceleration twice. Run
+        // backward, drag is growth, which is held to what `Flight` can follow.
         Course {
             axes,
             velocity: from.velocity.plus(carry) * pace,
             acceleration: acceleration.plus(carry.times(drag)) * (pace * pace),
             carry,
-            drag: drag.times(pace.abs()),
+            drag: if layer.speed_over_life.is_some() {
+                drag.times(pace).max(-0.5 / span)
+            } else {
+                drag
+            },
             pace,
         }
     }

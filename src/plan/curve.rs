@@ -1,7 +1,7 @@
 //! Curves over a particle's life.
 
 use super::{
-    builder::{Builder, Moment},
+    builder::{Builder, LifePoint},
     values::Parts,
 };
 use crate::{
@@ -34,7 +34,7 @@ impl<'g> Builder<'g> {
     pub fn curve<const N: usize, T: Parts<N>>(
         &self,
         key: &Computed<Curve<T>, AtPicture>,
-        at: Moment<'g>,
+        at: LifePoint<'g>,
     ) -> [Number<'g>; N] {
         let curve = match key {
             Computed::Given(curve) => &curve.0,

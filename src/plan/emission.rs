@@ -36,7 +36,8 @@ pub struct Emission {
 
 pub enum Births {
     Schedule(Vec<Arc<Series>>),
-    /// In a loop, the slots of a group live one chain of lives, each a period after the one before.
+    /// In a loop, the slots of a group live one chain of lives, each a period after the one before,
+    /// and so they share an index.
     Pool {
         slots: u32,
         group: u32,
@@ -64,12 +65,13 @@ pub enum Cause {
 /// How many are born together.
 #[derive(Clone)]
 pub struct Count {
-    /// Each event has this many ordinals to itself.
-    pub most: u32,
+    most: u32,
     varying: Option<Arc<dyn Fn(f64, Address) -> u32 + Send + Sync>>,
 }
 
 impl Count {
+    /// More than can be born together.
+    const ROOM: u64 = (limits::PARTICLES as u64).next_power_of_two();
     pub const ONE: Self = Self { most: 1, varying: None };
 
     fn new(key: &Setting<u32>, spec: &Spec, dice: &Dice) -> Self {
@@ -85,6 +87,17 @@ impl Count {
             }),
         };
         Self { most, varying: Some(varying) }
+    }
+
+    pub fn varies(&self) -> bool {
+        self.varying.is_some()
+    }
+
+    /// The ordinals that each event has to itself. Where the count varies, an edit to it moves no
+    /// draw.
+    #[inline(always)]
+    pub fn stride(&self) -> u64 {
+        if self.varies() { Self::ROOM } else { self.most.max(1).into() }
     }
 
     /// At the time that keyframes see, for the event whose first birth has this address.
@@ -169,32 +182,37 @@ impl Pattern {
     }
 }
 
+/// What a layer's emission depends on, beyond its own `emit`.
+pub struct Family {
+    /// The longest chain of lives, in seconds.
+    pub chain: f64,
+    /// Its place among its parent's trails.
+    pub trail: usize,
+    /// Whether a formula tells its particles apart by their indices.
+    pub reads_index: bool,
+}
+
 impl Emission {
-    /// `chain` is the longest chain of lives in its family, and `trail` its place among its
-    /// parent's trails.
-    pub fn new(
-        spec: &Spec,
-        layer: &Particles,
-        dice: &Dice,
-        clock: Clock,
-        chain: f64,
-        trail: usize,
-    ) -> Self {
+    pub fn new(spec: &Spec, layer: &Particles, dice: &Dice, clock: Clock, family: Family) -> Self {
         let emit = &layer.emit;
         let start = emit.start.draw([dice.draw(slots::of("emit.start"), Address::default()); 3]);
-        let (window, sampling) = (start..emit.window().end, Sampling::new(spec, clock));
+        let (window, sampling) =
+            (start..emit.window().end, Sampling::new(spec, clock, emit.window().end));
         let count = |key: &Setting<u32>| Count::new(key, spec, dice);
         let births = if emit.from.is_some() {
             Births::Offspring(match (rate(emit, &sampling), emit.spacing) {
                 (Some(Pattern::Tally(tally)), _) => {
-                    Cause::Time(trail, Cadence::Varying(tally, clock))
+                    Cause::Time(family.trail, Cadence::Varying(tally, clock))
                 }
-                (Some(Pattern::Rate(rate)), _) => Cause::Time(trail, Cadence::Steady(rate)),
-                (_, Some(spacing)) => Cause::Distance(trail, spacing),
+                (Some(Pattern::Rate(rate)), _) => Cause::Time(family.trail, Cadence::Steady(rate)),
+                (_, Some(spacing)) => Cause::Distance(family.trail, spacing),
                 _ => Cause::Event(emit.on, count(&emit.count)),
             })
         } else if let Some(slots) = emit.pool {
-            Births::Pool { slots, group: pool_group(layer, clock) }
+            Births::Pool {
+                slots,
+                group: if family.reads_index { 1 } else { pool_group(layer, clock) },
+            }
         } else if let Some(copies) = emit.copies {
             let steps_per_second = emit.every.map_or(clock.rate, |every| 1.0 / every);
             Births::Replicator(Replication {
@@ -218,7 +236,7 @@ impl Emission {
         Self {
             births,
             window,
-            begin: Time::from_seconds(-clock.period.map_or(0.0, |_| chain)),
+            begin: Time::from_seconds(-clock.period.map_or(0.0, |_| family.chain)),
             chance: emit.chance,
             max_alive: emit.max_alive,
             most_tries: limits::PARTICLES

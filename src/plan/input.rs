@@ -8,7 +8,7 @@ use crate::base::random::Slot;
 pub enum Input {
     /// The seconds that keyframes see at the particle's moment, as an `f64`.
     Seconds(u8),
-    Birth(AtBirth),
+    Birth(BirthInput),
     Column(usize),
     /// At birth, from 0 to 1.
     Color(u8),
@@ -26,9 +26,9 @@ pub enum Input {
 
 /// What is known only as a particle is born.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum AtBirth {
+pub enum BirthInput {
     Draw(Slot),
-    /// Of its address, as a `u64`.
+    /// Its number among the births that take things in turn, as a `u64`.
     Ordinal(u8),
     Index,
     Count,

@@ -1,6 +1,6 @@
 //! How long a particle lives, which growth or its pool can cut short.
 
-use super::{builder::Builder, input::AtBirth, slots};
+use super::{builder::Builder, input::BirthInput, slots};
 use crate::{
     base::{limits, time::Time},
     formula::{Number, Wide, each_row, vectorised},
@@ -71,7 +71,7 @@ impl<'g> Builder<'g> {
             if self.layer.emit.pool.is_none() {
                 return life;
             }
-            let ([a, b, c], [d, e, f]) = (life.exactly, self.born(AtBirth::Room));
+            let ([a, b, c], [d, e, f]) = (life.exactly, self.born(BirthInput::Room));
             let least = Time::from_seconds(limits::POOL_LIFE);
             let fitted = each_row([a, b, c, d, e, f], move |[a, b, c, d, e, f]| {
                 parts(Time::join([a, b, c]).max(least).min(Time::join([d, e, f])))

@@ -1,8 +1,8 @@
 //! A particle's size, colour and angle.
 
 use super::{
-    builder::{Builder, Heritage, Moment},
-    input::{AtBirth, Input, Quantity},
+    builder::{Builder, LifePoint, ParentValue},
+    input::{BirthInput, Input, Quantity},
     slots,
     values::At,
 };
@@ -29,7 +29,7 @@ impl<'g> Builder<'g> {
     pub fn levels(&self) -> [Number<'g>; 4] {
         let rounded_up = |part: Number<'g>| (part * 255.0 + 0.5).floor();
         let own = match &self.layer.draw.color {
-            Paint::Inherit => [0, 1, 2, 3].map(|channel| self.inherit(Heritage::Level(channel))),
+            Paint::Inherit => [0, 1, 2, 3].map(|channel| self.inherit(ParentValue::Level(channel))),
             Paint::Own(pigment) if pigment.is_formula() => [self.constant(255.0); 4],
             Paint::Own(pigment @ Pigment::Channels(_)) => {
                 self.pigment(pigment, self.birth()).map(|part| rounded_up(part.clamp(0.0, 1.0)))
@@ -52,7 +52,7 @@ impl<'g> Builder<'g> {
     }
 
     /// Its channels may lie beyond 0 and 1.
-    fn pigment<M: Later>(&self, pigment: &Pigment<M>, at: Moment<'g>) -> [Number<'g>; 4] {
+    fn pigment<M: Later>(&self, pigment: &Pigment<M>, at: LifePoint<'g>) -> [Number<'g>; 4] {
         match pigment {
             Pigment::Whole(color) => self.value(color, at),
             Pigment::Channels(channels) => channels.all().map(|key| self.number(key, at)),
@@ -60,7 +60,7 @@ impl<'g> Builder<'g> {
     }
 
     /// `draw.color` alone, which is what a child inherits.
-    pub fn own_color(&self, at: Moment<'g>) -> [Number<'g>; 4] {
+    pub fn own_color(&self, at: LifePoint<'g>) -> [Number<'g>; 4] {
         let levels = self.levels();
         let stored: [_; 4] = from_fn(|channel| match levels[channel].as_constant() {
             Some(level) => self.constant(level * (1.0 / 255.0)),
@@ -75,7 +75,7 @@ impl<'g> Builder<'g> {
         }
     }
 
-    fn color(&self, at: Moment<'g>) -> [Number<'g>; 4] {
+    fn color(&self, at: LifePoint<'g>) -> [Number<'g>; 4] {
         let (draw, mut color) = (&self.layer.draw, self.own_color(at));
         if let Some(pigment) = &draw.color_at_death {
             // How far each channel was drawn beyond 0 or 1.
@@ -114,13 +114,13 @@ impl<'g> Builder<'g> {
         match self.sprite().map(|sprite| (sprite.images.len() as u64, sprite.in_turn)) {
             None | Some((1, _)) => self.constant(0.0),
             Some((_, false)) => self.draw(slots::VARIANT),
-            Some((count, true)) => each_row(self.born(AtBirth::Ordinal), move |ordinal| {
+            Some((count, true)) => each_row(self.born(BirthInput::Ordinal), move |ordinal| {
                 [((u64::join(ordinal) % count) as f32 + 0.5) / count as f32]
             })[0],
         }
     }
 
-    fn size(&self, at: Moment<'g>) -> Number<'g> {
+    fn size(&self, at: LifePoint<'g>) -> Number<'g> {
         let (draw, age) = (&self.layer.draw, self.name(Name::Age, at));
         let scale =
             self.sprite().filter(|sprite| sprite.same_scale).map_or(self.constant(1.0), |sprite| {
@@ -144,7 +144,7 @@ impl<'g> Builder<'g> {
     }
 
     /// In degrees.
-    fn angle(&self, at: Moment<'g>) -> Number<'g> {
+    fn angle(&self, at: LifePoint<'g>) -> Number<'g> {
         let (layer, birth, age) = (self.layer, self.birth(), self.name(Name::Age, at));
         let mut rotation = self.number(&layer.rotation, birth);
         let spin = match &layer.rotation_at_death {
@@ -161,7 +161,7 @@ impl<'g> Builder<'g> {
             .plus(self.keep("spin", spin).plus(gain.times(age)).times(age))
     }
 
-    pub fn look(&self, at: Moment<'g>) -> Look<'g> {
+    pub fn look(&self, at: LifePoint<'g>) -> Look<'g> {
         let (size, color, angle) = (self.size(at), self.color(at), self.angle(at));
         let mut look = Look { size, color, angle, squash: self.constant(1.0) };
         self.layer.draw.properties.apply(&mut look, &At(self, at));
@@ -193,7 +193,7 @@ impl<'g> Builder<'g> {
         all
     }
 
-    pub fn quantity(&self, quantity: Quantity, look: &Look<'g>, at: Moment<'g>) -> Number<'g> {
+    pub fn quantity(&self, quantity: Quantity, look: &Look<'g>, at: LifePoint<'g>) -> Number<'g> {
         let draw = &self.layer.draw;
         match quantity {
             Quantity::Age => self.name(Name::Age, at),

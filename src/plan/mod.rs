@@ -23,7 +23,7 @@ mod tally;
 mod tests;
 mod values;
 
-pub use input::{AtBirth, Current, Input, Quantity};
+pub use input::{BirthInput, Current, Input, Quantity};
 
 use crate::{
     base::{clock::Clock, color::BlendSpace, random::Dice},

@@ -2,7 +2,7 @@
 
 use super::{
     LAPS,
-    builder::{Builder, Moment, State},
+    builder::{Builder, Kinematics, LifePoint},
     curve::area_under,
     input::Input,
 };
@@ -13,10 +13,11 @@ use crate::{
         Computed, Name,
         particles::{Orbit, Wrap},
         path::Formula,
+        setting::Setting,
     },
 };
 
-/// Seconds before and after, over which the speed of a displacement is measured.
+/// Seconds before and after, over which the speed of a point that follows a formula is measured.
 const SOON: f32 = 1.0 / 512.0;
 
 /// What some seconds of a steady acceleration and drag do to a state.
@@ -44,10 +45,10 @@ impl<'g> Glide<'g> {
 
     pub fn apply(
         &self,
-        State { position, velocity }: State<'g>,
+        Kinematics { position, velocity }: Kinematics<'g>,
         acceleration: Vector<'g>,
-    ) -> State<'g> {
-        State {
+    ) -> Kinematics<'g> {
+        Kinematics {
             position: position.plus(velocity.times(self.glide).plus(acceleration.times(self.fall))),
             velocity: velocity.times(self.decay).plus(acceleration.times(self.glide)),
         }
@@ -56,28 +57,28 @@ impl<'g> Glide<'g> {
 
 impl<'g> Builder<'g> {
     /// A live particle's moment, but for its state.
-    pub fn later(&self) -> Moment<'g> {
-        Moment { age: Some(self.input(Input::Age)), ..self.birth() }
+    pub fn later(&self) -> LifePoint<'g> {
+        LifePoint { age: Some(self.input(Input::Age)), ..self.birth() }
     }
 
     /// As steps have left it.
-    pub fn stepped(&self, axes: usize) -> State<'g> {
+    pub fn stepped(&self, axes: usize) -> Kinematics<'g> {
         let vector = |input: fn(u8) -> Input| {
             let vector = Vector::from(self.inputs(input));
             if axes == 3 { vector } else { vector.without_z() }
         };
-        State { position: vector(Input::Position), velocity: vector(Input::Velocity) }
+        Kinematics { position: vector(Input::Position), velocity: vector(Input::Velocity) }
     }
 
-    fn at_birth(&self) -> State<'g> {
-        State {
+    fn at_birth(&self) -> Kinematics<'g> {
+        Kinematics {
             position: self.keep_vector("origin", self.placement().position),
             velocity: self.keep_vector("launch", self.launch().velocity),
         }
     }
 
     /// The closed form of gravity, drag and a pace.
-    pub fn flown(&self) -> State<'g> {
+    pub fn flown(&self) -> Kinematics<'g> {
         let (layer, at, age) = (self.layer, self.later(), self.input(Input::Age));
         let seconds = layer.speed_over_life.as_ref().and_then(Computed::given).cloned().map_or(
             age,
@@ -85,15 +86,15 @@ impl<'g> Builder<'g> {
                 let [area] = each_row([self.progress(age)], move |[progress]| {
                     [area_under(&curve, progress)]
                 });
-                self.keep("life", self.life().seconds.max(1e-9)) * area
+                self.span_of_life() * area
             },
         );
         let glide = Glide::new(self.number(&layer.drag, at), seconds);
         let state = glide.apply(self.at_birth(), self.vector(&layer.gravity, at));
-        State { velocity: state.velocity.times(self.pace(at)), ..state }
+        Kinematics { velocity: state.velocity.times(self.pace(at)), ..state }
     }
 
-    pub fn pace(&self, at: Moment<'g>) -> Number<'g> {
+    pub fn pace(&self, at: LifePoint<'g>) -> Number<'g> {
         match &self.layer.speed_over_life {
             None => self.constant(1.0),
             Some(Computed::Formula(formula, _)) => self.formula(formula, at)[0],
@@ -105,7 +106,7 @@ impl<'g> Builder<'g> {
     }
 
     /// With its path, its orbit and its displacement.
-    pub fn offset(&self, mut state: State<'g>) -> State<'g> {
+    pub fn offset(&self, mut state: Kinematics<'g>) -> Kinematics<'g> {
         if let Some(path) = &self.layer.path {
             state = self.bent(state, path);
         }
@@ -114,27 +115,33 @@ impl<'g> Builder<'g> {
         }
         if let Some(displace) = &self.layer.displace {
             let at = self.seen(state);
-            let [before, now, after] =
-                [at.after(-SOON), at, at.after(SOON)].map(|at| self.vector(displace, at));
-            let velocity =
-                (now - before).zip(after - now, |a, b| slope(a, b).times(a.constant(1.0 / SOON)));
-            state = State {
-                position: state.position.plus(now),
-                velocity: state.velocity.plus(velocity),
+            state = Kinematics {
+                position: state.position.plus(self.vector(displace, at)),
+                velocity: state.velocity.plus(self.velocity_of(displace, at)),
             };
         }
         state
     }
 
+    /// How fast a point moves. A jump is no movement, and there is no time before 0.
+    pub fn velocity_of(&self, point: &Setting<Vec3>, at: LifePoint<'g>) -> Vector<'g> {
+        let [before, now, after] =
+            [at.after(-SOON), at, at.after(SOON)].map(|at| self.vector(point, at));
+        let is_first = self.name(Name::Time, at).below(SOON);
+        let change = (now - before)
+            .zip(after - now, |before, after| is_first.select(after, slope(before, after)));
+        change * (1.0 / SOON)
+    }
+
     /// A live particle's moment, with a state as a trace would show it.
-    pub fn seen(&self, State { position, velocity }: State<'g>) -> Moment<'g> {
+    pub fn seen(&self, Kinematics { position, velocity }: Kinematics<'g>) -> LifePoint<'g> {
         let wrap = |value: Number<'g>, length: f32| {
             if length > 0.0 { value - (value / length).floor() * length } else { value }
         };
         let [width, height] = self.wrap();
         let position =
             Vector { x: wrap(position.x, width), y: wrap(position.y, height), ..position };
-        Moment { state: Some(State { position, velocity }), ..self.later() }
+        LifePoint { state: Some(Kinematics { position, velocity }), ..self.later() }
     }
 
     /// The length of each axis that wraps, or 0.
@@ -153,7 +160,11 @@ impl<'g> Builder<'g> {
         self.layer.is_stepped() && self.layer.wrap.is_some() && self.layer.path.is_some()
     }
 
-    fn bent(&self, State { position, velocity }: State<'g>, path: &Formula) -> State<'g> {
+    fn bent(
+        &self,
+        Kinematics { position, velocity }: Kinematics<'g>,
+        path: &Formula,
+    ) -> Kinematics<'g> {
         /// Half the distance over which the path's slope is measured.
         const NEAR: f64 = 1.0 / 256.0;
         let birth = self.at_birth();
@@ -168,13 +179,17 @@ impl<'g> Builder<'g> {
             let x = f64::from(x);
             [((at(&for_slope, x + NEAR) - at(&for_slope, x - NEAR)) / (2.0 * NEAR)) as f32]
         });
-        State {
+        Kinematics {
             position: position.plus(ahead.perpendicular().times(offset)),
             velocity: velocity.plus(ahead.perpendicular().times(slope * velocity.dot(ahead))),
         }
     }
 
-    fn orbiting(&self, State { position, velocity }: State<'g>, orbit: &Orbit) -> State<'g> {
+    fn orbiting(
+        &self,
+        Kinematics { position, velocity }: Kinematics<'g>,
+        orbit: &Orbit,
+    ) -> Kinematics<'g> {
         let (at, age) = (self.later(), self.input(Input::Age));
         let [from, angle, speed] =
             [&orbit.radius, &orbit.angle, &orbit.speed].map(|key| self.number(key, at));
@@ -184,10 +199,10 @@ impl<'g> Builder<'g> {
             .map_or(self.constant(0.0), |to| self.number(to, at) - from);
         let radius = from.plus(widening.times(self.progress(age)));
         let outward = Vector::heading(angle.plus(speed.times(age)).turns());
-        let life = self.keep("life", self.life().seconds.max(1e-9));
+        let life = self.span_of_life();
         let velocity =
             if widening.is(0.0) { velocity } else { velocity.plus(outward * (widening / life)) };
-        State {
+        Kinematics {
             position: position.plus(outward * radius),
             velocity: velocity
                 .plus(outward.perpendicular() * (radius * (speed * 1_f32.to_radians()))),
@@ -195,8 +210,9 @@ impl<'g> Builder<'g> {
     }
 }
 
-/// The mean of the changes before and after, held to twice the lesser, so that a jump is no speed.
+/// The mean of the changes before and after, or the lesser if the other is a jump.
 fn slope<'g>(before: Number<'g>, after: Number<'g>) -> Number<'g> {
-    let most = before.abs().min(after.abs()) * 2.0;
-    ((before + after) * 0.5).min(most).max(-most)
+    let (lesser, greater) = (before.abs().min(after.abs()), before.abs().max(after.abs()));
+    let gentler = before.abs().below(after.abs()).select(before, after);
+    greater.above(2.0 * lesser).select(gentler, (before + after) * 0.5)
 }

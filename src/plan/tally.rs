@@ -4,10 +4,9 @@ use crate::{
     base::{clock::Clock, limits, math::Vec3, time::Time},
     formula::{Graph, LANES, Loaded, Registers},
     scene::{
-        Computed, Duration, KeyFormula, Name, SceneNames, Spec,
+        Duration, KeyFormula, Name, SceneNames, Spec,
         curve::{Animated, Ease, Stop},
         family::CROSS_FADE,
-        particles::Particles,
         value::Value,
     },
 };
@@ -115,24 +114,21 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    /// For one tally, and for those of all layers.
-    const MOST_POINTS: (usize, usize) = (1_000_000, 4_000_000);
+    /// Ticks that are read, past which only every second is, or every fourth, and so on.
+    const MOST_POINTS: f64 = 1e6;
 
-    pub fn new(spec: &Spec, clock: Clock) -> Self {
+    /// For an emitter that works until `stop`.
+    pub fn new(spec: &Spec, clock: Clock, stop: Time) -> Self {
         let shown = match spec.duration {
             Duration::Seconds(seconds) if spec.seamless => seconds * (1.0 + CROSS_FADE),
             Duration::Seconds(seconds) => seconds,
             Duration::Auto => limits::AUTO_SECONDS,
         };
-        let seconds =
-            clock.period.map_or(spec.prewarm.seconds() + shown + 1.0 / spec.fps, Time::seconds);
-        let has_formula = |layer: &Particles| {
-            layer.emit.spacing.is_some() || matches!(layer.emit.rate, Some(Computed::Formula(..)))
-        };
-        let tallies = spec.particle_layers().filter(|(_, layer)| has_formula(layer)).count();
-        let most = Self::MOST_POINTS.0.min(Self::MOST_POINTS.1 / tallies.max(1));
-        let step = (1.0 / clock.rate).max(seconds / most as f64);
-        Self { names: spec.names(), seed: spec.seed, step, steps: (seconds / step).ceil() as usize }
+        let unlooped = (spec.prewarm.seconds() + shown).min(stop.seconds()) + 1.0;
+        let ticks = clock.period.map_or(unlooped, Time::seconds) * clock.rate;
+        let stride = ((ticks / Self::MOST_POINTS).ceil() as u64).next_power_of_two() as f64;
+        let steps = (ticks / stride).ceil() as usize;
+        Self { names: spec.names(), seed: spec.seed, step: stride / clock.rate, steps }
     }
 
     /// The formula `late` steps after each step, with a particle's draws in their middles.
@@ -182,6 +178,12 @@ impl Sampling {
 
     pub fn tally_of_distance(&self, position: &KeyFormula, spacing: f64) -> Tally {
         let places = self.read(position, 0.0);
-        self.tally(places.windows(2).map(|pair| f64::from((pair[1] - pair[0]).length()) / spacing))
+        let moves: Vec<f32> = places.windows(2).map(|pair| (pair[1] - pair[0]).length()).collect();
+        self.tally(moves.iter().enumerate().map(|(step, &length)| {
+            // A jump is no movement.
+            let beside = [step.wrapping_sub(1), step + 1].map(|step| moves.get(step).copied());
+            let usual = beside.into_iter().flatten().reduce(f32::max).unwrap_or(length);
+            f64::from(if length > 4.0 * usual { usual } else { length }) / spacing
+        }))
     }
 }

@@ -1,7 +1,7 @@
 //! A key's forms (constants, ranges, choices, keyframes and formulas) as numbers of a graph.
 
 use super::{
-    builder::{Builder, Moment},
+    builder::{Builder, LifePoint},
     input::{Current, Input},
     slots,
 };
@@ -45,11 +45,11 @@ impl Parts<4> for Srgba {
 }
 
 impl<'g> Builder<'g> {
-    pub fn number(&self, key: &Setting<f32>, at: Moment<'g>) -> Number<'g> {
+    pub fn number(&self, key: &Setting<f32>, at: LifePoint<'g>) -> Number<'g> {
         self.value(key, at)[0]
     }
 
-    pub fn vector(&self, key: &Setting<Vec3>, at: Moment<'g>) -> Vector<'g> {
+    pub fn vector(&self, key: &Setting<Vec3>, at: LifePoint<'g>) -> Vector<'g> {
         self.value(key, at).into()
     }
 
@@ -57,7 +57,7 @@ impl<'g> Builder<'g> {
     pub fn value<const N: usize, T: Parts<N>>(
         &self,
         key: &Setting<T>,
-        at: Moment<'g>,
+        at: LifePoint<'g>,
     ) -> [Number<'g>; N] {
         if at.age.is_some() && key.is_fixed() {
             let parts = self.value(key, self.birth());
@@ -91,7 +91,7 @@ impl<'g> Builder<'g> {
         &self,
         value: &Value<T>,
         draws: [Number<'g>; 3],
-        at: Moment<'g>,
+        at: LifePoint<'g>,
     ) -> [Number<'g>; N] {
         if let Some(&Random::Range(min, max)) = value.steady() {
             let (min, max) = (min.parts(), max.parts());
@@ -117,7 +117,7 @@ impl<'g> Builder<'g> {
 }
 
 /// A particle at one moment, as the scene's forces and properties see it.
-pub struct At<'a, 'g>(pub &'a Builder<'g>, pub Moment<'g>);
+pub struct At<'a, 'g>(pub &'a Builder<'g>, pub LifePoint<'g>);
 
 impl<'g> Site<'g> for At<'_, 'g> {
     fn number(&self, key: &Setting<f32>) -> Number<'g> {

@@ -3,6 +3,9 @@
 //! Two frames go round between the caller and a [`Worker`], whatever the clip's length. Waking the
 //! pool's threads is slow, so the worker keeps going while it has a frame to draw in. When it has
 //! none it holds no thread: it parks in the [`Queue`], and the next frame to come back restarts it.
+//!
+//! An iterator that is used on the pool draws each frame there and then. A thread that waits inside
+//! the worker takes other jobs, and if the iterator's user were one of them, it would wait for ever.
 
 use super::{Renderer, renderer::Controls};
 use crate::{Error, Frame, Result, base::pool::receive};
@@ -43,6 +46,12 @@ struct Queue {
     parked: Option<Worker>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Pace {
+    Ahead,
+    OnDemand,
+}
+
 struct Worker {
     renderer: Renderer,
     numbers: Peekable<vec::IntoIter<u32>>,
@@ -59,8 +68,8 @@ impl Frames {
         // If one does not fit, drawing it will say so.
         let mut spare = vec![Frame::default(); IN_FLIGHT.min(numbers.len())];
         spare.iter_mut().try_for_each(|frame| renderer.stages.make_room(frame)).ok();
-        frames.queue.lock().expect("no holder panics").spare = spare;
-        frames.start(Worker { renderer, numbers: numbers.into_iter().peekable(), drawn });
+        let parked = Some(Worker { renderer, numbers: numbers.into_iter().peekable(), drawn });
+        frames.queue = Arc::new(Mutex::new(Queue { spare, parked }));
         frames
     }
 
@@ -77,9 +86,14 @@ impl Frames {
         (Self { queue, drawn: Some(receiver), abandoned, controls, done: 0, total: 0 }, sender)
     }
 
-    fn start(&self, worker: Worker) {
-        let queue = self.queue.clone();
-        rayon::spawn(move || worker.run(&queue));
+    /// Sets the worker going, if it is parked.
+    fn resume(&self, pace: Pace) {
+        let parked = self.queue.lock().expect("no holder panics").parked.take();
+        let (Some(worker), queue) = (parked, self.queue.clone()) else { return };
+        match pace {
+            Pace::Ahead => rayon::spawn(move || worker.run(&queue, pace)),
+            Pace::OnDemand => worker.run(&queue, pace),
+        }
     }
 
     /// Hands the next frame to `user`, and then draws a later one in whatever is left of it.
@@ -87,36 +101,45 @@ impl Frames {
         &mut self,
         user: impl FnOnce(&mut Frame) -> Result<T>,
     ) -> Option<Result<T>> {
+        self.hand_over(Pace::Ahead, user)
+    }
+
+    fn hand_over<T>(
+        &mut self,
+        pace: Pace,
+        user: impl FnOnce(&mut Frame) -> Result<T>,
+    ) -> Option<Result<T>> {
         let drawn = self.drawn.take()?;
-        let frame = receive(&drawn)?.unwrap_or_else(|panic| panic::resume_unwind(panic));
+        let frame = drawn.try_recv().ok().or_else(|| {
+            self.resume(pace);
+            receive(&drawn)
+        });
+        let frame = frame?.unwrap_or_else(|panic| panic::resume_unwind(panic));
         Some(frame.and_then(|mut frame| {
             self.controls.go_on()?;
             let used = user(&mut frame)?;
-            self.give_back(frame);
+            self.queue.lock().expect("no holder panics").spare.push(frame);
+            if pace == Pace::Ahead {
+                self.resume(pace);
+            }
             (self.drawn, self.done) = (Some(drawn), self.done + 1);
             self.controls.progress.iter().for_each(|report| report(self.done, self.total));
             Ok(used)
         }))
     }
-
-    fn give_back(&self, frame: Frame) {
-        let mut queue = self.queue.lock().expect("no holder panics");
-        queue.spare.push(frame);
-        if let Some(worker) = queue.parked.take() {
-            self.start(worker);
-        }
-    }
 }
 
 impl Worker {
-    fn run(mut self, queue: &Mutex<Queue>) {
+    fn run(mut self, queue: &Mutex<Queue>, pace: Pace) {
+        let mut is_wanted = true;
         while let Some(&number) = self.numbers.peek() {
             let mut waiting = queue.lock().expect("no holder panics");
-            let Some(mut frame) = waiting.spare.pop() else {
+            let Some(mut frame) = waiting.spare.pop_if(|_| is_wanted) else {
                 waiting.parked = Some(self);
                 return;
             };
             drop(waiting);
+            is_wanted = pace == Pace::Ahead;
             self.numbers.next();
             let next = self.numbers.peek().copied();
             let draw = || self.renderer.draw(number, next, &mut frame).map(|()| frame);
@@ -133,7 +156,9 @@ impl Iterator for Frames {
     type Item = Result<Frame>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.lend(|frame| Ok(mem::take(frame)))
+        let pace =
+            if rayon::current_thread_index().is_some() { Pace::OnDemand } else { Pace::Ahead };
+        self.hand_over(pace, |frame| Ok(mem::take(frame)))
     }
 }
 

@@ -31,7 +31,8 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
     };
     let (mut resident, repeats) = (0.0, spec.period().is_some());
     for (index, layer, node) in layers() {
-        if repeats && spec.chain(index) > limits::PREWARM {
+        let is_unbounded = spec.seamless && layer.life.given().is_none();
+        if (repeats || is_unbounded) && spec.chain(index) > limits::PREWARM {
             let fix = match layer.life.given() {
                 Some(_) => "a life equal to `duration` keeps a particle for the whole loop",
                 None => "give this formula a bound, as in min(…, 5)",
@@ -115,7 +116,7 @@ fn check_length(spec: &Spec, seconds: f64, root: &Node) -> Checked<()> {
 fn check_turnover(layer: &Particles, node: &Node) -> Checked<()> {
     let emit = &layer.emit;
     let (count, seconds) = match (emit.pool, emit.least_burst().zip(emit.every)) {
-        (Some(slots), _) => (slots, layer.life.span().1),
+        (Some(slots), _) => (slots, layer.life.span().1.max(limits::POOL_LIFE)),
         (_, Some(repeats)) => repeats,
         _ => return Ok(()),
     };

@@ -21,7 +21,7 @@ table! {
         /// Full width in pixels: a disc's diameter, a square's side, a sprite's width. A glow
         /// reaches zero there. For a streak or a ribbon, its thickness.
         size: PerPicture<f32> [0, BIG] = "4",
-        /// A CSS colour, or "inherit" for the parent's birth colour. It tints a sprite.
+        /// A CSS colour, or "inherit" for the parent's `color`. It tints a sprite.
         color: Paint = "\"white\"",
         /// From 0, unseen, to 1.
         opacity: PerPicture<f32> [0, 1] = "1",

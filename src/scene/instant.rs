@@ -22,6 +22,7 @@ pub struct SceneNames {
     tracks: Arc<[Track]>,
     /// The scene time at which `phase` is 0, and the seconds in which it gains 1.
     phase: (f64, f64),
+    is_loop: bool,
 }
 
 impl Spec {
@@ -32,7 +33,12 @@ impl Spec {
             // No formula names `phase` then.
             Duration::Auto => f64::INFINITY,
         };
-        SceneNames { seed: self.seed, tracks: self.tracks.0.clone(), phase: (start, length) }
+        SceneNames {
+            seed: self.seed,
+            tracks: self.tracks.0.clone(),
+            phase: (start, length),
+            is_loop: self.seamless,
+        }
     }
 }
 
@@ -53,9 +59,11 @@ impl Instant<'_> {
     /// `None` for a particle's name.
     pub fn get(self, name: Name) -> Option<f32> {
         let SceneNames { tracks, phase: (start, length), .. } = self.names;
+        // Keyframes go on past the period where a loop is cross-faded, and these do not.
+        let time = if self.names.is_loop { self.seconds.rem_euclid(*length) } else { self.seconds };
         Some(match name {
-            Name::Time => self.seconds as f32,
-            Name::Phase => ((self.seconds - start) / length) as f32,
+            Name::Time => time as f32,
+            Name::Phase => ((time - start) / length) as f32,
             Name::Track(track, axis) => {
                 tracks[track].path.middle(self.seconds).to_array()[usize::from(axis)]
             }

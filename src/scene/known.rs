@@ -16,13 +16,13 @@ pub struct Formulas(Vec<(String, KeyFormula)>);
 
 /// A step of a birth, and so the names that it settles.
 #[derive(Clone, Copy, PartialEq)]
-enum Step {
+enum BirthStep {
     Life,
     Place,
     Launch,
 }
 
-impl Step {
+impl BirthStep {
     fn of_key(path: &str) -> Option<Self> {
         match path.split('.').next()? {
             "life" => Some(Self::Life),
@@ -50,31 +50,31 @@ impl Formulas {
     }
 
     /// The life is settled first, unless its formula needs the place or the launch.
-    fn order(&self) -> [Step; 3] {
+    fn order(&self) -> [BirthStep; 3] {
         let life = self.0.iter().filter(|(path, _)| path == "life");
         let needs = |step| {
             life.clone()
                 .flat_map(|(_, life)| life.names())
-                .any(|&name| Step::of_name(name) == Some(step))
+                .any(|&name| BirthStep::of_name(name) == Some(step))
         };
-        match (needs(Step::Place), needs(Step::Launch)) {
-            (_, true) => [Step::Place, Step::Launch, Step::Life],
-            (true, _) => [Step::Place, Step::Life, Step::Launch],
-            _ => [Step::Life, Step::Place, Step::Launch],
+        match (needs(BirthStep::Place), needs(BirthStep::Launch)) {
+            (_, true) => [BirthStep::Place, BirthStep::Launch, BirthStep::Life],
+            (true, _) => [BirthStep::Place, BirthStep::Life, BirthStep::Launch],
+            _ => [BirthStep::Life, BirthStep::Place, BirthStep::Launch],
         }
     }
 
     pub fn check(&self, has_parent: bool) -> Checked<()> {
         let order = self.order();
-        let turn = |step: Step| order.iter().position(|&other| other == step);
+        let turn = |step: BirthStep| order.iter().position(|&other| other == step);
         for (path, formula) in &self.0 {
             if !has_parent && formula.names().iter().any(|name| matches!(name, Name::Parent(_))) {
                 return formula.mistake("there is no `parent` to read; set `emit.from`");
             }
-            let is_known = |name: Name| match (Step::of_key(path), Step::of_name(name)) {
+            let is_known = |name: Name| match (BirthStep::of_key(path), BirthStep::of_name(name)) {
                 // The limit is part of the launch, and sees the velocity that it then limits.
-                (None, Some(Step::Life)) if path == "max_speed" => {
-                    turn(Step::Life) < turn(Step::Launch)
+                (None, Some(BirthStep::Life)) if path == "max_speed" => {
+                    turn(BirthStep::Life) < turn(BirthStep::Launch)
                 }
                 (Some(own), Some(needed)) => turn(needed) < turn(own),
                 _ => true,

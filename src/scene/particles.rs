@@ -129,7 +129,10 @@ impl Particles {
             self.angle.set(0.0);
         }
         if self.position.track.is_none() {
-            node.forbid(&keys!(Self: push), "unless `position` follows a track")?;
+            node.forbid(
+                &keys!(Self: push),
+                "unless `position` follows a track, as { track = \"NAME\" }",
+            )?;
         }
         if !is_child {
             self.check_parentless(node)?;

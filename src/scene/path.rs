@@ -198,6 +198,11 @@ impl Read for Formula {
         let Some(text) = node.text() else {
             return node.is_not("a formula in quotes, such as \"20 * sin(x / 10)\"");
         };
+        if node.formula().is_some() {
+            return node.at.mistake(
+                "`path` reads only `x`, and has no `=`; for any other formula, use `displace`",
+            );
+        }
         Self::parse(text).or_else(|why| node.at.mistake(format!("cannot read this formula: {why}")))
     }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::{math::Vec3, rounding::nearest_i32, simd, time::Time},
     formula::{LANES, Lanes, Loaded, Outputs, Wide},
-    plan::{AtBirth, BirthProgram, HISTORY, Input, LayerPlan, Memory, POSITION},
+    plan::{BirthInput, BirthProgram, HISTORY, Input, LayerPlan, Memory, POSITION},
 };
 
 /// All that making a layer's particles needs.
@@ -50,7 +50,7 @@ impl Spawner<'_> {
             let mut inherited = parents.as_mut().map(|(parents, scratch)| {
                 parents.find(&batch, block);
                 let inheritance = self.plan.inheritance.as_ref().expect("it has a parent");
-                parents.bequeath(inheritance, &batch, self.tick, scratch)
+                parents.read(inheritance, &batch, self.tick, scratch)
             });
             let born = self.plan.birth.program.run(
                 &mut scratch.registers,
@@ -64,14 +64,14 @@ impl Spawner<'_> {
                         _ => unreachable!("only those that are born have this"),
                     };
                     match (input, &mut inherited) {
-                        (AtBirth::Draw(slot), _) => {
+                        (BirthInput::Draw(slot), _) => {
                             out.copy_from_slice(pages.draws(slot, &batch, &self.plan.dice))
                         }
-                        (AtBirth::Inherited(output), Some(from)) => {
+                        (BirthInput::Inherited(output), Some(from)) => {
                             return from.outputs.get(output).into();
                         }
-                        (AtBirth::Normal(axis), Some(from)) => return from.normals(axis),
-                        (AtBirth::Trunk(slot, axis), Some(from)) => {
+                        (BirthInput::Normal(axis), Some(from)) => return from.normals(axis),
+                        (BirthInput::Trunk(slot, axis), Some(from)) => {
                             let shares =
                                 slot.map(|slot| pages.draws(slot, &batch, &self.plan.dice));
                             from.along_trunks(&batch, shares, axis, out);
@@ -92,19 +92,25 @@ impl Spawner<'_> {
     }
 
     /// What the emitter says of each birth.
-    fn describe(&self, input: AtBirth, batch: &Batch, out: &mut [f32]) {
+    fn describe(&self, input: BirthInput, batch: &Batch, out: &mut [f32]) {
         for (piece, spawn) in batch.pieces() {
             for (row, sibling) in piece.rows().zip(piece.skipped..) {
                 let address = batch.addresses.get(row);
                 out[row] = match (input, spawn.origin, self.emitter) {
-                    (AtBirth::Ordinal(part), ..) => address.ordinal.part(part.into()),
-                    (AtBirth::Index, ..) => self.emitter.index(address) as f32,
-                    (AtBirth::Count, ..) => spawn.together as f32,
-                    (AtBirth::IsCopy, origin, _) => f32::from(matches!(origin, Origin::Point(_))),
-                    (AtBirth::Anchor(axis), Origin::Emitter(point) | Origin::Point(point), _) => {
-                        point.to_array()[usize::from(axis)]
+                    (BirthInput::Ordinal(part), ..) => {
+                        self.emitter.turn(address, spawn).part(part.into())
                     }
-                    (AtBirth::Room(part), _, Emitter::Pool(pool)) => {
+                    (BirthInput::Index, ..) => self.emitter.index(address) as f32,
+                    (BirthInput::Count, ..) => spawn.together as f32,
+                    (BirthInput::IsCopy, origin, _) => {
+                        f32::from(matches!(origin, Origin::Point(_)))
+                    }
+                    (
+                        BirthInput::Anchor(axis),
+                        Origin::Emitter(point) | Origin::Point(point),
+                        _,
+                    ) => point.to_array()[usize::from(axis)],
+                    (BirthInput::Room(part), _, Emitter::Pool(pool)) => {
                         (pool.chain(spawn.line + sibling, spawn.time).end - spawn.time)
                             .part(part.into())
                     }

@@ -2,9 +2,9 @@
 
 use super::{
     hop::Hop,
-    seam,
     solid::{Contact, Solid, Sweep},
     store::STUCK,
+    wrapped,
 };
 use crate::{
     base::{
@@ -194,14 +194,14 @@ impl Collisions {
         dice: &Dice,
     ) -> Option<(usize, Contact)> {
         let leaves_canvas =
-            seam::is_outside(self.wrap, from) || seam::is_outside(self.wrap, from + by);
+            wrapped::is_outside(self.wrap, from) || wrapped::is_outside(self.wrap, from + by);
         let mut first: Option<(usize, Contact)> = None;
         for (index, solid) in &self.solids {
             let rule = &self.rules[*index];
             let sweep = Sweep { from, by, radius: rule.radius };
             let mut contact = solid.first_contact(sweep);
             if leaves_canvas
-                && let Some(beyond) = seam::first_contact(self.wrap, solid, sweep)
+                && let Some(beyond) = wrapped::first_contact(self.wrap, solid, sweep)
                 && contact.is_none_or(|contact| beyond.share < contact.share)
             {
                 contact = Some(beyond);

@@ -5,10 +5,10 @@ use super::{
     column::Values,
     lanes::{Lane, Scratch},
     motion::Motion,
+    path::{Flattener, Path},
     rows::Rows,
     step::Step,
     store::{Block, STUCK},
-    survey::{Path, Surveyor},
 };
 use crate::{
     base::{
@@ -23,14 +23,14 @@ use std::ops::Range;
 impl Motion {
     pub fn commit(&self, stepping: &Stepping, block: &mut Block, tick: &Tick) {
         let mut scratch = Scratch::default();
-        let mut surveyor = stepping.memory.map(|memory| (memory, Surveyor::default()));
+        let mut flattener = stepping.memory.map(|memory| (memory, Flattener::default()));
         for first in (0..block.len).step_by(LANES) {
             let (rows, end) = (Rows::run(block, first), Values::Same(tick.span.end));
             let len = rows.len();
             self.step(stepping, rows, end, tick, &mut scratch, None);
             let step = &mut scratch.step;
-            if let Some((memory, surveyor)) = &mut surveyor {
-                self.extend_wakes(*memory, block, first..first + len, step, surveyor, tick);
+            if let Some((memory, flattener)) = &mut flattener {
+                self.extend_wakes(*memory, block, first..first + len, step, flattener, tick);
             }
             for &(index, body) in &step.struck {
                 if body.hits == STUCK {
@@ -54,7 +54,7 @@ impl Motion {
         block: &mut Block,
         rows: Range<usize>,
         step: &Step,
-        surveyor: &mut Surveyor,
+        flattener: &mut Flattener,
         tick: &Tick,
     ) {
         let mut wakes = std::mem::take(&mut block.wakes);
@@ -63,7 +63,7 @@ impl Motion {
             rows.enumerate().filter(|&(_, row)| block.death.get(row) >= tick.span.end)
         {
             let path = Path { motion: self, block, row, tick, step, index };
-            wakes.of(row, block.len).extend(&path, stride, surveyor);
+            wakes.of(row, block.len).extend(&path, stride, flattener);
         }
         block.wakes = wakes;
     }

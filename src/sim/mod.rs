@@ -17,22 +17,22 @@ mod hop;
 mod lanes;
 mod motion;
 mod parents;
+mod path;
+pub mod ribbon;
 mod rows;
 pub mod sample;
 mod screen;
-mod seam;
 mod solid;
 mod step;
 pub mod store;
-mod survey;
 mod system;
 #[cfg(test)]
 mod tests;
-pub mod trail;
 mod wake;
+mod wrapped;
 
 pub use lanes::Lane;
-pub use survey::Surveyor;
+pub use path::Flattener;
 pub use system::System;
 
 use crate::{

@@ -131,12 +131,12 @@ impl Motion {
         let (Workspace { registers, step }, len) = (workspace, rows.len());
         let (when, clock) = (Values::Same(tick.span.end), &self.plan.clock);
         let reader = Reader { rows, when, tick, clock, stepped: None };
-        let Step { first, second, drag, carry, pace, .. } = step;
+        let Step { first, spare: drifts, drag, carry, pace, .. } = step;
         fill(&mut first.left, len, |out| reader.load(Input::Span, out));
         for (axis, lane) in first.from.position.0.iter_mut().enumerate() {
             fill(lane, len, |out| rows.number(POSITION + axis, out));
         }
-        let (position, spans, drifts) = (&first.from.position, &first.left, &mut second.end);
+        let (position, spans) = (&first.from.position, &first.left);
         let mut drifting: Option<Current> = None;
         let outputs = stepping.course.run(registers, len, &mut |&input, out| match input {
             Input::Drift(current, axis) => {

@@ -25,7 +25,7 @@ pub struct Parents<'a> {
 }
 
 /// What the parents give a batch.
-pub struct Bequest<'a> {
+pub struct ParentValues<'a> {
     pub outputs: Outputs<'a>,
     layer: &'a System,
     rows: &'a [Row],
@@ -52,7 +52,7 @@ impl Trunks {
         }
         self.grown.entry((at, start.to_array().map(f32::to_bits))).or_insert_with(|| {
             let (block, row) = bolts.store.at(at);
-            let strand = bolts.sprout(block, row, start).next().expect("a bolt has a trunk");
+            let strand = bolts.lazy_strands(block, row, start).next().expect("a bolt has a trunk");
             self.points += strand.points.len();
             Trunk::new(strand)
         })
@@ -81,13 +81,13 @@ impl<'a> Parents<'a> {
         children.parent.append(children.len, &ids[..batch.len]);
     }
 
-    pub fn bequeath<'b>(
+    pub fn read<'b>(
         &'b mut self,
         inheritance: &'b Inheritance,
         batch: &'b Batch,
         tick: &'b Tick,
         workspace: &'b mut Workspace,
-    ) -> Bequest<'b> {
+    ) -> ParentValues<'b> {
         let (layer, rows, when) = (self.layer, &self.rows[..batch.len], batch.when());
         let (motion, picked) = (&layer.motion, Rows::Picked { blocks: &layer.store.blocks, rows });
         let stepping = motion.stepping();
@@ -97,7 +97,7 @@ impl<'a> Parents<'a> {
                 let hit = layer.hits[index as usize].1;
                 for row in piece.rows() {
                     workspace.step.first.to.set(row, hit.state);
-                    workspace.step.first.end.set(row, hit.normal);
+                    workspace.step.spare.set(row, hit.normal);
                 }
             }
         } else if let Some(stepping) = stepping {
@@ -106,11 +106,11 @@ impl<'a> Parents<'a> {
         let Workspace { registers, step } = workspace;
         let stepped = stepping.map(|_| &step.first.to);
         let outputs = motion.run(&inheritance.program, picked, when, tick, stepped, registers);
-        Bequest { outputs, layer, rows, normals: &step.first.end, trunks: &mut self.trunks }
+        ParentValues { outputs, layer, rows, normals: &step.spare, trunks: &mut self.trunks }
     }
 }
 
-impl<'a> Bequest<'a> {
+impl<'a> ParentValues<'a> {
     pub fn normals(&self, axis: u8) -> Loaded<'a> {
         Loaded::Each(&self.normals.0[usize::from(axis)])
     }

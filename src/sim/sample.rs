@@ -4,9 +4,9 @@ use super::{
     Tick,
     column::Values,
     lanes::{Lane, Scratch},
+    path::Path,
     rows::Rows,
     store::Block,
-    survey::Path,
     system::System,
 };
 use crate::{

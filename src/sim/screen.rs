@@ -6,9 +6,9 @@
 use super::{
     collide::{Collisions, Push, rebound, rest_speed, slide},
     lanes::Lane,
-    seam,
     solid::{Outline, SKIN, Sweep},
     step::{Extent, Leg, Step},
+    wrapped,
 };
 use crate::{
     base::{
@@ -118,8 +118,8 @@ impl Screen {
                 if self.wrap != [0.0; 2] {
                     for (row, touches) in touches[..len].iter_mut().enumerate() {
                         let (from, end) = (from.get(row), end.get(row));
-                        if seam::is_outside(self.wrap, from)
-                            | seam::is_outside(self.wrap, from + (end - from))
+                        if wrapped::is_outside(self.wrap, from)
+                            | wrapped::is_outside(self.wrap, from + (end - from))
                         {
                             *touches = DOUBTFUL;
                         }

@@ -196,11 +196,16 @@ impl System {
 
     /// The strands of the bolt in this row, which now starts at `start`.
     pub fn strands(&self, block: &Block, row: usize, start: Vec3) -> Vec<Strand> {
-        self.sprout(block, row, start).collect()
+        self.lazy_strands(block, row, start).collect()
     }
 
     /// The same, each grown only when it is asked for.
-    pub fn sprout(&self, block: &Block, row: usize, start: Vec3) -> impl Iterator<Item = Strand> {
+    pub fn lazy_strands(
+        &self,
+        block: &Block,
+        row: usize,
+        start: Vec3,
+    ) -> impl Iterator<Item = Strand> {
         let bolts = self.plan().bolts.as_ref().expect("only a bolt layer is asked for strands");
         bolt::grow(&bolts.rules, &self.plan().dice, block.key.get(row), start, bolts.floor)
     }

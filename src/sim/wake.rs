@@ -1,6 +1,6 @@
 //! Where a stepped particle has been, for the ribbon behind it.
 
-use super::survey::{Leg, Path, Surveyor};
+use super::path::{Flattener, Path, Segment};
 use crate::{
     base::memory::{self, Exhausted},
     plan::HISTORY,
@@ -14,9 +14,9 @@ const REMEMBERED: f32 = 1.0 / 32.0;
 #[derive(Clone, Default)]
 pub struct Wake {
     /// Oldest first.
-    legs: VecDeque<Leg>,
+    segments: VecDeque<Segment>,
     seconds: f64,
-    /// How far the newest leg may be from the legs that were merged into it.
+    /// How far the newest segment may be from the segments that were merged into it.
     slack: f32,
     /// There was no memory for it.
     is_lost: bool,
@@ -24,42 +24,48 @@ pub struct Wake {
 
 impl Wake {
     /// Adds the particle's way through this tick. A history's entries are `stride` seconds apart.
-    pub fn extend(&mut self, path: &Path, stride: f64, surveyor: &mut Surveyor) {
-        surveyor.mark_tick(path, path.tick.span.end);
-        surveyor.legs(path, 2.0 * REMEMBERED).for_each(|leg| self.push(leg, 2.5 * stride as f32));
+    pub fn extend(&mut self, path: &Path, stride: f64, flattener: &mut Flattener) {
+        flattener.mark_tick(path, path.tick.span.end);
+        flattener
+            .segments(path, 2.0 * REMEMBERED)
+            .for_each(|segment| self.push(segment, 2.5 * stride as f32));
         self.forget(stride * (HISTORY - 2) as f64);
     }
 
-    /// Adds a leg. It is merged into the last if that shows no change and stays under `longest`.
-    fn push(&mut self, leg: Leg, longest: f32) {
-        self.seconds += f64::from(leg.seconds);
-        if let Some(last) = self.legs.back_mut() {
-            let both = Leg { step: last.step + leg.step, seconds: last.seconds + leg.seconds };
+    /// Adds a segment. It is merged into the last if that shows no change and stays under `longest`.
+    fn push(&mut self, segment: Segment, longest: f32) {
+        self.seconds += f64::from(segment.seconds);
+        if let Some(last) = self.segments.back_mut() {
+            let both =
+                Segment { step: last.step + segment.step, seconds: last.seconds + segment.seconds };
             let error = (last.step - both.step * (last.seconds / both.seconds)).length();
             if both.seconds <= longest && self.slack + error <= REMEMBERED {
                 (*last, self.slack) = (both, self.slack + error);
                 return;
             }
         }
-        if self.legs.len() == self.legs.capacity() {
-            let more = self.legs.len() / 4 + 8;
-            if self.is_lost || memory::claim((self.legs.len() + more) * size_of::<Leg>()).is_err() {
+        if self.segments.len() == self.segments.capacity() {
+            let more = self.segments.len() / 4 + 8;
+            if self.is_lost
+                || memory::claim((self.segments.len() + more) * size_of::<Segment>()).is_err()
+            {
                 *self = Self { is_lost: true, ..Self::default() };
                 return;
             }
-            self.legs.reserve_exact(more);
+            self.segments.reserve_exact(more);
         }
-        self.legs.push_back(leg);
+        self.segments.push_back(segment);
         self.slack = 0.0;
     }
 
-    /// Drops the legs that lie wholly before the last `seconds`.
+    /// Drops the segments that lie wholly before the last `seconds`.
     fn forget(&mut self, seconds: f64) {
-        while let Some(rest) = self.legs.front().map(|leg| self.seconds - f64::from(leg.seconds))
+        while let Some(rest) =
+            self.segments.front().map(|segment| self.seconds - f64::from(segment.seconds))
             && rest > seconds
         {
             self.seconds = rest;
-            self.legs.pop_front();
+            self.segments.pop_front();
         }
     }
 }
@@ -77,12 +83,15 @@ impl Wakes {
         &mut self.0[row]
     }
 
-    /// A row's legs, oldest first.
-    pub fn legs(&self, row: usize) -> Result<impl DoubleEndedIterator<Item = Leg>, Exhausted> {
-        static NONE: VecDeque<Leg> = VecDeque::new();
+    /// A row's segments, oldest first.
+    pub fn segments(
+        &self,
+        row: usize,
+    ) -> Result<impl DoubleEndedIterator<Item = Segment>, Exhausted> {
+        static NONE: VecDeque<Segment> = VecDeque::new();
         match self.0.get(row) {
             Some(wake) if wake.is_lost => Err(Exhausted),
-            wake => Ok(wake.map_or(&NONE, |wake| &wake.legs).iter().copied()),
+            wake => Ok(wake.map_or(&NONE, |wake| &wake.segments).iter().copied()),
         }
     }
 

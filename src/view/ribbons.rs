@@ -17,11 +17,11 @@ use crate::{
         draw::{Ribbon, Shape},
     },
     sim::{
-        Surveyor,
+        Flattener,
         bolt::Strand,
+        ribbon::{RibbonPath, Waypoint},
         sample::Sample,
         store::Block,
-        trail::{Trail, Waypoint},
     },
 };
 
@@ -53,7 +53,7 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
     let shape = &layer.draw.shape;
     let ribbon = if let Shape::Ribbon(ribbon) = shape { Some(ribbon) } else { None };
     let (mut wake, mut spare, mut knots) = (Vec::new(), Vec::new(), Vec::new());
-    let mut surveyor = Surveyor::default();
+    let mut flattener = Flattener::default();
     for (index, row) in sample.living() {
         if writer.chunk.is_cut_short {
             return;
@@ -80,8 +80,8 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
             }
         } else if let Some(ribbon) = ribbon {
             let path = sample.path(system, block, index, &moment.sim.tick);
-            let trail = Trail::new(path, moment.time, ribbon.duration, &mut surveyor);
-            if follow(layer, trail, &mut wake, &mut spare).is_err() {
+            let path = RibbonPath::new(path, moment.time, ribbon.duration, &mut flattener);
+            if follow(layer, path, &mut wake, &mut spare).is_err() {
                 writer.chunk.is_cut_short = true;
                 return;
             }
@@ -109,14 +109,14 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
 /// Lists the points of a ribbon: the few of a sketch, unless that strays from the path.
 fn follow(
     layer: &LayerView,
-    trail: Trail,
+    path: RibbonPath,
     out: &mut Vec<Waypoint>,
     traced: &mut Vec<Waypoint>,
 ) -> Result<(), Exhausted> {
     let (lens, scale) = (layer.moment.lens.as_ref(), layer.moment.view.scale);
-    trail.sketch(out);
+    path.sketch(out);
     let zoom = out.iter().fold(0.0, |most, &(point, _)| see(lens, point).scale.max(most));
-    trail.trace(0.5 * STRAY / (zoom * scale), traced)?;
+    path.trace(0.5 * STRAY / (zoom * scale), traced)?;
     let on_canvas = |&(point, _): &Waypoint| see(lens, point).point.flat() * scale;
     let shows = |&(point, _): &Waypoint| see(lens, point).scale > 0.0;
     let keeps_to = |points: &[Waypoint], line: &[Waypoint]| {

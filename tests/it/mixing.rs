@@ -1,6 +1,6 @@
 //! Every motion key mixes with every other, and numbers take ranges and keyframes.
 
-use crate::support::{Sandbox, group, spread, trace};
+use crate::support::{Particle, Sandbox, group, spread, trace};
 
 const LAYER: &str = "[[layer]]\nname = \"p\"\n";
 const IDLE_FORCE: &str = "force = { type = \"acceleration\", acceleration = [0, 0] }";
@@ -17,10 +17,9 @@ fn offsets_and_a_pace_are_the_same_on_a_stepped_layer_as_on_a_closed_form() {
     ];
     let all = format!("{}\nwrap = \"both\"", [keys[0], keys[1], keys[2]].join("\n"));
     for keys in keys.into_iter().chain([&*all]) {
-        let drag = if keys.contains("-1") { 0.0 } else { 0.4 };
         let scene = format!(
             "canvas = [200, 150]\nfps = 7\nduration = 2\n{LAYER}emit.rate = 5\nlife = 2\nspeed = 150\n\
-             gravity = [0, 60]\ndrag = {drag}\n{keys}\n"
+             gravity = [0, 60]\ndrag = 0.4\n{keys}\n"
         );
         let (exact, stepped) = (trace(&scene, &[]), trace(&(scene + IDLE_FORCE), &[]));
         assert_eq!(exact.len(), stepped.len());
@@ -180,4 +179,52 @@ fn intensity_and_aspect_differ_between_particles() {
     };
     let looks: std::collections::BTreeSet<_> = (0..40).map(look).collect();
     assert_eq!(Vec::from_iter(looks), [(51, 4), (51, 16), (255, 4), (255, 16)]);
+}
+
+#[test]
+fn bursts_of_any_size_take_points_in_turn_in_a_loop_too() {
+    for (burst, top) in
+        [("\"=1 + floor(4 * time)\"", ""), ("{ min = 0, max = 3 }", "seamless = true\n")]
+    {
+        let scene = format!(
+            "{top}duration = 1\n{LAYER}emit = {{ burst = {burst}, every = 0.1 }}\nlife = 0.55\nposition = [0, 0]\n\
+             area = {{ shape = \"points\", points = [[0, 0], [1, 0], [2, 0], [3, 0], [4, 0]] }}"
+        );
+        let rows = trace(&scene, &["--frame", "24"]);
+        assert!(
+            rows.len() > 3 && rows.windows(2).all(|pair| pair[1].x == (pair[0].x + 1.0) % 5.0),
+            "{rows:?}"
+        );
+        if !top.is_empty() {
+            let places = |rows: &[Particle]| rows.iter().map(|row| row.x).collect::<Vec<_>>();
+            let first: Vec<_> =
+                trace(&scene, &["--frame", "0"]).into_iter().filter(|row| row.age > 0.0).collect();
+            assert_eq!(places(&first), places(&rows));
+        }
+    }
+}
+
+#[test]
+fn a_jump_of_an_emitter_is_no_movement() {
+    let scene = |emit: &str| {
+        format!(
+            "duration = 1\n{LAYER}{emit}\nlife = 9\nposition = \"=[100 * floor(4 * time), 50 * birth]\"\ninherit_velocity = 1"
+        )
+    };
+    for row in trace(&scene("emit.rate = 4"), &[]) {
+        assert!(row.vx == 0.0 && (row.vy - 50.0).abs() < 0.01, "{row:?}");
+    }
+    assert_eq!(trace(&scene("emit.spacing = 10"), &["--frame", "24"]).len(), 5);
+}
+
+#[test]
+fn a_rate_formula_gives_the_same_births_whatever_else_the_scene_has() {
+    let layer = |name| {
+        format!(
+            "[[layer]]\nname = \"{name}\"\nemit = {{ rate = \"=900 * (fract(20 * time) < 0.2)\", stop = 0.2 }}\n"
+        )
+    };
+    let births = |scene: String| trace(&scene, &["--layer", "0", "--frame", "10"]);
+    let crowded = format!("duration = \"auto\"\n{}", (0..40).map(layer).collect::<String>());
+    assert_eq!(births(layer(0)), births(crowded));
 }

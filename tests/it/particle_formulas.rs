@@ -260,3 +260,55 @@ fn a_parameter_can_be_one_draw_for_the_seed() {
     assert!(draws.is_sorted_by(|a, b| a < b), "{draws:?}");
     assert!(refusal("seed = \"=a\"\nparams.a = \"=random()\"").contains("give `seed` a number"));
 }
+
+#[test]
+fn each_slot_of_a_pool_has_its_own_index_in_a_loop_too() {
+    for top in ["", "seamless = true\n"] {
+        let scene = format!(
+            "{top}duration = 2\n{LAYER}emit.pool = 12\nlife = {{ min = 0.5, max = 2 }}\nposition = \"=[index % count, 0]\""
+        );
+        for rows in group(&trace(&scene, &[]), |row| row.frame).values() {
+            let mut slots: Vec<_> = rows.iter().map(|row| row.x as u32).collect();
+            slots.sort_unstable();
+            assert_eq!(slots, Vec::from_iter(0..12));
+        }
+    }
+}
+
+#[test]
+fn a_force_sees_no_velocity_in_a_particle_at_rest() {
+    let scene = format!(
+        "collider.floor = {{ shape = \"plane\", position = [0, 100] }}\n{LAYER}emit.burst = 1\nlife = 9\nposition = [0, 99]\n\
+         gravity = [0, 800]\ncollide = {{ with = \"floor\", restitution = 0 }}\nforce = {{ type = \"wind\", velocity = \"=[velocity.y, 0]\" }}"
+    );
+    let rows = trace(&scene, &["--frames", "25.."]);
+    assert!(rows.iter().all(|row| row.x == rows[0].x && row.vx == 0.0), "{:?}", rows[0]);
+}
+
+#[test]
+fn time_starts_over_in_a_loop_that_is_cross_faded_and_a_life_there_needs_a_bound() {
+    let scene = format!("seamless = true\nduration = 1\nprewarm = 2\n{LAYER}emit.max_alive = 9\n");
+    for row in trace(&format!("{scene}draw.size = \"=phase\""), &[]) {
+        assert_near(row.size, row.time.fract(), 1e-6, &row);
+    }
+    assert!(refusal(&format!("{scene}life = \"=1 + index\"")).contains("min(…, 5)"));
+}
+
+#[test]
+fn common_slips_get_their_fixes() {
+    let slips = [
+        ("draw.size = \"width / 2\"", "a formula starts with `=`"),
+        ("draw.color = \"hot\"", "write \"=hot\""),
+        ("draw.color = \"=mix(red, hot, age)\"", "written as #f80"),
+        ("draw.color = \"=lerp(#000, hot, age)\"", "did you mean `mix`?"),
+        ("draw.color = \"=params.hot\"", "its bare name"),
+        ("position = [\"=random()\", 0]", "the whole value as one formula"),
+        ("speed = 1\npath = \"=sin(x)\"", "use `displace`"),
+    ];
+    for (keys, fix) in slips {
+        let said = refusal(&format!("params.hot = \"#f80\"\n{LAYER}{keys}"));
+        assert!(said.contains(fix), "{said}");
+    }
+    let said = Sandbox::new().fails(&["check", "snow", "--set", "amount=2"]);
+    assert!(said.contains("`params.amount`"), "{said}");
+}

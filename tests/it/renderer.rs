@@ -122,6 +122,16 @@ fn many_clips_are_encoded_at_once_inside_a_pool_of_one_thread_or_more() {
 }
 
 #[test]
+fn frames_that_are_asked_for_outside_the_pool_can_be_used_inside_it() {
+    let scene = Scene::parse("a", &BUSY.replace("[32, 24]", "[300, 200]")).unwrap();
+    for _ in 0..10 {
+        assert_eq!(scene.frames().par_bridge().map(Result::unwrap).count(), 12);
+        let passes: Vec<_> = (0..4).map(|_| scene.frames()).collect();
+        assert_eq!(passes.into_par_iter().map(|pass| pass.take(3).count()).sum::<usize>(), 12);
+    }
+}
+
+#[test]
 fn particles_follow_the_equations_of_a_throw_whatever_the_scale() {
     let text = "fps = 10\n[[layer]]\nname = 'stone'\nemit.burst = 1\nlife = 1\nposition = [5, 7]\n\
                 velocity = [30, -20]\ngravity = [0, 100]\ndraw = { size = 3, color = 'red' }";

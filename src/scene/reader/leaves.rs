@@ -4,7 +4,7 @@
 
 use super::{
     context::Context,
-    document::{Checked, Data, Node},
+    document::{Checked, Data, Mistake, Node},
     kind::{Bounds, Kind},
     read::Read,
     suggest::suggest,
@@ -38,7 +38,7 @@ macro_rules! numbers {
             fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
                 match context.constant(node, Type::Number)? {
                     Some(result) => Ok(Self::held(result[0], bounds)),
-                    None => $written(node, bounds),
+                    None => $written(node, bounds).map_err(|mistake| hint_at_formula(node, mistake)),
                 }
             }
 
@@ -56,6 +56,14 @@ numbers! {
     u32: Kind::Whole, |node, bounds| whole(node, bounds).map(|number| number as u32), |result: f64| result.round() as u32;
     Time: |_| Kind::Number(Bounds(0.0, limits::SECONDS)).called("seconds"), seconds,
         |result: f64| Time::from_seconds(result.clamp(0.0, limits::SECONDS));
+}
+
+/// A text that is no number in quotes was probably meant as a formula.
+fn hint_at_formula(node: &Node, mut mistake: Mistake) -> Mistake {
+    if node.text().is_some_and(|text| text.trim().parse::<f64>().is_err()) {
+        mistake.message += "; a formula starts with `=`";
+    }
+    mistake
 }
 
 fn number(node: &Node, Bounds(least, most): Bounds) -> Checked<f64> {
@@ -128,7 +136,10 @@ impl Read for Srgba {
         Self::parse(text).map_or_else(
             || {
                 let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-                let hint = suggest(text, names.chain(["transparent"]));
+                let hint = match context.params.contains_key(text) {
+                    true => format!("for the parameter, write \"={text}\""),
+                    false => suggest(text, names.chain(["transparent"])),
+                };
                 node.at.mistake(format!("`{text}` is not a CSS colour such as \"#ff8800\"; {hint}"))
             },
             Ok,
@@ -154,7 +165,9 @@ impl Read for Vec3 {
         match node.items() {
             [x, y] => Ok(vec3(part(x)?, part(y)?, 0.0)),
             [x, y, z] => Ok(vec3(part(x)?, part(y)?, part(z)?)),
-            _ => node.is_not("[x, y] or [x, y, z]"),
+            _ => {
+                node.is_not("[x, y] or [x, y, z]").map_err(|mistake| hint_at_formula(node, mistake))
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use super::{
     read::Keys,
     suggest,
 };
-use crate::scene::layer::Layer;
+use crate::scene::{Spec, layer::Layer};
 use std::{fmt, str::FromStr};
 
 /// A dotted key, and its new value as TOML or else as a string.
@@ -25,6 +25,10 @@ impl Override {
     pub(crate) fn apply(&self, root: &mut Node, defaults: Option<&Node>, at: Place) -> Checked<()> {
         if let Some(path) = self.key.strip_prefix("params.") {
             return self.set_parameter(path, find(root, "params", at)?, defaults, at);
+        }
+        let is_scene_key = || Spec::keys().iter().any(|key| key.name == self.key);
+        if defaults.is_some_and(|params| params.has(&self.key)) && !is_scene_key() {
+            return at.mistake(format!("unknown key `{0}`; did you mean `params.{0}`?", self.key));
         }
         if self.key.split('.').count() > 16 {
             return at.mistake("this key has more parts than any in a scene");

@@ -241,8 +241,8 @@ impl Scope for KeyScope<'_, '_> {
 
     fn allow_seed(&self) -> Result<(), String> {
         match self.reach {
-            Reach::Constants if self.context.in_layer().is_some() => {
-                Err("only constants fit here; for one draw, name a parameter such as \"=random()\""
+            Reach::Constants if self.context.in_layer().is_some_and(|(_, path)| !path.starts_with("emit.")) => {
+                Err("only constants fit here; write the whole value as one formula, as in \"=[random(), 0]\", or name a parameter such as \"=random()\""
                     .into())
             }
             Reach::Constants if self.context.seed.is_none() => {
@@ -283,6 +283,10 @@ impl Scope for KeyScope<'_, '_> {
         let why = match (built_ins(Reach::Particle).contains(&name), self.reach) {
             (true, Reach::Constants) => " here, where only constants fit;".into(),
             (true, _) => " here, where there is no particle;".into(),
+            _ if name == "params" => "; a parameter goes by its bare name, and".into(),
+            _ if csscolorparser::NAMED_COLORS.keys().any(|color| color.as_str() == name) => {
+                "; in a formula a colour is written as #f80, and".into()
+            }
             _ => {
                 meant(name, &known).map_or(";".into(), |meant| format!("; did you mean `{meant}`?"))
             }
@@ -295,6 +299,7 @@ impl Scope for KeyScope<'_, '_> {
         let functions: Vec<_> = functions.iter().map(String::as_str).collect();
         match meant(name, &functions) {
             Some(meant) => format!("there is no function `{name}`; did you mean `{meant}`?"),
+            None if name == "mod" => "there is no function `mod`; write a % b".into(),
             None => format!("there is no function `{name}`; choose from: {}", functions.join(", ")),
         }
     }

@@ -22,6 +22,10 @@ const SYNONYMS: &[&[&str]] = &[
     &["fps", "framerate"],
     &["add", "additive", "lighter"],
     &["die", "kill"],
+    &["mix", "lerp"],
+    &["color", "rgb", "rgba"],
+    &["fract", "frac"],
+    &["random", "rand"],
 ];
 
 /// More names than this are no help as a list.

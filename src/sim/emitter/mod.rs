@@ -14,7 +14,7 @@ use crate::{
         random::{Address, Addresses, Dice, Draws, GROUP, Page, Slot},
         time::Time,
     },
-    plan::emission::{Births, Emission},
+    plan::emission::{Births, Count, Emission},
 };
 use offspring::Offspring;
 use pool::Pool;
@@ -53,12 +53,26 @@ impl Emitter {
 
     /// A birth's number in its burst, under its parent, or else in its layer.
     pub fn index(&self, address: Address) -> u64 {
+        let among = |count: Option<&Count>| address.ordinal % count.map_or(u64::MAX, Count::stride);
         match self {
-            Self::Schedule(schedule) => schedule.index(address),
+            Self::Schedule(schedule) => among(schedule.bursts(address)),
             Self::Pool(pool) => pool.index(address),
             Self::Replicator(replicator) => replicator.index(address),
-            Self::Offspring(offspring) => offspring.index(address),
+            Self::Offspring(offspring) => among(offspring.count()),
         }
+    }
+
+    /// A birth's number for what is taken in turn. It is its ordinal, unless those have gaps.
+    pub fn turn(&self, address: Address, spawn: &Spawn) -> u64 {
+        let count = match self {
+            Self::Schedule(schedule) => schedule.bursts(address),
+            Self::Offspring(offspring) => offspring.count(),
+            Self::Pool(_) | Self::Replicator(_) => None,
+        };
+        let varying = count.filter(|count| count.varies());
+        varying.map_or(address.ordinal, |count| {
+            u64::from(spawn.line) + address.ordinal % count.stride()
+        })
     }
 
     /// Whether no more will be born, short of a death or a parent bringing that about.
@@ -94,7 +108,8 @@ pub struct Spawn {
     /// How many were to be born together, before any were dropped or set apart.
     pub together: u32,
     pub origin: Origin,
-    /// The pool's slot of the first of them, or the replicator's run.
+    /// The pool's slot of the first of them, or the replicator's run. Where the count of an event
+    /// varies, the turn of its first birth.
     pub line: u32,
     /// Its place in the list as it was made, which settles ties of time.
     order: u32,

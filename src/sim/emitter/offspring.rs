@@ -62,10 +62,10 @@ impl Lister<'_> {
         // In a loop, a window may reach past the end of the period and into the next.
         let is_open = self.window.contains(&phase)
             || clock.period.is_some_and(|period| self.window.contains(&(phase + period)));
-        let first = Address { family, ordinal: event * u64::from(count.most) };
+        let first = Address { family, ordinal: event * count.stride() };
         let count = if is_open { count.at(phase, first) } else { 0 };
         if count > 0 {
-            self.list.push(Spawn::new(time, first, count, origin));
+            self.list.push(Spawn { line: event as u32, ..Spawn::new(time, first, count, origin) });
         }
         self.untold += count.max(1) as usize;
         self.untold < LUMP || self.tell()
@@ -88,11 +88,9 @@ impl Offspring {
         Self { cause, lists: Vec::new(), spare: Mutex::default() }
     }
 
-    pub fn index(&self, address: Address) -> u64 {
-        match &self.cause {
-            Cause::Event(_, count) => address.ordinal % u64::from(count.most.max(1)),
-            Cause::Time(..) | Cause::Distance(..) => address.ordinal,
-        }
+    /// Of each event, unless it is a trail.
+    pub fn count(&self) -> Option<&Count> {
+        if let Cause::Event(_, count) = &self.cause { Some(count) } else { None }
     }
 
     pub fn list(

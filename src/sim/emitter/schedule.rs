@@ -3,7 +3,7 @@
 use super::{Origin, Spawn, Spawns};
 use crate::{
     base::{clock::Clock, random::Address, time::Time},
-    plan::emission::Series,
+    plan::emission::{Count, Series},
 };
 use std::{ops::Range, sync::Arc};
 
@@ -21,7 +21,13 @@ struct Cursor {
     base: Time,
     window: usize,
     event: u64,
+    /// Births so far in this window.
+    born: u32,
 }
+
+/// Events of a window whose births are counted, for what is taken in turn. A loop that starts later
+/// in the window could take too long to count them all.
+const COUNTED: u64 = 1 << 16;
 
 impl Schedule {
     pub fn new(series: &[Arc<Series>], clock: &Clock, begin: Time) -> Self {
@@ -35,6 +41,7 @@ impl Schedule {
                 base: Time(base),
                 window: 0,
                 event: 0,
+                born: 0,
             };
             cursor.skip_to(begin);
             cursor
@@ -47,29 +54,17 @@ impl Schedule {
             while let Some(time) =
                 cursor.next().filter(|&time| time < span.end && !spawns.is_over_limit())
             {
-                let Series { family, count, offset, .. } = &*cursor.series;
-                let family = family + ((cursor.window as u64) << 32);
-                let first = Address { family, ordinal: cursor.event * u64::from(count.most) };
-                let phase = cursor.period.map_or(time, |period| Time(time.0.rem_euclid(period.0)));
-                spawns.push(Spawn::new(
-                    time,
-                    first,
-                    count.at(phase, first),
-                    Origin::Emitter(*offset),
-                ));
-                cursor.event += 1;
+                spawns.push(cursor.take(time));
             }
         }
     }
 
-    pub fn index(&self, Address { family, ordinal }: Address) -> u64 {
+    /// The count of the bursts that a birth is of, if it is of any.
+    pub fn bursts(&self, birth: Address) -> Option<&Count> {
         let mut all = self.cursors.iter().map(|cursor| &cursor.series);
-        match all
-            .find(|series| series.is_of_bursts && series.family == family & u64::from(u32::MAX))
-        {
-            Some(bursts) => ordinal % u64::from(bursts.count.most),
-            None => ordinal,
-        }
+        let family = birth.family & u64::from(u32::MAX);
+        all.find(|series| series.is_of_bursts && series.family == family)
+            .map(|series| &series.count)
     }
 
     pub fn is_spent(&mut self) -> bool {
@@ -78,9 +73,29 @@ impl Schedule {
 }
 
 impl Cursor {
+    /// The next event, which is at `time`.
+    fn take(&mut self, time: Time) -> Spawn {
+        let Series { family, count, offset, .. } = &*self.series;
+        let first = Address {
+            family: family + ((self.window as u64) << 32),
+            ordinal: self.event * count.stride(),
+        };
+        let phase = self.period.map_or(time, |period| Time(time.0.rem_euclid(period.0)));
+        let (count, line) = (
+            count.at(phase, first),
+            if self.event < COUNTED { self.born } else { self.event as u32 },
+        );
+        (self.event, self.born) = (self.event + 1, self.born.wrapping_add(count));
+        Spawn { line, ..Spawn::new(time, first, count, Origin::Emitter(*offset)) }
+    }
+
     /// Passes over the events before `begin` in doubling leaps, since a period may hold billions.
     fn skip_to(&mut self, begin: Time) {
-        while self.next().is_some_and(|time| time < begin) {
+        while let Some(time) = self.next().filter(|&time| time < begin) {
+            if self.series.count.varies() && self.event < COUNTED {
+                self.take(time);
+                continue;
+            }
             let is_early = |event| {
                 let time = self.series.pattern.time(&self.series.windows[self.window], event);
                 time.is_some_and(|time| self.base + time < begin)
@@ -99,7 +114,7 @@ impl Cursor {
             match self.series.windows.get(self.window) {
                 Some(window) => match self.series.pattern.time(window, self.event) {
                     Some(time) => return Some(self.base + time),
-                    None => (self.window, self.event) = (self.window + 1, 0),
+                    None => (self.window, self.event, self.born) = (self.window + 1, 0, 0),
                 },
                 None => (self.base, self.window) = (self.base + self.period?, 0),
             }

@@ -1,6 +1,6 @@
 //! The last stretch of one particle's path, as the points of a ribbon.
 
-use super::survey::{HALVINGS, Path, Surveyor};
+use super::path::{Flattener, HALVINGS, Path, cut_unevenly};
 use crate::base::{
     math::Vec3,
     memory::{self, Exhausted},
@@ -15,29 +15,29 @@ const PIECES: i64 = 16;
 pub type Waypoint = (Vec3, f32);
 
 /// Its points are listed newest first, and are unbroken across a wrapped edge.
-pub struct Trail<'a> {
+pub struct RibbonPath<'a> {
     path: Path<'a>,
-    /// Holds the fixes that both the sketch and the trace start from.
-    surveyor: &'a mut Surveyor,
+    /// Holds the points that both the sketch and the trace start from.
+    flattener: &'a mut Flattener,
     time: Time,
     head: Vec3,
     span: Time,
 }
 
-impl<'a> Trail<'a> {
+impl<'a> RibbonPath<'a> {
     /// Where a particle was over the `seconds` up to `time`.
-    pub fn new(path: Path<'a>, time: Time, seconds: f32, surveyor: &'a mut Surveyor) -> Self {
+    pub fn new(path: Path<'a>, time: Time, seconds: f32, flattener: &'a mut Flattener) -> Self {
         let span = (time - path.birth()).min(Time::from_seconds(seconds.into())).max(Time(1));
         if path.motion.plan.stepping.is_some() {
-            surveyor.mark_tick(&path, time);
+            flattener.mark_tick(&path, time);
         } else {
             let ago = |pieces: i64| (time - Time(span.0 * pieces / PIECES)).max(path.birth());
-            surveyor.fixes.clear();
-            surveyor.wanted.extend((0..=PIECES).rev().map(ago));
-            surveyor.locate(&path, HALVINGS);
+            flattener.points.clear();
+            flattener.wanted.extend((0..=PIECES).rev().map(ago));
+            flattener.locate(&path, HALVINGS);
         }
-        let head = surveyor.fixes[surveyor.fixes.len() - 1].state.position;
-        Self { path, surveyor, time, head, span }
+        let head = flattener.points[flattener.points.len() - 1].state.position;
+        Self { path, flattener, time, head, span }
     }
 
     /// A few points at even times, which may cut corners. With no history, it is only the head.
@@ -47,10 +47,10 @@ impl<'a> Trail<'a> {
         out.push((motion.wrapped(head), 0.0));
         let Some(stepping) = &motion.plan.stepping else {
             let (shift, past) =
-                (out[0].0 - head, self.surveyor.fixes.iter().rev().zip(0..).skip(1));
-            return out.extend(
-                past.map(|(fix, piece)| (fix.state.position + shift, piece as f32 / PIECES as f32)),
-            );
+                (out[0].0 - head, self.flattener.points.iter().rev().zip(0..).skip(1));
+            return out.extend(past.map(|(point, piece)| {
+                (point.state.position + shift, piece as f32 / PIECES as f32)
+            }));
         };
         let Some(memory) = stepping.memory.filter(|memory| memory.has_history) else { return };
         let (birth, stride) = (self.path.birth(), memory.stride);
@@ -71,27 +71,24 @@ impl<'a> Trail<'a> {
 
     /// As many points as keep within `tolerance` of the path, bounces included.
     pub fn trace(self, tolerance: f32, out: &mut Vec<Waypoint>) -> Result<(), Exhausted> {
-        let Self { path, surveyor, head, span, .. } = self;
+        let Self { path, flattener, head, span, .. } = self;
         if path.motion.plan.may_wave && path.motion.plan.stepping.is_none() {
-            // A wave that fits the even pieces looks straight at their ends, so each is cut unevenly.
-            let cuts = surveyor
-                .fixes
-                .windows(2)
-                .map(|pair| pair[0].time + Time((pair[1].time - pair[0].time).0 / 610 * 233));
-            surveyor.wanted.extend(cuts);
-            surveyor.locate(&path, 0);
-            surveyor.fixes.iter_mut().for_each(|fix| fix.halvings = HALVINGS - 1);
-            surveyor.fixes.sort_by_key(|fix| fix.time);
+            let cuts =
+                flattener.points.windows(2).map(|pair| cut_unevenly(pair[0].time, pair[1].time));
+            flattener.wanted.extend(cuts);
+            flattener.locate(&path, 0);
+            flattener.points.iter_mut().for_each(|point| point.halvings = HALVINGS - 1);
+            flattener.points.sort_by_key(|point| point.time);
         }
-        let older = path.block.wakes.legs(path.row)?;
-        let legs = older.chain(surveyor.legs(&path, tolerance));
+        let older = path.block.wakes.segments(path.row)?;
+        let segments = older.chain(flattener.segments(&path, tolerance));
         let (mut point, mut ago, span) = (path.motion.wrapped(head), 0.0, span.seconds());
         out.clear();
-        memory::reserve(out, 1 + legs.size_hint().1.unwrap_or(0))?;
+        memory::reserve(out, 1 + segments.size_hint().1.unwrap_or(0))?;
         out.push((point, 0.0));
-        for leg in legs.rev() {
-            let part = ((span - ago) / f64::from(leg.seconds)).min(1.0);
-            (point, ago) = (point - leg.step * part as f32, ago + f64::from(leg.seconds));
+        for segment in segments.rev() {
+            let part = ((span - ago) / f64::from(segment.seconds)).min(1.0);
+            (point, ago) = (point - segment.step * part as f32, ago + f64::from(segment.seconds));
             out.push((point, (ago / span).min(1.0) as f32));
             if ago >= span {
                 break;

@@ -1,4 +1,4 @@
-//! Cutting one particle's path into legs that are as good as straight and even.
+//! Cutting one particle's path into segments that are as good as straight and even.
 
 use super::{
     Tick,
@@ -22,17 +22,17 @@ use crate::{
 pub const HALVINGS: u32 = 10;
 
 #[derive(Clone, Copy)]
-pub struct Leg {
+pub struct Segment {
     pub step: Vec3,
     pub seconds: f32,
 }
 
 /// A particle's state at a moment, not wrapped.
 #[derive(Clone, Copy)]
-pub struct Fix {
+pub struct PathPoint {
     pub time: Time,
     pub state: State,
-    /// How often the leg that ends here may still be halved.
+    /// How often the segment that ends here may still be halved.
     pub halvings: u32,
 }
 
@@ -75,20 +75,20 @@ impl Path<'_> {
         self.motion.travel(step, index, at, look, self.tick, &mut |_| {}).state
     }
 
-    fn leg(&self, from: &Fix, to: &Fix) -> Leg {
+    fn segment(&self, from: &PathPoint, to: &PathPoint) -> Segment {
         let (step, seconds) =
             (to.state.position - from.state.position, (to.time - from.time).seconds_f32());
-        Leg {
+        Segment {
             step: if self.motion.plan.stepping.is_some() { self.shortest(step) } else { step },
             seconds,
         }
     }
 
-    /// Whether a leg's end is further than `tolerance` from where its last velocity would have
-    /// taken it. A curve strays from the leg by a quarter of that, and a bounce by no more than all.
-    fn strays(&self, from: &Fix, to: &Fix, tolerance: f32) -> bool {
-        let (State { position, velocity }, leg) = (to.state, self.leg(from, to));
-        let miss = (velocity * leg.seconds - leg.step).length();
+    /// Whether a segment's end is further than `tolerance` from where its last velocity would have
+    /// taken it. A curve strays from the segment by a quarter of that, and a bounce by no more than all.
+    fn strays(&self, from: &PathPoint, to: &PathPoint, tolerance: f32) -> bool {
+        let (State { position, velocity }, segment) = (to.state, self.segment(from, to));
+        let miss = (velocity * segment.seconds - segment.step).length();
         // Halving cannot mend what comes from rounding a far position or a great age.
         let noise = || {
             let age = (to.time - self.birth()).seconds_f32();
@@ -98,23 +98,28 @@ impl Path<'_> {
     }
 }
 
-/// The memory that surveys work in.
+/// A wave that fits a stretch of time looks straight at its ends and its middle, but not here.
+pub fn cut_unevenly(from: Time, to: Time) -> Time {
+    from + Time((to - from).0 / 610 * 233)
+}
+
+/// The memory that paths are flattened in.
 #[derive(Default)]
-pub struct Surveyor {
+pub struct Flattener {
     scratch: Scratch,
     /// In order of time.
-    pub fixes: Vec<Fix>,
-    /// Moments whose fixes are to be added, in order.
+    pub points: Vec<PathPoint>,
+    /// Moments whose points are to be added, in order.
     pub wanted: Vec<Time>,
 }
 
-impl Surveyor {
+impl Flattener {
     /// Finds the particle at the moments that are wanted, all at once.
     pub fn locate(&mut self, path: &Path, halvings: u32) {
-        let Self { scratch, fixes, wanted } = self;
+        let Self { scratch, points, wanted } = self;
         let (plan, Workspace { registers, step }) = (&path.motion.plan, &mut **scratch);
         if plan.stepping.is_some() && !plan.has_offsets {
-            return fixes.extend(wanted.drain(..).map(|time| Fix {
+            return points.extend(wanted.drain(..).map(|time| PathPoint {
                 time,
                 state: path.stepped(time),
                 halvings,
@@ -137,9 +142,9 @@ impl Surveyor {
                 registers,
             );
             let lanes: [_; 6] = std::array::from_fn(|output| found.get(output));
-            fixes.extend(times.iter().enumerate().map(|(row, &time)| {
+            points.extend(times.iter().enumerate().map(|(row, &time)| {
                 let [x, y, z, vx, vy, vz] = lanes.map(|lane| lane.get(row));
-                Fix {
+                PathPoint {
                     time,
                     state: State { position: vec3(x, y, z), velocity: vec3(vx, vy, vz) },
                     halvings,
@@ -151,27 +156,28 @@ impl Surveyor {
 
     /// Starts over with a stepped particle's way from the start of the tick to `end`.
     pub fn mark_tick(&mut self, path: &Path, end: Time) {
-        self.fixes.clear();
+        self.points.clear();
         if path.motion.plan.has_offsets {
             self.wanted.push(path.start());
         } else {
             let state = path.step.first.from.get(path.index);
-            self.fixes.push(Fix { time: path.start(), state, halvings: 0 });
+            self.points.push(PathPoint { time: path.start(), state, halvings: 0 });
         }
+        self.wanted.extend(path.motion.plan.may_wave.then(|| cut_unevenly(path.start(), end)));
         self.wanted.push(end);
         self.locate(path, HALVINGS);
     }
 
-    /// Halves the legs between the fixes until none strays, and gives them, oldest first.
-    pub fn legs<'a>(
+    /// Halves the segments between the points until none strays, and gives them, oldest first.
+    pub fn segments<'a>(
         &'a mut self,
         path: &'a Path,
         tolerance: f32,
-    ) -> impl DoubleEndedIterator<Item = Leg> {
+    ) -> impl DoubleEndedIterator<Item = Segment> {
         loop {
             let mut halves = Vec::new();
-            for end in 1..self.fixes.len() {
-                let (from, to) = (self.fixes[end - 1], &mut self.fixes[end]);
+            for end in 1..self.points.len() {
+                let (from, to) = (self.points[end - 1], &mut self.points[end]);
                 if to.halvings > 0 && path.strays(&from, to, tolerance) {
                     to.halvings -= 1;
                     self.wanted.push(from.time + Time((to.time - from.time).0 / 2));
@@ -183,15 +189,15 @@ impl Surveyor {
             if halves.is_empty() {
                 break;
             }
-            let known = self.fixes.len();
+            let known = self.points.len();
             self.locate(path, 0);
-            self.fixes[known..]
+            self.points[known..]
                 .iter_mut()
                 .zip(halves)
-                .for_each(|(fix, halvings)| fix.halvings = halvings);
-            self.fixes.sort_by_key(|fix| fix.time);
+                .for_each(|(point, halvings)| point.halvings = halvings);
+            self.points.sort_by_key(|point| point.time);
         }
-        let pairs = self.fixes.windows(2).filter(|pair| pair[1].time > pair[0].time);
-        pairs.map(|pair| path.leg(&pair[0], &pair[1]))
+        let pairs = self.points.windows(2).filter(|pair| pair[1].time > pair[0].time);
+        pairs.map(|pair| path.segment(&pair[0], &pair[1]))
     }
 }
