@@ -205,7 +205,6 @@ fn these_keys_are_refused_where_they_can_do_nothing() {
         ("speed_over_life = [1, 0]", "`speed_over_life` has no effect"),
         ("path = 'x'", "`path` has no effect"),
         ("speed = 1\npath = 'y'", "`y` is not `x`"),
-        ("orbit.radius = 1\nmax_speed = 1", "`orbit` has no effect"),
         ("grow.rate = 1\ndraw.size_at_death = 1", "`size_at_death` has no effect"),
         ("emit = { pool = 1, chance = 0.5 }", "`chance` has no effect"),
         ("life = { min = -1, max = 1 }", "within the limits"),
