@@ -50,7 +50,7 @@ impl<'a> Simulation<'a> {
         move || {
             bins.fill(
                 canvas.grid(),
-                &view.picture(&self.0, Time::from_seconds(seconds)).expect(FITS),
+                &view.picture(&self.0, Time::from_seconds(seconds), view.stack()).expect(FITS),
             )
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release --manifest-path benches/Cargo.toml [-- SECTION…]`
 
+mod filters;
 mod fluid;
 mod measure;
 mod peers;
@@ -24,6 +25,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("stages", stages::serial_shares),
     ("bloom", post::bloom),
     ("png", png_files::beside_the_crate),
+    ("filters", filters::beside_bloom),
     ("fluid", fluid::step),
     ("scenes", scenes::as_scenes),
     ("tick", sim::tick),

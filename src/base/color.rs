@@ -56,6 +56,10 @@ pub enum Blend {
     Add,
     Screen,
     Multiply,
+    /// Takes its alpha's share of what is there away.
+    Erase,
+    /// Adds its alpha to every channel, which so counts how much lies on the pixel. No scene names it.
+    Count,
     /// `source × premultiplied colour + destination × what is there`, as OpenGL has it, clamped.
     Factors {
         source: Factor,

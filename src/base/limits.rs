@@ -34,6 +34,14 @@ pub const POOL_REFILLS: f64 = 1000.0;
 pub const GENERATIONS: u32 = 10_000;
 /// Layers in a scene.
 pub const LAYERS: usize = 1000;
+/// Groups that are drawn for one picture, masks and layers that are drawn apart included.
+pub const GROUPS: usize = 1000;
+/// Levels of groups and masks within each other.
+pub const GROUP_DEPTH: usize = 16;
+/// Filters of one group.
+pub const FILTERS: usize = 32;
+/// Colours of one filter of bands.
+pub const BANDS: usize = 32;
 /// Keyframes of one value.
 pub const STOPS: usize = 100_000;
 /// Stops of one curve.

@@ -10,7 +10,7 @@ use fearless_simd::{Level, prelude::*, u8x64, u32x16};
 
 /// 255 times the sRGB curve above its straight foot, in powers of the light's square root from the
 /// sixth down. A minimax fit, within a tenth of a level. A table would need a load for each channel.
-const CURVE: [f32; 7] =
+pub(super) const CURVE: [f32; 7] =
     [-241.62505, 871.67096, -1275.7001, 994.0444, -484.35156, 401.69244, -10.7690935];
 
 /// Red, green and blue light to add along a tile's row. It hides nothing, so it has no alpha.

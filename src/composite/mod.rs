@@ -1,10 +1,11 @@
-//! A surface into a finished frame: bloom, exposure, tone and 8-bit coding. Knows nothing of
-//! primitives.
+//! A surface into a finished frame: bloom, exposure, tone and 8-bit coding; and the planes that
+//! filters work on. Knows nothing of primitives.
 
 mod bloom;
 mod compositor;
 mod finish;
 pub mod pixel_art;
+pub mod planes;
 #[cfg(test)]
 mod tests;
 

@@ -85,6 +85,11 @@ impl Expression {
         })
     }
 
+    /// Whether the result depends on a call of `sample`.
+    pub fn samples(&self) -> bool {
+        self.needed().any(|(_, term)| matches!(term, Term::Sample(..)))
+    }
+
     /// For each part, an interval that holds whatever [`inline`](Self::inline) makes it.
     pub fn intervals(&self, input: &dyn Fn(usize) -> Interval) -> Vec<Interval> {
         let mut all = Vec::with_capacity(self.terms.len());
@@ -131,6 +136,10 @@ impl Expression {
                 Term::Select(_) => graph.select(operands[0], operands[1], operands[2]),
                 Term::Ease(ease, _) => graph.call(Arc::new(ease), &operands, 1)[0],
                 Term::Noise(_) => graph.call(noise.clone(), &operands, 1)[0],
+                Term::Sample(channel, _) => {
+                    let sampler = graph.sampler.clone().expect("the scope has a picture");
+                    graph.call(sampler, &operands, 4)[channel]
+                }
             };
             let follows_depth = match *term {
                 Term::Input(index) => is_depth(index),

@@ -20,6 +20,7 @@ pub(super) enum Body {
     Random,
     Noise,
     LoopNoise,
+    Sample,
 }
 
 pub(super) struct Function {
@@ -70,6 +71,7 @@ const FUNCTIONS: &[(&str, &str, Body)] = &[
     ("noise", "point", Body::Noise),
     ("loop_noise", "point[, changes]", Body::LoopNoise),
     ("random", "[number]", Body::Random),
+    ("sample", "point", Body::Sample),
 ];
 
 impl Function {
@@ -179,6 +181,13 @@ fn ramp<'a>(arguments: &[Value<'a>]) -> Typed<'a> {
         let rises = rises.filter(|(rise, _)| rise.as_constant() != Some(0.0));
         rises.fold(stops[0], |sum, (rise, &share)| sum + rise * share)
     })
+}
+
+pub(super) fn sample<'a>(point: &Value<'a>) -> Typed<'a> {
+    if point.kind() != Type::Vector {
+        return Err(format!("it takes a vector, and is given {}", point.kind()));
+    }
+    Ok(Value((0..4).map(|channel| point.part(0).sample(point.part(1), channel)).collect()))
 }
 
 /// With `phase`, the noise that repeats.

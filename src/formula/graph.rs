@@ -60,6 +60,8 @@ pub(super) struct Nodes {
     /// Each node comes after its operands.
     pub ops: Vec<Op>,
     pub kernels: Vec<Arc<dyn Kernel>>,
+    /// What `sample` calls.
+    pub sampler: Option<Arc<dyn Kernel>>,
     known: HashMap<Op, Node>,
 }
 
@@ -222,6 +224,12 @@ impl<I: Clone + Eq + Hash> Graph<I> {
     ) -> [Node; N] {
         let results = self.nodes.call(kernel, arguments, N);
         std::array::from_fn(|result| results[result])
+    }
+
+    /// In the formulas that join it from now on, `sample` calls this kernel, which takes x and y and
+    /// gives a colour's four parts.
+    pub fn sample_with(&mut self, kernel: Arc<dyn Kernel>) {
+        self.nodes.sampler = Some(kernel);
     }
 
     /// The inputs that `outputs` depend on, in the order in which they were first named.

@@ -31,6 +31,7 @@ pub use expression::{Expression, Slip};
 pub use graph::{Graph, Node};
 pub use interval::Interval;
 pub use machine::{LANES, Lanes, Loaded, Outputs, Registers};
+pub use noise::Noise;
 pub use number::Number;
 pub use op::Kernel;
 pub use program::Program;

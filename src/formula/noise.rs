@@ -12,7 +12,7 @@ const GAIN: f32 = 2.2;
 
 /// Takes x, y and z. With two more columns it also changes along a fourth axis: a place on it, and
 /// the whole number of cells after which it repeats.
-pub(super) struct Noise {
+pub struct Noise {
     seed: u32,
 }
 

@@ -303,6 +303,8 @@ impl<'a> Parser<'a, '_> {
                     matches!(body, Body::LoopNoise).then(|| self.scope.phase()).transpose()?;
                 functions::noise(arguments, phase.map(|phase| self.scalar(phase)))
             }
+            Body::Sample if self.scope.allow_sample() => functions::sample(&arguments[0]),
+            Body::Sample => Err("it fits only in a filter's formula for each pixel".into()),
             Body::Random => {
                 self.scope.allow_seed()?;
                 let random = match arguments.first().map(|label| label.number().ok()?.as_constant())

@@ -32,6 +32,11 @@ pub trait Scope {
     /// Whether the result may follow the seed.
     fn allow_seed(&self) -> Result<(), String>;
 
+    /// Whether there is a picture for `sample` to read.
+    fn allow_sample(&self) -> bool {
+        false
+    }
+
     fn random(&mut self, random: Random) -> Part;
 
     /// The built-in, whatever hides its name.

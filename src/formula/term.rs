@@ -18,6 +18,8 @@ pub(super) enum Term {
     Ease(Ease, [usize; 1]),
     /// The arguments of the noise kernel. It follows the seed, so it is never a constant.
     Noise(Box<[usize]>),
+    /// One channel of a picture, at an x and a y.
+    Sample(usize, [usize; 2]),
 }
 
 impl Term {
@@ -25,7 +27,7 @@ impl Term {
         match self {
             Self::Constant(_) | Self::Input(_) => &[],
             Self::Unary(_, operands) | Self::Ease(_, operands) => operands,
-            Self::Binary(_, operands) => operands,
+            Self::Binary(_, operands) | Self::Sample(_, operands) => operands,
             Self::Select(operands) => operands,
             Self::Noise(operands) => operands,
         }
@@ -117,6 +119,10 @@ impl<'a> Scalar<'a> {
 
     pub fn noise(arguments: &[Self]) -> Self {
         arguments[0].terms.push(Term::Noise(arguments.iter().map(|a| a.place).collect()))
+    }
+
+    pub fn sample(self, y: Self, channel: usize) -> Self {
+        self.terms.push(Term::Sample(channel, [self.place, y.place]))
     }
 
     /// A NaN gives `least`.

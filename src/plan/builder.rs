@@ -207,6 +207,7 @@ impl<'g> Builder<'g> {
             Name::Life => self.life.get().copied().unwrap_or_else(|| self.natural_life()).seconds,
             Name::Origin(axis) => self.placement().position.parts()[usize::from(axis)],
             Name::Parent(name) => self.inherit(ParentValue::Name(name)),
+            Name::Pixel(_) | Name::Density => unreachable!("only a filter reads these"),
         };
         if at.age.is_some() { self.keep(&format!("{name:?}").to_lowercase(), fixed) } else { fixed }
     }

@@ -6,6 +6,7 @@
 
 mod bins;
 mod canvas;
+mod overlay;
 mod primitive;
 mod record;
 mod shapes;
@@ -17,6 +18,7 @@ mod tile;
 
 pub use bins::{Bins, Patch, packed::ShortRgb};
 pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
+pub use overlay::{Laid, Overlay, SPAN, Span, Spans};
 pub use primitive::*;
 pub use surface::{Rasterizer, Reads, Rows, Surface};
 pub use texture::Texture;

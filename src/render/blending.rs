@@ -51,7 +51,7 @@ fn on_background(blend: &Blend, background: &Background) -> Option<&'static str>
     let [red, green, blue, alpha] = color.0;
     let (only_scales, only_covers) = match blend {
         Blend::Multiply => (true, false),
-        Blend::Normal | Blend::Add | Blend::Screen => (false, false),
+        Blend::Normal | Blend::Add | Blend::Screen | Blend::Erase | Blend::Count => (false, false),
         Blend::Factors { source, destination } => (
             matches!(source, Factor::Zero | Factor::DestinationColor),
             *destination == Factor::OneMinusSourceAlpha,

@@ -219,7 +219,7 @@ fn is_lost_on_black(layer: &Particles, survey: &Survey) -> bool {
     });
     let is_dark = light as f32 / cover as f32 / 255.0 * survey.brightest_tint < DARK;
     match &layer.draw.blend {
-        Blend::Add | Blend::Screen => false,
+        Blend::Add | Blend::Screen | Blend::Erase | Blend::Count => false,
         Blend::Multiply => true,
         Blend::Normal => is_dark,
         Blend::Factors { source, .. } => {

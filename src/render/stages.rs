@@ -2,7 +2,13 @@
 //!
 //! While the tiles of one picture are drawn, the next is simulated and, if it is small, binned.
 
-use super::{Film, Scene, stats::Meter, timeline::Timeline};
+use super::{
+    Film, Scene,
+    filtering::Setup,
+    groups::{self, GroupBuffers, Groups},
+    stats::Meter,
+    timeline::Timeline,
+};
 use crate::{
     Error, Frame, Result,
     base::{
@@ -13,7 +19,7 @@ use crate::{
     },
     composite,
     raster::{Bins, Canvas, Grid},
-    scene::Spec,
+    scene::{SceneNames, Spec},
     sim::Sim,
     view::{Footage, View},
 };
@@ -33,6 +39,7 @@ pub struct Stages {
     pub meter: Meter,
     scale: f32,
     view: View,
+    names: SceneNames,
     /// When each of a picture's samples is taken, from the picture's own time.
     shutter: Vec<Time>,
 }
@@ -43,6 +50,7 @@ pub struct Buffers {
     /// The first sample of the picture at `binned_ahead`.
     next_bins: Bins,
     binned_ahead: Option<Time>,
+    groups: GroupBuffers,
     film: Film,
     footage: Footage,
 }
@@ -71,6 +79,7 @@ impl Stages {
             meter: Meter::default(),
             scale: scale as f32,
             view: View::new(spec, scale as f32)?,
+            names: spec.names(),
             shutter: (0..samples).map(offset).collect(),
         })
     }
@@ -80,6 +89,7 @@ impl Stages {
             bins: Bins::default(),
             next_bins: Bins::default(),
             binned_ahead: None,
+            groups: GroupBuffers::default(),
             film: self.film(self.view.canvas(self.width, self.height)?)?,
             footage: Footage::default(),
         })
@@ -94,7 +104,7 @@ impl Stages {
         go_on: GoOn,
         frame: &mut Frame,
     ) -> Result<()> {
-        let Buffers { bins, next_bins, binned_ahead, film, footage } = buffers;
+        let Buffers { bins, next_bins, binned_ahead, groups, film, footage } = buffers;
         self.make_room(frame)?;
         if let Some(canvas) = footage.change(&self.view, film.canvas(), time)? {
             *film = self.film(canvas)?;
@@ -111,7 +121,15 @@ impl Stages {
             let sim = self.simulate(timeline, time + offset, go_on)?;
             match binned_ahead.take_if(|binned| *binned == time) {
                 Some(_) => std::mem::swap(bins, next_bins),
-                None => self.bin(bins, grid, sim, time + offset)?,
+                None => self.bin(bins, groups, grid, sim, time + offset)?,
+            }
+            // This needs the picture's own background, so it is not done ahead.
+            if !self.scene.spec().post.filters.0.is_empty() {
+                let setup = self.setup(grid, time + offset);
+                let filter = || groups::filter_frame(&setup, film.canvas(), bins, groups);
+                self.meter
+                    .time(|stats| &mut stats.draw, filter)
+                    .map_err(|exhausted| self.too_large(exhausted))?;
             }
         }
         let develop = || self.meter.time(|stats| &mut stats.draw, || film.develop(bins, frame));
@@ -122,7 +140,7 @@ impl Stages {
             let sim = self.simulate(timeline, next, go_on)?;
             if bins.loads().iter().sum::<usize>() < FEW_DOTS && sim.alive(next) < FEW_DOTS {
                 // With no room for two frames' bins, there may yet be room for one.
-                *binned_ahead = self.bin(next_bins, grid, sim, next).ok().map(|()| next);
+                *binned_ahead = self.bin(next_bins, groups, grid, sim, next).ok().map(|()| next);
             }
             Ok(())
         };
@@ -140,15 +158,28 @@ impl Stages {
         self.meter.time(|stats| &mut stats.simulate, || timeline.seek(time, go_on))
     }
 
-    fn bin(&self, bins: &mut Bins, grid: Grid, sim: &Sim, time: Time) -> Result<()> {
-        let fill = || {
-            bins.fill(grid, &self.view.picture(sim, time)?);
-            bins.check()
-        };
-        self.meter.time(|stats| &mut stats.draw, fill).map_err(|exhausted| {
+    fn bin(
+        &self,
+        bins: &mut Bins,
+        groups: &mut GroupBuffers,
+        grid: Grid,
+        sim: &Sim,
+        time: Time,
+    ) -> Result<()> {
+        let fill = || Groups::new(&self.view, sim, time, self.setup(grid, time)).bin(bins, groups);
+        let filled = self.meter.time(|stats| &mut stats.draw, fill);
+        groups.check().map_err(|exhausted| self.too_large(exhausted))?;
+        filled.map_err(|exhausted| {
             let what = format!("at {:.3} s, the shapes to draw", time.seconds());
             exhausted.error(&what, "draw fewer or smaller particles, or shorter ribbons and bolts")
         })
+    }
+
+    fn setup(&self, grid: Grid, time: Time) -> Setup<'_> {
+        let spec = self.scene.spec();
+        let (now, clear) =
+            (self.names.at(key_seconds(spec, time)), groups::clear_canvas(spec, grid));
+        Setup { spec, now, scale: self.scale, clear }
     }
 
     fn film(&self, canvas: Canvas) -> Result<Film> {
@@ -170,16 +201,22 @@ impl Stages {
     }
 
     fn too_large(&self, exhausted: Exhausted) -> Error {
-        let fix =
-            format!("lower `canvas` or {}, or do without bloom and motion blur", flag("--scale"));
+        let fix = format!(
+            "lower `canvas` or {}, or do without groups, filters, bloom and motion blur",
+            flag("--scale")
+        );
         exhausted.error(&format!("frames of {}x{}", self.width, self.height), &fix)
     }
 }
 
+/// The time that keyframes and formulas see.
+fn key_seconds(spec: &Spec, time: Time) -> f64 {
+    spec.period().map_or(time, |period| Time(time.0.rem_euclid(period.0))).seconds()
+}
+
 fn post_settings(spec: &Spec, time: Time, scale: f32) -> composite::Settings {
-    let time = spec.period().map_or(time, |period| Time(time.0.rem_euclid(period.0)));
     let (post, names) = (&spec.post, spec.names());
-    let now = names.at(time.seconds());
+    let now = names.at(key_seconds(spec, time));
     composite::Settings {
         exposure: post.exposure.at(now),
         tone: post.tone,

@@ -10,6 +10,7 @@ use super::{
 use crate::base::{limits, time::Time};
 
 pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
+    spec.check_stack(root)?;
     let nodes = layer_nodes(root);
     let layers = || spec.particle_layers().map(|(index, layer)| (index, layer, &nodes[index]));
     layers().try_for_each(|(index, layer, node)| check_parent(spec, index, layer, node))?;

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{color::Srgba, math::Vec3},
-    formula::{self, Expression, Graph, Type},
+    formula::{self, Expression, Graph, Interval, Type},
 };
 use indexmap::IndexSet;
 use std::{hash::Hash, marker::PhantomData, sync::Arc};
@@ -67,9 +67,13 @@ impl<T, M> Computed<T, M> {
 
 impl<T: Computable, M: Moment> Read for Computed<T, M> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        let reach = match (M::HAS_PARTICLE, M::HAS_PIXEL) {
+            (true, _) => Reach::Particle,
+            (_, true) => Reach::Pixel,
+            _ => Reach::Scene,
+        };
         if node.formula().is_some()
-            && let Some(formula) =
-                KeyFormula::read(node, T::TYPE, bounds, M::HAS_PARTICLE, context)?
+            && let Some(formula) = KeyFormula::read(node, T::TYPE, bounds, reach, context)?
         {
             if M::HAS_PARTICLE {
                 context.formulas.push((context.key_path().into(), formula.clone()));
@@ -116,10 +120,10 @@ impl KeyFormula {
         node: &Node,
         wanted: Type,
         bounds: Bounds,
-        has_particle: bool,
+        reach: Reach,
         context: &mut Context,
     ) -> Checked<Option<Self>> {
-        let reach = if has_particle { Reach::Particle } else { Reach::Scene };
+        let has_particle = reach == Reach::Particle;
         let (expression, inputs) = context.expression(node, reach)?;
         check_type(node, &expression, wanted)?;
         if expression.constant().is_some() {
@@ -184,6 +188,20 @@ impl KeyFormula {
     pub fn span(&self) -> (f64, f64) {
         let ends = self.0.spans.iter().flatten().map(|&end| f64::from(end));
         ends.fold((f64::MAX, f64::MIN), |(least, most), end| (least.min(end), most.max(end)))
+    }
+
+    pub fn samples(&self) -> bool {
+        self.0.expression.samples()
+    }
+
+    /// Whether a formula for a pixel's colour surely leaves a clear pixel clear.
+    pub fn stays_clear(&self) -> bool {
+        let Shared { expression, inputs, .. } = &*self.0;
+        let intervals = expression.intervals(&|input| match inputs[input] {
+            Name::Pixel(_) | Name::Density => Interval::new(0.0, 0.0),
+            name => name.interval(),
+        });
+        intervals[3].most <= 0.0
     }
 
     /// The reader's error, at this formula.

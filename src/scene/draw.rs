@@ -271,11 +271,12 @@ table! {
 }
 
 /// The usual ways to blend: each one's word and help.
-const BLENDS: [(Blend, &str, &str); 4] = [
+const BLENDS: [(Blend, &str, &str); 5] = [
     (Blend::Normal, "normal", "Covers what is behind."),
     (Blend::Add, "add", "Adds its light."),
     (Blend::Screen, "screen", "Lightens, without passing white."),
     (Blend::Multiply, "multiply", "Darkens."),
+    (Blend::Erase, "erase", "Takes away from the layers behind it in its group."),
 ];
 
 table! {
@@ -301,17 +302,30 @@ words!(impl Factor {
     OneMinusDestinationColor = "one_minus_destination_color",
 });
 
+/// A blend that has a word.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedBlend(pub Blend);
+
+impl Read for NamedBlend {
+    fn read(node: &Node, _: Bounds, _: &mut Context) -> Checked<Self> {
+        Ok(Self(BLENDS[word(node, &BLENDS.map(|(_, word, _)| word))?].0))
+    }
+
+    fn kind(_: Bounds) -> Kind {
+        Kind::Word(BLENDS.map(|(_, word, help)| (word, help)).into())
+    }
+}
+
 impl Read for Blend {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         if !matches!(node.data, Data::Table(_)) {
-            return Ok(BLENDS[word(node, &BLENDS.map(|(_, word, _)| word))?].0);
+            return Ok(NamedBlend::read(node, bounds, context)?.0);
         }
         let Factors { source, destination } = Read::read(node, bounds, context)?;
         Ok(Self::Factors { source, destination })
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let words = Kind::Word(BLENDS.map(|(_, word, help)| (word, help)).into());
-        Kind::Either(vec![words, Factors::kind(bounds)])
+        Kind::Either(vec![NamedBlend::kind(bounds), Factors::kind(bounds)])
     }
 }

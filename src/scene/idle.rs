@@ -38,6 +38,8 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
     }
     let is_unused = |name: &str| !context.referred.contains(&("parameter", name.into()));
     notes.add_where(&top.get("params"), is_unused, "unless a formula or a text names it");
+    let is_empty = |name: &str| !context.referred.contains(&("group", name.into()));
+    notes.add_where(&top.get("group"), is_empty, "unless a layer names it as its `group`");
     let list = top.get("layer");
     for (index, (layer, node)) in spec.layers.iter().zip(layer_nodes(root)).enumerate() {
         let written = list.child(&layer.name, Some(node));

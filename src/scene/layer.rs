@@ -6,6 +6,7 @@ use super::{
     context::{ColliderRef, Context, FluidRef, Image},
     document::{Checked, Node},
     draw::{Blend, Draw, Ribbon, Shape},
+    group::Grouping,
     particles::{Particles, TURNING},
     read::Named,
 };
@@ -18,6 +19,7 @@ table! {
         name: String,
         /// Turned off, the layer is simulated and traced, and not drawn.
         visible: bool = "true",
+        ..grouping: Grouping,
         ..content: Content,
     }
 }
@@ -47,6 +49,13 @@ impl Layer {
 
     pub fn is_drawn(&self) -> bool {
         self.visible && !self.particles().is_some_and(|all| matches!(all.draw.shape, Shape::None))
+    }
+
+    pub fn blend(&self) -> Option<Blend> {
+        match &self.content {
+            Content::Dye(dye) => Some(dye.blend),
+            _ => self.particles().map(|particles| particles.draw.blend),
+        }
     }
 
     pub fn bolt(&self) -> Option<&BoltRules> {

@@ -16,8 +16,10 @@ pub mod curve;
 pub mod draw;
 pub mod emit;
 pub mod family;
+pub mod filter;
 pub mod fluid;
 pub mod force;
+pub mod group;
 mod idle;
 mod instant;
 mod known;
@@ -31,11 +33,12 @@ mod recording;
 pub mod setting;
 pub mod shipped;
 pub mod spec;
+pub mod stack;
 pub mod track;
 pub mod value;
 
 pub use computed::{Computable, Computed, KeyFormula};
-pub use instant::SceneNames;
+pub use instant::{Instant, SceneNames};
 pub use moment::{AtBirth, AtPicture, AtTick, Moment, Name, ParentName, SceneTick};
 pub use reader::{
     Input, Loaded, Override, Source, context, document, kind, outline, schema, suggest,

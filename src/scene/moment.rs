@@ -22,6 +22,9 @@ pub enum Name {
     Speed,
     Origin(u8),
     Parent(ParentName),
+    /// A channel of the colour that a filter is given.
+    Pixel(u8),
+    Density,
 }
 
 /// What follows `parent.`.
@@ -73,6 +76,15 @@ pub(super) const PARTICLE: [(&str, &[Name]); 13] = [
     ("progress", &[Name::Progress]),
 ];
 
+/// The names of a filter's formula for each pixel.
+pub(super) const PIXEL: [(&str, &[Name]); 5] = [
+    ("pixel", &[Name::Pixel(0), Name::Pixel(1), Name::Pixel(2), Name::Pixel(3)]),
+    ("density", &[Name::Density]),
+    ("position", &[Name::Position(0), Name::Position(1)]),
+    ("x", &[Name::Position(0)]),
+    ("y", &[Name::Position(1)]),
+];
+
 pub(super) const PARENT: [(&str, &[ParentName]); 12] = [
     ("index", &[ParentName::Index]),
     ("birth", &[ParentName::Birth]),
@@ -102,10 +114,10 @@ impl Name {
         const FAR: f32 = 1e12;
         use ParentName as Of;
         match self {
-            Self::Random(_) | Self::Progress | Self::Parent(Of::Progress) => {
+            Self::Random(_) | Self::Pixel(_) | Self::Progress | Self::Parent(Of::Progress) => {
                 Interval::new(0.0, 1.0)
             }
-            Self::Index | Self::Count | Self::Life | Self::Age | Self::Speed => {
+            Self::Index | Self::Count | Self::Life | Self::Age | Self::Speed | Self::Density => {
                 Interval::new(0.0, FAR)
             }
             Self::Parent(Of::Index | Of::Life | Of::Age | Of::Speed) => Interval::new(0.0, FAR),
@@ -119,6 +131,17 @@ pub trait Moment: Clone + std::fmt::Debug + Send + Sync {
     const WHEN: &str;
     /// Whether the formula is worked out for each particle, and knows its names.
     const HAS_PARTICLE: bool;
+    const HAS_PIXEL: bool = false;
+}
+
+/// For each pixel that a filter works on.
+#[derive(Clone, Copy, Debug)]
+pub struct AtPixel;
+
+impl Moment for AtPixel {
+    const WHEN: &str = "each pixel";
+    const HAS_PARTICLE: bool = false;
+    const HAS_PIXEL: bool = true;
 }
 
 macro_rules! moments {

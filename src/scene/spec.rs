@@ -7,6 +7,7 @@ use super::{
     curve::{Animated, Curve},
     document::{Checked, Data, Node},
     fluid::Fluid,
+    group::{Filters, Group},
     kind::{Bounds, Kind},
     layer::Layer,
     moment::ScenePicture,
@@ -72,6 +73,8 @@ table! {
         camera: Option<Camera>,
         /// Effects on the whole frame.
         post: Post = "{}",
+        /// Named groups of layers, for filters and masks.
+        groups as "group": Named<Group>,
         /// What is drawn, in order.
         layers as "layer": Vec<Layer>,
     }
@@ -190,7 +193,7 @@ impl Read for Background {
 }
 
 /// A value that is worked out for each picture.
-type Pictured<T> = Computed<Animated<T>, ScenePicture>;
+pub(super) type Pictured<T> = Computed<Animated<T>, ScenePicture>;
 
 table! {
     /// A perspective camera.
@@ -231,6 +234,8 @@ table! {
         bloom: Option<Bloom>,
         /// Averages several moments into each frame.
         motion_blur: Option<MotionBlur>,
+        /// Work on the whole frame, background included, in order and before bloom.
+        filters as "filter": Filters = "[]",
     }
 }
 

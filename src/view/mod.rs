@@ -1,5 +1,5 @@
-//! The simulation's state and the camera into a flat, ordered list of primitives. Knows nothing
-//! of files or tiles.
+//! The simulation's state and the camera into an ordered list of primitives for each group. Knows
+//! nothing of files or tiles.
 
 mod backdrop;
 mod dye;
@@ -8,6 +8,7 @@ mod footage;
 mod lens;
 mod look;
 mod particles;
+mod picture;
 mod ribbons;
 mod sorted;
 mod textures;
@@ -18,25 +19,21 @@ pub use footage::Footage;
 
 use crate::{
     Frame, Result,
-    base::{
-        memory::{self, Exhausted},
-        simd,
-        time::Time,
-    },
-    raster::{Blend, Canvas, Chunk, Primitives, Style},
+    base::{memory::Exhausted, simd, time::Time},
+    raster::{Canvas, Chunk, Style},
     scene::{
         Spec,
         draw::Shape,
         layer::Content,
         particles::{Particles, Wrap},
+        stack::Stack,
     },
     sim::Sim,
 };
 use flipbook::Flipbook;
 use lens::Lens;
 use particles::LayerView;
-use rayon::prelude::*;
-use sorted::{Piece, Sorted};
+use picture::Picture;
 use std::ops::Range;
 use textures::Textures;
 use tiles::Legend;
@@ -48,6 +45,7 @@ pub struct View {
     scale: f32,
     styles: Vec<Style>,
     looks: Vec<Look>,
+    stack: Stack,
 }
 
 /// What a layer is drawn with. Tiles and dye, which change, get their styles with each picture.
@@ -73,21 +71,14 @@ struct Part {
     blocks: Range<usize>,
 }
 
-/// A scene at one moment, as primitives.
-pub struct Picture<'a> {
-    moment: Moment<'a>,
-    styles: Vec<Style>,
-    parts: Vec<Part>,
-    sorted: Option<Sorted>,
-}
-
 impl View {
     pub fn new(spec: &Spec, scale: f32) -> Result<Self> {
         let (mut styles, mut looks) = (Vec::new(), Vec::new());
         let textures = &mut Textures::new(spec.blend_space);
-        for layer in &spec.layers {
+        let stack = spec.stack();
+        for (index, layer) in spec.layers.iter().enumerate() {
             looks.push(match (layer.particles(), &layer.content) {
-                _ if !layer.is_drawn() => Look::Hidden,
+                _ if !stack.draws(index) => Look::Hidden,
                 (Some(Particles { draw, .. }), _) => {
                     let flipbook = match &draw.shape {
                         Shape::Sprite(sprite) => Flipbook::new(sprite, textures)?,
@@ -101,7 +92,7 @@ impl View {
                 _ => Look::Dye,
             });
         }
-        Ok(Self { spec: spec.clone(), scale, styles, looks })
+        Ok(Self { spec: spec.clone(), scale, styles, looks, stack })
     }
 
     /// With the background as it is in the clip's first frame. [`Footage`] follows it from there.
@@ -134,64 +125,21 @@ impl View {
         axes.reduce(|a, b| [a[0] && b[0], a[1] && b[1]]).unwrap_or_default()
     }
 
-    /// `time` must be within the simulation's current tick.
-    pub fn picture<'a>(&'a self, sim: &'a Sim, time: Time) -> Result<Picture<'a>, Exhausted> {
+    /// What is drawn on the background.
+    pub fn stack(&self) -> &Stack {
+        &self.stack
+    }
+
+    /// The layers that stand in `stack` itself. `time` must be within the simulation's current tick.
+    pub fn picture<'a>(
+        &'a self,
+        sim: &'a Sim,
+        time: Time,
+        stack: &Stack,
+    ) -> Result<Picture<'a>, Exhausted> {
         let moment =
             Moment { view: self, sim, time, lens: Lens::new(&self.spec, &sim.tick.clock, time) };
-        let (mut styles, mut parts) = (self.styles.clone(), Vec::new());
-        for (layer, look) in self.looks.iter().enumerate() {
-            let style = match look {
-                Look::Particles { first_style, .. } => *first_style,
-                _ => styles.len() as u32,
-            };
-            match (&self.spec.layers[layer].content, sim.system(layer), look) {
-                (.., Look::Hidden) => {}
-                (_, Some(system), _) => {
-                    let (mut start, mut rows, first) = (0, 0, parts.len());
-                    for (index, block) in system.store.blocks.iter().enumerate() {
-                        if rows + block.len > Chunk::ROWS {
-                            parts.push(Part { layer, style, blocks: start..index });
-                            (start, rows) = (index, 0);
-                        }
-                        rows += block.len;
-                    }
-                    parts.extend((rows > 0).then_some(Part {
-                        layer,
-                        style,
-                        blocks: start..system.store.blocks.len(),
-                    }));
-                    if self.spec.layers[layer].particles().is_some_and(|all| all.draw.newest_behind)
-                    {
-                        parts[first..].reverse();
-                    }
-                }
-                (Content::Dye(dye), ..) => {
-                    let fluid = &self.spec.fluids.0[dye.fluid.0];
-                    memory::claim(dye::bytes(fluid))?;
-                    parts.push(Part { layer, style, blocks: 0..0 });
-                    styles.push(dye::style(dye, fluid, sim.dye(dye.fluid.0, time)));
-                }
-                (Content::Tiles(tiles), _, Look::Tiles(legend)) => {
-                    parts.push(Part { layer, style, blocks: 0..0 });
-                    styles.push(legend.style(tiles, &moment)?);
-                }
-                _ => unreachable!("other layers have systems"),
-            }
-        }
-        // Light adds up the same in any order, so a scene of nothing else is spared the sort.
-        let needs_sort =
-            moment.lens.is_some() && styles.iter().any(|style| style.blend != Blend::Add);
-        let sorted = needs_sort.then(|| {
-            let drawn =
-                parts.par_iter().map_init(<(Chunk, Vec<f32>)>::default, |(chunk, depths), part| {
-                    writer::clear(chunk);
-                    depths.clear();
-                    moment.draw(part, chunk, Some(depths));
-                    Piece::new(chunk, depths)
-                });
-            Sorted::new(drawn.collect::<Result<_, _>>()?)
-        });
-        Ok(Picture { sorted: sorted.transpose()?, moment, styles, parts })
+        Picture::new(moment, stack)
     }
 }
 
@@ -217,24 +165,6 @@ impl Moment<'_> {
             Content::Dye(dye) => dye::draw(&spec.fluids.0[dye.fluid.0], lens, part.style, writer),
             Content::Tiles(tiles) => tiles::draw(tiles, self, part.style, writer),
             Content::Particles(_) | Content::Bolt(_) => unreachable!("these have systems"),
-        }
-    }
-}
-
-impl Primitives for Picture<'_> {
-    fn styles(&self) -> &[Style] {
-        &self.styles
-    }
-
-    fn chunk_count(&self) -> usize {
-        self.sorted.as_ref().map_or(self.parts.len(), Sorted::chunk_count)
-    }
-
-    fn fill(&self, index: usize, chunk: &mut Chunk) {
-        writer::clear(chunk);
-        match &self.sorted {
-            Some(sorted) => sorted.fill(index, chunk),
-            None => self.moment.draw(&self.parts[index], chunk, None),
         }
     }
 }

@@ -52,7 +52,7 @@ fn a_name_that_is_like_none_gets_no_guess() {
         ("area = { shape = 'disc', girth = 1 }", "choose from: offset, shape, size, tilt"),
         ("area.shape = 'spiral'", "choose from: cone, disc,"),
         ("draw.shape = 'heart'", "choose from: disc, glow,"),
-        ("mass = 1", "choose from: aim,"),
+        ("kilos = 1", "choose from: aim,"),
         ("draw.color = 'tangerine'", "known names is like it"),
         ("collide.with = 'x'", "there is only `c`"),
     ] {

@@ -13,7 +13,8 @@ pub use patch::Patch;
 
 use super::canvas::Grid;
 use super::record::{Joint, Stretch};
-use super::{Chunk, Primitives, Style};
+use super::tile::Tile;
+use super::{Blend, Canvas, Chunk, Laid, Primitives, Rows, Style};
 use crate::base::cache_lines::prefetch;
 use crate::base::memory::{self, Exhausted};
 use packed::{Extent, Packed, SPARE_RECORDS};
@@ -27,6 +28,8 @@ pub struct Bins {
     pub(super) grid: Grid,
     pub(super) styles: Vec<Style>,
     pub(super) chunks: Vec<SortedChunk>,
+    /// In draw order.
+    pub(super) overlays: Vec<Laid>,
     loads: Vec<usize>,
     is_cut_short: bool,
 }
@@ -75,6 +78,7 @@ impl Bins {
     /// out it is left empty, which [`Self::check`] tells.
     pub fn fill(&mut self, grid: Grid, primitives: &dyn Primitives) {
         self.grid = grid;
+        self.drop_overlays();
         self.styles.clear();
         self.styles.extend_from_slice(primitives.styles());
         self.chunks.resize_with(primitives.chunk_count(), SortedChunk::default);
@@ -116,6 +120,37 @@ impl Bins {
                 *load += (end - start) as usize;
             }
         }
+    }
+
+    /// Adds an overlay, which is not behind any that is there.
+    pub fn lay(&mut self, laid: Laid) {
+        for (tile, load) in self.loads.iter_mut().enumerate() {
+            *load += usize::from(laid.reaches(tile));
+        }
+        self.overlays.push(laid);
+    }
+
+    /// Frees their memory for the next picture's.
+    pub fn drop_overlays(&mut self) {
+        self.overlays.clear();
+    }
+
+    /// Leaves nothing to draw.
+    pub fn empty(&mut self) {
+        self.drop_overlays();
+        self.chunks.clear();
+        self.loads.fill(0);
+    }
+
+    pub fn change_blends(&mut self, change: impl Fn(Blend) -> Blend) {
+        self.styles.iter_mut().for_each(|style| style.blend = change(style.blend));
+        self.overlays.iter_mut().for_each(|laid| laid.blend = laid.blend.map(&change));
+    }
+
+    /// Draws a whole tile, and lends its pixels to `read`.
+    pub fn draw(&self, canvas: &Canvas, tile: usize, read: &mut dyn FnMut(&Rows)) {
+        let (level, patch) = (crate::base::simd::level(), self.grid.whole(tile, self.loads[tile]));
+        Tile::draw(level, canvas, self, &patch, &mut |tile| read(&|y| tile.row(y)));
     }
 
     pub fn check(&self) -> Result<(), Exhausted> {

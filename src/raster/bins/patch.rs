@@ -44,6 +44,9 @@ impl Bins {
     /// Whether drawing a tile again takes less than keeping its pixels in memory would.
     pub fn is_quick(&self, tile: usize) -> bool {
         const AREA: f32 = (TILE_WIDTH * TILE_HEIGHT) as f32;
+        if self.overlays.iter().any(|laid| laid.reaches(tile)) {
+            return false;
+        }
         let origin = [self.grid.xs(tile).start as u32, self.grid.ys(tile).start as u32];
         // In pixels of a plain disc. Any shape with an extent is taken to be a slow one.
         let mut left = 4.0 * AREA;

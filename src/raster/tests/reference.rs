@@ -62,6 +62,8 @@ fn blend(blend: Blend, color: f64, alpha: f64, old: f64) -> f64 {
         Blend::Add => color + old,
         Blend::Screen => old + color * (1.0 - unit(old)),
         Blend::Multiply => old * color + old * (1.0 - alpha),
+        Blend::Erase => old * (1.0 - alpha),
+        Blend::Count => old + alpha,
         Blend::Factors { source, destination } => {
             unit(unit(color) * weight(source) + unit(old) * weight(destination))
         }

@@ -147,7 +147,7 @@ impl<'a, S: Simd> PixelBlock<'a, S> {
 
 /// What becomes of pixels that `color` covers fully.
 #[inline(always)]
-fn covered<S: Simd>(blend: Blend, color: Floats<S>, old: Floats<S>) -> Floats<S> {
+pub fn covered<S: Simd>(blend: Blend, color: Floats<S>, old: Floats<S>) -> Floats<S> {
     let one = splat(old.simd, 1.0);
     let alpha = spread::<3, S>(color);
     match blend {
@@ -156,6 +156,8 @@ fn covered<S: Simd>(blend: Blend, color: Floats<S>, old: Floats<S>) -> Floats<S>
         Blend::Screen => with_alpha(old + color * (one - old.min(1.0)), old),
         // The limit keeps repeated multiplication by a bright colour finite.
         Blend::Multiply => with_alpha((old * (one - alpha + color)).min(1e12), old),
+        Blend::Erase => old * (one - alpha).max(0.0),
+        Blend::Count => old + alpha,
         Blend::Factors { source, destination } => {
             let (color, there) = (unit(color), unit(old));
             let kept = weight(destination, color, there);

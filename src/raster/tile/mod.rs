@@ -13,6 +13,7 @@ use crate::base::simd::{Quad, dispatch};
 use fearless_simd::{Level, Simd};
 use painter::Painter;
 use std::cell::Cell;
+use std::ops::Range;
 
 /// Spare pixels on every side, which take what a block spills over the edge, so that no kernel
 /// needs a mask or a scalar tail. They are never read out.
@@ -62,7 +63,16 @@ impl Tile {
             scratch: shapes::Scratch::default(),
             queue: Vec::new(),
         });
-        dispatch!(level, simd => tile.paint(simd, canvas, bins, patch));
+        let (mut first, mut canvas) = (0, Some(canvas));
+        for laid in bins.overlays.iter().map(Some).chain([None]) {
+            let chunks = first..laid.map_or(bins.chunks.len(), |laid| laid.after);
+            let backdrop = canvas.take();
+            first = chunks.end;
+            dispatch!(level, simd => tile.paint(simd, backdrop, bins, chunks.clone(), patch));
+            if let Some(laid) = laid {
+                laid.draw(level, patch, &mut tile.pixels);
+            }
+        }
         read(&tile);
         SPARE.set(Some(tile));
     }
@@ -73,18 +83,33 @@ impl Tile {
         &self.pixels.all[row_start(y)..][..TILE_WIDTH]
     }
 
+    /// Draws some of the chunks on a canvas's backdrop, or else on what is there.
     #[inline(always)]
-    fn paint<S: Simd>(&mut self, simd: S, canvas: &Canvas, bins: &Bins, patch: &Patch) {
-        for y in patch.ys.clone() {
-            canvas.clear(patch.xs.start, y, &mut self.pixels.all[row_start(y)..][..patch.xs.len()]);
+    fn paint<S: Simd>(
+        &mut self,
+        simd: S,
+        canvas: Option<&Canvas>,
+        bins: &Bins,
+        chunks: Range<usize>,
+        patch: &Patch,
+    ) {
+        if let Some(canvas) = canvas {
+            for y in patch.ys.clone() {
+                canvas.clear(
+                    patch.xs.start,
+                    y,
+                    &mut self.pixels.all[row_start(y)..][..patch.xs.len()],
+                );
+            }
         }
+        let chunks = &bins.chunks[chunks];
         let mut painter = Painter::new(simd, &mut self.pixels, patch);
         let mut draw = |run: BinRun, style: u32| {
             shapes::draw(&mut painter, &mut self.scratch, run, &bins.styles[style as usize]);
         };
         let (queue, mut queued_style) = (&mut self.queue, 0);
-        for (index, sorted) in bins.chunks.iter().enumerate() {
-            if let Some(later) = bins.chunks.get(index + PIECES_AHEAD) {
+        for (index, sorted) in chunks.iter().enumerate() {
+            if let Some(later) = chunks.get(index + PIECES_AHEAD) {
                 let rows = later.bin(patch.tile);
                 let rows = rows.start..rows.end.min(rows.start + RECORDS_AHEAD);
                 prefetch(&later.packed[rows.start..rows.end + 3]);
@@ -112,7 +137,7 @@ impl Tile {
 }
 
 #[inline(always)]
-fn row_start(y: usize) -> usize {
+pub(super) fn row_start(y: usize) -> usize {
     (y % TILE_HEIGHT + GUARD) * STRIDE + GUARD
 }
 

@@ -51,6 +51,7 @@ pub struct Context<'a> {
     /// Those of the particles of the layer that is being read, each with its key's path.
     pub formulas: Vec<(String, KeyFormula)>,
     pub layers: Named<()>,
+    pub groups: Named<()>,
     pub fluids: Named<()>,
     pub tracks: Named<Track>,
     pub keys: Named<Presses>,
@@ -85,6 +86,7 @@ impl<'a> Context<'a> {
             layer_seeds: Vec::new(),
             formulas: Vec::new(),
             layers: Named::default(),
+            groups: Named::default(),
             fluids: Named::default(),
             tracks: Named::default(),
             keys: Named::default(),
@@ -214,6 +216,8 @@ macro_rules! references {
 references! {
     /// An index into the scene's layers.
     LayerRef(usize), "layer", |node, context| context.layers.find(node, "layer")?;
+    /// An index into the scene's groups.
+    GroupRef(usize), "group", |node, context| context.groups.find(node, "group")?;
     /// An index into the scene's fluids.
     FluidRef(usize), "fluid", |node, context| context.fluids.find(node, "fluid")?;
     ColliderRef(Arc<Collider>), "collider", |node, context| context.colliders.get(node, "collider")?.clone();

@@ -30,7 +30,7 @@ pub use overrides::Override;
 pub use source::{Input, Source};
 pub use suggest::suggest;
 
-use super::{Spec, bolt, check, idle, spec};
+use super::{Spec, bolt, check, group, idle, spec};
 use crate::{Result, base::limits};
 use context::Context;
 use document::{Checked, Node, Place};
@@ -81,6 +81,7 @@ impl Source {
         context.declare(&mut root, defaults.as_ref())?;
         bolt::give_default_look(&mut root);
         context.layers = layer_names(&root)?;
+        context.groups = group::names(&root, &context.layers)?;
         context.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
         let fluids = root.get("fluid").into_iter().flat_map(Node::entries);
         context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());

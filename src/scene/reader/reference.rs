@@ -14,7 +14,7 @@ Every key of the scene format. [Scenes](scenes.md) explains the units and how va
 `{ keyframes }`, and *track* one that takes `{ track }`. Any number, vector or colour may be a
 [formula](formulas.md) of constants; *formula* marks a key whose formula can read more, and says when
 it is worked out. Words in brackets after a key are the types or shapes that it goes with; a
-layer's key with none is for particles and bolts.
+layer's key with none, below `type`, is for particles and bolts.
 
 This page is made from the keys' definitions: `UPDATE_DOCS=1 cargo test --lib reference` rewrites it.
 ";

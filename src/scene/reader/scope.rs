@@ -8,7 +8,7 @@ use super::{
 use crate::{
     formula::{Expression, Meaning, Part, Random, Scope, Slip, Type},
     scene::{
-        moment::{Draw, Name, PARENT, PARTICLE},
+        moment::{Draw, Name, PARENT, PARTICLE, PIXEL},
         spec::Duration,
     },
 };
@@ -18,12 +18,16 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const CONSTANTS: [&str; 6] = ["width", "height", "center", "duration", "pi", "tau"];
 
-/// How much a formula may read. Each takes in the one before.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+/// How much a formula may read.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     Constants,
     Scene,
+    /// The scene, and a particle.
     Particle,
+    /// The scene, and the pixel of a filter.
+    Pixel,
+    Everything,
 }
 
 impl Node {
@@ -61,7 +65,7 @@ impl Context<'_> {
         if node.formula().is_none() {
             return Ok(None);
         }
-        let reach = if self.is_constant { Reach::Particle } else { Reach::Constants };
+        let reach = if self.is_constant { Reach::Everything } else { Reach::Constants };
         let (expression, _) = self.expression(node, reach)?;
         check_type(node, &expression, wanted)?;
         Ok(expression.constant())
@@ -210,11 +214,14 @@ fn waiting(name: &str, key: &str, why: &Option<String>) -> String {
 /// The built-in names within `reach`.
 fn built_ins(reach: Reach) -> Vec<&'static str> {
     let mut names = CONSTANTS.to_vec();
-    if reach >= Reach::Scene {
+    if reach != Reach::Constants {
         names.extend(["time", "phase", "track"]);
     }
-    if reach >= Reach::Particle {
+    if matches!(reach, Reach::Particle | Reach::Everything) {
         names.extend(PARTICLE.iter().map(|(name, _)| *name).chain(["parent"]));
+    }
+    if matches!(reach, Reach::Pixel | Reach::Everything) {
+        names.extend(PIXEL.iter().map(|(name, _)| *name));
     }
     names
 }
@@ -227,12 +234,14 @@ impl Scope for KeyScope<'_, '_> {
         if !built_ins(self.reach).contains(&path[0]) {
             return Ok(Meaning::Unknown);
         }
+        let particle = PARTICLE.iter().filter(|_| self.reach != Reach::Pixel);
+        let parts = particle.chain(&PIXEL).find(|(name, _)| *name == path[0]);
         Ok(match *path {
             ["time"] => self.inputs([Name::Time]),
             ["phase"] => Meaning::Value(vec![self.phase()?]),
             ["track", name] => self.track(name)?,
             ["parent", name] => self.parent(name)?,
-            _ => match PARTICLE.iter().find(|(name, _)| *name == path[0]) {
+            _ => match parts {
                 Some((_, parts)) => self.inputs(parts.iter().copied()),
                 None => Meaning::Group,
             },
@@ -250,6 +259,10 @@ impl Scope for KeyScope<'_, '_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn allow_sample(&self) -> bool {
+        matches!(self.reach, Reach::Pixel | Reach::Everything)
     }
 
     fn random(&mut self, random: Random) -> Part {
@@ -286,6 +299,9 @@ impl Scope for KeyScope<'_, '_> {
             _ if name == "params" => "; a parameter goes by its bare name, and".into(),
             _ if csscolorparser::NAMED_COLORS.keys().any(|color| color.as_str() == name) => {
                 "; in a formula a colour is written as #f80, and".into()
+            }
+            _ if built_ins(Reach::Pixel).contains(&name) => {
+                " here, but only in a filter's formula for each pixel;".into()
             }
             _ => {
                 meant(name, &known).map_or(";".into(), |meant| format!("; did you mean `{meant}`?"))
