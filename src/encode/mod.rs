@@ -2,15 +2,13 @@
 //!
 //! Takes a [`Clip`] and [`OutputOptions`], and writes to any writer, or to files that appear whole
 //! or not at all. Knows nothing of scenes. To add a format, write its module, which gives a
-//! [`Format`], and list that in [`FORMATS`].
+//! [`Format`], and give it a line in `formats!`.
 
 mod alpha;
-mod apng;
 mod coverage;
 mod folder;
 mod format;
 mod frame_files;
-mod gif;
 mod in_memory;
 mod in_order;
 mod lock;
@@ -18,15 +16,10 @@ mod options;
 mod output;
 mod palette_file;
 pub mod png;
-mod png_file;
 mod prepare;
 mod rect;
-mod rgba;
 pub mod sequence;
-mod sheet;
 mod sink;
-mod video;
-mod y4m;
 
 pub use folder::{FrameFolder, list as png_files};
 pub use format::{Format, Setting};
@@ -50,17 +43,24 @@ use std::{
     path::PathBuf,
 };
 
-/// Every format, in the order in which messages list them.
-const FORMATS: &[Format] = &[
-    Format::GIF,
-    Format::APNG,
-    Format::SHEET,
-    Format::PNG,
-    Format::RGBA,
-    Format::Y4M,
-    Format::MP4,
-    Format::WEBM,
-];
+macro_rules! formats {
+    ($($file:ident: $($format:ident),+;)*) => {
+        $(mod $file;)*
+
+        const FORMATS: &[Format] = &[$($(Format::$format),+),*];
+    };
+}
+
+// In the order in which messages list them.
+formats! {
+    gif: GIF;
+    apng: APNG;
+    sheet: SHEET;
+    png_file: PNG;
+    rgba: RGBA;
+    y4m: Y4M;
+    video: MP4, WEBM;
+}
 
 /// What encoding a clip made.
 #[derive(Clone, Debug, Default)]

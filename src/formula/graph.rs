@@ -215,7 +215,7 @@ impl<I: Clone + Eq + Hash> Graph<I> {
         self.nodes.select(condition, a, b)
     }
 
-    /// The results of `kernel`, which takes and gives at most 24 columns. Two calls are shared if
+    /// The results of `kernel`, which takes and gives at most 10 columns. Two calls are shared if
     /// they have the same `Arc` and arguments.
     pub fn kernel<const N: usize>(
         &mut self,

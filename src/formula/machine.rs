@@ -12,7 +12,7 @@ use crate::base::simd;
 pub const LANES: usize = 256;
 
 /// How many columns a kernel can take, and how many it can give.
-pub(super) const MOST_KERNEL_COLUMNS: usize = 24;
+pub(super) const MOST_KERNEL_COLUMNS: usize = 10;
 
 /// How many inputs a run can borrow. It copies those that come later.
 const MOST_BORROWED: usize = 48;

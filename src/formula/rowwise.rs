@@ -36,8 +36,10 @@ where
                 for input in 0..N {
                     columns[input] = &inputs[input][..len];
                 }
-                // The compiler can see that no input overlaps this, as it cannot of the outputs.
-                let mut results = [[0.0; LANES]; M];
+                let mut results: [&mut [f32]; M] = from_fn(|_| Default::default());
+                for result in 0..M {
+                    results[result] = &mut std::mem::take(&mut outputs[result])[..len];
+                }
                 for row in 0..len {
                     let mut arguments = [0.0; N];
                     for input in 0..N {
@@ -47,9 +49,6 @@ where
                     for result in 0..M {
                         results[result][row] = values[result];
                     }
-                }
-                for (output, result) in outputs.iter_mut().zip(&results) {
-                    output.copy_from_slice(&result[..len]);
                 }
             },
         );

@@ -138,7 +138,7 @@ impl Member<'_> {
                 (axes, nodes(vectors.chain([drag, pace])))
             }),
             locate: outputs(&motion, LifePoint { state: Some(state), ..at }),
-            picture: outputs(&builder.pictured(), at),
+            picture: outputs(&builder.pictured(self.spec.layers[self.index].bolt().is_some()), at),
             trace: outputs(&traced.concat(), at),
             for_children: for_children(&builder, at),
             wrap: builder.wrap(),

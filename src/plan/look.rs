@@ -169,7 +169,7 @@ impl<'g> Builder<'g> {
     }
 
     /// What the layer's shape is drawn with.
-    pub fn pictured(&self) -> Vec<Quantity> {
+    pub fn pictured(&self, is_bolt: bool) -> Vec<Quantity> {
         let draw = &self.layer.draw;
         let mut all = vec![Quantity::Size];
         all.extend([0, 1, 2].map(Quantity::Position));
@@ -189,7 +189,7 @@ impl<'g> Builder<'g> {
                 Quantity::FirstFrame,
             ]);
         }
-        all.push(Quantity::Aspect);
+        all.extend((!draw.is_round() || is_bolt).then_some(Quantity::Aspect));
         all
     }
 

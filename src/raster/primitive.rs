@@ -52,8 +52,8 @@ pub enum Shape {
     Star { points: u32, inner: f32 },
     /// Texture number `cell`, tinted. With `snap` it takes the nearest texel and is not filtered.
     Sprite { cells: Arc<[Texture]>, snap: bool },
-    /// The part of the upright box that is within tessera number `cell`, tinted and not filtered.
-    Mosaic(Arc<Mosaic>),
+    /// The part of the upright box that is within square number `cell`, tinted and not filtered.
+    MapPlane(Arc<MapPlane>),
     /// A line through [`Chunk::points`] with round joints, which blends each pixel once, so that
     /// joints show no gaps or beads. `soft` gives it a glow's profile in place of a hard edge.
     Ribbon { soft: bool },
@@ -61,16 +61,16 @@ pub enum Shape {
 
 /// A grid of textured squares, seen in perspective. Each pixel falls in just one of them, so there
 /// are no cracks and no overlaps.
-pub struct Mosaic {
+pub struct MapPlane {
     pub cells: Arc<[Texture]>,
-    pub tesserae: Vec<Tessera>,
+    pub squares: Vec<MapSquare>,
     /// Takes a pixel's `[x, y, 1]` to `[column × w, row × w, w]`. It shows if `w` is between 0 and 1.
     pub from_pixel: [[f32; 3]; 3],
 }
 
-/// One square of a [`Mosaic`].
+/// One square of a [`MapPlane`].
 #[derive(Clone, Copy)]
-pub struct Tessera {
+pub struct MapSquare {
     pub column: u32,
     pub row: u32,
     pub cell: u32,

@@ -42,6 +42,8 @@ pub struct Sample {
     pub first_frame: Lane,
     /// Last, so that the lanes begin on cache lines.
     pub rows: Range<usize>,
+    /// Whether it is known that every row is alive.
+    pub are_all_alive: bool,
     scratch: Scratch,
 }
 
@@ -65,6 +67,7 @@ impl Default for Sample {
             variant: ZERO,
             first_frame: ZERO,
             rows: 0..0,
+            are_all_alive: false,
             scratch: Scratch::default(),
         }
     }
@@ -156,6 +159,7 @@ impl Sample {
         let (first, len) = (self.rows.start, self.rows.len());
         let deaths = (block.first_death <= time).then(|| block.death.run(first, len));
         let births = (block.last_birth > time).then(|| block.birth.run(first, len));
+        self.are_all_alive = deaths.is_none() && births.is_none();
         simd::widest(
             #[inline(always)]
             || {

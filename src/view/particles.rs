@@ -40,6 +40,7 @@ impl LayerView<'_> {
         let mut turns =
             Turns { height: [0.0; LANES], cos: [1.0; LANES], sin: [0.0; LANES], cell: [0; LANES] };
         let is_round = draw.is_round();
+        let is_plain = is_round && draw.anchor == [0.5; 2] && moment.lens.is_none();
         for block in blocks {
             for rows in sample_ranges(block) {
                 sample.read(
@@ -55,7 +56,10 @@ impl LayerView<'_> {
                     continue;
                 }
                 self.project(&mut sample);
-                if is_round {
+                if is_plain && sample.are_all_alive {
+                    self.write(&sample, None, writer);
+                    continue;
+                } else if is_round {
                     turns.height = sample.size;
                 } else {
                     self.shape_boxes(&mut sample, &mut turns);

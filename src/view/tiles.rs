@@ -14,7 +14,7 @@ use crate::{
         math::{Vec3, vec3},
         memory::{self, Exhausted},
     },
-    raster::{Blend, Mosaic, Shape, Style, Tessera, Texture},
+    raster::{Blend, MapPlane, MapSquare, Shape, Style, Texture},
     scene::{
         collider::{Collider, TileMap},
         layer::Tiles,
@@ -47,10 +47,10 @@ impl Legend {
             None => Shape::Sprite { cells, snap: true },
             Some(lens) => {
                 let map = map(tiles);
-                memory::claim(2 * tesserae(tiles).count() * size_of::<Tessera>())?;
-                Shape::Mosaic(Arc::new(Mosaic {
+                memory::claim(2 * squares(tiles).count() * size_of::<MapSquare>())?;
+                Shape::MapPlane(Arc::new(MapPlane {
                     cells,
-                    tesserae: tesserae(tiles).collect(),
+                    squares: squares(tiles).collect(),
                     from_pixel: lens.unproject(map.position, map.tile_size, moment.view.scale),
                 }))
             }
@@ -70,12 +70,12 @@ fn slanted<'a>(moment: &'a Moment) -> Option<&'a Lens> {
 }
 
 /// The tiles that are drawn, each with its place in the [`Legend`].
-fn tesserae(tiles: &Tiles) -> impl Iterator<Item = Tessera> {
+fn squares(tiles: &Tiles) -> impl Iterator<Item = MapSquare> {
     (0..).zip(&map(tiles).rows).flat_map(move |(row, text)| {
         (0..).zip(text.chars()).filter_map(move |(column, tile)| {
             let listed = (1..).zip(&tiles.legend.0).find(|(_, (name, _))| name.starts_with(tile));
             let cell = listed.map(|(cell, _)| cell).or(TileMap::is_solid(tile).then_some(0))?;
-            Some(Tessera { column, row, cell })
+            Some(MapSquare { column, row, cell })
         })
     })
 }
@@ -85,7 +85,7 @@ pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, writer: &mut ChunkWriter
     let colors = [Srgba([0.5, 0.5, 0.5, 1.0])].into_iter();
     let colors = colors.chain(tiles.legend.0.values().map(|tile| tile.color));
     let colors: Vec<_> = colors.map(|color| space.color(color)).collect();
-    for (number, Tessera { column, row, cell }) in (0..).zip(tesserae(tiles)) {
+    for (number, MapSquare { column, row, cell }) in (0..).zip(squares(tiles)) {
         let at = |[x, y]: [f32; 2]| {
             map.position + vec3(column as f32 + x, row as f32 + y, 0.0) * map.tile_size
         };

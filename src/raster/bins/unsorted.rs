@@ -253,7 +253,7 @@ fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Packed, Extent)> 
         }
         Shape::Streak => radius = larger(radius, half_height),
         Shape::Sprite { cells, .. } => item = chunk.cell[i].min(cells.len().checked_sub(1)? as u32),
-        Shape::Mosaic(_) => item = chunk.cell[i],
+        Shape::MapPlane(_) => item = chunk.cell[i],
         _ => {}
     }
     let length_squared = cos * cos + sin * sin;

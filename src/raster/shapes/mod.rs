@@ -98,9 +98,9 @@ pub fn draw<S: Simd>(
                 sprites.draw(painter, &record, pose, &cells[pose.item as usize], filter);
             });
         }
-        Shape::Mosaic(ref mosaic) => {
+        Shape::MapPlane(ref map) => {
             each!(painter, (record, pose) in boxes => {
-                sprites.draw_tessera(painter, &record, pose, mosaic);
+                sprites.draw_square(painter, &record, pose, map);
             });
         }
         Shape::Ribbon { soft } => {

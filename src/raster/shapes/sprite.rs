@@ -11,7 +11,7 @@ use crate::raster::record::{Pose, Record};
 use crate::raster::texture::{Mip, Texels, Texture};
 use crate::raster::tile::blend::Ink;
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};
-use crate::raster::{Blend, Mosaic, Tessera};
+use crate::raster::{Blend, MapPlane, MapSquare};
 use fearless_simd::{f32x8, i32x16, prelude::*, u32x16};
 
 /// Blocks to a batch, which stays in the L1 cache.
@@ -54,10 +54,10 @@ struct Mapping<'a> {
     mip: &'a Mip,
 }
 
-/// The same for one square of a mosaic.
+/// The same for one square of a map.
 struct Perspective<'a> {
     from_pixel: [[f32; 3]; 3],
-    tessera: Tessera,
+    square: MapSquare,
     mip: &'a Mip,
 }
 
@@ -93,17 +93,17 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub fn draw_tessera<S: Simd>(
+    pub fn draw_square<S: Simd>(
         &mut self,
         painter: &mut Painter<S>,
         record: &Record,
         pose: &Pose,
-        mosaic: &Mosaic,
+        map: &MapPlane,
     ) {
-        let Some(&tessera) = mosaic.tesserae.get(pose.item as usize) else { return };
-        let mip = mosaic.cells[tessera.cell as usize].full_size();
+        let Some(&square) = map.squares.get(pose.item as usize) else { return };
+        let mip = map.cells[square.cell as usize].full_size();
         let bounds = Sides::at_least(0.5, record, pose).bounds(record, pose);
-        let mapping = Perspective { from_pixel: mosaic.from_pixel, tessera, mip };
+        let mapping = Perspective { from_pixel: map.from_pixel, square, mip };
         self.paint(painter, bounds, mip, record.color, &mapping);
     }
 
@@ -145,7 +145,7 @@ impl Locate for Perspective<'_> {
     #[inline(always)]
     fn locate<S: Simd>(&self, painter: &Painter<S>, corners: &[[i32; 2]], samples: &mut [Samples]) {
         let (zero, one) = (painter.splat(0.0), painter.splat(1.0));
-        let (left, top) = (self.tessera.column as f32, self.tessera.row as f32);
+        let (left, top) = (self.square.column as f32, self.square.row as f32);
         let (width, height) = (self.mip.width as f32, self.mip.height as f32);
         let [across, down, near] = self.from_pixel;
         for (&[column, row], samples) in corners.iter().zip(samples) {

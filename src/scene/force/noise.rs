@@ -142,7 +142,9 @@ impl Waves {
     fn heights<S: Simd>(&self, [x, y, z]: [Floats<S>; 3], phases: &Lanes) -> [Floats<S>; WAVES] {
         const TOGETHER: usize = 4;
         let ([kx, ky, kz], mut heights) = (&self.number, [x; WAVES]);
-        for (heights, first) in heights.as_chunks_mut::<TOGETHER>().0.iter_mut().zip((0..WAVES).step_by(TOGETHER)) {
+        for (heights, first) in
+            heights.as_chunks_mut::<TOGETHER>().0.iter_mut().zip((0..WAVES).step_by(TOGETHER))
+        {
             let mut quarters = [x; TOGETHER];
             for (quarters, wave) in quarters.iter_mut().zip(first..) {
                 let flat = x * kx[wave] + y * ky[wave];
@@ -161,5 +163,6 @@ fn weigh<S: Simd>(crests: &Lanes, heights: &[Floats<S>; WAVES]) -> Floats<S> {
     for wave in 0..8 {
         pairs[wave] = heights[wave] * crests[wave] + heights[wave + 8] * crests[wave + 8];
     }
-    ((pairs[0] + pairs[4]) + (pairs[2] + pairs[6])) + ((pairs[1] + pairs[5]) + (pairs[3] + pairs[7]))
+    ((pairs[0] + pairs[4]) + (pairs[2] + pairs[6]))
+        + ((pairs[1] + pairs[5]) + (pairs[3] + pairs[7]))
 }
