@@ -8,7 +8,7 @@ const FRAMES: usize = 100;
 
 const FILTERS: [(&str, &str); 5] = [
     ("Threshold and outline", "[{ type = 'threshold' }, { type = 'outline', width = 2 }]"),
-    ("Blur 2", "{ type = 'blur', radius = 2 }"),
+    ("Blur 2.5", "{ type = 'blur', radius = 2.5 }"),
     ("Blur 8", "{ type = 'blur', radius = 8 }"),
     ("Blur 32", "{ type = 'blur', radius = 32 }"),
     ("Blur 200", "{ type = 'blur', radius = 200 }"),
