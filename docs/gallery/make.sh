@@ -14,3 +14,6 @@ render replicator --scale 0.35 --fps 25
 render galaxy fountain --scale 0.4 --duration 1.4
 render lorenz --scale 0.4 --duration 2 --set camera.yaw=-8
 render fluid --scale 0.4 --set prewarm=4 --duration 1.4
+# A GIF has no partial alpha, so these get a background.
+render slime flame puff --set background=#39425c
+render pixelboom --set background=#39425c --upscale 6

@@ -19,8 +19,9 @@ macro_rules! embed {
 
 embed! {
     scenes:
-        "beam", "confetti", "drizzle", "explosion", "fire", "fireworks", "fluid", "fountain", "galaxy",
-        "lightning", "logo", "lorenz", "magic", "platformer", "pointer", "rain", "replicator", "smoke", "snow";
+        "beam", "confetti", "drizzle", "explosion", "fire", "fireworks", "flame", "fluid",
+        "fountain", "galaxy", "lightning", "logo", "lorenz", "magic", "pixelboom", "platformer",
+        "pointer", "puff", "rain", "replicator", "slime", "smoke", "snow";
     images:
         "sprites/brick.png", "sprites/ember.png", "sprites/logo.png", "sprites/puff.png",
         "sprites/star.png",
