@@ -1,14 +1,16 @@
 //! The best quality whose file fits in `--max-size`, in three passes at most.
 //!
-//! The first pass measures the clip. The second tries the quality that its size predicts. The third
-//! codes the few qualities around a better prediction side by side, so that it need not be exact.
+//! The first pass measures the clip. The second tries the quality that its size predicts, and if
+//! that is far off, one halfway there. The third codes the few qualities around a better prediction
+//! side by side, so that it need not be exact.
 
 use super::{Job, pass::Attempt, quality::Quality};
 use crate::{Error, Result, base::wording::flag};
+use std::collections::BTreeSet;
 
 /// The slope of the logarithm of a file's size against [`coarseness`]: as the shipped scenes have
 /// it, and the limits of what is believed of two measurements.
-const USUAL_SLOPE: f64 = -0.4;
+const USUAL_SLOPE: f64 = -0.3;
 const SLOPES: [f64; 2] = [-2.0, -0.01];
 
 /// What the passes so far have shown.
@@ -27,12 +29,13 @@ impl Job<'_, '_> {
         let ceiling = self.options.quality.unwrap_or(Quality::BEST.0);
         let mut findings = Findings { most, sizes: Vec::new(), best: None, ceiling };
         findings.add(self.attempt(first)?)?;
-        if let Some(quality) = findings.second_try() {
-            findings.add(self.attempt(quality)?)?;
+        let tries = findings.second_tries();
+        if !tries.is_empty() {
+            self.pass(&tries, u64::MAX)?.into_iter().try_for_each(|one| findings.add(one))?;
         }
-        let last_tries = findings.last_tries();
-        if !last_tries.is_empty() {
-            self.pass(&last_tries, most)?.into_iter().try_for_each(|one| findings.add(one))?;
+        let tries = findings.last_tries();
+        if !tries.is_empty() {
+            self.pass(&tries, most)?.into_iter().try_for_each(|one| findings.add(one))?;
         }
         let least = findings.sizes.iter().min().map_or(0, |&(_, size)| size);
         findings.best.ok_or_else(|| self.too_large(least, most))
@@ -57,7 +60,7 @@ impl Job<'_, '_> {
 
 /// The logarithm of a file's size is nearly a straight line in this.
 fn coarseness(quality: Quality) -> f64 {
-    libm::log(f64::from(quality.loss()) + 0.05)
+    libm::log(f64::from(quality.loss()) + 0.1)
 }
 
 impl Findings {
@@ -81,7 +84,12 @@ impl Findings {
     fn predict(&self) -> Option<u32> {
         let point =
             |&(quality, size): &(Quality, u64)| (coarseness(quality), libm::log(size as f64));
-        let ((x0, y0), (x1, y1)) = (point(self.sizes.first()?), point(self.sizes.last()?));
+        // The line goes through the measurements on either side of the limit, or the nearest two.
+        let mut sizes = self.sizes.clone();
+        sizes.sort();
+        let over = sizes.iter().position(|&(_, size)| size > self.most).unwrap_or(sizes.len());
+        let upper = over.max(1).min(sizes.len() - 1);
+        let ((x0, y0), (x1, y1)) = (point(&sizes[upper.saturating_sub(1)]), point(&sizes[upper]));
         let slope = if x0 == x1 { USUAL_SLOPE } else { (y1 - y0) / (x1 - x0) };
         let (slope, limit) = (slope.clamp(SLOPES[0], SLOPES[1]), libm::log(self.most as f64));
         let fits = |&quality: &u32| y1 + slope * (coarseness(Quality(quality)) - x1) <= limit;
@@ -89,28 +97,35 @@ impl Findings {
         open.clone().rfind(fits).or(open.min())
     }
 
-    fn second_try(&self) -> Option<Quality> {
-        // While nothing fits, it aims low: one file in hand spares the last pass its fallbacks.
-        let margin = u32::from(self.best.is_none());
-        self.predict().map(|quality| Quality((quality - margin).max(self.floor())))
+    fn second_tries(&self) -> Vec<Quality> {
+        let Some(guess) = self.predict() else { return Vec::new() };
+        // While nothing fits, it aims low: one file in hand spares the last pass a fallback.
+        let margin = if self.best.is_none() { self.doubt(guess) } else { 0 };
+        let (first, guess) = (self.sizes[0].0.0, guess.saturating_sub(margin).max(self.floor()));
+        self.open(
+            [guess].into_iter().chain((first.abs_diff(guess) > 6).then(|| first.midpoint(guess))),
+        )
     }
 
-    /// From the best to the worst.
+    /// The steps by which `guess` may be off: the more, the farther it is from any measurement.
+    fn doubt(&self, guess: u32) -> u32 {
+        1 + self.sizes.iter().map(|(known, _)| known.0.abs_diff(guess)).min().unwrap_or(0) / 6
+    }
+
     fn last_tries(&self) -> Vec<Quality> {
         let Some(guess) = self.predict() else { return Vec::new() };
-        // A prediction is the rougher, the farther it is from the nearer measurement.
-        let far = self.sizes.iter().map(|(known, _)| known.0.abs_diff(guess)).min().unwrap_or(0);
-        let mut tries = vec![guess + 1, guess, guess - 1];
-        if far > 1 {
-            tries.extend([guess + 1 + far.div_ceil(3), guess.saturating_sub(1 + far.div_ceil(3))]);
-        }
-        if self.best.is_none() {
-            tries.extend([guess * 3 / 4, Quality::WORST.0]);
-        }
-        tries.retain(|quality| (self.floor()..=self.ceiling).contains(quality));
-        tries.sort_by(|a, b| b.cmp(a));
-        tries.dedup();
-        tries.into_iter().map(Quality).collect()
+        let doubt = self.doubt(guess);
+        let around = [(guess + doubt).min(self.ceiling), guess, guess.saturating_sub(doubt)];
+        // In case all those are too large.
+        let fallback = guess - (guess - self.floor()) / 2;
+        let last_resort = self.best.is_none().then_some(Quality::WORST.0);
+        self.open(around.into_iter().chain([fallback]).chain(last_resort))
+    }
+
+    /// Those of `tries` that could be the answer, from the best to the worst.
+    fn open(&self, tries: impl Iterator<Item = u32>) -> Vec<Quality> {
+        let open = tries.filter(|quality| (self.floor()..=self.ceiling).contains(quality));
+        open.map(Quality).collect::<BTreeSet<_>>().into_iter().rev().collect()
     }
 }
 

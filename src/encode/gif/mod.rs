@@ -147,7 +147,7 @@ impl Job<'_, '_> {
     fn survey(&self, most: usize) -> Result<Shared> {
         let mut survey = Survey::new(self.timeline.frames.len());
         self.clip.play(&self.timeline.frames, &mut |_, frame| {
-            survey.add(&Shot::new(frame, self.options.matte, 0).pixels);
+            survey.add(&Shot::new(frame, self.options.matte, 0, Vec::new()).pixels);
             Ok(())
         })?;
         Ok(survey.table(most))

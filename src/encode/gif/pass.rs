@@ -54,8 +54,10 @@ impl Job<'_, '_> {
         let mut delays = self.timeline.delays.iter().copied();
         self.clip.play(&self.timeline.frames, &mut |_, frame| {
             let delay = delays.next().unwrap_or(2);
+            let spent = pass.screens.iter_mut().find_map(|(_, screen)| screen.spent_pixels());
+            let pixels = spent.unwrap_or_default();
             // Waking the pool is slow, so it is entered once for all of a frame's work.
-            rayon::scope(|_| pass.take(Shot::new(frame, matte, delay), lookahead))
+            rayon::scope(|_| pass.take(Shot::new(frame, matte, delay, pixels), lookahead))
         })?;
         rayon::scope(|_| pass.finish())
     }

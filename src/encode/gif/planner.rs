@@ -83,6 +83,8 @@ pub struct Planner {
     whole: Rect,
     /// The last true frame, but clear where it was erased.
     before: Arc<Vec<Color>>,
+    /// The memory of the frame before that, unless another planner had it last.
+    pub spent: Option<Vec<Color>>,
     history: Vec<u8>,
     /// Whether the screen is known to be the last true frame.
     is_exact: bool,
@@ -113,6 +115,7 @@ impl Planner {
             settings,
             whole,
             before: Arc::new(vec![Color::CLEAR; whole.area()]),
+            spent: None,
             history: vec![changes::SETTLED; whole.area()],
             is_exact: true,
             opens_clear: false,
@@ -166,7 +169,9 @@ impl Planner {
             let before = Arc::make_mut(&mut self.before);
             draft.rect.rows(width).for_each(|row| before[row].fill(Color::CLEAR));
         }
-        Plan { rect, is_erased: erased.is_some(), delay: shot.delay, colors, sites: draft.sites }
+        let sites = draft.sites;
+        self.spent = Arc::into_inner(before);
+        Plan { rect, is_erased: erased.is_some(), delay: shot.delay, colors, sites }
     }
 
     fn review(&mut self, shot: &Shot, ahead: &[&[Color]], shown: &[Color]) {

@@ -68,6 +68,11 @@ impl Screen {
         Ok(())
     }
 
+    /// The memory of a shot that is done with.
+    pub fn spent_pixels(&mut self) -> Option<Vec<Color>> {
+        self.planner.spent.take()
+    }
+
     /// Does what a viewer does with the last painting.
     fn show(&mut self, plan: &Plan, table: &[Color]) {
         let (rect, width) = (plan.rect.unwrap_or(Rect::CORNER), self.width);

@@ -16,11 +16,12 @@ pub struct Shot {
 }
 
 impl Shot {
-    /// Makes each pixel opaque or clear.
-    pub fn new(frame: &Frame, matte: Option<[u8; 3]>, delay: u64) -> Self {
+    /// Makes each pixel opaque or clear, in the memory of `pixels`.
+    pub fn new(frame: &Frame, matte: Option<[u8; 3]>, delay: u64, mut pixels: Vec<Color>) -> Self {
         let color = |pixel| Color(u32::from_le_bytes(pixel));
         let (mut has_clear, mut is_soft) = (false, false);
-        let mut pixels = Vec::with_capacity(frame.pixels().len());
+        pixels.clear();
+        pixels.reserve_exact(frame.pixels().len());
         for run in frame.pixels().chunks(1024) {
             if alpha::is_opaque(run) {
                 pixels.extend(run.iter().copied().map(color));
