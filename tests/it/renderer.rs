@@ -123,7 +123,7 @@ fn many_clips_are_encoded_at_once_inside_a_pool_of_one_thread_or_more() {
 
 #[test]
 fn frames_that_are_asked_for_outside_the_pool_can_be_used_inside_it() {
-    let scene = Scene::parse("a", &BUSY.replace("[32, 24]", "[300, 200]")).unwrap();
+    let scene = Scene::parse("a", &BUSY.replace("[32, 24]", "[320, 240]")).unwrap();
     for _ in 0..10 {
         assert_eq!(scene.frames().par_bridge().map(Result::unwrap).count(), 12);
         let passes: Vec<_> = (0..4).map(|_| scene.frames()).collect();
