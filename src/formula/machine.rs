@@ -213,6 +213,7 @@ impl<'a> Running<'a> {
             }
             Instruction::Unary(.., to)
             | Instruction::Binary(.., to)
+            | Instruction::MulAdd(.., to)
             | Instruction::Select(.., to) => to,
         };
         let mut column = self.take(to);
@@ -229,6 +230,19 @@ impl<'a> Running<'a> {
                 (Lanes::Same(a), Lanes::Same(b)) => held = Held::Same(op.apply(a, b)),
                 (a, b) => op.over(a, b, first, out),
             },
+            Instruction::MulAdd([a, b, c], _) => {
+                let rows = match (self.read(a), self.read(b), self.read(c)) {
+                    (Lanes::Each(a), b, c) | (b, Lanes::Each(a), c) => Ok((a, b, c)),
+                    (Lanes::Same(a), Lanes::Same(b), Lanes::Each(c)) => {
+                        Ok((c, Lanes::Same(1.0), Lanes::Same(a * b)))
+                    }
+                    (Lanes::Same(a), Lanes::Same(b), Lanes::Same(c)) => Err(a * b + c),
+                };
+                match rows {
+                    Ok((a, b, c)) => op::multiply_and_add(a, b, c, first, out),
+                    Err(same) => held = Held::Same(same),
+                }
+            }
             Instruction::Select([condition, a, b], _) => match self.read(condition) {
                 Lanes::Same(condition) => match self.read(if condition != 0.0 { a } else { b }) {
                     Lanes::Same(value) => held = Held::Same(value),

@@ -151,6 +151,29 @@ impl Binary {
     }
 }
 
+/// `a * b + c`, with the product rounded as it would be by itself.
+#[inline(always)]
+pub(super) fn multiply_and_add(a: &[f32], b: Lanes, c: Lanes, spare: &mut [f32], out: &mut [f32]) {
+    let rows = out.iter_mut().zip(a);
+    match (b, c) {
+        (Lanes::Same(b), Lanes::Same(c)) => {
+            for (out, a) in rows {
+                *out = a * b + c;
+            }
+        }
+        (Lanes::Same(b), Lanes::Each(c)) => {
+            for ((out, a), c) in rows.zip(c) {
+                *out = a * b + c;
+            }
+        }
+        (Lanes::Each(b), c) => {
+            for ((out, a), (b, c)) in rows.zip(b.iter().zip(c.spread(spare))) {
+                *out = a * b + c;
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn truth(holds: bool) -> f32 {
     if holds { 1.0 } else { 0.0 }

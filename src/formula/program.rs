@@ -49,6 +49,8 @@ pub(super) enum Instruction {
     Load(usize, u32),
     Unary(Unary, Operand, u32),
     Binary(Binary, [Operand; 2], u32),
+    /// The first times the second, rounded, plus the third: two operations in one pass.
+    MulAdd([Operand; 3], u32),
     Select([Operand; 3], u32),
     Call(Arc<dyn Kernel>, Box<[Operand]>, Box<[u32]>),
 }
@@ -72,10 +74,23 @@ impl Code {
         for node in steps().flat_map(|(_, op)| op.operands()).chain(outputs) {
             uses[node.index()] += 1;
         }
+        let mut folded = vec![false; nodes.ops.len()];
+        for (_, op) in steps() {
+            if let Op::Binary(Binary::Add, terms) = op {
+                let is_product =
+                    |term: usize| matches!(nodes.ops[term], Op::Binary(Binary::Mul, _));
+                let mut terms = terms.iter().map(|term| term.index());
+                if let Some(product) = terms.find(|&term| is_product(term) && uses[term] == 1) {
+                    folded[product] = true;
+                }
+            }
+        }
         let homes = vec![None; nodes.ops.len()];
         let mut assembler =
             Assembler { nodes, inputs, uses, homes, free: Vec::new(), code: Self::default() };
-        steps().for_each(|(index, op)| assembler.step(index, op));
+        for (index, op) in steps().filter(|&(index, _)| !folded[index]) {
+            assembler.step(index, op, &folded);
+        }
         assembler.code.outputs = outputs.iter().map(|&node| assembler.operand(node)).collect();
         assembler.code
     }
@@ -93,9 +108,18 @@ struct Assembler<'a> {
 }
 
 impl Assembler<'_> {
-    fn step(&mut self, index: usize, op: &Op) {
-        let operands: Vec<_> = op.operands().iter().map(|&node| self.operand(node)).collect();
+    /// `folded` tells the products that are worked out within the one sum that reads them.
+    fn step(&mut self, index: usize, op: &Op, folded: &[bool]) {
+        let (products, mut read): (Vec<Node>, Vec<Node>) =
+            op.operands().iter().partition(|node| folded[node.index()]);
+        if let [product] = products[..] {
+            read.splice(..0, self.nodes.ops[product.index()].operands().iter().copied());
+        }
+        let operands: Vec<_> = read.iter().map(|&node| self.operand(node)).collect();
         let instruction = match *op {
+            _ if !products.is_empty() => {
+                Instruction::MulAdd([operands[0], operands[1], operands[2]], self.allocate(index))
+            }
             Op::Unary(op, _) => Instruction::Unary(op, operands[0], self.allocate(index)),
             Op::Binary(op, _) => {
                 Instruction::Binary(op, [operands[0], operands[1]], self.allocate(index))
@@ -112,7 +136,7 @@ impl Assembler<'_> {
             Op::Input(_) | Op::Constant(_) | Op::Result(..) => unreachable!("no step of its own"),
         };
         self.code.instructions.push(instruction);
-        for node in op.operands() {
+        for node in read {
             self.uses[node.index()] -= 1;
             self.free_if_unused(node.index());
         }

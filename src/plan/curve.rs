@@ -14,7 +14,7 @@ use crate::{
 };
 use std::sync::Arc;
 
-/// One part of a curve's values. Every piece is tried on every row, which needs no gather.
+/// One part of a curve's values. A piece is tried on every row, which needs no gather.
 struct Pieces {
     first: f32,
     pieces: Vec<Piece>,
@@ -61,6 +61,26 @@ impl<'g> Builder<'g> {
     }
 }
 
+impl Pieces {
+    /// Those that decide any row. Neighbours are of about one age, so they are mostly few.
+    #[inline(always)]
+    fn reached(&self, progress: &[f32]) -> &[Piece] {
+        if self.pieces.len() == 1 {
+            return &self.pieces;
+        }
+        // Floats that are not negative are in the order of their bits.
+        let (mut least, mut most) = (i32::MAX, 0);
+        for bits in progress.iter().map(|progress| progress.to_bits().cast_signed()) {
+            (least, most) = (least.min(bits), most.max(bits));
+        }
+        let begun = |bits: i32| {
+            let progress = f32::from_bits(bits.max(0).cast_unsigned());
+            self.pieces.partition_point(|piece| piece.start <= progress)
+        };
+        &self.pieces[begun(least).saturating_sub(1)..begun(most)]
+    }
+}
+
 impl Kernel for Pieces {
     fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
         let (progress, out) = (inputs[0], &mut *outputs[0]);
@@ -68,7 +88,7 @@ impl Kernel for Pieces {
             #[inline(always)]
             || {
                 out.fill(self.first);
-                for &piece @ Piece { start, end, from, to, ease } in &self.pieces {
+                for &piece @ Piece { start, end, from, to, ease } in self.reached(progress) {
                     let Some([a, b, c]) = ease.cubic() else {
                         piece.swing(progress, self.bounds, out);
                         continue;
