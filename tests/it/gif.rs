@@ -22,6 +22,12 @@ fn noise(seed: u32) -> u32 {
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) >> 8
 }
 
+/// Grainy, with far more colours than a table holds, and little green.
+fn photo(seed: u32, x: u32, y: u32) -> [u8; 4] {
+    let [r, g, b, _] = noise(x + 999 * y + 77_777 * seed).to_le_bytes();
+    [r / 8 + (x % 200) as u8, g / 8 + (y % 100) as u8, b / 8 + ((x + y) / 2 + 25 * seed) as u8, 255]
+}
+
 #[test]
 fn a_gif_lasts_as_long_as_the_clip_at_any_rate_and_says_when_it_resampled() {
     for (count, fps) in [(90, 30), (72, 24), (180, 60), (150, 50)] {
@@ -188,7 +194,7 @@ fn a_glow_that_has_faded_over_a_gradient_leaves_no_ring() {
             let color = [sky + light, 17.0 + sky / 2.0 + light / 2.0, 34.0 + sky, 255.0];
             if has_dot && [x, y] == [n, 0] { RED } else { color.map(|level| level as u8) }
         });
-        for flags in ["", "--fast"] {
+        for (flags, most) in [("", 3), ("--fast", 3), ("--quality 30", 5)] {
             let last = gif(&sandbox, flags).frames().pop().unwrap();
             let touched = last
                 .enumerate_pixels()
@@ -197,9 +203,74 @@ fn a_glow_that_has_faded_over_a_gradient_leaves_no_ring() {
                 (0..3).map(|c| pixel[c].abs_diff(frames[39][(x, y)][c])).max().unwrap()
             });
             let worst = errors.max().unwrap();
-            assert!(worst <= 3, "{worst} levels off, dot {has_dot} {flags}");
+            assert!(worst <= most, "{worst} levels off, dot {has_dot} {flags}");
         }
     }
+}
+
+#[test]
+fn a_few_vivid_pixels_in_a_still_photo_keep_their_colour() {
+    let dots = [([31, 17], [0, 255, 0]), ([150, 90], [0, 255, 255]), ([77, 121], [255; 3])];
+    for count in [1, 5] {
+        let (sandbox, _) = clip([200, 150], count, |_, x, y| {
+            let dot = dots.iter().find(|dot| dot.0 == [x, y]);
+            dot.map_or(photo(0, x, y), |&(_, [r, g, b])| [r, g, b, 255])
+        });
+        for flags in ["", "--fast"] {
+            let shown = gif(&sandbox, flags).screens.remove(0);
+            for ([x, y], color) in dots {
+                let pixel = shown[(x, y)];
+                assert!((0..3).all(|c| pixel[c].abs_diff(color[c]) < 8), "{pixel:?} {flags}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_picture_held_after_a_cut_is_nearly_as_close_as_at_the_best_quality() {
+    let (sandbox, frames) = clip([120, 90], 9, |n, x, y| photo(n.min(4), x, y));
+    let score = |flags| psnr(&gif(&sandbox, flags).frames()[8..], &frames[8..]);
+    let (usual, best) = (score(""), score("--quality 100"));
+    assert!(usual > best - 0.7, "{usual} and {best} dB");
+}
+
+#[test]
+fn a_still_photo_does_not_crawl_when_each_frame_is_erased() {
+    let (sandbox, _) = clip([64, 64], 8, |n, x, y| match y {
+        0 if x == n => RED,
+        63 if x == 63 - n => RED,
+        8..56 => photo(0, x, y),
+        _ => CLEAR,
+    });
+    let screens = gif(&sandbox, "").frames();
+    let changes = screens.windows(2).map(|pair| {
+        let pixels = pair[0].pixels().zip(pair[1].pixels());
+        pixels.filter(|(a, b)| a[3] == b[3] && a != b).count()
+    });
+    let changes: usize = changes.sum();
+    assert!(changes < 7 * 64 * 48 / 20, "{changes} pixels changed");
+}
+
+#[test]
+fn the_first_frame_has_a_transparent_index_in_case_a_much_later_one_is_clear() {
+    let (sandbox, _) = clip([16, 4], 12, |n, x, _| match (x == n, n) {
+        (false, _) => BLACK,
+        (true, 11) => CLEAR,
+        (true, _) => RED,
+    });
+    gif(&sandbox, "");
+    let bytes = sandbox.read("x.gif");
+    let control = bytes.windows(4).find(|block| block.starts_with(&[0x21, 0xf9, 4])).unwrap();
+    assert_eq!(control[3] & 1, 1);
+}
+
+#[test]
+fn very_few_colours_stay_exact_where_errors_would_save_little() {
+    let (sandbox, frames) = clip([96, 80], 6, |n, x, y| match (x + 5 * (y + 80 - 3 * n)) % 97 {
+        0 => [255; 4],
+        _ => BLACK,
+    });
+    assert!(gif(&sandbox, "--quality 1").frames() == frames);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{
     census::ColorSet,
     color::Color,
     lanes::{self, LANES, Lookup},
-    targets::{FIRM, HELD, UNIT},
+    targets::{FIRM, HELD, LASTING, UNIT},
 };
 use crate::base::simd::{self, Floats};
 use fearless_simd::{i32x16, prelude::*};
@@ -20,6 +20,8 @@ pub struct Band<'a> {
     pub symbols: &'a [u8],
     /// What the transparent index would show.
     pub shown: &'a [Color],
+    /// Multiplies the weight of lasting pixels.
+    pub lasting: f32,
 }
 
 /// The rows of each of at most `bands` bands, which have about equal work.
@@ -55,6 +57,13 @@ impl Band<'_> {
         repainted.collect()
     }
 
+    /// How many frames the errors of pixels with these `weights` count for.
+    #[inline(always)]
+    pub fn frames<S: Simd>(&self, weights: i32x16<S>) -> Floats<S> {
+        let frames = weights.max(1).to_float::<Floats<S>>() * (1.0 / f32::from(UNIT));
+        weights.simd_eq(i32::from(LASTING)).select(frames * self.lasting, frames)
+    }
+
     /// Chooses symbols without a search. A free pixel may add `leeway` to its cost by staying as
     /// it is, or else by repeating the first of its group of 2, 4, 8 or 16.
     pub fn choose_quickly(&self, table: &Lookup, leeway: f32, chosen: &mut [u8]) {
@@ -71,8 +80,7 @@ impl Band<'_> {
                 let own = lanes::load_bytes(simd, &self.symbols[at..]);
                 let colors = lanes::paint(table, &self.symbols[at..], i32x16::splat(simd, 0));
                 let painted = lanes::distance(target, colors);
-                let frames = weights.max(1).to_float::<Floats<_>>() * (1.0 / f32::from(UNIT));
-                let limit = painted + simd::splat(simd, leeway) / frames;
+                let limit = painted + simd::splat(simd, leeway) / self.frames(weights);
                 let keep = i32x16::splat(simd, self.keep.unwrap_or(0).into());
                 let kept = shown & -i32::from(self.keep.is_some());
                 let mut symbols = own;

@@ -5,7 +5,7 @@ use super::{
     color::Color,
     lanes::{self, LANES},
     search::Search,
-    targets::{FIRM, UNIT},
+    targets::FIRM,
     tree::Path,
 };
 use crate::base::{
@@ -160,8 +160,7 @@ fn group<S: Simd>(simd: S, band: &Band, search: &Search, chosen: &[u8], at: usiz
         }
     }
 
-    let weight = lanes::load_bytes(simd, &band.weights[at..]).to_float::<Floats<S>>();
-    let weight = weight / ((edge + 1.0) * f32::from(UNIT));
+    let weight = band.frames(lanes::load_bytes(simd, &band.weights[at..])) / (edge + 1.0);
     let detail = (contrast.min(kept) * DETAIL).min(search.pixel_worth());
     let missed = lanes::square(lanes::minus(lanes::channels(shown), aim));
     Group {

@@ -12,6 +12,8 @@ use std::collections::BTreeSet;
 /// it, and the limits of what is believed of two measurements.
 const USUAL_SLOPE: f64 = -0.3;
 const SLOPES: [f64; 2] = [-2.0, -0.01];
+/// The pixels of all the qualities that are coded side by side, which bounds memory. Two always may.
+const PIXELS_AT_ONCE: u64 = 950_000;
 
 /// What the passes so far have shown.
 struct Findings {
@@ -33,7 +35,8 @@ impl Job<'_, '_> {
         if !tries.is_empty() {
             self.pass(&tries, u64::MAX)?.into_iter().try_for_each(|one| findings.add(one))?;
         }
-        let tries = findings.last_tries();
+        let tries =
+            findings.last_tries((PIXELS_AT_ONCE / self.clip.info().pixels()).max(2) as usize);
         if !tries.is_empty() {
             self.pass(&tries, most)?.into_iter().try_for_each(|one| findings.add(one))?;
         }
@@ -104,6 +107,7 @@ impl Findings {
         let (first, guess) = (self.sizes[0].0.0, guess.saturating_sub(margin).max(self.floor()));
         self.open(
             [guess].into_iter().chain((first.abs_diff(guess) > 6).then(|| first.midpoint(guess))),
+            2,
         )
     }
 
@@ -112,20 +116,25 @@ impl Findings {
         1 + self.sizes.iter().map(|(known, _)| known.0.abs_diff(guess)).min().unwrap_or(0) / 6
     }
 
-    fn last_tries(&self) -> Vec<Quality> {
+    fn last_tries(&self, most: usize) -> Vec<Quality> {
         let Some(guess) = self.predict() else { return Vec::new() };
         let doubt = self.doubt(guess);
-        let around = [(guess + doubt).min(self.ceiling), guess, guess.saturating_sub(doubt)];
+        let around = [guess, guess.saturating_sub(doubt), (guess + doubt).min(self.ceiling)];
         // In case all those are too large.
         let fallback = guess - (guess - self.floor()) / 2;
         let last_resort = self.best.is_none().then_some(Quality::WORST.0);
-        self.open(around.into_iter().chain([fallback]).chain(last_resort))
+        self.open(last_resort.into_iter().chain(around).chain([fallback]), most)
     }
 
-    /// Those of `tries` that could be the answer, from the best to the worst.
-    fn open(&self, tries: impl Iterator<Item = u32>) -> Vec<Quality> {
-        let open = tries.filter(|quality| (self.floor()..=self.ceiling).contains(quality));
-        open.map(Quality).collect::<BTreeSet<_>>().into_iter().rev().collect()
+    /// The first `most` of `tries` that could be the answer, from the best to the worst.
+    fn open(&self, tries: impl Iterator<Item = u32>, most: usize) -> Vec<Quality> {
+        let mut open = BTreeSet::new();
+        for quality in tries.filter(|quality| (self.floor()..=self.ceiling).contains(quality)) {
+            if open.len() < most {
+                open.insert(Quality(quality));
+            }
+        }
+        open.into_iter().rev().collect()
     }
 }
 

@@ -4,7 +4,8 @@ use super::{
     band::{self, Band},
     color::Color,
     dictionary, lanes,
-    planner::{Colors, Plan, Source},
+    planner::{Colors, FEW_COLORS, Plan, Source},
+    quality,
     search::{Search, Workspace},
     tally::Tally,
 };
@@ -14,6 +15,8 @@ use std::sync::Mutex;
 
 /// Just under what fills a dictionary, so that bands of this many cost few bytes.
 const CODES_IN_A_BAND: usize = 3750;
+/// Among few colours any error is a gross one, so a band stays exact unless it saves this share.
+const LEAST_SAVING: f32 = 0.04;
 
 // The figures below are squared errors, summed over channels, at the default quality. They were
 // tuned with benches/encoders.py, for the smallest files that score no lower than gifski's.
@@ -161,14 +164,27 @@ impl Bands<'_> {
             weights: &sites.weights[pixels.clone()],
             symbols: &sites.symbols[pixels],
             shown,
+            lasting: quality::lasting(colors.loss),
         };
         let repainted = (band.keep.is_none() && !is_own).then(|| band.repaint_held(table));
         band.symbols = repainted.as_deref().unwrap_or(band.symbols);
         let lookup = lanes::lookup(table);
-        let Some(search) = &self.search else {
-            band.choose_quickly(&lookup, self.leeway, chosen);
-            return (work.dictionary.code(chosen, table.len()), None);
+        let (codes, tally) = match &self.search {
+            Some(search) => {
+                (search.code(&band, work, chosen), Some(Tally::of(&band, &lookup, chosen)))
+            }
+            None => {
+                band.choose_quickly(&lookup, self.leeway, chosen);
+                (work.dictionary.code(chosen, table.len()), None)
+            }
         };
-        (search.code(&band, work, chosen), Some(Tally::of(&band, &lookup, chosen)))
+        if is_own && table.len() <= FEW_COLORS + 1 {
+            let exact = work.dictionary.code(band.symbols, table.len());
+            if codes.len() as f32 > exact.len() as f32 * (1.0 - LEAST_SAVING) {
+                chosen.copy_from_slice(band.symbols);
+                return (exact, None);
+            }
+        }
+        (codes, tally)
     }
 }

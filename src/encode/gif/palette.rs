@@ -8,6 +8,8 @@ use super::{color::Color, nearest::Nearest};
 
 /// Enough for one entry to split into 255, and for those to settle.
 const MOST_ROUNDS: usize = 16;
+/// Strays may take one entry in this many.
+const ENTRIES_TO_A_SEED: usize = 12;
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -97,9 +99,58 @@ pub fn fit(samples: &[Sample], pinned: &[Color], start: &[Color], budget: &Budge
     fit.colors
 }
 
+/// Gives entries to the `strays` that a fitted palette missed, until none is more than `far` off.
+/// In a full palette, they take the places of the entries that its `samples` miss least.
+pub fn amend(
+    colors: &[Color],
+    pinned: usize,
+    samples: &[Sample],
+    strays: &[Sample],
+    far: f32,
+    budget: &Budget,
+) -> Option<Vec<Color>> {
+    let mut seeds = seeds(colors, strays, far, budget);
+    if seeds.is_empty() {
+        return None;
+    }
+    let mut fit = Fit { colors: colors.to_vec(), pinned, samples, budget };
+    let room = budget.most.saturating_sub(colors.len()).min(seeds.len());
+    let added = seeds.drain(..room).collect::<Vec<_>>();
+    if !seeds.is_empty() {
+        let (clusters, mut touched) = (fit.clusters(), vec![false; colors.len()]);
+        for (_, entry, other) in fit.merges(&clusters).into_iter().rev() {
+            if !touched[entry] && !touched[other] {
+                let Some(seed) = seeds.pop() else { break };
+                (fit.colors[entry], touched[entry], touched[other]) = (seed, true, true);
+            }
+        }
+    }
+    Some([fit.colors, added].concat())
+}
+
+/// The colours of `strays` that are worth an entry, from the farthest off.
+fn seeds(colors: &[Color], strays: &[Sample], far: f32, budget: &Budget) -> Vec<Color> {
+    let targets: Vec<_> = strays.iter().map(|stray| stray.color).collect();
+    let entries = targets.iter().zip(Nearest::new(colors).find(&targets));
+    let mut errors: Vec<_> =
+        entries.map(|(color, entry)| color.distance(colors[usize::from(entry)])).collect();
+    let mut seeds = Vec::new();
+    for _ in 0..budget.most / ENTRIES_TO_A_SEED {
+        let worst = errors.iter().zip(&targets).max().filter(|(error, _)| **error as f32 > far);
+        let Some((_, &seed)) = worst else { break };
+        let mut gain = 0.0;
+        for (stray, error) in strays.iter().zip(&mut errors) {
+            let less = stray.color.distance(seed).min(*error);
+            gain += stray.weight * (*error - less) as f32;
+            *error = less;
+        }
+        seeds.extend((gain > budget.per_entry).then_some(seed));
+    }
+    seeds
+}
+
 impl Fit<'_> {
-    /// Moves each entry to the mean of its samples.
-    fn centre(&mut self) -> Vec<Cluster> {
+    fn clusters(&self) -> Vec<Cluster> {
         let colors: Vec<_> = self.samples.iter().map(|sample| sample.color).collect();
         let entries = Nearest::new(&self.colors).find(&colors);
         let mut clusters = vec![Cluster::default(); self.colors.len()];
@@ -109,14 +160,21 @@ impl Fit<'_> {
             clusters[usize::from(entry)]
                 .add([0, 1, 2].map(|c| (color[c] - centre[c]) as f32), sample.weight);
         }
+        clusters
+    }
+
+    /// Moves each entry to the mean of its samples.
+    fn centre(&mut self) -> Vec<Cluster> {
+        let clusters = self.clusters();
         for (color, cluster) in self.colors.iter_mut().zip(&clusters).skip(self.pinned) {
             *color = moved(*color, cluster.mean(), 1.0);
         }
         clusters
     }
 
-    /// Merges and splits entries, and says how many it split.
-    fn reshape(&mut self, clusters: &[Cluster]) -> usize {
+    /// The error of merging an entry into its neighbour, the entry, and the neighbour. The cheapest
+    /// is last.
+    fn merges(&self, clusters: &[Cluster]) -> Vec<(f32, usize, usize)> {
         let (count, budget) = (self.colors.len(), self.budget);
         let around = Nearest::new(&self.colors).ranked::<2>(&self.colors);
         let mut merges: Vec<_> = (self.pinned..count)
@@ -135,6 +193,12 @@ impl Fit<'_> {
             })
             .collect();
         merges.sort_by(|a, b| b.0.total_cmp(&a.0));
+        merges
+    }
+
+    /// Merges and splits entries, and says how many it split.
+    fn reshape(&mut self, clusters: &[Cluster]) -> usize {
+        let (count, budget, mut merges) = (self.colors.len(), self.budget, self.merges(clusters));
         let mut splits: Vec<_> = (0..count)
             .map(|entry| {
                 let (half, mean) = (clusters[entry].half_spread(), clusters[entry].mean());

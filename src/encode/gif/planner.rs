@@ -9,11 +9,11 @@ use super::{
     color::Color,
     dictionary::{self, Dictionary},
     palette::{self, Budget},
-    quality::Settings,
-    sample::Sampler,
+    quality::{Settings, lasting, still_loss},
+    sample::{self, Sampler},
     shot::Shot,
     symbols::{Symbols, Unchanged},
-    targets::{Aim, Moment, Sites},
+    targets::{Aim, FIRM, Moment, RESTING, RETURNING, Sites, UNIT},
 };
 use crate::encode::rect::Rect;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use std::sync::Arc;
 const FRAMES_BETWEEN_TRIALS: usize = 10;
 const FRAMES_BETWEEN_REVIEWS: usize = 5;
 /// With more colours than this, a frame may be shading, and a fitted palette pays.
-const FEW_COLORS: usize = 48;
+pub const FEW_COLORS: usize = 48;
 /// Up to this loss, a frame's own colours serve it better than a fitted palette.
 const REFIT_LOSS: f32 = 8.0;
 
@@ -32,6 +32,8 @@ const REFIT_LOSS: f32 = 8.0;
 /// The error that a pixel may keep: one that has lately come to rest, and one that never moved.
 const RESTED_ERROR: f32 = 8.0;
 const HELD_ERROR: f32 = 2500.0;
+/// A still pixel this far from every entry has lost its colour.
+const STRAY_ERROR: f32 = 900.0;
 /// The error that a palette entry must remove: in tolerances, at most, and for each pixel that it
 /// bears on.
 const ENTRY_GAIN: f32 = 112.0;
@@ -45,6 +47,8 @@ pub struct Plan {
     pub rect: Option<Rect>,
     /// Whether the rectangle turns clear once the frame has been shown.
     pub is_erased: bool,
+    /// Whether the next frame brings back much of what is erased. Its plan needs [`Hints::erased`].
+    pub returns: bool,
     /// In centiseconds.
     pub delay: u64,
     pub colors: Colors,
@@ -75,6 +79,13 @@ pub struct Hints<'a> {
     pub shown: &'a [Color],
     /// At a loss of 1.
     pub tolerance: f32,
+    pub erased: Option<&'a Erased>,
+}
+
+/// The screen and the colour table of the last frame, just before that was erased.
+pub struct Erased {
+    pub shown: Vec<Color>,
+    pub table: Vec<Color>,
 }
 
 /// What carries over from one plan to the next.
@@ -153,6 +164,8 @@ impl Planner {
                 before: &before,
                 ahead: &ahead,
                 repeats: shot.repeats,
+                is_still: shot.lingers(),
+                erased: hints.erased.map_or(&[], |erased| &erased.shown),
             },
             rect: rect.unwrap_or(Rect::CORNER),
             // Some viewers erase to transparent only after seeing such an index.
@@ -165,13 +178,37 @@ impl Planner {
         if is_first {
             self.history.fill(changes::PAINTED);
         }
-        if erased.is_some() {
-            let before = Arc::make_mut(&mut self.before);
-            draft.rect.rows(width).for_each(|row| before[row].fill(Color::CLEAR));
-        }
+        let next = ahead.first().filter(|_| !self.is_exact);
+        let returns = erased.is_some() && self.erase(draft.rect, next.copied());
         let sites = draft.sites;
         self.spent = Arc::into_inner(before);
-        Plan { rect, is_erased: erased.is_some(), delay: shot.delay, colors, sites }
+        Plan { rect, is_erased: erased.is_some(), returns, delay: shot.delay, colors, sites }
+    }
+
+    /// Notes that `rect` turns clear, and says whether `next` brings much of it back as it was.
+    fn erase(&mut self, rect: Rect, next: Option<&[Color]>) -> bool {
+        let (before, width) = (Arc::make_mut(&mut self.before), self.whole.width);
+        let is_still = |now: Color, next: Color| now == next && !now.is_clear();
+        let next = next.filter(|next| {
+            let (mut opaque, mut still) = (0, 0);
+            for row in rect.rows(width).step_by(3) {
+                for (&now, &next) in before[row.clone()].iter().zip(&next[row]) {
+                    opaque += u32::from(!now.is_clear());
+                    still += u32::from(is_still(now, next));
+                }
+            }
+            still > opaque / 16
+        });
+        for row in rect.rows(width) {
+            let Some(next) = next else {
+                before[row].fill(Color::CLEAR);
+                continue;
+            };
+            for (now, &next) in before[row.clone()].iter_mut().zip(&next[row]) {
+                *now = if is_still(*now, next) { RETURNING } else { Color::CLEAR };
+            }
+        }
+        next.is_some()
     }
 
     fn review(&mut self, shot: &Shot, ahead: &[&[Color]], shown: &[Color]) {
@@ -181,7 +218,7 @@ impl Planner {
             later: later.copied().unwrap_or(&shot.pixels),
             shown,
             is_final: shot.lingers(),
-            rested_error: self.settings.loss * RESTED_ERROR,
+            rested_error: still_loss(self.settings.loss) * RESTED_ERROR,
             // With one palette for the clip, no better colour will ever come.
             held_error: match self.settings.fixed {
                 Some(_) => f32::MAX,
@@ -252,15 +289,21 @@ impl Planner {
             self.global = global;
         }
         let (flat, loss) = (if is_global { &self.global } else { colors }, self.settings.flat_loss);
+        if flat.colors().len() <= FEW_COLORS {
+            // A mean of several frames would be none of the colours.
+            moment.ahead = &[];
+        }
         let fills = &ColorSet::default();
         let aim =
             if loss > 0.0 { Aim::Near { fills, reach: reach(hints, loss) } } else { Aim::Exact };
         moment.aim(*rect, aim, &mut self.history, sites);
         self.is_exact &= loss == 0.0;
         let has_room = flat.colors().len() < 256;
+        // Pillow shows no frame as transparent unless the first has such an index.
+        let opens = has_room && self.frames == 1;
         let assign = |unchanged, sites: &mut Sites| {
             let mut table = flat.colors().to_vec();
-            if *needs_clear || unchanged != Unchanged::Paint {
+            if *needs_clear || opens || unchanged != Unchanged::Paint {
                 table.push(Color::CLEAR);
             }
             Symbols { table: &table, flat, unchanged }.assign(sites, rect.width);
@@ -285,6 +328,7 @@ impl Planner {
     fn fitted(&mut self, draft: &mut Draft, loss: f32, keeps_fills: bool) -> Colors {
         let Draft { moment, rect, hints, sites, .. } = draft;
         let (fast, tolerance) = (self.settings.fast, loss * hints.tolerance);
+        let is_at_an_end = self.frames == 1 || moment.ahead.is_empty();
         self.is_exact = false;
         let mut fills = ColorSet::default();
         fills.add(census::backdrop(moment.now).as_slice());
@@ -297,30 +341,51 @@ impl Planner {
         let aim = Aim::Near { fills: &fills, reach: reach(hints, loss) };
         moment.aim(*rect, aim, &mut self.history, sites);
 
-        let (table, source) = if let Some(table) = &self.settings.fixed {
+        let assign = |table: &[Color], flat: &ColorSet, sites: &mut Sites| {
+            Symbols { table, flat, unchanged: Unchanged::KeepDetail }.assign(sites, rect.width);
+        };
+        if let Some(table) = &self.settings.fixed {
             fills = ColorSet::default();
             fills.add(&table[..1]);
-            (table.clone(), Source::Clip)
-        } else {
-            let count = if fast { 1500 } else { 3000 };
-            let sampler = Sampler { sites, rect: *rect, shown: hints.shown, width: moment.width };
-            let samples = sampler.samples(count, (tolerance * 0.3) as i32);
-            // Each bit less in a symbol shortens the codes, and coarse frames hardly miss it.
-            let is_coarse = (fast || tolerance > COARSE_TOLERANCE) && fills.colors().len() < 32;
-            let budget = Budget {
-                most: if is_coarse { 127 } else { 255 },
-                per_entry: (tolerance * ENTRY_GAIN).min(loss * MOST_ENTRY_GAIN),
-                per_weight: loss * ENTRY_GAIN_A_PIXEL,
-            };
-            let mut table = palette::fit(&samples, fills.colors(), &self.fitted, &budget);
-            let pinned = fills.colors().len();
-            self.fitted = table[pinned..].to_vec();
-            table.push(Color::CLEAR);
-            (table, Source::Fitted { pinned })
+            assign(table, &fills, sites);
+            return Colors { table: table.clone(), source: Source::Clip, loss };
+        }
+        let count = if fast { 1500 } else { 3000 };
+        let sampler = Sampler {
+            sites,
+            rect: *rect,
+            shown: hints.shown,
+            width: moment.width,
+            // Returning pixels must weigh enough to keep the entries that they won.
+            lasting: lasting(loss) * if hints.erased.is_some() { 3.0 } else { 1.0 },
         };
-        let symbols = Symbols { table: &table, flat: &fills, unchanged: Unchanged::KeepDetail };
-        symbols.assign(sites, rect.width);
-        Colors { table, source, loss }
+        let samples = sampler.samples(count, (tolerance * 0.3) as i32);
+        let pinned = fills.colors().len();
+        // Each bit less in a symbol shortens the codes, and coarse frames hardly miss it.
+        let moves = !moment.is_still && hints.erased.is_none();
+        let is_coarse = moves && (fast || tolerance > COARSE_TOLERANCE) && pinned < 32;
+        let budget = Budget {
+            most: if is_coarse { 127 } else { 255 },
+            per_entry: (tolerance * ENTRY_GAIN).min(loss * MOST_ENTRY_GAIN),
+            per_weight: loss * ENTRY_GAIN_A_PIXEL,
+        };
+        if let Some(Erased { table, .. }) = hints.erased {
+            let is_free = |color: &&Color| !color.is_clear() && fills.index(**color).is_none();
+            self.fitted = table.iter().filter(is_free).copied().collect();
+        }
+        let mut colors = palette::fit(&samples, fills.colors(), &self.fitted, &budget);
+        let table = |colors: &[Color]| [colors, &[Color::CLEAR]].concat();
+        assign(&table(&colors), &fills, sites);
+
+        let low = if is_at_an_end { FIRM } else { RESTING * UNIT - 1 };
+        let far = STRAY_ERROR * still_loss(loss).max(0.25);
+        let strays = sample::strays(sites, &colors, low, far);
+        if let Some(amended) = palette::amend(&colors, pinned, &samples, &strays, far, &budget) {
+            colors = amended;
+            assign(&table(&colors), &fills, sites);
+        }
+        self.fitted = colors[pinned..].to_vec();
+        Colors { table: table(&colors), source: Source::Fitted { pinned }, loss }
     }
 }
 

@@ -30,3 +30,13 @@ pub struct Settings {
     /// The only colours allowed, when the whole clip shares a palette.
     pub fixed: Option<Vec<Color>>,
 }
+
+/// The loss in pixels that have gone still. Their errors stay in view, so it grows far more slowly.
+pub fn still_loss(loss: f32) -> f32 {
+    loss.min(1.0 + (loss - 1.0).max(0.0) / 20.0)
+}
+
+/// Multiplies the weight of a lasting pixel, so that its loss is [`still_loss`].
+pub fn lasting(loss: f32) -> f32 {
+    if loss > 1.0 { loss / still_loss(loss) } else { 1.0 }
+}

@@ -2,11 +2,12 @@
 
 use super::{
     color::Color,
-    lanes,
+    lanes::{self, LANES},
     palette::Sample,
     targets::{FIRM, LASTING, Sites, UNIT},
 };
 use crate::{base::simd, encode::rect::Rect};
+use fearless_simd::prelude::*;
 
 /// The pixels that will not be painted again share this weight. So a few of them get entries of
 /// their own, and a great many do not crowd out what moves.
@@ -21,6 +22,8 @@ pub struct Sampler<'a> {
     pub shown: &'a [Color],
     /// Of the screen.
     pub width: usize,
+    /// Multiplies the weight of lasting pixels.
+    pub lasting: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +56,7 @@ impl Sampler<'_> {
         }
         let (picks, stride) = self.pick(LASTING - 1, LASTING, count);
         let share = LASTING_WEIGHT / (picks.len() as f32 * stride);
-        let weight = share.clamp(LASTING_SHARES[0], LASTING_SHARES[1]) * stride;
+        let weight = share.clamp(LASTING_SHARES[0], LASTING_SHARES[1]) * stride * self.lasting;
         samples.extend(picks.iter().map(|pick| Sample { color: pick.target, weight }));
         samples
     }
@@ -89,4 +92,30 @@ impl Sampler<'_> {
             (picks, stride as f32)
         })
     }
+}
+
+/// The pixels with weights above `low` whose entry in `table` is more than `far` off. Samples are
+/// too few to find every small detail, so this looks at them all.
+pub fn strays(sites: &Sites, table: &[Color], low: u8, far: f32) -> Vec<Sample> {
+    const MOST: usize = 1024;
+    let (table, mut places) = (&lanes::lookup(table), Vec::new());
+    simd::dispatch!(simd::level(), simd => {
+        for start in (0..sites.weights.len()).step_by(64) {
+            let mut wanted = lanes::above(simd, &sites.weights[start..], low);
+            while wanted != 0 {
+                let first = wanted.trailing_zeros() as usize / LANES * LANES;
+                let targets = lanes::load(simd, &sites.targets[start + first..]);
+                let painted = lanes::paint(table, &sites.symbols[start + first..], targets);
+                let is_far = lanes::distance(targets, painted).simd_gt(far).to_bitmask();
+                places.extend(lanes::ones(is_far << first & wanted).map(|lane| start + lane));
+                wanted &= !(0xffff << first);
+            }
+        }
+    });
+    let step = places.len() / MOST + 1;
+    let sample = |&at: &usize| Sample {
+        color: sites.targets[at],
+        weight: f32::from(sites.weights[at]) / f32::from(UNIT) * step as f32,
+    };
+    places.iter().step_by(step).map(sample).collect()
 }

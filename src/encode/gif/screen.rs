@@ -8,7 +8,7 @@ use super::{
     container::{Container, Image},
     lanes::{self, LANES},
     painter::{Painter, Painting},
-    planner::{Hints, Plan, Planner, Source},
+    planner::{Erased, Hints, Plan, Planner, Source},
     quality::Settings,
     shot::Shot,
     targets::{ROWS_IN_A_JOB, Sites},
@@ -20,6 +20,7 @@ use rayon::prelude::*;
 pub struct Screen {
     width: usize,
     shown: Vec<Color>,
+    erased: Option<Erased>,
     planner: Planner,
     /// The frame that is planned, and not yet painted.
     plan: Option<Plan>,
@@ -34,6 +35,7 @@ impl Screen {
         Self {
             width: whole.width,
             shown: vec![Color::CLEAR; whole.area()],
+            erased: None,
             painter: Painter::new(settings.fast),
             planner: Planner::new(whole, settings),
             plan: None,
@@ -44,11 +46,13 @@ impl Screen {
 
     /// Plans the first of `shots`, if any, and writes the frame before it.
     pub fn advance(&mut self, shots: &[Shot]) -> Result<()> {
-        if shots.first().is_some_and(Shot::lingers) {
+        let returns = self.plan.as_ref().is_some_and(|plan| plan.returns);
+        if shots.first().is_some_and(|shot| returns || shot.lingers()) {
             self.advance(&[])?;
         }
-        let Self { width, shown, planner, plan, spare, painter, container } = self;
-        let (due, hints) = (plan.take(), Hints { shown, tolerance: painter.tolerance });
+        let Self { width, shown, erased, planner, plan, spare, painter, container } = self;
+        let (due, erased) = (plan.take(), erased.take());
+        let hints = Hints { shown, tolerance: painter.tolerance, erased: erased.as_ref() };
         let (next, table) = rayon::join(
             || (!shots.is_empty()).then(|| planner.plan(shots, hints, std::mem::take(spare))),
             || match &due {
@@ -76,9 +80,18 @@ impl Screen {
     /// Does what a viewer does with the last painting.
     fn show(&mut self, plan: &Plan, table: &[Color]) {
         let (rect, width) = (plan.rect.unwrap_or(Rect::CORNER), self.width);
-        if plan.is_erased {
-            return rect.rows(width).for_each(|row| self.shown[row].fill(Color::CLEAR));
+        if !plan.is_erased || plan.returns {
+            self.paint(rect, table);
         }
+        self.erased =
+            plan.returns.then(|| Erased { shown: self.shown.clone(), table: table.to_vec() });
+        if plan.is_erased {
+            rect.rows(width).for_each(|row| self.shown[row].fill(Color::CLEAR));
+        }
+    }
+
+    fn paint(&mut self, rect: Rect, table: &[Color]) {
+        let width = self.width;
         let keep = table.iter().position(|color| color.is_clear());
         let table = &lanes::lookup(table);
         let jobs = self.shown[rect.y * width..].par_chunks_mut(width * ROWS_IN_A_JOB);

@@ -7,7 +7,7 @@ use super::{
     targets::{FIRM, RESTING, UNIT},
 };
 use crate::base::simd;
-use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, prelude::*};
 
 /// What the search did with the free pixels.
 pub struct Tally {
@@ -41,8 +41,9 @@ impl Tally {
                 tally.moving += u64::from(moves.to_bitmask().count_ones());
                 tally.error += simd::total(moves.select(error, simd::splat(simd, 0.0))) as u64;
                 let painted = free & lanes::load_bytes(simd, &chosen[at..]).simd_ne(keep);
+                let pulls = (band.frames(weights) * f32::from(UNIT)).to_int::<i32x16<_>>().to_array();
                 for lane in lanes::ones(painted.to_bitmask()) {
-                    tally.add(chosen[at + lane], band.targets[at + lane], band.weights[at + lane]);
+                    tally.add(chosen[at + lane], band.targets[at + lane], pulls[lane] as u64);
                 }
             }
         });
@@ -50,10 +51,10 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn add(&mut self, symbol: u8, target: Color, weight: u8) {
+    fn add(&mut self, symbol: u8, target: Color, weight: u64) {
         let [r, g, b] = target.channels();
         for (sum, level) in self.sums[usize::from(symbol)].iter_mut().zip([r, g, b, 1]) {
-            *sum += level as u64 * u64::from(weight);
+            *sum += level as u64 * weight;
         }
     }
 

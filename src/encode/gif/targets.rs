@@ -30,6 +30,12 @@ pub const UNIT: u8 = 4;
 pub const RESTING: u8 = 8;
 /// The weight of a pixel that will not be painted again.
 pub const LASTING: u8 = u8::MAX;
+/// Put in the frame before, where a still pixel was erased. No true pixel has it.
+pub const RETURNING: Color = Color(2);
+/// A returning pixel that was more than this off aims at its true colour, so errors do not pile up.
+const RETURNING_ERROR: f32 = 900.0;
+/// A squared change this small, into a still picture, ends a fade. No review will follow it.
+const FADE_STEP: f32 = 150.0;
 /// The chance that a pixel which hardly changes is left as it is for one more frame.
 const STAYS: f32 = 0.88;
 /// A frame of 480 rows makes 30 jobs.
@@ -53,6 +59,10 @@ pub struct Moment<'a> {
     pub ahead: &'a [&'a [Color]],
     /// How many equal frames this one stands for.
     pub repeats: u32,
+    /// Whether the whole picture is at rest, whatever comes after it.
+    pub is_still: bool,
+    /// What the screen showed where `before` is [`RETURNING`].
+    pub erased: &'a [Color],
 }
 
 /// What is asked of the pixels that changed.
@@ -121,8 +131,18 @@ impl Moment<'_> {
             return (now, firm);
         }
         let (target, weight) = self.future(now, at, reach);
-        let weight = reopened.select(i32x16::splat(simd, LASTING.into()), weight);
-        ((free & moved).select(target, now), free.select(weight, firm))
+        let (mut target, mut lasts) = ((free & moved).select(target, now), reopened);
+        if self.is_still {
+            let was_opaque = before.simd_lt(0);
+            lasts |= was_opaque & lanes::distance(before, now).simd_le(FADE_STEP);
+        }
+        let returns = free & before.simd_eq(RETURNING.0 as i32);
+        if returns.any_true() {
+            let was = lanes::load(simd, &self.erased[at..]);
+            let returns = returns & lanes::distance(was, now).simd_le(RETURNING_ERROR);
+            (target, lasts) = (returns.select(was, target), lasts | returns);
+        }
+        (target, free.select(lasts.select(i32x16::splat(simd, LASTING.into()), weight), firm))
     }
 
     /// The mean of the frames that each pixel could serve, and its weight.
@@ -149,11 +169,13 @@ impl Moment<'_> {
             target |= byte(levels[c] + drift[c] * share) << (8 * c as u32);
         }
         // A pixel that has come to rest will be held as it is painted now, so an error would stay.
-        if let Some(later) = self.ahead.get(3).or(self.ahead.last()) {
+        if self.is_still {
+            total = total.max(f32::from(RESTING));
+        } else if let Some(later) = self.ahead.get(3).or(self.ahead.last()) {
             let rests = lanes::load(simd, &later[at..]).simd_eq(now);
             total = rests.select(total * f32::from(RESTING), total);
         }
-        (target, byte((total * f32::from(UNIT)).min(f32::from(LASTING))))
+        (target, byte((total * f32::from(UNIT)).min(f32::from(LASTING - 1))))
     }
 }
 
