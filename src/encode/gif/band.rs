@@ -4,9 +4,9 @@ use super::{
     census::ColorSet,
     color::Color,
     lanes::{self, LANES, Lookup},
-    targets::{FIRM, HELD, LASTING, UNIT},
+    weight::{Weight, Weights},
 };
-use crate::base::simd::{self, Floats};
+use crate::base::simd;
 use fearless_simd::{i32x16, prelude::*};
 
 /// Each slice has the band's pixels, row after row.
@@ -15,7 +15,7 @@ pub struct Band<'a> {
     /// The transparent index.
     pub keep: Option<u8>,
     pub targets: &'a [Color],
-    pub weights: &'a [u8],
+    pub weights: &'a [Weight],
     /// Final for a pixel that is not free. For a free one, the nearest entry.
     pub symbols: &'a [u8],
     /// What the transparent index would show.
@@ -25,9 +25,9 @@ pub struct Band<'a> {
 }
 
 /// The rows of each of at most `bands` bands, which have about equal work.
-pub fn split(weights: &[u8], width: usize, bands: usize) -> Vec<usize> {
-    let work = |row: &[u8]| {
-        row.iter().step_by(13).map(|&weight| if weight == HELD { 1 } else { 32 }).sum()
+pub fn split(weights: &[Weight], width: usize, bands: usize) -> Vec<usize> {
+    let work = |row: &[Weight]| {
+        row.iter().step_by(13).map(|&weight| if weight == Weight::HELD { 1 } else { 32 }).sum()
     };
     let rows: Vec<usize> = weights.chunks(width).map(work).collect();
     let share = rows.iter().sum::<usize>().div_ceil(bands);
@@ -51,17 +51,10 @@ impl Band<'_> {
         }
         let pixels = self.weights.iter().zip(self.shown).zip(self.symbols);
         let repainted = pixels.map(|((&weight, &shown), &symbol)| {
-            let entry = entries.index(shown).filter(|_| weight == HELD);
+            let entry = entries.index(shown).filter(|_| weight == Weight::HELD);
             entry.map_or(symbol, |entry| symbols[usize::from(entry)])
         });
         repainted.collect()
-    }
-
-    /// How many frames the errors of pixels with these `weights` count for.
-    #[inline(always)]
-    pub fn frames<S: Simd>(&self, weights: i32x16<S>) -> Floats<S> {
-        let frames = weights.max(1).to_float::<Floats<S>>() * (1.0 / f32::from(UNIT));
-        weights.simd_eq(i32::from(LASTING)).select(frames * self.lasting, frames)
     }
 
     /// Chooses symbols without a search. A free pixel may add `leeway` to its cost by staying as
@@ -70,8 +63,8 @@ impl Band<'_> {
         chosen.copy_from_slice(self.symbols);
         simd::dispatch!(simd::level(), simd => {
             for at in (0..chosen.len()).step_by(LANES) {
-                let weights = lanes::load_bytes(simd, &self.weights[at..]);
-                let free = weights.simd_gt(i32::from(FIRM));
+                let weights = Weights::load(simd, &self.weights[at..]);
+                let free = weights.are_free();
                 if !free.any_true() {
                     continue;
                 }
@@ -80,7 +73,7 @@ impl Band<'_> {
                 let own = lanes::load_bytes(simd, &self.symbols[at..]);
                 let colors = lanes::paint(table, &self.symbols[at..], i32x16::splat(simd, 0));
                 let painted = lanes::distance(target, colors);
-                let limit = painted + simd::splat(simd, leeway) / self.frames(weights);
+                let limit = painted + simd::splat(simd, leeway) / weights.frames(self.lasting);
                 let keep = i32x16::splat(simd, self.keep.unwrap_or(0).into());
                 let kept = shown & -i32::from(self.keep.is_some());
                 let mut symbols = own;

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 /// A pixel's history: it changed since the last review, or in the period before that, or it was
 /// painted as well as could be and is checked only for a gross error, or it is done with.
 pub const MOVED: u8 = 3;
-const RESTED: u8 = 2;
+const STOPPED: u8 = 2;
 pub const PAINTED: u8 = 1;
 pub const SETTLED: u8 = 0;
 
@@ -73,7 +73,7 @@ pub struct Review<'a> {
     /// Whether even the pixels that have only just stopped are looked at.
     pub is_final: bool,
     /// The error that a pixel may keep: one that has lately come to rest, and any other.
-    pub rested_error: f32,
+    pub stopped_error: f32,
     pub held_error: f32,
 }
 
@@ -103,13 +103,13 @@ impl Review<'_> {
         if is_off.any_true() {
             let (now, last) = (lanes::load(simd, &self.now[at..]), lanes::load(simd, before));
             let limit = (marks.simd_eq(mark(PAINTED)))
-                .select(simd::splat(simd, self.held_error), simd::splat(simd, self.rested_error));
+                .select(simd::splat(simd, self.held_error), simd::splat(simd, self.stopped_error));
             is_off &= lanes::distance(now, lanes::load(simd, &self.shown[at..])).simd_gt(limit);
             is_off &= now.simd_eq(last) & now.simd_eq(lanes::load(simd, &self.later[at..]));
             is_off &= !lanes::is_clear(now);
             lanes::store(is_off.select(i32x16::splat(simd, REOPENED.0 as i32), last), before);
         }
-        let marks = waits.select(mark(RESTED), is_off.select(mark(PAINTED), mark(SETTLED)));
+        let marks = waits.select(mark(STOPPED), is_off.select(mark(PAINTED), mark(SETTLED)));
         lanes::store_bytes(marks, history);
     }
 }

@@ -34,6 +34,8 @@ pub struct Container {
     size: [u16; 2],
     repeat: Repeat,
     global: Vec<Color>,
+    /// As it is for the global table so far.
+    header: Vec<u8>,
     body: Encoder<Counted>,
     /// Where the frames start in the scratch file, after a header that is of no use.
     body_start: u64,
@@ -77,25 +79,32 @@ impl Container {
         let body = Encoder::new(scratch, size[0], size[1], &[0; 6])
             .map_err(|cause| failure(path, cause))?;
         let body_start = body.get_ref().bytes;
-        Ok(Self {
+        let mut container = Self {
             path: path.to_owned(),
             size,
             repeat,
             global: Vec::new(),
+            header: Vec::new(),
             body,
             body_start,
             pending: None,
-        })
+        };
+        container.write_header()?;
+        Ok(container)
     }
 
     /// Makes the global table at least as long as `table`, whose colours must agree with it.
-    pub fn share(&mut self, table: &[Color]) {
-        self.global.resize(self.global.len().max(table.len()), Color::CLEAR);
-        for (entry, &color) in
-            self.global.iter_mut().zip(table).filter(|(_, color)| !color.is_clear())
-        {
+    pub fn share(&mut self, table: &[Color]) -> Result<()> {
+        let mut global = self.global.clone();
+        global.resize(global.len().max(table.len()), Color::CLEAR);
+        for (entry, &color) in global.iter_mut().zip(table).filter(|(_, color)| !color.is_clear()) {
             *entry = color;
         }
+        if global != self.global {
+            self.global = global;
+            self.write_header()?;
+        }
+        Ok(())
     }
 
     pub fn push(&mut self, image: Image) -> Result<()> {
@@ -138,27 +147,27 @@ impl Container {
         Ok(())
     }
 
-    fn header(&self) -> Result<Vec<u8>> {
+    fn write_header(&mut self) -> Result<()> {
         let fail = |cause| failure(&self.path, cause);
         let table = table_bytes(&self.global);
         let mut encoder =
             Encoder::new(Vec::new(), self.size[0], self.size[1], &table).map_err(fail)?;
         encoder.set_repeat(self.repeat).map_err(fail)?;
-        Ok(encoder.get_ref().clone())
+        self.header.clone_from(encoder.get_ref());
+        Ok(())
     }
 
     /// The bytes of the file, if it ended with the last flush.
-    pub fn size(&self) -> Result<u64> {
-        Ok(self.header()?.len() as u64 + self.body.get_ref().bytes - self.body_start + 1)
+    pub fn size(&self) -> u64 {
+        self.header.len() as u64 + self.body.get_ref().bytes - self.body_start + 1
     }
 
     pub fn finish(self, sink: &mut Sink) -> Result<()> {
-        let header = self.header()?;
         let body = self.body.into_inner().map_err(|cause| failure(&self.path, cause))?;
         let copy = || {
             let mut scratch = body.file.into_inner()?;
             scratch.seek(SeekFrom::Start(self.body_start))?;
-            sink.write_all(&header)?;
+            sink.write_all(&self.header)?;
             io::copy(&mut scratch, sink)
         };
         copy().map(drop).map_err(|cause| Error::io("write", &self.path, &cause))

@@ -5,8 +5,8 @@ use super::{
     color::Color,
     lanes::{self, LANES},
     search::Search,
-    targets::FIRM,
     tree::Path,
+    weight::Weights,
 };
 use crate::base::{
     rounding,
@@ -125,8 +125,8 @@ impl Demands {
         let end = (from + self.reach) / LANES * LANES;
         let start = self.horizon.max(from / LANES * LANES);
         for at in (start..end.min(band.weights.len())).step_by(LANES) {
-            let weights = lanes::load_bytes(simd, &band.weights[at..]);
-            if weights.simd_gt(i32::from(FIRM)).any_true() {
+            let weights = Weights::load(simd, &band.weights[at..]);
+            if weights.are_free().any_true() {
                 let slot = (at / LANES) & (self.groups.len() - 1);
                 self.groups[slot] = group(simd, band, search, chosen, at);
             }
@@ -151,7 +151,7 @@ fn group<S: Simd>(simd: S, band: &Band, search: &Search, chosen: &[u8], at: usiz
         let under = lanes::load(simd, &band.shown[above..]);
         let seen = lanes::channels(lanes::paint(&search.table, &chosen[above..], under));
         let error = lanes::minus(seen, lanes::channels(lanes::load(simd, &band.targets[above..])));
-        let was_free = lanes::load_bytes(simd, &band.weights[above..]).simd_gt(i32::from(FIRM));
+        let was_free = Weights::load(simd, &band.weights[above..]).are_free();
         let share = was_free.select(simd::splat(simd, DITHER), zero);
         let ignored = edge * -UNDITHERED + UNDITHERED;
         for c in 0..3 {
@@ -160,7 +160,7 @@ fn group<S: Simd>(simd: S, band: &Band, search: &Search, chosen: &[u8], at: usiz
         }
     }
 
-    let weight = band.frames(lanes::load_bytes(simd, &band.weights[at..])) / (edge + 1.0);
+    let weight = Weights::load(simd, &band.weights[at..]).frames(band.lasting) / (edge + 1.0);
     let detail = (contrast.min(kept) * DETAIL).min(search.pixel_worth());
     let missed = lanes::square(lanes::minus(lanes::channels(shown), aim));
     Group {

@@ -39,13 +39,13 @@ fn symbol_bits(entries: usize) -> u32 {
 
 /// The first eight of `bytes`, with zeros past their end.
 #[inline(always)]
-pub fn word(bytes: &[u8]) -> u64 {
+fn word(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(lanes::first(bytes))
 }
 
 /// Eight of `byte`.
 #[inline(always)]
-pub const fn repeated(byte: u8) -> u64 {
+const fn repeated(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 

@@ -2,7 +2,7 @@
 
 use super::color::Color;
 use crate::base::simd::Floats;
-use fearless_simd::{i32x16, mask32x16, prelude::*, u8x64};
+use fearless_simd::{i32x16, mask32x16, prelude::*};
 
 pub const LANES: usize = 16;
 
@@ -120,15 +120,6 @@ pub fn square<S: Simd>([r, g, b]: [Floats<S>; 3]) -> Floats<S> {
 #[inline(always)]
 pub fn distance<S: Simd>(a: Pixels<S>, b: Pixels<S>) -> Floats<S> {
     square(minus(channels(a), channels(b)))
-}
-
-/// A bit for each of the first 64 `bytes` that is above `limit`.
-#[inline(always)]
-pub fn above<S: Simd>(simd: S, bytes: &[u8], limit: u8) -> u64 {
-    match bytes.first_chunk() {
-        Some(all) => u8x64::load_array_ref(simd, all).simd_gt(limit).to_bitmask(),
-        None => u8x64::load_array(simd, tail(bytes)).simd_gt(limit).to_bitmask(),
-    }
 }
 
 /// The places of the bits that are set, from the lowest.

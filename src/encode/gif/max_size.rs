@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 const USUAL_SLOPE: f64 = -0.3;
 const SLOPES: [f64; 2] = [-2.0, -0.01];
 /// The pixels of all the qualities that are coded side by side, which bounds memory. Two always may.
-const PIXELS_AT_ONCE: u64 = 950_000;
+const PIXELS_AT_ONCE: u64 = 800_000;
 
 /// What the passes so far have shown.
 struct Findings {
@@ -30,15 +30,15 @@ impl Job<'_, '_> {
     pub(super) fn best_within(&self, most: u64, first: Quality) -> Result<Attempt> {
         let ceiling = self.options.quality.unwrap_or(Quality::BEST.0);
         let mut findings = Findings { most, sizes: Vec::new(), best: None, ceiling };
-        findings.add(self.attempt(first)?)?;
+        findings.add(self.attempt(first)?);
         let tries = findings.second_tries();
         if !tries.is_empty() {
-            self.pass(&tries, u64::MAX)?.into_iter().try_for_each(|one| findings.add(one))?;
+            self.pass(&tries, u64::MAX)?.into_iter().for_each(|one| findings.add(one));
         }
         let tries =
             findings.last_tries((PIXELS_AT_ONCE / self.clip.info().pixels()).max(2) as usize);
         if !tries.is_empty() {
-            self.pass(&tries, most)?.into_iter().try_for_each(|one| findings.add(one))?;
+            self.pass(&tries, most)?.into_iter().for_each(|one| findings.add(one));
         }
         let least = findings.sizes.iter().min().map_or(0, |&(_, size)| size);
         findings.best.ok_or_else(|| self.too_large(least, most))
@@ -67,15 +67,14 @@ fn coarseness(quality: Quality) -> f64 {
 }
 
 impl Findings {
-    fn add(&mut self, attempt: Attempt) -> Result<()> {
-        let (quality, size) = (attempt.quality, attempt.container.size()?);
+    fn add(&mut self, attempt: Attempt) {
+        let (quality, size) = (attempt.quality, attempt.container.size());
         self.sizes.push((quality, size));
         if size > self.most {
             self.ceiling = self.ceiling.min(quality.0 - 1);
         } else if quality.0 >= self.floor() {
             self.best = Some(attempt);
         }
-        Ok(())
     }
 
     /// The worst quality that would be a gain.

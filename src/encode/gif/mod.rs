@@ -8,7 +8,7 @@
 //! screen, and `container` writes the file.
 //!
 //! For each frame, `planner` has `changes` say which pixels to paint, `census` what sort of picture
-//! it is, `targets` what each pixel should show, `palette` which colours to use, and `symbols` which
+//! it is, `targets` what each pixel should show, `fitter` which colours to use, and `symbols` which
 //! is nearest. Then `painter` cuts it into bands, whose codes `search` finds.
 
 mod band;
@@ -18,12 +18,15 @@ mod color;
 mod container;
 mod demands;
 mod dictionary;
+mod erasure;
+mod fitter;
 mod lanes;
 mod max_size;
 mod nearest;
 mod painter;
 mod palette;
 mod pass;
+mod plan;
 mod planner;
 mod quality;
 mod sample;
@@ -36,6 +39,7 @@ mod tally;
 mod targets;
 mod timeline;
 mod tree;
+mod weight;
 
 use super::{
     Format, OutputOptions, Sink, Written,

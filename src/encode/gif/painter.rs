@@ -4,8 +4,9 @@ use super::{
     band::{self, Band},
     color::Color,
     dictionary, lanes,
-    planner::{Colors, FEW_COLORS, Plan, Source},
-    quality,
+    plan::{Colors, Plan, TableKind},
+    planner::FEW_COLORS,
+    quality::{self, Settings},
     search::{Search, Workspace},
     tally::Tally,
 };
@@ -65,14 +66,14 @@ struct Bands<'a> {
 }
 
 impl Painter {
-    pub fn new(fast: bool) -> Self {
-        let spare = Mutex::default();
+    pub fn new(settings: &Settings) -> Self {
+        let (fast, spare) = (settings.fast, Mutex::default());
         Self { fast, tolerance: FIRST_TOLERANCE, chosen: Vec::new(), codes: 0, spare }
     }
 
     /// Codes `plan` over `screen`, whose rows are `width` long.
     pub fn paint(&mut self, plan: &Plan, screen: &[Color], width: usize) -> Painting {
-        let Colors { ref table, source, loss } = plan.colors;
+        let Colors { ref table, kind, loss } = plan.colors;
         let rect = plan.rect.unwrap_or(Rect::CORNER);
         let searches = !self.fast && loss > 0.0;
         let search = searches.then(|| Search::new(table, loss * self.tolerance));
@@ -103,7 +104,7 @@ impl Painter {
         self.codes = codes.iter().map(Vec::len).sum();
         let mut table = table.clone();
         if let Some(tally) = tallies.into_iter().flatten().reduce(Tally::merge) {
-            if let Source::Fitted { pinned } = source {
+            if let TableKind::Fitted { pinned } = kind {
                 tally.refit(&mut table, pinned);
             }
             self.steer(&tally, loss, screen.len());
@@ -143,7 +144,7 @@ impl Bands<'_> {
     ) -> (Vec<u16>, Option<Tally>) {
         let (Plan { colors, sites, .. }, width) = (self.plan, self.rect.width);
         let (table, pixels) = (&colors.table, top * width..top * width + chosen.len());
-        let is_own = matches!(colors.source, Source::Frame { .. });
+        let is_own = matches!(colors.kind, TableKind::OwnGlobal | TableKind::OwnLocal);
         if is_own && colors.loss == 0.0 {
             chosen.copy_from_slice(&sites.symbols[pixels]);
             return (work.dictionary.code(chosen, table.len()), None);

@@ -88,7 +88,7 @@ impl Pass {
         self.screens.par_iter_mut().try_for_each(|(_, screen)| screen.advance(&self.waiting))?;
         self.waiting.drain(..self.waiting.len().min(1));
         for index in (0..self.screens.len() - 1).rev() {
-            if self.screens[index].1.container.size()? > self.most {
+            if self.screens[index].1.container.size() > self.most {
                 self.screens.remove(index);
             }
         }

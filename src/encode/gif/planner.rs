@@ -8,12 +8,13 @@ use super::{
     changes::{self, Review},
     color::Color,
     dictionary::{self, Dictionary},
-    palette::{self, Budget},
-    quality::{Settings, lasting, still_loss},
-    sample::{self, Sampler},
+    erasure::{self, Disposal},
+    fitter::{Fitter, Needs},
+    plan::{Colors, Hints, Plan, TableKind},
+    quality::{Settings, still_loss},
     shot::Shot,
     symbols::{Symbols, Unchanged},
-    targets::{Aim, FIRM, Moment, RESTING, RETURNING, Sites, UNIT},
+    targets::{Aim, FrameContext, Sites},
 };
 use crate::encode::rect::Rect;
 use std::sync::Arc;
@@ -26,67 +27,10 @@ pub const FEW_COLORS: usize = 48;
 /// Up to this loss, a frame's own colours serve it better than a fitted palette.
 const REFIT_LOSS: f32 = 8.0;
 
-// The figures below are squared errors, summed over channels, at the default quality. They were
-// tuned with benches/encoders.py, for the smallest files that score no lower than gifski's.
-
-/// The error that a pixel may keep: one that has lately come to rest, and one that never moved.
-const RESTED_ERROR: f32 = 8.0;
+/// The squared error that a pixel may keep at the default quality: one that has lately stopped, and
+/// one that never moved.
+const STOPPED_ERROR: f32 = 8.0;
 const HELD_ERROR: f32 = 2500.0;
-/// A still pixel this far from every entry has lost its colour.
-const STRAY_ERROR: f32 = 900.0;
-/// The error that a palette entry must remove: in tolerances, at most, and for each pixel that it
-/// bears on.
-const ENTRY_GAIN: f32 = 112.0;
-const MOST_ENTRY_GAIN: f32 = 16_000.0;
-const ENTRY_GAIN_A_PIXEL: f32 = 0.06;
-/// From this tolerance, half a table does as well as a whole one.
-const COARSE_TOLERANCE: f32 = 56.0;
-
-pub struct Plan {
-    /// Absent when the screen is right already.
-    pub rect: Option<Rect>,
-    /// Whether the rectangle turns clear once the frame has been shown.
-    pub is_erased: bool,
-    /// Whether the next frame brings back much of what is erased. Its plan needs [`Hints::erased`].
-    pub returns: bool,
-    /// In centiseconds.
-    pub delay: u64,
-    pub colors: Colors,
-    pub sites: Sites,
-}
-
-pub struct Colors {
-    /// The transparent index, if there is one, is the last entry, and is clear.
-    pub table: Vec<Color>,
-    pub source: Source,
-    /// Scales every tolerance. With none, each pixel gets its nearest entry.
-    pub loss: f32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
-    /// The frame's own colours, in the global table or not.
-    Frame { is_global: bool },
-    /// The one palette of the whole clip.
-    Clip,
-    /// Fitted to the frame, after this many flat colours.
-    Fitted { pinned: usize },
-}
-
-/// What the coding of earlier frames has shown.
-#[derive(Clone, Copy)]
-pub struct Hints<'a> {
-    pub shown: &'a [Color],
-    /// At a loss of 1.
-    pub tolerance: f32,
-    pub erased: Option<&'a Erased>,
-}
-
-/// The screen and the colour table of the last frame, just before that was erased.
-pub struct Erased {
-    pub shown: Vec<Color>,
-    pub table: Vec<Color>,
-}
 
 /// What carries over from one plan to the next.
 pub struct Planner {
@@ -103,8 +47,7 @@ pub struct Planner {
     opens_clear: bool,
     /// The colours of frames that have few, in the order of the global table.
     global: ColorSet,
-    /// The entries of the last fitted palette that were not pinned.
-    fitted: Vec<Color>,
+    fitter: Fitter,
     unchanged: Unchanged,
     frames: usize,
     frames_of_few: usize,
@@ -112,8 +55,12 @@ pub struct Planner {
 
 /// A frame that is being planned.
 struct Draft<'a> {
-    moment: Moment<'a>,
+    context: FrameContext<'a>,
     rect: Rect,
+    /// Whether the screen is right already, so that `rect` is only a stand-in.
+    is_idle: bool,
+    /// Has even the pixels that did not change painted, to make the screen exact again.
+    repaints: bool,
     /// Asks for a transparent index, whether or not it saves anything.
     needs_clear: bool,
     hints: Hints<'a>,
@@ -131,7 +78,7 @@ impl Planner {
             is_exact: true,
             opens_clear: false,
             global: ColorSet::default(),
-            fitted: Vec::new(),
+            fitter: Fitter::default(),
             unchanged: Unchanged::Paint,
             frames: 0,
             frames_of_few: 0,
@@ -158,7 +105,7 @@ impl Planner {
         };
         let rect = Rect::union(changed, erased);
         let mut draft = Draft {
-            moment: Moment {
+            context: FrameContext {
                 width,
                 now: &shot.pixels,
                 before: &before,
@@ -168,47 +115,30 @@ impl Planner {
                 erased: hints.erased.map_or(&[], |erased| &erased.shown),
             },
             rect: rect.unwrap_or(Rect::CORNER),
+            is_idle: rect.is_none(),
+            repaints: self.settings.flat_loss == 0.0 && !self.is_exact,
             // Some viewers erase to transparent only after seeing such an index.
             needs_clear: erased.is_some() || shots.iter().any(|shot| shot.has_clear),
             hints,
             sites,
         };
-        let colors = self.color(&mut draft, rect.is_some());
+        let colors = self.color(&mut draft);
         let rect = rect.map(|_| draft.rect);
         if is_first {
             self.history.fill(changes::PAINTED);
         }
         let next = ahead.first().filter(|_| !self.is_exact);
-        let returns = erased.is_some() && self.erase(draft.rect, next.copied());
+        let disposal = erased.map_or(Disposal::Keep, |_| {
+            erasure::erase(
+                Arc::make_mut(&mut self.before).as_mut_slice(),
+                width,
+                draft.rect,
+                next.copied(),
+            )
+        });
         let sites = draft.sites;
         self.spent = Arc::into_inner(before);
-        Plan { rect, is_erased: erased.is_some(), returns, delay: shot.delay, colors, sites }
-    }
-
-    /// Notes that `rect` turns clear, and says whether `next` brings much of it back as it was.
-    fn erase(&mut self, rect: Rect, next: Option<&[Color]>) -> bool {
-        let (before, width) = (Arc::make_mut(&mut self.before), self.whole.width);
-        let is_still = |now: Color, next: Color| now == next && !now.is_clear();
-        let next = next.filter(|next| {
-            let (mut opaque, mut still) = (0, 0);
-            for row in rect.rows(width).step_by(3) {
-                for (&now, &next) in before[row.clone()].iter().zip(&next[row]) {
-                    opaque += u32::from(!now.is_clear());
-                    still += u32::from(is_still(now, next));
-                }
-            }
-            still > opaque / 16
-        });
-        for row in rect.rows(width) {
-            let Some(next) = next else {
-                before[row].fill(Color::CLEAR);
-                continue;
-            };
-            for (now, &next) in before[row.clone()].iter_mut().zip(&next[row]) {
-                *now = if is_still(*now, next) { RETURNING } else { Color::CLEAR };
-            }
-        }
-        next.is_some()
+        Plan { rect, disposal, delay: shot.delay, colors, sites }
     }
 
     fn review(&mut self, shot: &Shot, ahead: &[&[Color]], shown: &[Color]) {
@@ -218,7 +148,7 @@ impl Planner {
             later: later.copied().unwrap_or(&shot.pixels),
             shown,
             is_final: shot.lingers(),
-            rested_error: still_loss(self.settings.loss) * RESTED_ERROR,
+            stopped_error: still_loss(self.settings.loss) * STOPPED_ERROR,
             // With one palette for the clip, no better colour will ever come.
             held_error: match self.settings.fixed {
                 Some(_) => f32::MAX,
@@ -244,27 +174,27 @@ impl Planner {
     }
 
     /// Decides what sort of frame this is, and gives it a table and its pixels symbols.
-    fn color(&mut self, draft: &mut Draft, may_grow: bool) -> Colors {
+    fn color(&mut self, draft: &mut Draft) -> Colors {
         let Settings { loss, flat_loss, .. } = self.settings;
         let Some(mut colors) = self.flat_colors(draft, draft.rect) else {
-            return self.fitted(draft, loss, true);
+            let shapes = census::fills(draft.context.now, self.whole.width, draft.rect);
+            return self.fitted(draft, loss, shapes.colors());
         };
         if flat_loss > REFIT_LOSS && colors.colors().len() > FEW_COLORS {
-            return self.fitted(draft, flat_loss, false);
+            return self.fitted(draft, flat_loss, &[]);
         }
-        let repaints = flat_loss == 0.0 && !self.is_exact;
-        if repaints
-            && may_grow
+        if draft.repaints
+            && !draft.is_idle
             && let Some(all) = self.flat_colors(draft, self.whole)
         {
             (colors, draft.rect, self.is_exact) = (all, self.whole, true);
         }
-        self.own(draft, &colors, repaints)
+        self.own(draft, &colors)
     }
 
     /// The colours of `rect`, if one table holds them and they are not soft shading.
     fn flat_colors(&self, draft: &Draft, rect: Rect) -> Option<ColorSet> {
-        let Moment { now, before, ahead, width, .. } = draft.moment;
+        let FrameContext { now, before, ahead, width, .. } = draft.context;
         let mut colors = ColorSet::default();
         let other = if self.frames == 1 { ahead.first().unwrap_or(&now) } else { before };
         // Grey smoke has few colours too, but takes several times the bytes when it is exact.
@@ -279,9 +209,9 @@ impl Planner {
         fits.then_some(colors)
     }
 
-    /// Uses the frame's own `colors`. `repaints` has even the pixels that did not change painted.
-    fn own(&mut self, draft: &mut Draft, colors: &ColorSet, repaints: bool) -> Colors {
-        let Draft { moment, rect, needs_clear, hints, sites } = draft;
+    /// Uses the frame's own `colors`.
+    fn own(&mut self, draft: &mut Draft, colors: &ColorSet) -> Colors {
+        let Draft { context, rect, repaints, needs_clear, hints, sites, .. } = draft;
         let mut global = self.global.clone();
         let is_global =
             global.add(colors.colors()) && global.colors().len() + usize::from(*needs_clear) <= 256;
@@ -291,12 +221,12 @@ impl Planner {
         let (flat, loss) = (if is_global { &self.global } else { colors }, self.settings.flat_loss);
         if flat.colors().len() <= FEW_COLORS {
             // A mean of several frames would be none of the colours.
-            moment.ahead = &[];
+            context.ahead = &[];
         }
         let fills = &ColorSet::default();
         let aim =
-            if loss > 0.0 { Aim::Near { fills, reach: reach(hints, loss) } } else { Aim::Exact };
-        moment.aim(*rect, aim, &mut self.history, sites);
+            if loss > 0.0 { Aim::Near { fills, reach: hints.reach(loss) } } else { Aim::Exact };
+        context.aim(*rect, aim, &mut self.history, sites);
         self.is_exact &= loss == 0.0;
         let has_room = flat.colors().len() < 256;
         // Pillow shows no frame as transparent unless the first has such an index.
@@ -309,7 +239,7 @@ impl Planner {
             Symbols { table: &table, flat, unchanged }.assign(sites, rect.width);
             table
         };
-        let may_keep = has_room && !repaints;
+        let may_keep = has_room && !*repaints;
         if may_keep && self.frames_of_few % FRAMES_BETWEEN_TRIALS == 1 {
             let mut ways = [Unchanged::Paint, Unchanged::KeepDetail, Unchanged::Keep];
             ways.sort_by_cached_key(|&way| {
@@ -321,75 +251,34 @@ impl Planner {
         }
         let table = assign(if may_keep { self.unchanged } else { Unchanged::Paint }, sites);
         self.frames_of_few += 1;
-        Colors { table, source: Source::Frame { is_global }, loss }
+        let kind = if is_global { TableKind::OwnGlobal } else { TableKind::OwnLocal };
+        Colors { table, kind, loss }
     }
 
-    /// Uses the clip's palette, or else fits one. `keeps_fills` has flat shapes stay exact.
-    fn fitted(&mut self, draft: &mut Draft, loss: f32, keeps_fills: bool) -> Colors {
-        let Draft { moment, rect, hints, sites, .. } = draft;
-        let (fast, tolerance) = (self.settings.fast, loss * hints.tolerance);
-        let is_at_an_end = self.frames == 1 || moment.ahead.is_empty();
+    /// Uses the clip's palette, or else fits one in which the backdrop and `shapes` stay exact.
+    fn fitted(&mut self, draft: &mut Draft, loss: f32, shapes: &[Color]) -> Colors {
+        let Draft { context, rect, hints, sites, .. } = draft;
+        let (fast, is_at_an_end) =
+            (self.settings.fast, self.frames == 1 || context.ahead.is_empty());
         self.is_exact = false;
         let mut fills = ColorSet::default();
-        fills.add(census::backdrop(moment.now).as_slice());
-        if keeps_fills {
-            fills.add(census::fills(moment.now, moment.width, *rect).colors());
-        }
+        fills.add(census::backdrop(context.now).as_slice());
+        fills.add(shapes);
         if fast || loss == 0.0 {
-            moment.ahead = &[];
+            context.ahead = &[];
         }
-        let aim = Aim::Near { fills: &fills, reach: reach(hints, loss) };
-        moment.aim(*rect, aim, &mut self.history, sites);
-
-        let assign = |table: &[Color], flat: &ColorSet, sites: &mut Sites| {
-            Symbols { table, flat, unchanged: Unchanged::KeepDetail }.assign(sites, rect.width);
-        };
+        let aim = Aim::Near { fills: &fills, reach: hints.reach(loss) };
+        context.aim(*rect, aim, &mut self.history, sites);
         if let Some(table) = &self.settings.fixed {
-            fills = ColorSet::default();
-            fills.add(&table[..1]);
-            assign(table, &fills, sites);
-            return Colors { table: table.clone(), source: Source::Clip, loss };
+            let mut flat = ColorSet::default();
+            flat.add(&table[..1]);
+            Symbols { table, flat: &flat, unchanged: Unchanged::KeepDetail }
+                .assign(sites, rect.width);
+            return Colors { table: table.clone(), kind: TableKind::Clip, loss };
         }
-        let count = if fast { 1500 } else { 3000 };
-        let sampler = Sampler {
-            sites,
-            rect: *rect,
-            shown: hints.shown,
-            width: moment.width,
-            // Returning pixels must weigh enough to keep the entries that they won.
-            lasting: lasting(loss) * if hints.erased.is_some() { 3.0 } else { 1.0 },
-        };
-        let samples = sampler.samples(count, (tolerance * 0.3) as i32);
-        let pinned = fills.colors().len();
-        // Each bit less in a symbol shortens the codes, and coarse frames hardly miss it.
-        let moves = !moment.is_still && hints.erased.is_none();
-        let is_coarse = moves && (fast || tolerance > COARSE_TOLERANCE) && pinned < 32;
-        let budget = Budget {
-            most: if is_coarse { 127 } else { 255 },
-            per_entry: (tolerance * ENTRY_GAIN).min(loss * MOST_ENTRY_GAIN),
-            per_weight: loss * ENTRY_GAIN_A_PIXEL,
-        };
-        if let Some(Erased { table, .. }) = hints.erased {
-            let is_free = |color: &&Color| !color.is_clear() && fills.index(**color).is_none();
-            self.fitted = table.iter().filter(is_free).copied().collect();
-        }
-        let mut colors = palette::fit(&samples, fills.colors(), &self.fitted, &budget);
-        let table = |colors: &[Color]| [colors, &[Color::CLEAR]].concat();
-        assign(&table(&colors), &fills, sites);
-
-        let low = if is_at_an_end { FIRM } else { RESTING * UNIT - 1 };
-        let far = STRAY_ERROR * still_loss(loss).max(0.25);
-        let strays = sample::strays(sites, &colors, low, far);
-        if let Some(amended) = palette::amend(&colors, pinned, &samples, &strays, far, &budget) {
-            colors = amended;
-            assign(&table(&colors), &fills, sites);
-        }
-        self.fitted = colors[pinned..].to_vec();
-        Colors { table: table(&colors), source: Source::Fitted { pinned }, loss }
+        let (width, is_still, rect, hints) = (context.width, context.is_still, *rect, *hints);
+        let needs = Needs { rect, width, fills: &fills, hints, loss, fast, is_still, is_at_an_end };
+        let table = self.fitter.fit(&needs, sites);
+        Colors { table, kind: TableKind::Fitted { pinned: fills.colors().len() }, loss }
     }
-}
-
-/// The change after which a pixel will be painted again.
-fn reach(hints: &Hints, loss: f32) -> f32 {
-    loss * hints.tolerance * 0.6 + 1.0
 }

@@ -4,7 +4,8 @@ use super::{
     color::Color,
     lanes::{self, LANES},
     palette::Sample,
-    targets::{FIRM, LASTING, Sites, UNIT},
+    targets::Sites,
+    weight::{self, Weight},
 };
 use crate::{base::simd, encode::rect::Rect};
 use fearless_simd::prelude::*;
@@ -30,14 +31,14 @@ pub struct Sampler<'a> {
 struct Pick {
     target: Color,
     shown: Color,
-    weight: u8,
+    weight: Weight,
 }
 
 impl Sampler<'_> {
     /// About `count` samples. The pixels that are most wrong on screen are the likeliest, so that
     /// a few bright sparks are not missed beside a wide glow. Those within `near` are left out.
     pub fn samples(&self, count: usize, near: i32) -> Vec<Sample> {
-        let (picks, stride) = self.pick(FIRM, LASTING - 1, 3 * count);
+        let (picks, stride) = self.pick(Weight::FIRM, Weight::MOST_PASSING, 3 * count);
         let need = |pick: &Pick| {
             let error = pick.target.distance(pick.shown);
             usize::from(error > near) * (1 + (error >> 7).min(15) as usize)
@@ -50,11 +51,11 @@ impl Sampler<'_> {
             if due >= step {
                 due -= need.max(step);
                 let stands_for = (step as f32 / need as f32).max(1.0) * stride;
-                let weight = f32::from(pick.weight) / f32::from(UNIT) * stands_for;
+                let weight = pick.weight.frames() * stands_for;
                 samples.push(Sample { color: pick.target, weight });
             }
         }
-        let (picks, stride) = self.pick(LASTING - 1, LASTING, count);
+        let (picks, stride) = self.pick(Weight::MOST_PASSING, Weight::LASTING, count);
         let share = LASTING_WEIGHT / (picks.len() as f32 * stride);
         let weight = share.clamp(LASTING_SHARES[0], LASTING_SHARES[1]) * stride * self.lasting;
         samples.extend(picks.iter().map(|pick| Sample { color: pick.target, weight }));
@@ -63,12 +64,12 @@ impl Sampler<'_> {
 
     /// About `count` of the pixels with weights above `low` and up to `high`, evenly spread, and
     /// how many each stands for.
-    fn pick(&self, low: u8, high: u8, count: usize) -> (Vec<Pick>, f32) {
+    fn pick(&self, low: Weight, high: Weight, count: usize) -> (Vec<Pick>, f32) {
         let Self { sites: Sites { targets, weights, .. }, rect, .. } = *self;
         simd::dispatch!(simd::level(), simd => {
             let mut total = 0;
             for weights in weights.chunks(64) {
-                let wanted = lanes::above(simd, weights, low) & !lanes::above(simd, weights, high);
+                let wanted = weight::above(simd, weights, low) & !weight::above(simd, weights, high);
                 total += wanted.count_ones() as usize;
             }
             let stride = (total / count).next_power_of_two().min(64);
@@ -81,7 +82,7 @@ impl Sampler<'_> {
                 let (comb, shown) = (comb.rotate_left(y * 27), &self.shown[row]);
                 for start in (0..rect.width).step_by(64) {
                     let group = &weights[start..];
-                    let wanted = lanes::above(simd, group, low) & !lanes::above(simd, group, high);
+                    let wanted = weight::above(simd, group, low) & !weight::above(simd, group, high);
                     for lane in lanes::ones(wanted & comb) {
                         let x = start + lane;
                         let (target, weight) = (targets[x], weights[x]);
@@ -96,12 +97,12 @@ impl Sampler<'_> {
 
 /// The pixels with weights above `low` whose entry in `table` is more than `far` off. Samples are
 /// too few to find every small detail, so this looks at them all.
-pub fn strays(sites: &Sites, table: &[Color], low: u8, far: f32) -> Vec<Sample> {
+pub fn strays(sites: &Sites, table: &[Color], low: Weight, far: f32) -> Vec<Sample> {
     const MOST: usize = 1024;
     let (table, mut places) = (&lanes::lookup(table), Vec::new());
     simd::dispatch!(simd::level(), simd => {
         for start in (0..sites.weights.len()).step_by(64) {
-            let mut wanted = lanes::above(simd, &sites.weights[start..], low);
+            let mut wanted = weight::above(simd, &sites.weights[start..], low);
             while wanted != 0 {
                 let first = wanted.trailing_zeros() as usize / LANES * LANES;
                 let targets = lanes::load(simd, &sites.targets[start + first..]);
@@ -115,7 +116,7 @@ pub fn strays(sites: &Sites, table: &[Color], low: u8, far: f32) -> Vec<Sample> 
     let step = places.len() / MOST + 1;
     let sample = |&at: &usize| Sample {
         color: sites.targets[at],
-        weight: f32::from(sites.weights[at]) / f32::from(UNIT) * step as f32,
+        weight: sites.weights[at].frames() * step as f32,
     };
     places.iter().step_by(step).map(sample).collect()
 }

@@ -6,9 +6,11 @@
 use super::{
     color::Color,
     container::{Container, Image},
+    erasure::{Disposal, Erased},
     lanes::{self, LANES},
     painter::{Painter, Painting},
-    planner::{Erased, Hints, Plan, Planner, Source},
+    plan::{Hints, Plan, TableKind},
+    planner::Planner,
     quality::Settings,
     shot::Shot,
     targets::{ROWS_IN_A_JOB, Sites},
@@ -36,7 +38,7 @@ impl Screen {
             width: whole.width,
             shown: vec![Color::CLEAR; whole.area()],
             erased: None,
-            painter: Painter::new(settings.fast),
+            painter: Painter::new(&settings),
             planner: Planner::new(whole, settings),
             plan: None,
             spare: Sites::default(),
@@ -46,7 +48,8 @@ impl Screen {
 
     /// Plans the first of `shots`, if any, and writes the frame before it.
     pub fn advance(&mut self, shots: &[Shot]) -> Result<()> {
-        let returns = self.plan.as_ref().is_some_and(|plan| plan.returns);
+        let returns =
+            self.plan.as_ref().is_some_and(|plan| plan.disposal == Disposal::EraseAndReturn);
         if shots.first().is_some_and(|shot| returns || shot.lingers()) {
             self.advance(&[])?;
         }
@@ -80,14 +83,15 @@ impl Screen {
     /// Does what a viewer does with the last painting.
     fn show(&mut self, plan: &Plan, table: &[Color]) {
         let (rect, width) = (plan.rect.unwrap_or(Rect::CORNER), self.width);
-        if !plan.is_erased || plan.returns {
-            self.paint(rect, table);
+        match plan.disposal {
+            Disposal::Keep => return self.paint(rect, table),
+            Disposal::Erase => {}
+            Disposal::EraseAndReturn => {
+                self.paint(rect, table);
+                self.erased = Some(Erased { shown: self.shown.clone(), table: table.to_vec() });
+            }
         }
-        self.erased =
-            plan.returns.then(|| Erased { shown: self.shown.clone(), table: table.to_vec() });
-        if plan.is_erased {
-            rect.rows(width).for_each(|row| self.shown[row].fill(Color::CLEAR));
-        }
+        rect.rows(width).for_each(|row| self.shown[row].fill(Color::CLEAR));
     }
 
     fn paint(&mut self, rect: Rect, table: &[Color]) {
@@ -118,15 +122,15 @@ impl Screen {
 /// Gives the table back.
 fn write(plan: &Plan, painting: Painting, container: &mut Container) -> Result<Vec<Color>> {
     let Painting { table, data } = painting;
-    let is_global = matches!(plan.colors.source, Source::Clip | Source::Frame { is_global: true });
+    let is_global = matches!(plan.colors.kind, TableKind::Clip | TableKind::OwnGlobal);
     if is_global {
-        container.share(&table);
+        container.share(&table)?;
     }
     container.push(Image {
         rect: plan.rect.unwrap_or(Rect::CORNER),
         transparent: table.iter().position(|color| color.is_clear()).map(|index| index as u8),
         table: (!is_global).then(|| table.clone()),
-        erased: plan.is_erased,
+        erased: plan.disposal != Disposal::Keep,
         delay: plan.delay,
         data,
     })?;

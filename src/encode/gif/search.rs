@@ -10,11 +10,11 @@ use super::{
     band::Band,
     color::Color,
     demands::Demands,
-    dictionary::{self, CODES, Dictionary, NONE},
+    dictionary::{CODES, Dictionary, NONE},
     lanes::{self, Lookup},
     nearest::Nearest,
-    targets::FIRM,
-    tree::{self, BEAM, Beam, Block, Path, Tree},
+    tree::{self, BEAM, Beam, Children, Path, Tree},
+    weight,
 };
 use crate::base::simd;
 use fearless_simd::prelude::*;
@@ -34,7 +34,7 @@ pub struct Search {
     pub table: Lookup,
     entries: usize,
     /// For each entry, it and those around it.
-    starts: Vec<Block>,
+    starts: Vec<Children>,
     /// By length.
     savings: Vec<f32>,
     /// How far a string may fall behind the best one that has ended.
@@ -83,7 +83,7 @@ impl Search {
         Self {
             table: lanes::lookup(table),
             entries: table.len(),
-            starts: starts.map(|near| Block::of_starts(colors, near)).collect(),
+            starts: starts.map(|near| Children::of_starts(colors, near)).collect(),
             savings: savings.collect(),
             slack: tolerance * SLACK,
         }
@@ -134,7 +134,7 @@ impl Walk<'_> {
         let mut last: Option<(u16, usize)> = None;
         while at < chosen.len() && !self.work.dictionary.is_full() {
             // Where that symbol is known already, this string can use the entry.
-            if band.weights[at] <= FIRM {
+            if !band.weights[at].is_free() {
                 chosen[at] = band.symbols[at];
                 if let Some(last) = last.take() {
                     self.add(last, band.symbols[at]);
@@ -170,7 +170,7 @@ impl Walk<'_> {
     fn suits(&self, symbol: u8, place: Range<usize>) -> bool {
         let Self { search: Search { table, savings, .. }, band, work } = self;
         match band.weights.get(place.end) {
-            Some(..=FIRM) => band.symbols[place.end] == symbol,
+            Some(weight) if !weight.is_free() => band.symbols[place.end] == symbol,
             Some(_) if place.end < work.demands.horizon => {
                 let cost = work.demands.get(place.end).excess(table[usize::from(symbol)]);
                 cost <= savings[place.len() + 1] - savings[place.len()]
@@ -201,11 +201,11 @@ impl Walk<'_> {
         let (search, band, start) = (self.search, self.band, chosen.len());
         let Band { weights, symbols, keep, .. } = *band;
         let (mut beam, mut at): (Beam<S>, _);
-        if weights[start] <= FIRM {
-            let free = |at| dictionary::word(&weights[start + at..]) & !dictionary::repeated(FIRM);
+        if !weights[start].is_free() {
+            let free = |at| weight::free_bytes(&weights[start + at..]);
             let (code, length) = self.work.dictionary.opening_run(&symbols[start..], free);
             let (code, end) = self.follow(code, start + length);
-            if weights.get(end).is_none_or(|&weight| weight <= FIRM) {
+            if weights.get(end).is_none_or(|weight| !weight.is_free()) {
                 return Choice { code, end, merit: 0.0 };
             }
             self.work.demands.reach(simd, band, search, chosen, end);
@@ -231,7 +231,7 @@ impl Walk<'_> {
             if at >= horizon {
                 return best;
             }
-            if weights[at] > FIRM {
+            if weights[at].is_free() {
                 (beam, at) = (work.tree.step(beam, &work.demands.get(at)), at + 1);
                 continue;
             }
@@ -244,7 +244,7 @@ impl Walk<'_> {
                 let (code, end) = self.follow(path.code(), at);
                 let merit = search.savings[end - start] - path.cost();
                 best.consider(Choice { code, end, merit });
-                if weights.get(end).is_some_and(|&weight| weight > FIRM) {
+                if weights.get(end).is_some_and(|weight| weight.is_free()) {
                     (next[lane % BEAM], through) = (Path::new(path.cost(), code).0, Some(end));
                 }
             }
@@ -257,7 +257,7 @@ impl Walk<'_> {
     #[inline(always)]
     fn follow(&self, mut code: u16, mut at: usize) -> (u16, usize) {
         for (&weight, &symbol) in self.band.weights[at..].iter().zip(&self.band.symbols[at..]) {
-            if weight > FIRM {
+            if weight.is_free() {
                 break;
             }
             match self.work.dictionary.child(code, symbol) {

@@ -5,7 +5,8 @@ use super::{
     color::Color,
     lanes,
     nearest::Nearest,
-    targets::{HELD, ROWS_IN_A_JOB, Sites},
+    targets::{ROWS_IN_A_JOB, Sites},
+    weight::{self, Weight},
 };
 use crate::base::simd;
 use fearless_simd::prelude::*;
@@ -64,10 +65,10 @@ impl Symbols<'_> {
 
     /// Paints the flat colours in the stretches of held pixels that are plain enough.
     #[inline(always)]
-    fn held<S: Simd>(&self, simd: S, targets: &[Color], weights: &[u8], symbols: &mut [u8]) {
+    fn held<S: Simd>(&self, simd: S, targets: &[Color], weights: &[Weight], symbols: &mut [u8]) {
         let (mut start, mut last) = (0, 1);
         for at in (0..weights.len()).step_by(64) {
-            let changed = lanes::above(simd, &weights[at..], HELD);
+            let changed = weight::above(simd, &weights[at..], Weight::HELD);
             for lane in lanes::ones(changed ^ (changed << 1 | last)) {
                 if changed >> lane & 1 == 0 {
                     start = at + lane;
@@ -121,13 +122,13 @@ fn changed<S: Simd>(
     nearest: &Nearest,
     cache: &mut Cache,
     targets: &[Color],
-    weights: &[u8],
+    weights: &[Weight],
     symbols: &mut [u8],
 ) {
     const ROOM: usize = BATCH + 64;
     let (mut colors, mut places, mut waiting) = ([Color::CLEAR; ROOM], [0; ROOM], 0);
     for start in (0..weights.len()).step_by(64) {
-        for lane in lanes::ones(lanes::above(simd, &weights[start..], HELD)) {
+        for lane in lanes::ones(weight::above(simd, &weights[start..], Weight::HELD)) {
             let (at, color) = (start + lane, targets[start + lane]);
             let slot = cache[color.hash(CACHE_BITS)];
             symbols[at] = (slot >> 24) as u8;

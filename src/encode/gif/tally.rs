@@ -4,10 +4,10 @@ use super::{
     band::Band,
     color::Color,
     lanes::{self, LANES, Lookup},
-    targets::{FIRM, RESTING, UNIT},
+    weight::{Weight, Weights},
 };
 use crate::base::simd;
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::prelude::*;
 
 /// What the search did with the free pixels.
 pub struct Tally {
@@ -30,20 +30,20 @@ impl Tally {
         let keep = band.keep.map_or(-1, i32::from);
         simd::dispatch!(simd::level(), simd => {
             for at in (0..chosen.len()).step_by(LANES) {
-                let weights = lanes::load_bytes(simd, &band.weights[at..]);
-                let free = weights.simd_gt(i32::from(FIRM));
+                let weights = Weights::load(simd, &band.weights[at..]);
+                let free = weights.are_free();
                 if !free.any_true() {
                     continue;
                 }
                 let seen = lanes::paint(table, &chosen[at..], lanes::load(simd, &band.shown[at..]));
                 let error = lanes::distance(seen, lanes::load(simd, &band.targets[at..]));
-                let moves = free & weights.simd_lt(i32::from(RESTING * UNIT));
+                let moves = free & !weights.are_above(Weight::MOST_MOVING);
                 tally.moving += u64::from(moves.to_bitmask().count_ones());
                 tally.error += simd::total(moves.select(error, simd::splat(simd, 0.0))) as u64;
                 let painted = free & lanes::load_bytes(simd, &chosen[at..]).simd_ne(keep);
-                let pulls = (band.frames(weights) * f32::from(UNIT)).to_int::<i32x16<_>>().to_array();
+                let shares = weights.shares(band.lasting);
                 for lane in lanes::ones(painted.to_bitmask()) {
-                    tally.add(chosen[at + lane], band.targets[at + lane], pulls[lane] as u64);
+                    tally.add(chosen[at + lane], band.targets[at + lane], shares[lane] as u64);
                 }
             }
         });

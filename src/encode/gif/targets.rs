@@ -7,31 +7,17 @@ use super::{
     census::ColorSet,
     changes::{MOVED, REOPENED},
     color::Color,
+    erasure::RETURNING,
     lanes::{self, LANES, Pixels},
+    weight::{FRAMES_AT_REST, Weight, Weights},
 };
 use crate::{
-    base::{
-        rounding,
-        simd::{self, Floats},
-    },
+    base::{rounding, simd},
     encode::rect::Rect,
 };
 use fearless_simd::{i32x16, prelude::*};
 use rayon::prelude::*;
 
-/// Stands for the weight of a pixel that is left as it is, since any change would be flicker.
-pub const HELD: u8 = 0;
-/// Stands for the weight of a pixel that must be as exact as the palette allows. One with more is
-/// free: the search chooses its symbol.
-pub const FIRM: u8 = 1;
-/// The weight of a pixel that is seen for one frame.
-pub const UNIT: u8 = 4;
-/// Multiplies the weight of a pixel that is the same four frames on.
-pub const RESTING: u8 = 8;
-/// The weight of a pixel that will not be painted again.
-pub const LASTING: u8 = u8::MAX;
-/// Put in the frame before, where a still pixel was erased. No true pixel has it.
-pub const RETURNING: Color = Color(2);
 /// A returning pixel that was more than this off aims at its true colour, so errors do not pile up.
 const RETURNING_ERROR: f32 = 900.0;
 /// A squared change this small, into a still picture, ends a fade. No review will follow it.
@@ -45,13 +31,13 @@ pub const ROWS_IN_A_JOB: usize = 16;
 #[derive(Default)]
 pub struct Sites {
     pub targets: Vec<Color>,
-    pub weights: Vec<u8>,
+    pub weights: Vec<Weight>,
     /// Final for a pixel that is not free. For a free one, the nearest entry.
     pub symbols: Vec<u8>,
 }
 
 /// A frame in its context. All slices are whole frames.
-pub struct Moment<'a> {
+pub struct FrameContext<'a> {
     pub width: usize,
     pub now: &'a [Color],
     /// Differs from `now` wherever that is to be painted.
@@ -77,11 +63,11 @@ pub enum Aim<'a> {
     },
 }
 
-impl Moment<'_> {
+impl FrameContext<'_> {
     /// Fills in the targets and weights of `rect`, and marks what moved in `history`.
     pub fn aim(&self, rect: Rect, aim: Aim, history: &mut [u8], sites: &mut Sites) {
         sites.targets.resize(rect.area(), Color::CLEAR);
-        sites.weights.resize(rect.area(), HELD);
+        sites.weights.resize(rect.area(), Weight::HELD);
         let history = &mut history[rect.y * self.width..rect.bottom() * self.width];
         let jobs = sites.targets.par_chunks_mut(rect.width * ROWS_IN_A_JOB);
         let jobs = jobs.zip(sites.weights.par_chunks_mut(rect.width * ROWS_IN_A_JOB));
@@ -97,7 +83,7 @@ impl Moment<'_> {
                         let (at, history) = (row.start + x, &mut history[x..]);
                         let (target, weight) = self.sites(simd, at, aim, history);
                         lanes::store(target, &mut targets[x..]);
-                        lanes::store_bytes(weight, &mut weights[x..]);
+                        weight.store(&mut weights[x..]);
                     }
                 }
             });
@@ -112,11 +98,11 @@ impl Moment<'_> {
         at: usize,
         aim: Aim,
         history: &mut [u8],
-    ) -> (Pixels<S>, i32x16<S>) {
+    ) -> (Pixels<S>, Weights<S>) {
         let now = lanes::load(simd, &self.now[at..]);
         let before = lanes::load(simd, &self.before[at..]);
         let changed = now.simd_ne(before) & !lanes::is_clear(now);
-        let held = i32x16::splat(simd, HELD.into());
+        let held = Weights::splat(simd, Weight::HELD);
         if !changed.any_true() {
             return (now, held);
         }
@@ -124,7 +110,7 @@ impl Moment<'_> {
         let moved = changed & !reopened;
         let marks = lanes::load_bytes(simd, history);
         lanes::store_bytes(moved.select(i32x16::splat(simd, MOVED.into()), marks), history);
-        let firm = changed.select(i32x16::splat(simd, FIRM.into()), held);
+        let firm = held.with(changed, Weights::splat(simd, Weight::FIRM));
         let Aim::Near { fills, reach } = aim else { return (now, firm) };
         let free = changed & !fills.has(now, changed);
         if !free.any_true() {
@@ -142,12 +128,12 @@ impl Moment<'_> {
             let returns = returns & lanes::distance(was, now).simd_le(RETURNING_ERROR);
             (target, lasts) = (returns.select(was, target), lasts | returns);
         }
-        (target, free.select(lasts.select(i32x16::splat(simd, LASTING.into()), weight), firm))
+        (target, firm.with(free, weight.with(lasts, Weights::splat(simd, Weight::LASTING))))
     }
 
     /// The mean of the frames that each pixel could serve, and its weight.
     #[inline(always)]
-    fn future<S: Simd>(&self, now: Pixels<S>, at: usize, reach: f32) -> (Pixels<S>, i32x16<S>) {
+    fn future<S: Simd>(&self, now: Pixels<S>, at: usize, reach: f32) -> (Pixels<S>, Weights<S>) {
         let (simd, levels) = (now.simd, lanes::channels(now));
         let zero = simd::splat(simd, 0.0);
         // The chance that what is painted now is still there.
@@ -166,20 +152,16 @@ impl Moment<'_> {
         let share = simd::splat(simd, 1.0) / total;
         let mut target = i32x16::splat(simd, Color::opaque([0; 3]).0 as i32);
         for c in 0..3 {
-            target |= byte(levels[c] + drift[c] * share) << (8 * c as u32);
+            let level: i32x16<S> = rounding::low_byte(levels[c] + drift[c] * share).bitcast();
+            target |= level << (8 * c as u32);
         }
         // A pixel that has come to rest will be held as it is painted now, so an error would stay.
         if self.is_still {
-            total = total.max(f32::from(RESTING));
+            total = total.max(f32::from(FRAMES_AT_REST));
         } else if let Some(later) = self.ahead.get(3).or(self.ahead.last()) {
             let rests = lanes::load(simd, &later[at..]).simd_eq(now);
-            total = rests.select(total * f32::from(RESTING), total);
+            total = rests.select(total * f32::from(FRAMES_AT_REST), total);
         }
-        (target, byte((total * f32::from(UNIT)).min(f32::from(LASTING - 1))))
+        (target, Weights::of_frames(total))
     }
-}
-
-#[inline(always)]
-fn byte<S: Simd>(values: Floats<S>) -> i32x16<S> {
-    rounding::low_byte(values).bitcast()
 }

@@ -50,12 +50,12 @@ pub type Beam<S> = f32x4<S>;
 /// Children of one node, as pairs of 16 bits.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Block {
+pub struct Children {
     red_green: [i32; CHILDREN],
     blue_code: [i32; CHILDREN],
 }
 
-impl Block {
+impl Children {
     fn empty(dead: u16) -> Self {
         Self {
             red_green: [NO_LEVEL | NO_LEVEL << 16; CHILDREN],
@@ -114,7 +114,7 @@ struct Links {
 
 pub struct Tree {
     /// By code, and then the further ones.
-    blocks: Box<[Block; BLOCKS]>,
+    blocks: Box<[Children; BLOCKS]>,
     links: Box<[Links; BLOCKS]>,
     spare: usize,
     /// The clear code. It has no children, and stands wherever there is no node.
@@ -126,7 +126,12 @@ impl Default for Tree {
         fn boxed<T: Clone>(value: T) -> Box<[T; BLOCKS]> {
             vec![value; BLOCKS].try_into().ok().expect("it has that length")
         }
-        Self { blocks: boxed(Block::empty(0)), links: boxed(Links::default()), spare: 0, dead: 0 }
+        Self {
+            blocks: boxed(Children::empty(0)),
+            links: boxed(Links::default()),
+            spare: 0,
+            dead: 0,
+        }
     }
 }
 
@@ -139,7 +144,7 @@ impl Tree {
 
     #[inline(always)]
     fn sprout(&mut self, node: usize) {
-        self.blocks[node] = Block::empty(self.dead);
+        self.blocks[node] = Children::empty(self.dead);
         self.links[node] = Links { kept: self.dead, more: self.dead, count: 0 };
     }
 
@@ -155,7 +160,7 @@ impl Tree {
         if usize::from(self.links[parent].count) == CHILDREN {
             (self.blocks[self.spare], self.links[self.spare]) =
                 (self.blocks[parent], self.links[parent]);
-            self.blocks[parent] = Block::empty(self.dead);
+            self.blocks[parent] = Children::empty(self.dead);
             (self.links[parent].more, self.links[parent].count) = (self.spare as u16, 0);
             self.spare += 1;
         }
