@@ -164,7 +164,11 @@ impl Motion {
             }
             for index in start..rows.len().min(start + GROUP) {
                 let (block, row) = rows.at(index);
-                if step.first.touches[index] == NOTHING || block.death.get(row) < tick.span.start {
+                // A stray row's death would be a miss of the cache.
+                let is_dead = || {
+                    block.first_death < tick.span.start && block.death.get(row) < tick.span.start
+                };
+                if step.first.touches[index] == NOTHING || is_dead() {
                     continue;
                 }
                 let look = step.first.look[index];

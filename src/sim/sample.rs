@@ -15,7 +15,7 @@ use crate::{
         simd,
         time::Time,
     },
-    formula::LANES,
+    formula::{LANES, Lanes},
     plan::{Quantity, Readout},
 };
 use std::ops::Range;
@@ -42,8 +42,6 @@ pub struct Sample {
     pub first_frame: Lane,
     /// Last, so that the lanes begin on cache lines.
     pub rows: Range<usize>,
-    /// Whether it is known that every row is alive.
-    pub are_all_alive: bool,
     scratch: Scratch,
 }
 
@@ -67,10 +65,17 @@ impl Default for Sample {
             variant: ZERO,
             first_frame: ZERO,
             rows: 0..0,
-            are_all_alive: false,
             scratch: Scratch::default(),
         }
     }
+}
+
+/// What every shape is drawn with. A row that is not to be drawn has no size.
+pub struct Columns<'a> {
+    pub len: usize,
+    pub position: [Lanes<'a>; 3],
+    pub size: Lanes<'a>,
+    pub color: [Lanes<'a>; 4],
 }
 
 /// The ranges of rows in which a block is sampled.
@@ -155,11 +160,52 @@ impl Sample {
         }
     }
 
+    /// What round shapes are drawn with, read where the layer's program leaves it.
+    pub fn rounds<'a>(
+        &'a mut self,
+        system: &'a System,
+        block: &'a Block,
+        rows: Range<usize>,
+        time: Time,
+        tick: &'a Tick,
+    ) -> Columns<'a> {
+        let (run, readout) = (Rows::run(block, rows.start), &system.plan().picture);
+        let are_all_alive = block.last_birth <= time && time < block.first_death;
+        self.rows = rows;
+        if !are_all_alive {
+            self.find_living(block, time);
+        }
+        let outputs = system.motion.read(readout, run, Values::Same(time), tick, &mut self.scratch);
+        let get = |wanted| {
+            let index = readout.quantities.iter().position(|&quantity| quantity == wanted);
+            outputs.get(index.expect("every picture has it"))
+        };
+        let mut size = get(Quantity::Size);
+        if !are_all_alive {
+            size.fill(&mut self.size[..run.len()]);
+            for (size, &alive) in self.size.iter_mut().zip(&self.alive) {
+                *size = if alive > 0.0 { *size } else { 0.0 };
+            }
+            size = Lanes::Each(&self.size);
+        }
+        let (position, color) =
+            ([0, 1, 2].map(Quantity::Position), [0, 1, 2, 3].map(Quantity::Light));
+        Columns { len: run.len(), position: position.map(get), size, color: color.map(get) }
+    }
+
+    pub fn columns(&self) -> Columns<'_> {
+        Columns {
+            len: self.rows.len(),
+            position: self.position.each_ref().map(|lane| Lanes::Each(lane)),
+            size: Lanes::Each(&self.size),
+            color: self.color.each_ref().map(|lane| Lanes::Each(lane)),
+        }
+    }
+
     fn find_living(&mut self, block: &Block, time: Time) {
         let (first, len) = (self.rows.start, self.rows.len());
         let deaths = (block.first_death <= time).then(|| block.death.run(first, len));
         let births = (block.last_birth > time).then(|| block.birth.run(first, len));
-        self.are_all_alive = deaths.is_none() && births.is_none();
         simd::widest(
             #[inline(always)]
             || {

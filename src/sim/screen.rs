@@ -25,7 +25,7 @@ pub const NOTHING: u32 = 0;
 pub const DOUBTFUL: u32 = u32::MAX;
 
 /// A plane's contacts are worked out together if they are at least one in this many rows.
-const WORTH_A_PASS: usize = 12;
+const WORTH_A_PASS: usize = 24;
 
 /// A layer's solids, as they are screened.
 pub struct Screen {

@@ -35,31 +35,29 @@ pub struct LayerView<'a> {
 impl LayerView<'_> {
     #[inline(always)]
     pub fn draw(&self, blocks: &[Block], writer: &mut ChunkWriter) {
-        let (draw, moment) = (self.draw, self.moment);
+        let Self { draw, moment, system, .. } = *self;
+        let (time, tick) = (moment.time, &moment.sim.tick);
         let mut sample = Sample::default();
         let mut turns =
             Turns { height: [0.0; LANES], cos: [1.0; LANES], sin: [0.0; LANES], cell: [0; LANES] };
         let is_round = draw.is_round();
-        let is_plain = is_round && draw.anchor == [0.5; 2] && moment.lens.is_none();
+        let is_line = system.plan().bolts.is_some() || matches!(draw.shape, Shape::Ribbon(_));
+        let is_in_place =
+            draw.anchor == [0.5; 2] && moment.lens.is_none() && self.wrap() == [0.0; 2];
+        let is_plain = is_round && !is_line && is_in_place;
         for block in blocks {
             for rows in sample_ranges(block) {
-                sample.read(
-                    &self.system.plan().picture,
-                    self.system,
-                    block,
-                    rows,
-                    moment.time,
-                    &moment.sim.tick,
-                );
-                if self.system.plan().bolts.is_some() || matches!(draw.shape, Shape::Ribbon(_)) {
+                if is_plain {
+                    writer.rows(self.style, sample.rounds(system, block, rows, time, tick), None);
+                    continue;
+                }
+                sample.read(&system.plan().picture, system, block, rows, time, tick);
+                if is_line {
                     ribbons::draw(self, block, &sample, writer);
                     continue;
                 }
                 self.project(&mut sample);
-                if is_plain && sample.are_all_alive {
-                    self.write(&sample, None, writer);
-                    continue;
-                } else if is_round {
+                if is_round {
                     turns.height = sample.size;
                 } else {
                     self.shape_boxes(&mut sample, &mut turns);
@@ -175,14 +173,7 @@ impl LayerView<'_> {
     fn write(&self, sample: &Sample, turns: Option<&Turns>, writer: &mut ChunkWriter) {
         let wrap = self.wrap();
         if wrap == [0.0; 2] {
-            return writer.rows(
-                self.style,
-                sample.rows.len(),
-                &sample.position,
-                &sample.size,
-                &sample.color,
-                turns,
-            );
+            return writer.rows(self.style, sample.columns(), turns);
         }
         for (i, _) in sample.living() {
             let (centre, width) = (sample.point(i), sample.size[i]);

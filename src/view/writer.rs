@@ -3,9 +3,9 @@
 use super::lens::{Lens, see};
 use crate::{
     base::{math::Vec3, memory},
-    formula::LANES,
+    formula::{LANES, Lanes},
     raster::{Chunk, RibbonPoint, Run},
-    sim::Lane,
+    sim::{Lane, sample::Columns},
 };
 
 /// One turned box.
@@ -84,41 +84,32 @@ impl ChunkWriter<'_> {
         close_rows(chunk, style, 1);
     }
 
-    /// Adds `len` rows from columns.
     #[inline(always)]
-    pub fn rows(
-        &mut self,
-        style: u32,
-        len: usize,
-        centre: &[Lane; 3],
-        width: &Lane,
-        color: &[Lane; 4],
-        turns: Option<&Turns>,
-    ) {
+    pub fn rows(&mut self, style: u32, columns: Columns, turns: Option<&Turns>) {
         let (chunk, scale) = (&mut *self.chunk, self.scale);
-        let height = turns.map(|turns| (&mut chunk.height, &turns.height));
-        for (column, lane) in
-            [(&mut chunk.x, &centre[0]), (&mut chunk.y, &centre[1]), (&mut chunk.width, width)]
-                .into_iter()
-                .chain(height)
+        let Columns { len, position: [x, y, depth], size, color } = columns;
+        let append = |column: &mut Vec<f32>, rows| match rows {
+            Lanes::Same(value) => column.resize(column.len() + len, value),
+            Lanes::Each(values) => column.extend_from_slice(&values[..len]),
+        };
+        let height = turns.map(|turns| (&mut chunk.height, Lanes::Each(&turns.height)));
+        for (column, rows) in [(&mut chunk.x, x), (&mut chunk.y, y), (&mut chunk.width, size)]
+            .into_iter()
+            .chain(height)
         {
             let start = column.len();
-            column.extend_from_slice(&lane[..len]);
+            append(column, rows);
             if scale != 1.0 {
                 column[start..].iter_mut().for_each(|length| *length *= scale);
             }
         }
-        chunk
-            .color
-            .iter_mut()
-            .zip(color)
-            .for_each(|(column, lane)| column.extend_from_slice(&lane[..len]));
+        chunk.color.iter_mut().zip(color).for_each(|(column, rows)| append(column, rows));
         if let Some(turns) = turns {
             chunk.cos.extend_from_slice(&turns.cos[..len]);
             chunk.sin.extend_from_slice(&turns.sin[..len]);
             chunk.cell.extend_from_slice(&turns.cell[..len]);
         }
-        self.depths.iter_mut().for_each(|depths| depths.extend_from_slice(&centre[2][..len]));
+        self.depths.iter_mut().for_each(|depths| append(depths, depth));
         close_rows(chunk, style, len);
     }
 

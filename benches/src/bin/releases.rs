@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 const DISCS: &str = r##"emit.burst = 1000000
     draw = { size = 3, opacity = 0.2, blend = "add", color = { min = "#ff8833", max = "#3388ff" } }"##;
