@@ -24,7 +24,7 @@ const LEAST_SAVING: f32 = 0.04;
 
 /// What one more pixel in a string is worth: at first, at least, and at most.
 const FIRST_TOLERANCE: f32 = 40.0;
-const LEAST_TOLERANCE: f32 = 18.0;
+const LEAST_TOLERANCE: f32 = 19.5;
 const MOST_TOLERANCE: f32 = 135.0;
 /// The mean error of moving pixels that is aimed at: where few move, where many do smoothly, and
 /// in the most detailed frames.
