@@ -228,10 +228,14 @@ fn a_few_vivid_pixels_in_a_still_photo_keep_their_colour() {
 
 #[test]
 fn a_picture_held_after_a_cut_is_nearly_as_close_as_at_the_best_quality() {
-    let (sandbox, frames) = clip([120, 90], 9, |n, x, y| photo(n.min(4), x, y));
+    let (sandbox, frames) =
+        clip([120, 90], 9, |n, x, y| if n < 4 { smoke(n, x, y) } else { photo(0, x, y) });
     let score = |flags| psnr(&gif(&sandbox, flags).frames()[8..], &frames[8..]);
-    let (usual, best) = (score(""), score("--quality 100"));
-    assert!(usual > best - 0.7, "{usual} and {best} dB");
+    let best = score("--quality 100");
+    for flags in ["", "--fast"] {
+        let found = score(flags);
+        assert!(found > best - 0.7, "{found} and {best} dB {flags}");
+    }
 }
 
 #[test]

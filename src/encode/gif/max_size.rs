@@ -139,6 +139,7 @@ impl Findings {
 
 #[cfg(test)]
 mod tests {
+    use super::{Findings, Quality};
     use crate::{
         Format, Frame, OutputOptions, Result,
         base::clip::{Clip, ClipInfo, Origin},
@@ -170,6 +171,14 @@ mod tests {
                 each(n, &mut frame)
             })
         }
+    }
+
+    #[test]
+    fn a_pass_with_room_for_two_keeps_the_prediction_and_the_last_resort() {
+        let sizes = vec![(Quality(80), 9000), (Quality(60), 6000)];
+        let findings = Findings { most: 3000, sizes, best: None, ceiling: 59 };
+        assert_eq!(findings.last_tries(5).len(), 5);
+        assert_eq!(findings.last_tries(2), [Quality(findings.predict().unwrap()), Quality::WORST]);
     }
 
     #[test]
