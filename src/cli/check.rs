@@ -49,9 +49,15 @@ fn summary(run: &RunArgs, path: &Path) -> Result<String> {
     Ok(format!("{}x{}, {} frames at {} fps", info.width, info.height, info.length, info.fps))
 }
 
+/// Only a terminal gets the headings, so that a script reads one scene from each line.
 pub fn list() -> Result<Status> {
-    for scene in shipped::SCENES {
-        console::print(format_args!("{:12}{}", scene.name, scene.description()))?;
+    for scenes in shipped::SCENES.chunk_by(|a, b| a.kind == b.kind) {
+        if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+            console::print(format_args!("\n{}", scenes[0].kind))?;
+        }
+        for scene in scenes {
+            console::print(format_args!("{:12} {}", scene.name, scene.description()))?;
+        }
     }
     Ok(Status::Success)
 }

@@ -4,14 +4,18 @@ use super::Source;
 
 pub struct Shipped {
     pub name: &'static str,
+    /// The heading that it is listed under.
+    pub kind: &'static str,
     pub text: &'static str,
 }
 
 macro_rules! embed {
-    (scenes: $($name:literal),*; images: $($image:literal),* $(,)?) => {
-        pub const SCENES: &[Shipped] = &[$(
-            Shipped { name: $name, text: include_str!(concat!("../../scenes/", $name, ".toml")) }
-        ),*];
+    (scenes: $($kind:literal: [$($name:literal,)*],)*; images: $($image:literal),* $(,)?) => {
+        pub const SCENES: &[Shipped] = &[$($(Shipped {
+            name: $name,
+            kind: $kind,
+            text: include_str!(concat!("../../scenes/", $name, ".toml")),
+        },)*)*];
 
         const IMAGES: &[(&str, &[u8])] = &[$(($image, include_bytes!(concat!("../../scenes/", $image)))),*];
     };
@@ -19,9 +23,40 @@ macro_rules! embed {
 
 embed! {
     scenes:
-        "beam", "confetti", "drizzle", "explosion", "fire", "fireworks", "flame", "fluid",
-        "fountain", "galaxy", "lightning", "logo", "lorenz", "magic", "pixelboom", "platformer",
-        "pointer", "puff", "rain", "replicator", "slime", "smoke", "snow";
+        "Effects": [
+            "confetti",
+            "explosion",
+            "fire",
+            "fireworks",
+            "galaxy",
+            "logo",
+            "lorenz",
+            "magic",
+            "rain",
+            "smoke",
+            "snow",
+        ],
+        "Drawn-looking effects": [
+            "flame",
+            "pixelboom",
+            "puff",
+            "slime",
+        ],
+        "Fire and smoke with volume": [
+        ],
+        "Particles that act on each other": [
+        ],
+        "Classic systems": [
+            "beam",
+            "drizzle",
+            "fluid",
+            "fountain",
+            "lightning",
+            "platformer",
+            "pointer",
+            "replicator",
+        ],
+    ;
     images:
         "sprites/brick.png", "sprites/ember.png", "sprites/logo.png", "sprites/puff.png",
         "sprites/star.png",
