@@ -3,6 +3,8 @@
 
 pub mod ballistic;
 pub mod cache_lines;
+#[allow(dead_code, reason = "its users follow")]
+pub mod cell_list;
 pub mod clip;
 pub mod clock;
 pub mod color;
@@ -14,6 +16,7 @@ pub mod math;
 pub mod memory;
 pub mod picture;
 pub mod pool;
+pub mod radix;
 pub mod random;
 pub mod rounding;
 pub mod simd;
