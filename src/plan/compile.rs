@@ -135,7 +135,11 @@ impl Member<'_> {
             course: course.map(|Course { axes, velocity, acceleration, carry, drag, pace }| {
                 let vectors =
                     [velocity, acceleration, carry].into_iter().flat_map(|vector| vector.parts());
-                (axes, nodes(vectors.chain([drag, pace])))
+                let size = self.layer.matter.as_ref().map(|matter| {
+                    let size = Particles::body_size(&self.spec.matters.0.0[matter.0]);
+                    builder.number(&size, builder.later())
+                });
+                (axes, nodes(vectors.chain([drag, pace]).chain(size)))
             }),
             locate: outputs(&motion, LifePoint { state: Some(state), ..at }),
             picture: outputs(&builder.pictured(self.spec.layers[self.index].bolt().is_some()), at),
@@ -262,6 +266,7 @@ impl Member<'_> {
             has_pace: layer.speed_over_life.is_some(),
             counts_laps: draft.counts_laps,
             collide: layer.collide.clone(),
+            matter: layer.matter.as_ref().map(|matter| matter.0),
             tick_rate: self.spec.tick_rate,
             can_stick: layer
                 .collide

@@ -28,7 +28,7 @@ pub use input::{BirthInput, Current, Input, Quantity};
 use crate::{
     base::{clock::Clock, color::BlendSpace, random::Dice},
     formula::Program,
-    scene::{SceneNames, Spec, bolt::BoltRules, collider::Collide, fluid::Fluid},
+    scene::{SceneNames, Spec, bolt::BoltRules, collider::Collide, fluid::Fluid, matter::Matter},
 };
 use emission::Emission;
 use std::sync::Arc;
@@ -49,6 +49,8 @@ pub struct Plan {
     /// The layers that have particles, parents before their children.
     pub order: Vec<usize>,
     pub fluids: Vec<Arc<Fluid>>,
+    /// Each with its name.
+    pub matters: Vec<(String, Matter)>,
     pub blend_space: BlendSpace,
     pub names: SceneNames,
 }
@@ -65,6 +67,7 @@ impl Plan {
             layers: compile::layers(spec, &kin, clock.rate, &order),
             order,
             fluids: spec.fluids.0.values().cloned().map(Arc::new).collect(),
+            matters: spec.matters.0.0.clone().into_iter().collect(),
             blend_space: spec.blend_space,
             names: spec.names(),
         }
@@ -139,13 +142,15 @@ pub struct NamedColumn {
 /// How a layer with no closed form is moved through a tick.
 pub struct Stepping {
     /// Gives the velocity that the tick starts with, the acceleration, and the part of that velocity
-    /// which flows carry it at; then the drag and the pace.
+    /// which flows carry it at; then the drag and the pace; and in matter, the body's size.
     pub course: Program<Input>,
     /// 2 if nothing can leave the plane of z = 0, and else 3.
     pub axes: usize,
     pub has_pace: bool,
     pub counts_laps: bool,
     pub collide: Vec<Collide>,
+    /// An index into the plan's matters.
+    pub matter: Option<usize>,
     pub tick_rate: f64,
     pub can_stick: bool,
     /// Whether anything depends on how often a particle has bounced.

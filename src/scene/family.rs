@@ -25,6 +25,7 @@ impl Particles {
         match &self.emit {
             emit if emit.max_alive.is_some() => Some("an emitter with `max_alive`"),
             emit if emit.pool.is_some() && emit.stop.is_some() => Some("a pool that stops"),
+            _ if self.matter.is_some() => Some("matter"),
             _ => None,
         }
     }

@@ -38,6 +38,8 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
     }
     let is_unused = |name: &str| !context.referred.contains(&("parameter", name.into()));
     notes.add_where(&top.get("params"), is_unused, "unless a formula or a text names it");
+    let is_unused = |name: &str| !context.referred.contains(&("matter", name.into()));
+    notes.add_where(&top.get("matter"), is_unused, "unless a layer names it as its `matter`");
     let is_empty = |name: &str| !context.referred.contains(&("group", name.into()));
     notes.add_where(&top.get("group"), is_empty, "unless a layer names it as its `group`");
     let list = top.get("layer");
@@ -141,7 +143,7 @@ impl Notes {
     }
 
     fn motion(&mut self, layer: &Particles, written: &Written) {
-        let is_driven = ["speed", "velocity", "inherit_velocity", "push", "gravity"]
+        let is_driven = ["speed", "velocity", "inherit_velocity", "push", "gravity", "matter"]
             .iter()
             .any(|key| written.has(key));
         if !is_driven && layer.forces.is_empty() && !layer.has_central_force() {

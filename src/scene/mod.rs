@@ -24,6 +24,7 @@ mod idle;
 mod instant;
 mod known;
 pub mod layer;
+pub mod matter;
 pub mod moment;
 pub mod paint;
 pub mod particles;

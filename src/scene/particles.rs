@@ -4,7 +4,7 @@ use super::{
     AtBirth, AtPicture, AtTick, Computed,
     area::{Area, AreaShape},
     collider::{Collide, Response},
-    context::Context,
+    context::{Context, MatterRef},
     curve::Curve,
     document::{Checked, Data, Node},
     draw::Draw,
@@ -75,6 +75,9 @@ table! {
         displace: Option<Varying<Vec3, AtPicture, true>>,
         /// Fields that push or carry the particles.
         forces as "force": Vec<Force>,
+        /// Makes the particles part of this matter, which gives the defaults of `draw.size` and
+        /// `collide.radius`.
+        matter: Option<MatterRef>,
         /// What the particles hit, and what they do then. Of rules that meet, the first applies.
         collide: Vec<Collide>,
         /// Brings particles that leave the canvas back in at the other side, so the picture tiles.
@@ -116,6 +119,7 @@ impl Particles {
         }
         self.formulas.check(is_child)?;
         self.check_steering(node)?;
+        self.join_matter(node, context)?;
         if self.grow.is_some() {
             node.nearest("draw").forbid(&keys!(Draw: size_at_death), "beside `grow`")?;
         }
@@ -195,6 +199,7 @@ impl Particles {
         self.has_central_force()
             || !self.forces.is_empty()
             || !self.collide.is_empty()
+            || self.matter.is_some()
             || self.max_speed.is_some()
             || !(self.gravity.is_fixed() && self.drag.is_fixed())
             || matches!(self.speed_over_life, Some(Computed::Formula(..)))

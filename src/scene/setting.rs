@@ -120,6 +120,12 @@ impl<T, M: Later, const LIVE: bool> Varying<T, M, LIVE> {
         Self(Setting { form, path: context.key_path().into(), is_live }, PhantomData)
     }
 
+    /// A default that is drawn at birth, as a key at `path` would be.
+    pub fn drawn(value: Random<T>, path: &str) -> Self {
+        let form = Form::Given(Animated::constant(value));
+        Self(Setting { form, path: path.into(), is_live: LIVE }, PhantomData)
+    }
+
     /// Fills in a default that depends on other keys.
     pub fn set(&mut self, value: T) {
         self.0.form = Form::Given(Animated::constant(Random::Constant(value)));

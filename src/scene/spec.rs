@@ -10,6 +10,7 @@ use super::{
     group::{Filters, Group},
     kind::{Bounds, Kind},
     layer::Layer,
+    matter::Matters,
     moment::ScenePicture,
     params::Params,
     read::{Named, Read},
@@ -68,6 +69,8 @@ table! {
         _colliders as "collider": Colliders = "{}",
         /// Named fluids, which carry particles and dye.
         fluids as "fluid": Named<Fluid>,
+        /// Named matters, such as liquids. The particles of all layers that name one act on each other.
+        matters as "matter": Matters = "{}",
         /// A perspective camera, which also sorts by depth across layers. Without one the view is
         /// flat and z is ignored.
         camera: Option<Camera>,

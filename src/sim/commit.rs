@@ -46,6 +46,7 @@ impl Motion {
                 extend_history(block, first..first + len, stride, tick);
             }
         }
+        block.ahead.clear();
     }
 
     fn extend_wakes(

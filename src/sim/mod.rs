@@ -15,6 +15,7 @@ mod emitter;
 pub mod fluid;
 mod hop;
 mod lanes;
+mod matter;
 mod motion;
 mod parents;
 mod path;
@@ -42,6 +43,7 @@ use crate::{
 };
 use emitter::Emitter;
 use fluid::Domain;
+use matter::Medium;
 use std::ops::Range;
 
 /// The tick that the simulation is in, and what all layers share during it.
@@ -61,6 +63,7 @@ pub struct Sim {
     systems: Vec<Option<Box<System>>>,
     /// The layers that have particles, parents before their children.
     order: Vec<usize>,
+    media: Vec<Medium>,
     /// No fewer than the rows that all the stores hold.
     rows: usize,
 }
@@ -77,6 +80,7 @@ impl Sim {
         let fluids = plan.fluids.iter().map(|fluid| Domain::new(fluid.clone(), plan));
         Self {
             tick: Tick { index, span: clock.span_of(index), clock, fluids: fluids.collect() },
+            media: Medium::all(plan, &systems),
             systems,
             order: plan.order.clone(),
             rows: 0,
@@ -111,6 +115,10 @@ impl Sim {
             }
             fluid.step(&self.tick.span);
         }
+        self.systems.iter_mut().flatten().for_each(|system| system.begin_tick(&self.tick));
+        for medium in &mut self.media {
+            medium.step(&mut self.systems, &self.tick)?;
+        }
         for place in 0..self.order.len() {
             let layer = self.order[place];
             let mut system = self.systems[layer].take().expect("the order lists only systems");
@@ -123,7 +131,6 @@ impl Sim {
 
     fn run_tick(&mut self, system: &mut System) -> Result<()> {
         let parent = system.plan().parent;
-        system.begin_tick(&self.tick);
         let mut made = 0;
         loop {
             let again = system.list_births(

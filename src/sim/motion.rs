@@ -103,11 +103,27 @@ impl Motion {
         on_hit: Option<OnHit>,
     ) {
         self.set_course(stepping, rows, tick, workspace);
-        let (step, extent) = (&mut workspace.step, Extent { len: rows.len(), axes: stepping.axes });
-        fill(&mut step.first.look, extent.len, |out| {
+        let step = &mut workspace.step;
+        fill(&mut step.first.look, rows.len(), |out| {
             rows.seconds_since(tick.span.start, when, out)
         });
         step.struck.clear();
+        match stepping.matter {
+            Some(_) => self.follow_matter(stepping, rows, tick, step, on_hit),
+            None => self.fly(stepping, rows, tick, step, on_hit),
+        }
+    }
+
+    /// Moves each particle by itself along the course that is set, as far as it is looked at.
+    pub fn fly(
+        &self,
+        stepping: &Stepping,
+        rows: Rows,
+        tick: &Tick,
+        step: &mut Step,
+        on_hit: Option<OnHit>,
+    ) {
+        let extent = Extent { len: rows.len(), axes: stepping.axes };
         let Some((collisions, screen)) = self.colliders.as_deref() else {
             return step.first.fly(&mut step.flights, &step.drag, extent);
         };
@@ -127,11 +143,17 @@ impl Motion {
     }
 
     /// Works out the forces of this tick.
-    fn set_course(&self, stepping: &Stepping, rows: Rows, tick: &Tick, workspace: &mut Workspace) {
+    pub fn set_course(
+        &self,
+        stepping: &Stepping,
+        rows: Rows,
+        tick: &Tick,
+        workspace: &mut Workspace,
+    ) {
         let (Workspace { registers, step }, len) = (workspace, rows.len());
         let (when, clock) = (Values::Same(tick.span.end), &self.plan.clock);
         let reader = Reader { rows, when, tick, clock, stepped: None };
-        let Step { first, spare: drifts, drag, carry, pace, .. } = step;
+        let Step { first, spare: drifts, drag, carry, pace, size, .. } = step;
         fill(&mut first.left, len, |out| reader.load(Input::Span, out));
         for (axis, lane) in first.from.position.0.iter_mut().enumerate() {
             fill(lane, len, |out| rows.number(POSITION + axis, out));
@@ -150,7 +172,7 @@ impl Motion {
         });
         let vectors = [&mut first.from.velocity, &mut first.acceleration, carry];
         let lanes = vectors.into_iter().flat_map(|vectors| &mut vectors.0).chain([drag, pace]);
-        for (index, lane) in lanes.enumerate() {
+        for (index, lane) in lanes.chain(stepping.matter.map(|_| size)).enumerate() {
             outputs.get(index).fill(&mut lane[..len]);
         }
     }

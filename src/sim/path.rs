@@ -72,7 +72,10 @@ impl Path<'_> {
         if look == step.first.look[index] {
             return step.first.to.get(index);
         }
-        self.motion.travel(step, index, at, look, self.tick, &mut |_| {}).state
+        let flown = self.motion.travel(step, index, at, look, self.tick, &mut |_| {}).state;
+        self.block.ahead.get(self.row).copied().flatten().map_or(flown, |end| {
+            end.approach(step.first.from.get(index), flown, look / step.first.left[index])
+        })
     }
 
     fn segment(&self, from: &PathPoint, to: &PathPoint) -> Segment {

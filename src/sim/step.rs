@@ -44,6 +44,8 @@ pub struct Step {
     pub carry: Vectors,
     /// What the speed of its flight is multiplied by.
     pub pace: Lane,
+    /// Its diameter, in a layer of matter.
+    pub size: Lane,
     /// For what a program reads that is worked out for it: a drift, or the normals of hits.
     pub spare: Vectors,
     /// The rows whose collisions have changed more than their states.
@@ -69,6 +71,7 @@ impl Default for Step {
             drag: ZERO,
             carry: Vectors::default(),
             pace: ZERO,
+            size: ZERO,
             spare: Vectors::default(),
             struck: Vec::with_capacity(LANES),
         }

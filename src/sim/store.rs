@@ -3,7 +3,7 @@
 //! Rows stay in birth order. The dead stay in place until enough of a block is dead to be worth
 //! moving, so every reader checks the times, and no result depends on when a sweep happens.
 
-use super::{column::Column, hop::Hop, wake::Wakes};
+use super::{column::Column, hop::Hop, matter::End, wake::Wakes};
 use crate::{
     base::{math::Vec3, simd, time::Time},
     plan::HISTORY,
@@ -48,6 +48,9 @@ pub struct Block {
     pub hop: Column<Hop>,
     pub history: Column<[Vec3; HISTORY]>,
     pub wakes: Wakes,
+    /// In a layer of matter, where its solver has each row end this tick. A row that has no entry
+    /// flies freely. It is empty between ticks, when rows are swept.
+    pub ahead: Vec<Option<End>>,
     /// For each layer that trails this one, how far that trail has got.
     pub trails: Vec<Column<i64>>,
     /// The columns that the layer's plan names.

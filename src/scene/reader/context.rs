@@ -17,6 +17,7 @@ use crate::{
     scene::{
         KeyFormula,
         collider::Collider,
+        matter::Matter,
         recording::Recording,
         spec::Duration,
         track::{Presses, Track},
@@ -53,6 +54,7 @@ pub struct Context<'a> {
     pub layers: Named<()>,
     pub groups: Named<()>,
     pub fluids: Named<()>,
+    pub matters: Named<Matter>,
     pub tracks: Named<Track>,
     pub keys: Named<Presses>,
     pub colliders: Named<Arc<Collider>>,
@@ -88,6 +90,7 @@ impl<'a> Context<'a> {
             layers: Named::default(),
             groups: Named::default(),
             fluids: Named::default(),
+            matters: Named::default(),
             tracks: Named::default(),
             keys: Named::default(),
             colliders: Named::default(),
@@ -220,6 +223,8 @@ references! {
     GroupRef(usize), "group", |node, context| context.groups.find(node, "group")?;
     /// An index into the scene's fluids.
     FluidRef(usize), "fluid", |node, context| context.fluids.find(node, "fluid")?;
+    /// An index into the scene's matters.
+    MatterRef(usize), "matter", |node, context| context.matters.find(node, "matter")?;
     ColliderRef(Arc<Collider>), "collider", |node, context| context.colliders.get(node, "collider")?.clone();
     TrackRef(Track), "track", |node, context| context.tracks.get(node, "track")?.clone();
     KeyRef(Presses), "key", |node, context| context.keys.get(node, "[keys] entry")?.clone();

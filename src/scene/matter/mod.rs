@@ -1,0 +1,97 @@
+//! Matter: what makes the particles of one or more layers act on each other.
+
+pub mod liquid;
+
+use super::{
+    collider::Response,
+    context::Context,
+    document::{Checked, Data, Node},
+    kind::{Bounds, Kind},
+    particles::Particles,
+    read::{Named, Read},
+    setting::{PerBirth, Varying},
+    value::Random,
+};
+use liquid::Liquid;
+
+/// The address of the draw that a body's size and its default drawn size share.
+const SIZE: &str = "matter.size";
+
+variants! {
+    /// What the particles make up together, in the plane of x and y.
+    pub enum Matter by "type" {
+        /// A liquid, which splashes and keeps its volume.
+        Liquid(Liquid) = "liquid",
+    }
+}
+
+impl Matter {
+    /// A body's diameter.
+    pub fn size(&self) -> Random<f32> {
+        match self {
+            Self::Liquid(liquid) => Random::Constant(liquid.spacing),
+        }
+    }
+
+    /// The default of `draw.size`.
+    fn drawn_size(&self) -> Random<f32> {
+        match self {
+            Self::Liquid(liquid) => Random::Constant(liquid.drawn_size()),
+        }
+    }
+
+    /// The default of `collide.radius`.
+    pub fn radius(&self) -> f32 {
+        match self {
+            Self::Liquid(liquid) => liquid.spacing / 2.0,
+        }
+    }
+}
+
+/// The scene's matters. Reading them makes their names known.
+#[derive(Clone, Debug)]
+pub struct Matters(pub Named<Matter>);
+
+impl Read for Matters {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        context.matters = Read::read(node, bounds, context)?;
+        Ok(Self(context.matters.clone()))
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        Named::<Matter>::kind(bounds)
+    }
+}
+
+impl Particles {
+    /// The diameter that each particle has in its matter.
+    pub fn body_size(matter: &Matter) -> PerBirth<f32> {
+        Varying::drawn(matter.size(), SIZE)
+    }
+
+    /// Fills in the defaults that come from the layer's matter, and refuses what matter cannot do.
+    pub(super) fn join_matter(&mut self, node: &Node, context: &Context) -> Checked<()> {
+        let Some(matter) = self.matter.as_ref().map(|matter| &context.matters.0[matter.0]) else {
+            return Ok(());
+        };
+        if !node.get("draw").is_some_and(|draw| draw.has("size")) {
+            self.draw.size = Varying::drawn(matter.drawn_size(), SIZE);
+        }
+        let written = match node.get("collide") {
+            Some(Node { data: Data::List(rules), .. }) => &rules[..],
+            rule => rule.map_or(&[][..], std::slice::from_ref),
+        };
+        for (rule, node) in self.collide.iter_mut().zip(written) {
+            if !node.has("radius") {
+                rule.radius = matter.radius();
+            }
+            if rule.chance < 1.0 && !matches!(rule.response, Response::Die | Response::Stop) {
+                return node.nearest("chance").at.mistake(
+                    "a wall holds all of a matter or none of it; remove `chance`, or give the rule \
+                     the response \"die\" or \"stop\"",
+                );
+            }
+        }
+        Ok(())
+    }
+}
