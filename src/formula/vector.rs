@@ -93,6 +93,15 @@ impl<'g> Vector<'g> {
         Self { x: self.x * by.x - self.y * by.y, y: self.x * by.y + self.y * by.x, z: self.z }
     }
 
+    /// Leant back about the x axis, so that at 90 degrees what pointed up points into the screen.
+    pub fn tilted(self, degrees: Number<'g>) -> Self {
+        if degrees.is(0.0) {
+            return self;
+        }
+        let (sin, cos) = degrees.turns().sin_cos();
+        Self { x: self.x, y: self.y * cos + self.z * sin, z: self.z * cos - self.y * sin }
+    }
+
     /// `yes` where `condition` is not 0, and else `no`.
     pub fn select(condition: Number<'g>, yes: Self, no: Self) -> Self {
         yes.zip(no, |yes, no| condition.select(yes, no))

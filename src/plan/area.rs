@@ -85,12 +85,7 @@ impl<'g> Builder<'g> {
 
     /// Leant back about the x axis, as the area is.
     pub fn tilted(&self, vector: Vector<'g>) -> Vector<'g> {
-        let tilt = self.number(&self.layer.area.tilt, self.birth());
-        if tilt.is(0.0) {
-            return vector;
-        }
-        let (sin, cos) = tilt.turns().sin_cos();
-        [vector.x, vector.y * cos + vector.z * sin, vector.z * cos - vector.y * sin].into()
+        vector.tilted(self.number(&self.layer.area.tilt, self.birth()))
     }
 
     /// The hole's radius as a share of the whole.
@@ -148,7 +143,7 @@ impl<'g> Builder<'g> {
             .as_ref()
             .map_or(self.constant(width), |key| self.number(key, self.birth()));
         Landing {
-            tint: Some([red, green, blue, alpha]),
+            tint: stencil.tint.then_some([red, green, blue, alpha]),
             ..Landing::at(Vector::flat(x, y) * (size / width))
         }
     }

@@ -236,7 +236,8 @@ impl Member<'_> {
             keeps_keys: draws_later || bolts.is_some() || !self.kin[index].children.is_empty(),
             bolts,
             has_offsets: layer.has_offsets(),
-            may_wave: layer.path.is_some() || layer.displace.is_some(),
+            may_wave: layer.path.is_some() || layer.displace.is_some() || layer.is_carried(),
+            last_needed: spec.last_needed(index, &self.kin[index].children),
             can_be_killed: layer.can_be_killed(),
             is_timed_by_motion: life_reads_motion
                 || (emit.from.is_some() && emit.spacing.is_some())

@@ -7,6 +7,7 @@ use crate::{
     scene::{
         particles::Grow,
         setting::Form,
+        single::Population,
         value::{Mix, Random},
     },
 };
@@ -37,6 +38,12 @@ impl<'g> Builder<'g> {
     pub fn natural_life(&self) -> Life<'g> {
         *self.natural_life.get_or_init(|| {
             let (key, at) = (&self.layer.life, self.birth());
+            if let (Population::Lasting, Some(end)) = (self.layer.population, key.constant()) {
+                let left =
+                    move |birth| Time::from_seconds(end) - Time::from_seconds(f64::join(birth));
+                return each_row(at.seconds, move |birth| parts(left(birth).max(Time::ZERO)))
+                    .into();
+            }
             let draw = self.draw(slots::of(&key.path));
             let (min, max, share) = match &key.form {
                 Form::Formula(formula) => (0.0, 1.0, self.formula(formula, at)[0]),
@@ -68,11 +75,17 @@ impl<'g> Builder<'g> {
             let natural = self.natural_life();
             let life =
                 self.layer.grow.as_ref().map_or(natural, |grow| self.outgrown(natural, grow));
-            if self.layer.emit.pool.is_none() {
-                return life;
-            }
-            let ([a, b, c], [d, e, f]) = (life.exactly, self.born(BirthInput::Room));
-            let least = Time::from_seconds(limits::POOL_LIFE);
+            let (least, room) = match (self.layer.emit.pool, self.clock.period) {
+                (Some(_), _) => {
+                    (Time::from_seconds(limits::POOL_LIFE), self.born(BirthInput::Room))
+                }
+                // In a loop it makes way for itself.
+                (_, Some(period)) if self.layer.is_single() => {
+                    (Time::ZERO, period.split().map(|part| self.constant(part)))
+                }
+                _ => return life,
+            };
+            let ([a, b, c], [d, e, f]) = (life.exactly, room);
             let fitted = each_row([a, b, c, d, e, f], move |[a, b, c, d, e, f]| {
                 parts(Time::join([a, b, c]).max(least).min(Time::join([d, e, f])))
             });

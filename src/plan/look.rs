@@ -24,13 +24,13 @@ use crate::{
 use std::array::from_fn;
 
 impl<'g> Builder<'g> {
-    /// The colour that is stored at birth, as levels from 0 to 255. Where the colour is a formula,
-    /// it is only the area's tint.
+    /// The colour that is stored at birth, as levels from 0 to 255. Where the colour is worked out
+    /// later, it is only the area's tint.
     pub fn levels(&self) -> [Number<'g>; 4] {
         let rounded_up = |part: Number<'g>| (part * 255.0 + 0.5).floor();
         let own = match &self.layer.draw.color {
             Paint::Inherit => [0, 1, 2, 3].map(|channel| self.inherit(ParentValue::Level(channel))),
-            Paint::Own(pigment) if pigment.is_formula() => [self.constant(255.0); 4],
+            Paint::Own(pigment) if self.is_live(pigment) => [self.constant(255.0); 4],
             Paint::Own(pigment @ Pigment::Channels(_)) => {
                 self.pigment(pigment, self.birth()).map(|part| rounded_up(part.clamp(0.0, 1.0)))
             }
@@ -51,6 +51,14 @@ impl<'g> Builder<'g> {
         }
     }
 
+    /// Whether `draw.color` is worked out for each picture.
+    fn is_live<M>(&self, pigment: &Pigment<M>) -> bool {
+        match pigment {
+            Pigment::Whole(color) => color.given().is_none() || !self.is_fixed(color),
+            Pigment::Channels(channels) => !channels.all().iter().all(|key| self.is_fixed(key)),
+        }
+    }
+
     /// Its channels may lie beyond 0 and 1.
     fn pigment<M: Later>(&self, pigment: &Pigment<M>, at: LifePoint<'g>) -> [Number<'g>; 4] {
         match pigment {
@@ -67,8 +75,12 @@ impl<'g> Builder<'g> {
             None => self.input(Input::Color(channel as u8)),
         });
         match &self.layer.draw.color {
-            Paint::Own(pigment) if pigment.is_formula() => {
+            Paint::Own(pigment) if self.is_live(pigment) => {
                 let color = self.pigment(pigment, at);
+                let color = match pigment {
+                    Pigment::Whole(_) => color,
+                    Pigment::Channels(_) => color.map(|part| part.clamp(0.0, 1.0)),
+                };
                 from_fn(|channel| color[channel] * stored[channel])
             }
             _ => stored,
@@ -145,20 +157,27 @@ impl<'g> Builder<'g> {
 
     /// In degrees.
     fn angle(&self, at: LifePoint<'g>) -> Number<'g> {
-        let (layer, birth, age) = (self.layer, self.birth(), self.name(Name::Age, at));
-        let mut rotation = self.number(&layer.rotation, birth);
+        let (layer, age, is_single) =
+            (self.layer, self.name(Name::Age, at), self.layer.is_single());
+        // A single particle's keys are read now. Of others, only what they come to is kept.
+        let when = if is_single { at } else { self.birth() };
+        let then = |name, value| if is_single { self.keep(name, value) } else { value };
+        let now = |name, value| if is_single { value } else { self.keep(name, value) };
+        let mut rotation = self.number(&layer.rotation, when);
         let spin = match &layer.rotation_at_death {
-            Some(end) => (self.number(end, birth) - rotation) / self.life().seconds.max(1e-6),
-            None => self.number(&layer.spin, birth),
+            Some(end) => {
+                (self.number(end, when) - rotation) / then("life", self.life().seconds.max(1e-6))
+            }
+            None => self.number(&layer.spin, when),
         };
         if layer.aim_rotation {
             let heading = self.launch().heading;
-            rotation = rotation
-                + each_row([heading.y, heading.x], |[y, x]| [libm::atan2f(y, x).to_degrees()])[0];
+            let [aim] =
+                each_row([heading.y, heading.x], |[y, x]| [libm::atan2f(y, x).to_degrees()]);
+            rotation = rotation + then("aim", aim);
         }
         let gain = 0.5 * self.number(&layer.spin_acceleration, at);
-        self.keep("rotation", rotation)
-            .plus(self.keep("spin", spin).plus(gain.times(age)).times(age))
+        now("rotation", rotation).plus(now("spin", spin).plus(gain.times(age)).times(age))
     }
 
     pub fn look(&self, at: LifePoint<'g>) -> Look<'g> {

@@ -26,7 +26,7 @@ mod values;
 pub use input::{BirthInput, Current, Input, Quantity};
 
 use crate::{
-    base::{clock::Clock, color::BlendSpace, random::Dice},
+    base::{clock::Clock, color::BlendSpace, random::Dice, time::Time},
     formula::Program,
     scene::{SceneNames, Spec, bolt::BoltRules, collider::Collide, fluid::Fluid, matter::Matter},
 };
@@ -102,6 +102,8 @@ pub struct LayerPlan {
     /// Whether a formula bends the path, and so may make waves of any length in it.
     pub may_wave: bool,
     pub can_be_killed: bool,
+    /// For a particle that lasts as long as the clip: when its last child is born.
+    pub last_needed: Option<Time>,
     /// Whether any birth or death depends on where particles are.
     pub is_timed_by_motion: bool,
 }

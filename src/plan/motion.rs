@@ -110,6 +110,9 @@ impl<'g> Builder<'g> {
         if let Some(path) = &self.layer.path {
             state = self.bent(state, path);
         }
+        if self.layer.is_carried() {
+            state = self.carried(state);
+        }
         if let Some(orbit) = &self.layer.orbit {
             state = self.orbiting(state, orbit);
         }
@@ -121,6 +124,16 @@ impl<'g> Builder<'g> {
             };
         }
         state
+    }
+
+    /// Moved as far as its `position` has since its birth.
+    fn carried(&self, state: Kinematics<'g>) -> Kinematics<'g> {
+        let (key, at) = (&self.layer.position.value, self.later());
+        let flown = state.position - self.keep_vector("centre", self.placement().centre);
+        Kinematics {
+            position: flown.plus(self.vector(key, at)),
+            velocity: state.velocity.plus(self.velocity_of(key, at)),
+        }
     }
 
     /// How fast a point moves. A jump is no movement, and there is no time before 0.
@@ -191,21 +204,21 @@ impl<'g> Builder<'g> {
         orbit: &Orbit,
     ) -> Kinematics<'g> {
         let (at, age) = (self.later(), self.input(Input::Age));
-        let [from, angle, speed] =
-            [&orbit.radius, &orbit.angle, &orbit.speed].map(|key| self.number(key, at));
+        let [from, angle, speed, tilt] = [&orbit.radius, &orbit.angle, &orbit.speed, &orbit.tilt]
+            .map(|key| self.number(key, at));
         let widening = orbit
             .radius_at_death
             .as_ref()
             .map_or(self.constant(0.0), |to| self.number(to, at) - from);
         let radius = from.plus(widening.times(self.progress(age)));
         let outward = Vector::heading(angle.plus(speed.times(age)).turns());
+        let [outward, ahead] = [outward, outward.perpendicular()].map(|way| way.tilted(tilt));
         let life = self.span_of_life();
         let velocity =
             if widening.is(0.0) { velocity } else { velocity.plus(outward * (widening / life)) };
         Kinematics {
             position: position.plus(outward * radius),
-            velocity: velocity
-                .plus(outward.perpendicular() * (radius * (speed * 1_f32.to_radians()))),
+            velocity: velocity.plus(ahead * (radius * (speed * 1_f32.to_radians()))),
         }
     }
 }

@@ -53,13 +53,18 @@ impl<'g> Builder<'g> {
         self.value(key, at).into()
     }
 
+    /// Whether a key stays as it is at birth. Those of a single particle are all read again.
+    pub fn is_fixed<T: Mix>(&self, key: &Setting<T>) -> bool {
+        if self.layer.is_single() { key.is_steady() } else { key.is_fixed() }
+    }
+
     /// A key at a moment. What cannot change after birth is worked out then, and kept.
     pub fn value<const N: usize, T: Parts<N>>(
         &self,
         key: &Setting<T>,
         at: LifePoint<'g>,
     ) -> [Number<'g>; N] {
-        if at.age.is_some() && key.is_fixed() {
+        if at.age.is_some() && self.is_fixed(key) {
             let parts = self.value(key, self.birth());
             let name = |part: usize| {
                 if N == 1 { key.path.clone() } else { format!("{}.{part}", key.path) }

@@ -64,11 +64,15 @@ impl Scene {
     }
 
     pub(crate) fn new(source: Source) -> Result<Self> {
-        let loaded = source.check()?;
+        let mut loaded = source.check()?;
         let frame_count = match loaded.spec.duration {
             Duration::Seconds(seconds) => (seconds * loaded.spec.fps).round() as u32,
             Duration::Auto => {
-                auto_length::frames(&loaded.spec).map_err(|error| error.about(&source.label))?
+                let spec = &mut loaded.spec;
+                let frames =
+                    auto_length::frames(spec).map_err(|error| error.about(&source.label))?;
+                spec.end_singles(spec.prewarm.seconds() + f64::from(frames) / spec.fps);
+                frames
             }
         };
         let (source, loaded) = (Arc::new(source), Arc::new(loaded));

@@ -183,6 +183,8 @@ table! {
         image: Image,
         /// The width that the image is scaled to. The default is its own.
         size: Option<PerBirth<f32>> [0, BIG],
+        /// Multiplies each particle's colour by that of the pixel that it is born on.
+        tint: bool = "true",
     }
     check check
 }

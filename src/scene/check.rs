@@ -6,6 +6,7 @@ use super::{
     document::{Checked, Data, Node},
     emit::{Emit, Event},
     particles::Particles,
+    single::Population,
 };
 use crate::base::{limits, time::Time};
 
@@ -26,7 +27,7 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
                 .mistake("a seamless loop needs a `duration` in seconds");
         }
         Duration::Auto => {
-            layers().try_for_each(|(_, layer, node)| check_ends(layer, node))?;
+            layers().try_for_each(|(_, layer, node)| check_ends(spec, layer, node))?;
             limits::SECONDS
         }
     };
@@ -132,7 +133,7 @@ fn check_turnover(layer: &Particles, node: &Node) -> Checked<()> {
 }
 
 /// With `duration = "auto"`, every source must run dry.
-fn check_ends(layer: &Particles, node: &Node) -> Checked<()> {
+fn check_ends(spec: &Spec, layer: &Particles, node: &Node) -> Checked<()> {
     let emit = &layer.emit;
     let rate_lasts = match emit.rate.as_ref().and_then(Computed::given) {
         Some(rate) => rate.stops[rate.stops.len() - 1].value > 0.0,
@@ -144,7 +145,11 @@ fn check_ends(layer: &Particles, node: &Node) -> Checked<()> {
             .iter()
             .all(|(presses, _)| presses.0.last().is_none_or(|press| press.end < Time::NEVER))
     });
-    if lasts && emit.from.is_none() && emit.stop.is_none() && !released {
+    let endless = match emit.from.as_ref().and_then(|from| spec.layers[from.0].particles()) {
+        Some(parent) => parent.population == Population::Lasting && layer.is_born_throughout(),
+        None => lasts && !released,
+    };
+    if endless && emit.stop.is_none() {
         let fix = "give it `emit.stop`, or give `duration` in seconds";
         return node
             .nearest("emit")

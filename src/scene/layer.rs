@@ -29,6 +29,9 @@ variants! {
     pub enum Content by "type" = "particles" {
         /// Particles.
         Particles(Box<Particles>) = "particles",
+        /// One particle, whose keys, keyframes and tracks are worked out for each picture. It lives
+        /// from `emit.start` for `life`, or without that to the clip's end, which it does not prolong.
+        Single(Box<Particles>) = "single",
         /// Branching bolts. Each is born, lives and fades as one particle.
         Bolt(Box<Bolts>) = "bolt",
         /// A fluid's dye.
@@ -41,7 +44,7 @@ variants! {
 impl Layer {
     pub fn particles(&self) -> Option<&Particles> {
         match &self.content {
-            Content::Particles(particles) => Some(particles),
+            Content::Particles(particles) | Content::Single(particles) => Some(particles),
             Content::Bolt(bolts) => Some(&bolts.particles),
             Content::Dye(_) | Content::Tiles(_) => None,
         }

@@ -8,6 +8,7 @@
 mod reader;
 
 pub mod area;
+mod blend;
 pub mod bolt;
 mod check;
 pub mod collider;
@@ -33,6 +34,7 @@ pub mod property;
 mod recording;
 pub mod setting;
 pub mod shipped;
+pub mod single;
 pub mod spec;
 pub mod stack;
 pub mod track;

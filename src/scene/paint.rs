@@ -71,9 +71,3 @@ impl Channels {
         [&self.red, &self.green, &self.blue, &self.alpha]
     }
 }
-
-impl<M> Pigment<M> {
-    pub fn is_formula(&self) -> bool {
-        matches!(self, Self::Whole(color) if color.given().is_none())
-    }
-}

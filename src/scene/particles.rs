@@ -16,6 +16,7 @@ use super::{
     path::Formula,
     read::Read,
     setting::{Location, PerBirth, PerTick, Varying},
+    single::Population,
 };
 use crate::base::{limits, math::Vec3, time::Time};
 
@@ -99,6 +100,7 @@ table! {
         grow: Option<Grow>,
         /// How particles look.
         draw: Draw = "{}",
+        ..population: Population,
         ..formulas: Formulas,
     }
     check check
@@ -113,6 +115,9 @@ type Central = Varying<f32, AtTick, false>;
 
 impl Particles {
     fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
+        if self.is_single() {
+            self.complete_single(node)?;
+        }
         let is_child = self.emit.from.is_some();
         if !node.has("position") && !is_child {
             self.position.value.set(context.canvas * 0.5);
@@ -207,7 +212,7 @@ impl Particles {
 
     /// Whether anything lies on top of the motion that its forces give.
     pub fn has_offsets(&self) -> bool {
-        self.displace.is_some() || self.path.is_some() || self.orbit.is_some()
+        self.displace.is_some() || self.path.is_some() || self.orbit.is_some() || self.is_carried()
     }
 
     /// Whether a collision can cut a life short.
@@ -274,6 +279,8 @@ table! {
         angle: PerBirth<f32> = "{ min = 0, max = 360 }",
         /// Degrees a second, clockwise.
         speed: PerBirth<f32> = "0",
+        /// Degrees by which the circle leans back about the x axis. At 90 it lies on the ground.
+        tilt: PerBirth<f32> = "0",
     }
 }
 

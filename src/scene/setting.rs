@@ -69,15 +69,19 @@ impl<T: Mix> Setting<T> {
 
     /// Whether it stays as it is at a particle's birth.
     pub fn is_fixed(&self) -> bool {
+        !self.is_live || self.is_steady()
+    }
+
+    /// Whether it would, even if it were read again.
+    pub fn is_steady(&self) -> bool {
         let is_fixed = |name: &Name| {
             use Name::{Birth, Count, Index, Life, Origin, Parent, Random};
             matches!(name, Random(_) | Index | Count | Birth | Life | Origin(_) | Parent(_))
         };
-        !self.is_live
-            || match &self.form {
-                Form::Given(value) => value.steady().is_some(),
-                Form::Formula(formula) => formula.names().iter().all(is_fixed),
-            }
+        match &self.form {
+            Form::Given(value) => value.steady().is_some(),
+            Form::Formula(formula) => formula.names().iter().all(is_fixed),
+        }
     }
 
     /// Whether it can differ from one time to another.

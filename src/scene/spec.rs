@@ -81,6 +81,7 @@ table! {
         /// What is drawn, in order.
         layers as "layer": Vec<Layer>,
     }
+    check complete
 }
 
 words!(impl BlendSpace {

@@ -208,6 +208,10 @@ impl Sim {
             self.advance(self.tick.span.end, go_on)?;
             let (span, mut is_over) = (&self.tick.span, true);
             for system in self.systems.iter_mut().flatten() {
+                if let Some(last) = system.plan().last_needed {
+                    is_over = is_over && last < span.end;
+                    continue;
+                }
                 let outlives = |(_, block, mut rows): (_, &store::Block, Range<usize>)| {
                     rows.any(|row| block.death.get(row) >= too_late)
                 };

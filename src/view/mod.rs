@@ -164,7 +164,7 @@ impl Moment<'_> {
         match &spec.layers[part.layer].content {
             Content::Dye(dye) => dye::draw(&spec.fluids.0[dye.fluid.0], lens, part.style, writer),
             Content::Tiles(tiles) => tiles::draw(tiles, self, part.style, writer),
-            Content::Particles(_) | Content::Bolt(_) => unreachable!("these have systems"),
+            _ => unreachable!("the others have systems"),
         }
     }
 }

@@ -52,6 +52,7 @@ mod resume;
 mod sheet;
 #[cfg(unix)]
 mod signals;
+mod single;
 mod sources;
 #[cfg(unix)]
 mod special_files;
