@@ -1,0 +1,136 @@
+//! The cloud and the flow together, and the steps that they take.
+//!
+//! Steps follow the gas's own speed and nothing else. The flow takes a step, and the cloud then takes
+//! one or more through it. The cloud is kept as it was at the start of its current step, and a look
+//! at any moment takes the first part of that step, so looking changes nothing and has no jumps.
+
+use super::{
+    burn::Burn,
+    cloud::Cloud,
+    field::Block,
+    flow::{Flow, Surroundings},
+    setup::{Config, Setup},
+    source::Source,
+};
+use crate::base::{
+    math::{clamp, larger},
+    time::Time,
+};
+use fearless_simd::Level;
+use std::{mem::swap, ops::Range, sync::Arc};
+
+/// Cells that the fastest air may go in a step of the flow, and of the cloud. A little of it is held
+/// back, since advection reaches two cells of either grid.
+const FLOW_STRIDE: f32 = 4.6;
+const CLOUD_STRIDE: f32 = 2.6;
+/// The longest step in seconds, and that of a gas which waits to be fed.
+const LONGEST: f32 = 1.0 / 50.0;
+const WAITING: f32 = 1.0 / 240.0;
+/// Air that is slower than this many cells a second is at rest.
+const CALM: f32 = 0.01;
+
+#[derive(Clone)]
+pub struct Solver {
+    pub setup: Arc<Setup>,
+    pub flow: Flow,
+    /// Change them only when [`Self::is_flow_due`].
+    pub surroundings: Surroundings,
+    /// At the start of the step.
+    pub cloud: Cloud,
+    spare: Cloud,
+    sources: Vec<Source>,
+    /// The cloud's current step, and the end of the flow's.
+    pub span: Range<Time>,
+    flow_end: Time,
+}
+
+impl Solver {
+    /// Clear air at rest, at time 0.
+    pub fn new(config: Config, level: Level) -> Self {
+        let setup = Setup::new(config, level);
+        Self {
+            flow: Flow::still(&setup),
+            surroundings: Surroundings::default(),
+            cloud: Cloud::empty(setup.fine),
+            spare: Cloud::empty(setup.fine),
+            sources: Vec::new(),
+            span: Time::ZERO..Time::ZERO,
+            flow_end: Time::ZERO,
+            setup: Arc::new(setup),
+        }
+    }
+
+    /// The memory of a copy.
+    pub fn bytes(&self) -> usize {
+        self.setup.coarse.blocks() * Flow::BYTES + self.cloud.bytes() + self.spare.bytes()
+    }
+
+    /// The memory that a grid needs when it is full of smoke and is being looked at.
+    pub fn most_bytes(shape: super::field::Shape) -> usize {
+        shape.halved().blocks() * Flow::BYTES + 3 * shape.blocks() * size_of::<Block>()
+    }
+
+    /// Whether there is nothing to see, throughout the current step.
+    pub fn is_clear(&self) -> bool {
+        self.sources.is_empty() && self.cloud.is_empty()
+    }
+
+    /// Whether the next step of the cloud begins one of the flow too.
+    pub fn is_flow_due(&self) -> bool {
+        self.span.end >= self.flow_end
+    }
+
+    /// Ends the current step and begins the next. `sources` are as they are at that moment.
+    pub fn step(&mut self, sources: Vec<Source>) {
+        if !self.is_clear() {
+            let mut next = std::mem::replace(&mut self.spare, Cloud { slices: Vec::new() });
+            self.burn(self.span.end).run(&mut next);
+            swap(&mut self.cloud, &mut next);
+            self.spare = next;
+        }
+        self.sources = sources;
+        let now = self.span.end;
+        if self.is_flow_due() {
+            self.flow_end = now + Time::from_seconds(self.stir(now).into());
+        }
+        let left = self.flow_end - now;
+        let cells = self.flow.speed.min(self.setup.fastest) * left.seconds_f32();
+        self.span = now..now + Time(left.0 / (1 + (cells / CLOUD_STRIDE) as i64));
+    }
+
+    /// Steps the flow, and gives the length of that step.
+    fn stir(&mut self, now: Time) -> f32 {
+        let Self { setup, flow, surroundings, cloud, sources, .. } = self;
+        let is_left_alone = surroundings.pushes.is_none() && sources.is_empty();
+        if is_left_alone && flow.speed < CALM && cloud.is_empty() {
+            return WAITING;
+        }
+        let pushing = sources.iter().filter(|source| source.grip > 0.0);
+        let speed = pushing.flat_map(|source| source.velocity.to_array()).map(f32::abs);
+        let speed = clamp(speed.fold(flow.speed, larger), CALM, setup.fastest);
+        let seconds = (FLOW_STRIDE / speed).min(LONGEST);
+        flow.step(setup, cloud, sources, surroundings, (now.seconds(), seconds));
+        seconds
+    }
+
+    /// The cloud at a moment of the current step.
+    pub fn cloud_at(&self, time: Time) -> Cloud {
+        let mut cloud = Cloud::empty(self.setup.fine);
+        if !self.is_clear() {
+            self.burn(time.clamp(self.span.start, self.span.end)).run(&mut cloud);
+        }
+        cloud
+    }
+
+    fn burn(&self, until: Time) -> Burn<'_> {
+        Burn {
+            setup: &self.setup,
+            cloud: &self.cloud,
+            velocity: &self.flow.velocity,
+            sources: &self.sources,
+            solids: self.surroundings.solids.as_deref(),
+            start: self.span.start.seconds(),
+            seconds: (until - self.span.start).seconds_f32(),
+        }
+    }
+}
