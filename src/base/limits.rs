@@ -58,6 +58,8 @@ pub const POLLS: i64 = 4_000_000;
 pub const TILES: usize = 1 << 20;
 /// Cells along one side of a fluid.
 pub const FLUID_CELLS: u32 = 2048;
+/// Cells along the longest side of a gas.
+pub const GAS_CELLS: u32 = 1024;
 /// Points in one bolt, branches included. No branch starts past it.
 pub const BOLT_POINTS: usize = 100_000;
 /// Seconds that a clip whose duration is "auto" may last.

@@ -36,6 +36,7 @@ struct Draft {
     locate: Vec<(Quantity, Node)>,
     picture: Vec<(Quantity, Node)>,
     trace: Vec<(Quantity, Node)>,
+    feed: Option<Vec<Node>>,
     /// What a child can read of it, and what it reads of its parent.
     for_children: HashMap<ParentValue, Node>,
     inherited: Vec<ParentValue>,
@@ -144,6 +145,7 @@ impl Member<'_> {
             locate: outputs(&motion, LifePoint { state: Some(state), ..at }),
             picture: outputs(&builder.pictured(self.spec.layers[self.index].bolt().is_some()), at),
             trace: outputs(&traced.concat(), at),
+            feed: builder.feed(at),
             for_children: for_children(&builder, at),
             wrap: builder.wrap(),
             counts_laps: builder.counts_laps(),
@@ -175,8 +177,14 @@ impl Member<'_> {
                 Readout { program, quantities, reads_velocity }
             });
         let stepping = self.stepping(&draft);
+        let feed = draft.feed.as_ref().map(|outputs| Readout {
+            program: draft.graph.compile(outputs),
+            quantities: Vec::new(),
+            reads_velocity: true,
+        });
         let later = [&locate.program, &picture.program, &trace.program]
             .into_iter()
+            .chain(feed.iter().map(|feed| &feed.program))
             .chain(stepping.iter().map(|all| &all.course));
         let read: BTreeSet<usize> =
             later.flat_map(columns_read).chain(draft.read_by_children.iter().copied()).collect();
@@ -231,6 +239,7 @@ impl Member<'_> {
             locate,
             picture,
             trace,
+            feed,
             wrap: draft.wrap,
             trails: trails_of(index).count(),
             keeps_keys: draws_later || bolts.is_some() || !self.kin[index].children.is_empty(),
@@ -240,6 +249,7 @@ impl Member<'_> {
             last_needed: spec.last_needed(index, &self.kin[index].children),
             can_be_killed: layer.can_be_killed(),
             is_timed_by_motion: life_reads_motion
+                || layer.feed.is_some()
                 || (emit.from.is_some() && emit.spacing.is_some())
                 || stepping.as_ref().is_some_and(|stepping| stepping.foresees_hits),
             stepping,

@@ -3,6 +3,7 @@
 //! A `u8` is an axis, a channel, or one of the three parts of a [`Wide`](crate::formula::Wide).
 
 use crate::base::random::Slot;
+pub use crate::scene::setting::Current;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
@@ -20,7 +21,7 @@ pub enum Input {
     Midtick(u8),
     /// Seconds of the tick for which the particle moves.
     Span,
-    /// The mean velocity at which a fluid carries it over that span.
+    /// The mean velocity at which a fluid or a gas carries it over that span.
     Drift(Current, u8),
 }
 
@@ -44,12 +45,6 @@ pub enum BirthInput {
     Normal(u8),
     /// The way from its parent bolt's start to a drawn share of the trunk, or else to the tip.
     Trunk(Option<Slot>, u8),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Current {
-    pub fluid: usize,
-    pub is_smooth: bool,
 }
 
 /// Something about a live particle at one moment.

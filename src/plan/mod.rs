@@ -13,6 +13,7 @@ mod compile;
 mod course;
 mod curve;
 pub mod emission;
+mod gas;
 mod input;
 mod life;
 mod look;
@@ -23,6 +24,7 @@ mod tally;
 mod tests;
 mod values;
 
+pub use gas::GasPlan;
 pub use input::{BirthInput, Current, Input, Quantity};
 
 use crate::{
@@ -49,6 +51,7 @@ pub struct Plan {
     /// The layers that have particles, parents before their children.
     pub order: Vec<usize>,
     pub fluids: Vec<Arc<Fluid>>,
+    pub gases: Vec<Arc<GasPlan>>,
     /// Each with its name.
     pub matters: Vec<(String, Matter)>,
     pub blend_space: BlendSpace,
@@ -68,6 +71,7 @@ impl Plan {
             order,
             fluids: spec.fluids.0.values().cloned().map(Arc::new).collect(),
             matters: spec.matters.0.0.clone().into_iter().collect(),
+            gases: (0..spec.gases.0.len()).map(|gas| Arc::new(GasPlan::new(spec, gas))).collect(),
             blend_space: spec.blend_space,
             names: spec.names(),
         }
@@ -90,6 +94,8 @@ pub struct LayerPlan {
     /// What the layer's shape is drawn with.
     pub picture: Readout,
     pub trace: Readout,
+    /// What it gives a gas, in the order of `Builder::feed`.
+    pub feed: Option<Readout>,
     /// The length of each axis that wraps, or 0.
     pub wrap: [f32; 2],
     pub bolts: Option<Bolts>,
@@ -104,7 +110,7 @@ pub struct LayerPlan {
     pub can_be_killed: bool,
     /// For a particle that lasts as long as the clip: when its last child is born.
     pub last_needed: Option<Time>,
-    /// Whether any birth or death depends on where particles are.
+    /// Whether any birth or death, or the end of a gas, depends on where particles are.
     pub is_timed_by_motion: bool,
 }
 

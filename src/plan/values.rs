@@ -149,9 +149,9 @@ impl<'g> Site<'g> for At<'_, 'g> {
         self.0.keep("stagger", self.0.draw(slots::PHASE))
     }
 
-    fn drift(&self, fluid: usize, is_smooth: bool) -> Vector<'g> {
-        let [x, y, _] = self.0.inputs(|axis| Input::Drift(Current { fluid, is_smooth }, axis));
-        Vector::flat(x, y)
+    fn drift(&self, current: Current) -> Vector<'g> {
+        let drift = Vector::from(self.0.inputs(|axis| Input::Drift(current, axis)));
+        if let Current::Fluid { .. } = current { drift.without_z() } else { drift }
     }
 
     fn seed(&self) -> u64 {

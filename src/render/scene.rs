@@ -65,6 +65,7 @@ impl Scene {
 
     pub(crate) fn new(source: Source) -> Result<Self> {
         let mut loaded = source.check()?;
+        crate::sim::gas::check_room(&loaded.spec).map_err(|error| error.about(&source.label))?;
         let frame_count = match loaded.spec.duration {
             Duration::Seconds(seconds) => (seconds * loaded.spec.fps).round() as u32,
             Duration::Auto => {

@@ -66,7 +66,8 @@ impl Timeline {
 
 fn bytes(sim: &Sim, plan: &Plan, at: Time) -> usize {
     let cells = plan.fluids.iter().map(|fluid| (fluid.cells[0] * fluid.cells[1]) as usize);
-    BYTES_EACH * (sim.alive(at) + cells.sum::<usize>())
+    let gases: usize = sim.gases().iter().map(|gas| gas.bytes()).sum();
+    BYTES_EACH * (sim.alive(at) + cells.sum::<usize>()) + gases
 }
 
 impl Snapshots {

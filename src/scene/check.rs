@@ -12,6 +12,7 @@ use crate::base::{limits, time::Time};
 
 pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
     spec.check_stack(root)?;
+    spec.check_gases(root)?;
     let nodes = layer_nodes(root);
     let layers = || spec.particle_layers().map(|(index, layer)| (index, layer, &nodes[index]));
     layers().try_for_each(|(index, layer, node)| check_parent(spec, index, layer, node))?;

@@ -43,6 +43,9 @@ impl Spec {
         if !self.fluids.0.is_empty() {
             return Some("a fluid");
         }
+        if !self.gases.0.is_empty() {
+            return Some("a gas");
+        }
         self.particle_layers().find_map(|(_, layer)| layer.aperiodic())
     }
 
@@ -97,7 +100,10 @@ impl Spec {
         for (index, founder) in founders {
             let first = self.layers[founder].particles().expect("a parent has particles");
             let repeats = first.aperiodic().is_none()
-                && !first.forces.iter().any(|force| matches!(force, Force::Fluid(_)))
+                && !first
+                    .forces
+                    .iter()
+                    .any(|force| matches!(force, Force::Fluid(_) | Force::Gas(_)))
                 && !(cross_fades && self.is_there_throughout(first))
                 && kin[founder].longest_chain <= limits::PREWARM;
             kin[index].period = self.loop_length().filter(|_| repeats);

@@ -42,6 +42,10 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
     notes.add_where(&top.get("matter"), is_unused, "unless a layer names it as its `matter`");
     let is_empty = |name: &str| !context.referred.contains(&("group", name.into()));
     notes.add_where(&top.get("group"), is_empty, "unless a layer names it as its `group`");
+    let feeds = || spec.particle_layers().filter_map(|(_, layer)| layer.feed.as_ref());
+    let is_unfed =
+        |name: &str| feeds().all(|feed| spec.gases.0.get_index_of(name) != Some(feed.gas.0));
+    notes.add_where(&top.get("gas"), is_unfed, "unless a layer has a `feed` for it");
     let list = top.get("layer");
     for (index, (layer, node)) in spec.layers.iter().zip(layer_nodes(root)).enumerate() {
         let written = list.child(&layer.name, Some(node));

@@ -46,7 +46,12 @@ impl BirthStep {
 
 impl Formulas {
     pub fn any_reads(&self, test: impl Fn(Name) -> bool) -> bool {
-        self.0.iter().flat_map(|(_, formula)| formula.names()).any(|&name| test(name))
+        self.first_reading(test).is_some()
+    }
+
+    pub fn first_reading(&self, test: impl Fn(Name) -> bool) -> Option<&KeyFormula> {
+        let mut formulas = self.0.iter().map(|(_, formula)| formula);
+        formulas.find(|formula| formula.names().iter().any(|&name| test(name)))
     }
 
     /// The life is settled first, unless its formula needs the place or the launch.

@@ -20,6 +20,7 @@ pub mod family;
 pub mod filter;
 pub mod fluid;
 pub mod force;
+pub mod gas;
 pub mod group;
 mod idle;
 mod instant;

@@ -10,6 +10,7 @@ use super::{
     draw::Draw,
     emit::Emit,
     force::Force,
+    gas::Feed,
     kind::{Bounds, Kind},
     known::Formulas,
     paint::Paint,
@@ -81,6 +82,8 @@ table! {
         matter: Option<MatterRef>,
         /// What the particles hit, and what they do then. Of rules that meet, the first applies.
         collide: Vec<Collide>,
+        /// Makes the particles a source of fire or smoke.
+        feed: Option<Feed>,
         /// Brings particles that leave the canvas back in at the other side, so the picture tiles.
         wrap: Option<Wrap>,
         /// The drawn angle at birth, in degrees clockwise.

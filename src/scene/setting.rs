@@ -179,6 +179,13 @@ impl<M: Later, const LIVE: bool> Read for Location<M, LIVE> {
     }
 }
 
+/// A simulated flow that carries particles, by its index in the scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Current {
+    Fluid { index: usize, is_smooth: bool },
+    Gas(usize),
+}
+
 /// A particle at one moment, for a force or a property to work with.
 pub trait Site<'g> {
     fn number(&self, key: &Setting<f32>) -> Number<'g>;
@@ -201,8 +208,8 @@ pub trait Site<'g> {
     /// A draw from 0 to 1, for where in its cycles the particle begins.
     fn stagger(&self) -> Number<'g>;
 
-    /// The velocity at which a fluid carries it through this tick.
-    fn drift(&self, fluid: usize, is_smooth: bool) -> Vector<'g>;
+    /// The velocity at which a fluid or a gas carries it through this tick.
+    fn drift(&self, current: Current) -> Vector<'g>;
 
     /// The scene's.
     fn seed(&self) -> u64;

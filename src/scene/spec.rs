@@ -7,6 +7,7 @@ use super::{
     curve::{Animated, Curve},
     document::{Checked, Data, Node},
     fluid::Fluid,
+    gas::Gas,
     group::{Filters, Group},
     kind::{Bounds, Kind},
     layer::Layer,
@@ -69,6 +70,8 @@ table! {
         _colliders as "collider": Colliders = "{}",
         /// Named fluids, which carry particles and dye.
         fluids as "fluid": Named<Fluid>,
+        /// Named gases: fire and smoke in 3D, which particles feed.
+        gases as "gas": Named<Gas>,
         /// Named matters, such as liquids. The particles of all layers that name one act on each other.
         matters as "matter": Matters = "{}",
         /// A perspective camera, which also sorts by depth across layers. Without one the view is

@@ -13,6 +13,7 @@ mod column;
 mod commit;
 mod emitter;
 pub mod fluid;
+pub mod gas;
 mod hop;
 mod lanes;
 mod matter;
@@ -43,8 +44,9 @@ use crate::{
 };
 use emitter::Emitter;
 use fluid::Domain;
+use gas::{Gas, Velocity};
 use matter::Medium;
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 /// The tick that the simulation is in, and what all layers share during it.
 #[derive(Clone)]
@@ -53,6 +55,8 @@ pub struct Tick {
     pub span: Range<Time>,
     pub clock: Clock,
     fluids: Vec<Domain>,
+    /// Of each gas that carries particles, as the tick found it.
+    gases: Vec<Option<Arc<Velocity>>>,
 }
 
 /// A clone is a snapshot, which goes on just as the original would.
@@ -61,6 +65,8 @@ pub struct Sim {
     pub tick: Tick,
     /// By layer; `None` for one that has no particles.
     systems: Vec<Option<Box<System>>>,
+    /// They take steps of their own, as far into the tick as the simulation has been brought.
+    gases: Vec<Gas>,
     /// The layers that have particles, parents before their children.
     order: Vec<usize>,
     media: Vec<Medium>,
@@ -79,9 +85,16 @@ impl Sim {
         let index = clock.tick_of(begin) - 1;
         let fluids = plan.fluids.iter().map(|fluid| Domain::new(fluid.clone(), plan));
         Self {
-            tick: Tick { index, span: clock.span_of(index), clock, fluids: fluids.collect() },
+            tick: Tick {
+                index,
+                span: clock.span_of(index),
+                clock,
+                fluids: fluids.collect(),
+                gases: vec![None; plan.gases.len()],
+            },
             media: Medium::all(plan, &systems),
             systems,
+            gases: plan.gases.iter().cloned().map(Gas::new).collect(),
             order: plan.order.clone(),
             rows: 0,
         }
@@ -97,9 +110,24 @@ impl Sim {
     pub fn advance(&mut self, time: Time, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
         while self.tick.span.end <= time {
             go_on()?;
+            self.advance_gases(self.tick.span.end - Time(1), go_on)?;
             self.step(time)?;
         }
-        Ok(())
+        self.advance_gases(time, go_on)
+    }
+
+    fn advance_gases(&mut self, time: Time, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+        let Self { gases, systems, tick, .. } = self;
+        gases.iter_mut().try_for_each(|gas| gas.advance(time, systems, tick, go_on))
+    }
+
+    pub fn gases(&self) -> &[Gas] {
+        &self.gases
+    }
+
+    #[allow(dead_code, reason = "a volume layer is to read it")]
+    pub fn gas(&self, index: usize) -> &Gas {
+        &self.gases[index]
     }
 
     /// Moves into the next tick, on the way to `time`.
@@ -108,6 +136,7 @@ impl Sim {
         self.tick.index += 1;
         self.tick.span = self.tick.clock.span_of(self.tick.index);
         self.rows = self.systems.iter().flatten().map(|system| system.store.rows()).sum();
+        self.tick.gases.iter_mut().zip(&self.gases).for_each(|(flow, gas)| *flow = gas.current());
         // A fluid is at rest while a loop warms up.
         for fluid in self.tick.fluids.iter_mut().filter(|_| self.tick.index >= 0) {
             if self.tick.span.contains(&time) {
@@ -196,7 +225,8 @@ impl Sim {
             .dye((time - span.start).seconds_f32() / (span.end - span.start).seconds_f32())
     }
 
-    /// Runs until the last particle has died, and gives that time, unless it is after `latest`.
+    /// Runs until the last particle has died and the last smoke has cleared, and gives that time,
+    /// unless it is after `latest`.
     pub fn run_out(mut self, latest: Time, go_on: &dyn Fn() -> Result<()>) -> Result<Option<Time>> {
         if !self.systems.iter().flatten().any(|system| system.plan().is_timed_by_motion) {
             self.tick.fluids.clear();
@@ -206,7 +236,8 @@ impl Sim {
         let mut last_death = Time::ZERO;
         while self.tick.span.end <= latest {
             self.advance(self.tick.span.end, go_on)?;
-            let (span, mut is_over) = (&self.tick.span, true);
+            self.advance_gases(self.tick.span.end - Time(1), go_on)?;
+            let (span, mut is_over) = (&self.tick.span, self.gases.iter().all(Gas::has_cleared));
             for system in self.systems.iter_mut().flatten() {
                 if let Some(last) = system.plan().last_needed {
                     is_over = is_over && last < span.end;
@@ -227,7 +258,9 @@ impl Sim {
                     && system.store.alive(span.end - Time(1)) == 0;
             }
             if is_over {
-                return Ok(Some(last_death));
+                return Ok(Some(
+                    self.gases.iter().map(|gas| gas.last_seen).fold(last_death, Time::max),
+                ));
             }
         }
         Ok(None)

@@ -253,14 +253,17 @@ fn hold_the_stuck(rows: Rows, step: &mut Step) {
     }
 }
 
-/// The mean velocity at which a fluid carries each point over its span.
+/// The mean velocity at which a fluid or a gas carries each point over its span.
 fn drift(current: Current, tick: &Tick, points: &Vectors, spans: &[f32], out: &mut Vectors) {
-    let fluid = &tick.fluids[current.fluid];
-    for (index, &seconds) in spans.iter().enumerate() {
-        let velocity = match current.is_smooth {
-            true => fluid.drift(points.get(index), seconds),
-            false => fluid.cell_drift(points.get(index), seconds),
+    for (row, &seconds) in spans.iter().enumerate() {
+        let point = points.get(row);
+        let velocity = match current {
+            Current::Fluid { index, is_smooth: true } => tick.fluids[index].drift(point, seconds),
+            Current::Fluid { index, .. } => tick.fluids[index].cell_drift(point, seconds),
+            Current::Gas(index) => {
+                tick.gases[index].as_ref().map_or(Vec3::ZERO, |gas| gas.drift(point, seconds))
+            }
         };
-        out.set(index, velocity);
+        out.set(row, velocity);
     }
 }

@@ -1,7 +1,7 @@
 //! The flow of one of the scene's fluids.
 
 use super::{Effect, Field, Flow, Site};
-use crate::scene::context::FluidRef;
+use crate::scene::{context::FluidRef, setting::Current};
 
 table! {
     /// A fluid's velocity.
@@ -16,6 +16,7 @@ table! {
 
 impl Field for Fluid {
     fn effect<'g>(&self, site: &dyn Site<'g>) -> Effect<'g> {
-        self.flow.of(site.drift(self.fluid.0, self.smooth), site)
+        let current = Current::Fluid { index: self.fluid.0, is_smooth: self.smooth };
+        self.flow.of(site.drift(current), site)
     }
 }

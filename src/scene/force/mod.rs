@@ -43,6 +43,8 @@ forces! {
     noise::Noise = "noise",
     /// A fluid's flow.
     fluid::Fluid = "fluid",
+    /// A gas's flow.
+    gas::Gas = "gas",
 }
 
 pub trait Field {

@@ -54,6 +54,7 @@ pub struct Context<'a> {
     pub layers: Named<()>,
     pub groups: Named<()>,
     pub fluids: Named<()>,
+    pub gases: Named<()>,
     pub matters: Named<Matter>,
     pub tracks: Named<Track>,
     pub keys: Named<Presses>,
@@ -90,6 +91,7 @@ impl<'a> Context<'a> {
             layers: Named::default(),
             groups: Named::default(),
             fluids: Named::default(),
+            gases: Named::default(),
             matters: Named::default(),
             tracks: Named::default(),
             keys: Named::default(),
@@ -223,6 +225,8 @@ references! {
     GroupRef(usize), "group", |node, context| context.groups.find(node, "group")?;
     /// An index into the scene's fluids.
     FluidRef(usize), "fluid", |node, context| context.fluids.find(node, "fluid")?;
+    /// An index into the scene's gases.
+    GasRef(usize), "gas", |node, context| context.gases.find(node, "gas")?;
     /// An index into the scene's matters.
     MatterRef(usize), "matter", |node, context| context.matters.find(node, "matter")?;
     ColliderRef(Arc<Collider>), "collider", |node, context| context.colliders.get(node, "collider")?.clone();

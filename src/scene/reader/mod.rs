@@ -83,8 +83,10 @@ impl Source {
         context.layers = layer_names(&root)?;
         context.groups = group::names(&root, &context.layers)?;
         context.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
-        let fluids = root.get("fluid").into_iter().flat_map(Node::entries);
-        context.fluids = Named(fluids.map(|entry| (entry.key.clone(), ())).collect());
+        [context.fluids, context.gases] = ["fluid", "gas"].map(|key| {
+            let entries = root.get(key).into_iter().flat_map(Node::entries);
+            Named(entries.map(|entry| (entry.key.clone(), ())).collect())
+        });
         let spec = Table::read(&root, &mut context)?;
         check::check(&spec, &root)?;
         let idle = [idle::notes(&spec, &root, &context), context.stills].concat();

@@ -89,8 +89,13 @@ impl Burn<'_> {
         let rates = Rates::new(setup, self.seconds);
         let mut rows =
             Burning { simd, step: self, rates, z, velocity, supply, bumps, patches, grain, out };
-        Advection { field: &self.cloud.slices, z, spans: &spans, has_floor: setup.config.has_floor }
-            .run(simd, &mut rows);
+        Advection {
+            field: &self.cloud.slices,
+            z,
+            spans: &spans,
+            has_floor: setup.config.has_floor,
+        }
+        .run(simd, &mut rows);
     }
 }
 
@@ -120,7 +125,12 @@ impl Rates {
 
     /// `patch` and `speck` are noise.
     #[inline(always)]
-    fn react<S: Simd>(&self, [smoke, heat, fuel]: Triple<S>, patch: Floats<S>, speck: Floats<S>) -> Triple<S> {
+    fn react<S: Simd>(
+        &self,
+        [smoke, heat, fuel]: Triple<S>,
+        patch: Floats<S>,
+        speck: Floats<S>,
+    ) -> Triple<S> {
         let left = fuel / (flammability(fuel) * self.burning + 1.0);
         let (burnt, clear) = (fuel - left, splat(fuel.simd, 1.0) - smoke - fuel);
         let (thin, skin, patch) = (unit(clear), unit(clear + 1.0), unit(patch + 0.5));
@@ -181,7 +191,8 @@ impl<S: Simd> Burning<'_, S> {
     fn settle(&mut self, y: usize, blocks: Range<usize>, moved: &mut [Block]) {
         let (Self { simd, rates, z, .. }, Burn { setup, solids, .. }) = (&*self, self.step);
         let (simd, zero) = (*simd, splat(*simd, 0.0));
-        let (bumps, patches, supply) = (self.bumps.line(y), self.patches.line(y), self.supply.row(y));
+        let (bumps, patches, supply) =
+            (self.bumps.line(y), self.patches.line(y), self.supply.row(y));
         let inside = setup.margins.y[y] * setup.margins.z[*z];
         let solid = solids.map(|solids| setup.fine.row(&solids.cells, y, *z));
         let mut span = Span::EMPTY;
@@ -209,7 +220,11 @@ impl<S: Simd> Burning<'_, S> {
             }
         }
         if !span.is_empty() {
-            self.out.push(y, span, &moved[span.blocks().start - blocks.start..][..span.blocks().len()]);
+            self.out.push(
+                y,
+                span,
+                &moved[span.blocks().start - blocks.start..][..span.blocks().len()],
+            );
         }
     }
 }

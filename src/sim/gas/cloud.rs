@@ -63,7 +63,10 @@ impl Cloud {
         let [width, height, depth] = shape.cells;
         let mut near = vec![Span::EMPTY; height + 2 * REACH];
         for slice in &self.slices[z.saturating_sub(REACH)..(z + REACH + 1).min(depth)] {
-            near[REACH..].iter_mut().zip(&slice.spans).for_each(|(all, &one)| *all = all.union(one));
+            near[REACH..]
+                .iter_mut()
+                .zip(&slice.spans)
+                .for_each(|(all, &one)| *all = all.union(one));
         }
         let widened = near.windows(2 * REACH + 1).map(|rows| {
             match rows.iter().copied().fold(Span::EMPTY, Span::union) {

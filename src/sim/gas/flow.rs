@@ -74,9 +74,11 @@ impl Flow {
     ) {
         let Self { motion, velocity, speed, stirred, swelling, pressure } = self;
         let pushes = surroundings.pushes.as_ref().map(|pushes| &pushes[..]);
-        Stir { setup, cloud, motion, velocity, sources, pushes, start, seconds }.run(stirred, swelling);
+        Stir { setup, cloud, motion, velocity, sources, pushes, start, seconds }
+            .run(stirred, swelling);
         let (velocity, size) = (Arc::make_mut(velocity), setup.coarse.slice());
-        let projection = Projection { setup, stirred, pushes, solids: surroundings.solids.as_deref() };
+        let projection =
+            Projection { setup, stirred, pushes, solids: surroundings.solids.as_deref() };
         velocity.faces.par_chunks_mut(size).enumerate().for_each(|(z, faces)| {
             dispatch!(setup.level, simd => projection.spread(simd, pressure, z, faces));
         });
@@ -118,7 +120,8 @@ impl Projection<'_> {
         for (y, faces) in faces.chunks_mut(shape.across).enumerate() {
             let row = |y, z| shape.row(self.stirred, y, z);
             let (own, below, behind) = (row(y, z), row(y + 1, z), row(y, z + 1));
-            let down = if self.setup.config.has_floor && y + 1 == shape.cells[1] { 0.0 } else { 0.5 };
+            let down =
+                if self.setup.config.has_floor && y + 1 == shape.cells[1] { 0.0 } else { 0.5 };
             for (index, out) in faces.iter_mut().enumerate() {
                 let [a, b, c] = own[index].load(simd);
                 let mut faces = [
@@ -151,7 +154,8 @@ impl Projection<'_> {
         let rows = faces.chunks_mut(shape.across).zip(motion.chunks_mut(shape.across));
         let mut speed = zero;
         for (y, (faces, motion)) in rows.enumerate() {
-            let (slopes, stirred) = (Slopes::new(self.setup, pressure, y, z), shape.row(self.stirred, y, z));
+            let (slopes, stirred) =
+                (Slopes::new(self.setup, pressure, y, z), shape.row(self.stirred, y, z));
             let pushes = self.pushes.map(|all| shape.row(all, y, z));
             for (index, (out, motion)) in faces.iter_mut().zip(motion).enumerate() {
                 let [near, far] = slopes.at(simd, index);

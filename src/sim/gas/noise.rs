@@ -49,7 +49,8 @@ impl Noise {
         for (number, row) in (0..).zip(rows.chunks_mut(shape.across)) {
             for part in 0..3 {
                 let key = hash(salt, 3 * number + part as u32);
-                let (phase, value) = (f64::from(uniform(key)), |at| 2.0 * uniform(hash(key, at)) - 1.0);
+                let (phase, value) =
+                    (f64::from(uniform(key)), |at| 2.0 * uniform(hash(key, at)) - 1.0);
                 for x in 0..shape.across * WIDTH {
                     let (at, weight) = split((x as f64 + 0.5) * density + phase);
                     row[x / WIDTH].0[part][x % WIDTH] = lerp(value(at), value(at + 1), weight);

@@ -75,7 +75,10 @@ impl Poisson {
         let mut bands: Vec<Vec<&mut [Run]>> = Vec::new();
         bands.resize_with(self.shape.cells[1].div_ceil(BAND), Vec::new);
         for slice in inner.chunks_mut(size) {
-            bands.iter_mut().zip(slice.chunks_mut(BAND * across)).for_each(|(band, rows)| band.push(rows));
+            bands
+                .iter_mut()
+                .zip(slice.chunks_mut(BAND * across))
+                .for_each(|(band, rows)| band.push(rows));
         }
         bands.into_par_iter().enumerate().for_each(|(band, mut rows)| {
             dispatch!(level, simd => self.along_z(simd, band * BAND, &mut rows));
@@ -110,9 +113,11 @@ impl Poisson {
         for (z, slice) in slices.iter_mut().enumerate() {
             let (before, own) = ratios[z * len..].split_at_mut(len);
             for index in 0..len {
-                let ratio = splat(simd, 1.0) / (diagonal[index].load(simd) - before[index].load(simd));
+                let ratio =
+                    splat(simd, 1.0) / (diagonal[index].load(simd) - before[index].load(simd));
                 let value = tidy((carried[index].load(simd) - slice[index].load(simd)) * ratio);
-                (own[index], slice[index], carried[index]) = (Run::of(ratio), Run::of(value), Run::of(value));
+                (own[index], slice[index], carried[index]) =
+                    (Run::of(ratio), Run::of(value), Run::of(value));
             }
         }
         carried.fill(Run::default());

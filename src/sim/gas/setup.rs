@@ -87,7 +87,8 @@ impl Setup {
         let octaves = (0..).zip(OCTAVES).filter_map(|(number, (fineness, strength))| {
             // An octave fades out as it gets too fine for the grid.
             let spacing = swirl / 2.0 / fineness;
-            let strength = strength * swirl * config.turbulence * clamp(2.0 * spacing - 1.2, 0.0, 1.0);
+            let strength =
+                strength * swirl * config.turbulence * clamp(2.0 * spacing - 1.2, 0.0, 1.0);
             (strength > 0.0)
                 .then(|| (Noise::new(salt(number), coarse, spacing, 0.0, RESTLESSNESS), strength))
         });

@@ -30,14 +30,16 @@ pub struct Solids {
 
 impl Solids {
     /// For each of the flow's blocks.
-    pub const BYTES: usize = size_of::<(Run, Block)>() + 8 * size_of::<u16>();
+    pub const BYTES: usize = size_of::<(Run, Block)>() + size_of::<[u16; 8]>();
 
     pub fn new(fine: Shape, obstacles: &dyn Obstacles) -> Self {
         let coarse = fine.halved();
         let mut cells = vec![0; fine.blocks()];
         cells.par_chunks_mut(fine.slice()).enumerate().for_each(|(z, slice)| {
             for (y, row) in slice.chunks_mut(fine.across).enumerate() {
-                mark(row, |x| obstacles.distance(vec3(x as f32 + 0.5, y as f32 + 0.5, z as f32 + 0.5)));
+                mark(row, |x| {
+                    obstacles.distance(vec3(x as f32 + 0.5, y as f32 + 0.5, z as f32 + 0.5))
+                });
             }
         });
         let mut cover = vec![(Run::default(), Block::ZERO); coarse.blocks()];
@@ -45,13 +47,16 @@ impl Solids {
             for (y, row) in slice.chunks_mut(coarse.across).enumerate() {
                 let rows = [0, 1, 2, 3].map(|n| fine.row(&cells, 2 * y + n % 2, 2 * z + n / 2));
                 for x in 0..coarse.cells[0] {
-                    let pair = |row: &[u16]| (row[2 * x / WIDTH] >> (2 * x % WIDTH) & 3).count_ones();
+                    let pair =
+                        |row: &[u16]| (row[2 * x / WIDTH] >> (2 * x % WIDTH) & 3).count_ones();
                     let count: u32 = rows.into_iter().map(pair).sum();
                     if count > 0 {
                         let (cover, velocity) = &mut row[x / WIDTH];
                         cover.0[x % WIDTH] = (count as f32 / 4.0).min(1.0);
                         let centre = vec3(x as f32 + 0.5, y as f32 + 0.5, z as f32 + 0.5) * 2.0;
-                        for (part, speed) in velocity.0.iter_mut().zip(obstacles.velocity(centre).to_array()) {
+                        for (part, speed) in
+                            velocity.0.iter_mut().zip(obstacles.velocity(centre).to_array())
+                        {
                             part[x % WIDTH] = speed;
                         }
                     }
@@ -63,8 +68,15 @@ impl Solids {
 
     /// Gives the centres of a block of the flow the velocity of what fills them.
     #[inline(always)]
-    pub fn on_centres<S: Simd>(&self, mut centres: Triple<S>, index: usize, y: usize, z: usize) -> Triple<S> {
-        let (simd, (cover, velocity)) = (centres[0].simd, &self.coarse.row(&self.cover, y, z)[index]);
+    pub fn on_centres<S: Simd>(
+        &self,
+        mut centres: Triple<S>,
+        index: usize,
+        y: usize,
+        z: usize,
+    ) -> Triple<S> {
+        let (simd, (cover, velocity)) =
+            (centres[0].simd, &self.coarse.row(&self.cover, y, z)[index]);
         for (axis, part) in centres.iter_mut().enumerate() {
             *part = mix(*part, velocity.part(simd, axis), cover.load(simd));
         }

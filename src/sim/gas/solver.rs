@@ -7,10 +7,11 @@
 use super::{
     burn::Burn,
     cloud::Cloud,
-    field::Block,
+    field::{Block, Shape},
     flow::{Flow, Surroundings},
     setup::{Config, Setup},
     source::Source,
+    stir::Push,
 };
 use crate::base::{
     math::{clamp, larger},
@@ -24,10 +25,12 @@ use std::{mem::swap, ops::Range, sync::Arc};
 const FLOW_STRIDE: f32 = 4.6;
 const CLOUD_STRIDE: f32 = 2.6;
 /// The longest step in seconds, and that of a gas which waits to be fed.
-const LONGEST: f32 = 1.0 / 50.0;
+pub const LONGEST: f32 = 1.0 / 50.0;
 const WAITING: f32 = 1.0 / 240.0;
 /// Air that is slower than this many cells a second is at rest.
 const CALM: f32 = 0.01;
+/// No more smoke, heat and fuel than this cannot be seen.
+const UNSEEN: [f32; 3] = [0.002, 0.1, 0.002];
 
 #[derive(Clone)]
 pub struct Solver {
@@ -66,11 +69,25 @@ impl Solver {
     }
 
     /// The memory that a grid needs when it is full of smoke and is being looked at.
-    pub fn most_bytes(shape: super::field::Shape) -> usize {
-        shape.halved().blocks() * Flow::BYTES + 3 * shape.blocks() * size_of::<Block>()
+    pub fn most_bytes(shape: Shape, has_forces: bool) -> usize {
+        let pushes = if has_forces { size_of::<Push>() } else { 0 };
+        shape.halved().blocks() * (Flow::BYTES + pushes) + 3 * shape.blocks() * size_of::<Block>()
     }
 
-    /// Whether there is nothing to see, throughout the current step.
+    /// Whether anything in the current step is more than a faint warmth.
+    pub fn is_seen(&self) -> bool {
+        let mut blocks = self.cloud.slices.iter().flat_map(|slice| &slice.blocks);
+        let shows = |block: &Block| {
+            block
+                .0
+                .iter()
+                .zip(UNSEEN)
+                .any(|(levels, most)| levels.iter().any(|&level| level > most))
+        };
+        !self.sources.is_empty() || blocks.any(shows)
+    }
+
+    /// Whether it holds nothing, throughout the current step.
     pub fn is_clear(&self) -> bool {
         self.sources.is_empty() && self.cloud.is_empty()
     }

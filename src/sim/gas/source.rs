@@ -3,6 +3,7 @@
 use super::{
     field::{Block, CENTRES, Run, Shape, Slice, Span, WIDTH},
     noise::Sheet,
+    solver::LONGEST,
 };
 use crate::base::{
     math::{Vec3, clamp},
@@ -44,6 +45,11 @@ pub struct Stroke<'a> {
 }
 
 impl Source {
+    /// It touches nothing further away than this in any step.
+    pub fn reach(&self) -> f32 {
+        self.radius * (1.0 + ROUGHNESS) + self.velocity.length() * LONGEST + 2.0 * SOFTNESS
+    }
+
     /// For the cloud, unless it misses the box.
     pub fn fine_stroke(&self, shape: Shape, seconds: f32) -> Option<Stroke<'_>> {
         self.stroke(shape, seconds, 1.0, ROUGHNESS)
@@ -57,14 +63,22 @@ impl Source {
     fn stroke(&self, shape: Shape, seconds: f32, scale: f32, roughness: f32) -> Option<Stroke<'_>> {
         let (from, by) = (self.position * scale, self.velocity * (scale * seconds.min(self.left)));
         let radius = (self.radius * scale).max(LEAST_RADIUS);
-        let (share, reach) = (self.radius * scale / radius, radius * (1.0 + roughness) + SOFTNESS / 2.0);
+        let (share, reach) =
+            (self.radius * scale / radius, radius * (1.0 + roughness) + SOFTNESS / 2.0);
         let cells = [0, 1, 2].map(|axis| {
             let (start, end) = (from.to_array()[axis], (from + by).to_array()[axis]);
             let cell = |at: f32| clamp(at + 0.5, 0.0, shape.cells[axis] as f32) as usize;
             cell(start.min(end) - reach)..cell(start.max(end) + reach)
         });
         let is_inside = cells.iter().all(|cells| !cells.is_empty());
-        is_inside.then_some(Stroke { source: self, from, by, radius, strength: share * share, cells })
+        is_inside.then_some(Stroke {
+            source: self,
+            from,
+            by,
+            radius,
+            strength: share * share,
+            cells,
+        })
     }
 }
 
@@ -132,7 +146,11 @@ pub fn pulls<S: Simd>(simd: S, strokes: &[Stroke], shape: Shape, z: usize) -> Ve
                 let grip = stroke.cover(index, y, z, splat(simd, stroke.radius)) * grip;
                 let (sum, total) = &mut pulls[y * shape.across + index];
                 let [x, y, z] = sum.load(simd);
-                *sum = Block::of([x + grip * velocity.x, y + grip * velocity.y, z + grip * velocity.z]);
+                *sum = Block::of([
+                    x + grip * velocity.x,
+                    y + grip * velocity.y,
+                    z + grip * velocity.z,
+                ]);
                 *total = Run::of(total.load(simd) + grip);
             }
         }

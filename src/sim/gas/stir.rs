@@ -54,10 +54,12 @@ impl Stir<'_> {
         let Setup { coarse, level, config, .. } = self.setup;
         let stroke = |source| Source::coarse_stroke(source, *coarse, self.seconds);
         let strokes: Vec<Stroke> = self.sources.iter().filter_map(stroke).collect();
-        let slices = stirred.par_chunks_mut(coarse.slice()).zip(swelling.par_chunks_mut(coarse.slice()));
+        let slices =
+            stirred.par_chunks_mut(coarse.slice()).zip(swelling.par_chunks_mut(coarse.slice()));
         slices.with_max_len(4).enumerate().for_each(|(z, (stirred, swelling))| {
             let sheets = self.setup.octaves.iter();
-            let octaves = sheets.map(|(noise, strength)| (noise.sheet(z, self.start), *strength)).collect();
+            let octaves =
+                sheets.map(|(noise, strength)| (noise.sheet(z, self.start), *strength)).collect();
             let (field, spans) = (self.motion, &self.motion[z].spans);
             dispatch!(*level, simd => {
                 let pulls = pulls(simd, &strokes, *coarse, z);
@@ -113,7 +115,8 @@ impl<S: Simd> Stirring<'_, S> {
         let (simd, z, &Stir { setup, cloud, pushes, seconds, .. }) = (self.simd, self.z, self.step);
         let swelling = &mut self.swelling[y * row.len()..][..row.len()];
         swelling.fill(Run::default());
-        let rows = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(down, back)| cloud.row(2 * y + down, 2 * z + back));
+        let rows = [(0, 0), (0, 1), (1, 0), (1, 1)]
+            .map(|(down, back)| cloud.row(2 * y + down, 2 * z + back));
         let held = || rows.iter().filter(|row| !row.blocks.is_empty());
         let Some(first) = held().map(|row| row.first / 2).min() else { return };
         let end = held().map(|row| (row.first + row.blocks.len()).div_ceil(2)).max().unwrap_or(0);
@@ -134,7 +137,8 @@ impl<S: Simd> Stirring<'_, S> {
             swelling[index] = Run::of(burning * growth);
             let (presence, mut own) = (unit((stuff + heat) * PRESENCE), row[index].load(simd));
             let speed = (own[0] * own[0] + own[1] * own[1] + own[2] * own[2]).sqrt();
-            let vigour = unit(speed * (1.0 / setup.brisk)) * CHURN + unit(burning.sqrt() * 2.0) * FLICKER;
+            let vigour =
+                unit(speed * (1.0 / setup.brisk)) * CHURN + unit(burning.sqrt() * 2.0) * FLICKER;
             let mut swirl = [splat(simd, 0.0); 3];
             for (sheet, strength) in &self.octaves {
                 let noise = sheet.line(y).load(simd, index);
@@ -142,7 +146,8 @@ impl<S: Simd> Stirring<'_, S> {
                     swirl[axis] += noise[axis] * *strength;
                 }
             }
-            let push = pushes.map_or(&Block::ZERO, |all| &setup.coarse.row(all, y, z)[index].acceleration);
+            let push =
+                pushes.map_or(&Block::ZERO, |all| &setup.coarse.row(all, y, z)[index].acceleration);
             for axis in 0..3 {
                 let felt = (swirl[axis] * vigour + push.part(simd, axis)) * presence;
                 own[axis] += (felt + heat * buoyancy[axis]) * seconds;
@@ -162,10 +167,15 @@ impl<S: Simd> Stirring<'_, S> {
             if let Some(Push { carry, pull, grip, .. }) = pushes.map(|row| &row[index]) {
                 let kept = splat(simd, 1.0) / (grip.load(simd) * seconds + drag);
                 for (axis, part) in velocity.iter_mut().enumerate() {
-                    *part = (*part + pull.part(simd, axis) * seconds) * kept + carry.part(simd, axis);
+                    *part =
+                        (*part + pull.part(simd, axis) * seconds) * kept + carry.part(simd, axis);
                 }
             } else {
-                velocity = [velocity[0] * (1.0 / drag), velocity[1] * (1.0 / drag), velocity[2] * (1.0 / drag)];
+                velocity = [
+                    velocity[0] * (1.0 / drag),
+                    velocity[1] * (1.0 / drag),
+                    velocity[2] * (1.0 / drag),
+                ];
             }
             if let Some((pull, grip)) = self.pulls.get(start + index) {
                 let kept = splat(simd, 1.0) / (grip.load(simd) * seconds + 1.0);

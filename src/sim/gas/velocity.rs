@@ -30,7 +30,8 @@ impl Velocity {
 
     /// Pixels a second at a point of the scene. Outside the box it dies away.
     pub fn at(&self, point: Vec3) -> Vec3 {
-        let (place, cells) = (((point - self.corner) * (0.5 / self.cell)).to_array(), self.shape.cells);
+        let (place, cells) =
+            (((point - self.corner) * (0.5 / self.cell)).to_array(), self.shape.cells);
         let held = [0, 1, 2].map(|axis| clamp(place[axis], 0.0, cells[axis] as f32));
         let steps = [1, self.shape.across * WIDTH, self.shape.slice() * WIDTH];
         // For each axis, the cell before and the next one's weight: by centres, and by faces.
@@ -61,9 +62,16 @@ impl Velocity {
     /// The velocity through the left, top and front faces of a block's cells, and through the
     /// opposite ones.
     #[inline(always)]
-    pub(super) fn sides<S: Simd>(&self, simd: S, index: usize, y: usize, z: usize) -> [Triple<S>; 2] {
+    pub(super) fn sides<S: Simd>(
+        &self,
+        simd: S,
+        index: usize,
+        y: usize,
+        z: usize,
+    ) -> [Triple<S>; 2] {
         let row = |y, z| self.shape.row(&self.faces, y, z);
-        let (own, above, before) = (row(y, z), row(y.saturating_sub(1), z), row(y, z.saturating_sub(1)));
+        let (own, above, before) =
+            (row(y, z), row(y.saturating_sub(1), z), row(y, z.saturating_sub(1)));
         let near = [
             leftward(simd, own, index, |block| &block.0[0]),
             above[index].part(simd, 1),
@@ -82,14 +90,16 @@ impl Velocity {
         z: usize,
     ) -> Refined {
         let columns = blocks.start / 2..blocks.end.div_ceil(2);
-        let rows = (rows.start / 2).saturating_sub(1)..(rows.end.div_ceil(2) + 1).min(self.shape.cells[1]);
+        let rows =
+            (rows.start / 2).saturating_sub(1)..(rows.end.div_ceil(2) + 1).min(self.shape.cells[1]);
         let mut values = Vec::with_capacity(2 * columns.len() * rows.len());
         let mut line = vec![Block::ZERO; self.shape.across];
         let wanted = columns.start.saturating_sub(1)..(columns.end + 1).min(self.shape.across);
         for y in rows.clone() {
             for part in 0..3 {
                 let ([near, far], weight) = taps(z, part == 2);
-                let (near, far) = (self.shape.row(&self.faces, y, near), self.shape.row(&self.faces, y, far));
+                let (near, far) =
+                    (self.shape.row(&self.faces, y, near), self.shape.row(&self.faces, y, far));
                 for index in wanted.clone() {
                     let (near, far) = (near[index].part(simd, part), far[index].part(simd, part));
                     line[index].0[part] = mix(near, far, splat(simd, weight)).to_array();
@@ -124,7 +134,14 @@ pub struct Refined {
 impl Refined {
     /// How far the cells of a row go in `seconds`, from the block `first` on.
     #[inline(always)]
-    pub fn shifts<S: Simd>(&self, simd: S, first: usize, y: usize, seconds: f32, out: &mut [Block]) {
+    pub fn shifts<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        y: usize,
+        seconds: f32,
+        out: &mut [Block],
+    ) {
         let row = |y: usize| {
             let y = y.min(self.rows.end - 1) - self.rows.start;
             &self.values[y * self.blocks.len() + first - self.blocks.start..]
@@ -133,7 +150,8 @@ impl Refined {
             let ([above, below], weight) = taps(y, part == 1);
             let weights = [(1.0 - weight) * seconds, weight * seconds];
             for (out, (above, below)) in out.iter_mut().zip(row(above).iter().zip(row(below))) {
-                let shift = above.part(simd, part) * weights[0] + below.part(simd, part) * weights[1];
+                let shift =
+                    above.part(simd, part) * weights[0] + below.part(simd, part) * weights[1];
                 out.0[part] = shift.to_array();
             }
         }

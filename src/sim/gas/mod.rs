@@ -1,0 +1,147 @@
+//! Fire and smoke: Stam's stable fluids in 3D, with fuel that burns into heat and smoke, and swells.
+//!
+//! Takes a gas's plan and the particles that feed it. Gives the [`Cloud`] of smoke, heat and fuel at
+//! any moment, and the air's [`Velocity`]. It knows nothing of light or pixels.
+//!
+//! What is seen is the cloud, so that has the full resolution, and is stored only where it is not 0.
+//! The flow is smoother, and has an eighth as many cells and about half as many steps. `solver` holds
+//! the two: `burn` steps the cloud, and `stir` and `flow` the air. Those work in cells. `feed` and
+//! `air` bring the scene's particles and forces to them.
+#![allow(dead_code, unused_imports, reason = "a volume layer is to read it")]
+
+mod advect;
+mod air;
+mod burn;
+mod cloud;
+mod feed;
+mod field;
+mod flow;
+mod noise;
+mod pressure;
+mod setup;
+mod solids;
+mod solver;
+mod source;
+mod stir;
+mod velocity;
+
+pub use cloud::{Cloud, FUEL, HEAT, SMOKE};
+pub use field::{Block, Row};
+pub use velocity::Velocity;
+
+use super::{System, Tick};
+use crate::{
+    Result,
+    base::{memory, simd, time::Time},
+    plan::GasPlan,
+    scene::{Spec, gas::Grid},
+};
+use field::Shape;
+use setup::Config;
+use solver::Solver;
+use std::sync::Arc;
+
+/// A scene's gas: the solver, placed on the canvas. It is at rest until time 0.
+#[derive(Clone)]
+pub struct Gas {
+    plan: Arc<GasPlan>,
+    grid: Grid,
+    solver: Solver,
+    /// The end of the last step in which anything could be seen.
+    pub last_seen: Time,
+}
+
+impl Gas {
+    pub fn new(plan: Arc<GasPlan>) -> Self {
+        let (keys, grid) = (&plan.keys, plan.keys.grid());
+        let config = Config {
+            cells: grid.cells,
+            corner: grid.corner,
+            cell: grid.cell,
+            has_floor: keys.floor,
+            seed: plan.seed,
+            burn: keys.burn,
+            soot: keys.soot,
+            expansion: keys.expansion,
+            cooling: keys.cooling,
+            turbulence: keys.turbulence,
+            swirl: keys.turbulence_size / grid.cell,
+            fade: keys.fade,
+            drag: keys.drag,
+            buoyancy: keys.buoyancy * (1.0 / grid.cell),
+        };
+        Self { solver: Solver::new(config, simd::level()), plan, grid, last_seen: Time::ZERO }
+    }
+
+    /// Runs on to the step that holds `time`, which is a moment of `tick`.
+    pub(super) fn advance(
+        &mut self,
+        time: Time,
+        systems: &[Option<Box<System>>],
+        tick: &Tick,
+        go_on: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
+        while self.solver.span.end <= time {
+            go_on()?;
+            // Enters the thread pool once, and not once for every pass.
+            rayon::scope(|_| self.step(systems, tick));
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, systems: &[Option<Box<System>>], tick: &Tick) {
+        let Self { plan, grid, solver, .. } = self;
+        let now = solver.span.end;
+        let mut sources = Vec::new();
+        for system in plan.feeders.iter().filter_map(|&layer| systems[layer].as_deref()) {
+            feed::gather(system, now, tick, &solver.setup, &mut sources);
+        }
+        if let Some(forces) = plan.forces.as_ref().filter(|_| solver.is_flow_due()) {
+            air::update(forces, *grid, now, &mut solver.surroundings.pushes);
+        }
+        solver.step(sources);
+        if solver.is_seen() {
+            self.last_seen = solver.span.end;
+        }
+    }
+
+    /// Whether it has nothing left to show, unless it is fed again.
+    pub(super) fn has_cleared(&self) -> bool {
+        self.last_seen < self.solver.span.end
+    }
+
+    /// At a moment of its current step, which is the one that the simulation was last brought to.
+    pub fn cloud(&self, time: Time) -> Cloud {
+        self.solver.cloud_at(time)
+    }
+
+    pub fn velocity(&self) -> Arc<Velocity> {
+        self.solver.flow.velocity.clone()
+    }
+
+    /// Its velocity, if any particles need it.
+    pub(super) fn current(&self) -> Option<Arc<Velocity>> {
+        self.plan.carries.then(|| self.velocity())
+    }
+
+    /// The memory of a copy.
+    pub fn bytes(&self) -> usize {
+        self.solver.bytes()
+    }
+}
+
+/// Refuses a scene whose gases could not all be held if they were full.
+pub fn check_room(spec: &Spec) -> Result<()> {
+    let mut bytes = 0_usize;
+    for (name, gas) in &spec.gases.0 {
+        let cells @ [width, height, depth] = gas.grid().cells;
+        bytes = bytes.saturating_add(Solver::most_bytes(Shape::new(cells), !gas.forces.is_empty()));
+        memory::claim(bytes).map_err(|exhausted| {
+            let megabytes = bytes >> 20;
+            let what =
+                format!("gas `{name}`, with {width}x{height}x{depth} cells in {megabytes} MB,");
+            exhausted.error(&what, "lower its `cells`, or make its box less deep")
+        })?;
+    }
+    Ok(())
+}
