@@ -1,6 +1,6 @@
 //! A run of frames that can be played again and again: what encoders and comparisons read.
 
-use super::wording::flag;
+use super::{pass::Coding, wording::flag};
 use crate::{Frame, Result};
 
 /// What is known of a clip before any frame is drawn.
@@ -49,6 +49,11 @@ impl ClipInfo {
 /// Frames on demand. Playing twice gives the same frames, so an encoder may make several passes.
 pub trait Clip {
     fn info(&self) -> &ClipInfo;
+
+    /// What the levels of a pass stand for, once it has been played.
+    fn coding(&self) -> Coding {
+        Coding::default()
+    }
 
     /// Hands `each` the wanted frames, whose numbers rise, and stops at the first error.
     ///

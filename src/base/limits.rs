@@ -6,6 +6,8 @@ pub const SIDE: u32 = 16_384;
 pub const FRAMES: u32 = 1_000_000;
 /// Particles alive at once, over all layers.
 pub const PARTICLES: usize = 20_000_000;
+/// Particles alive in a frame of the `id` pass, which has 24 bits.
+pub const IDS: usize = (1 << 24) - 1;
 /// Bytes of a scene, recording or effect file.
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// Pixels in an image that a scene uses.

@@ -14,6 +14,7 @@ pub mod frame;
 pub mod limits;
 pub mod math;
 pub mod memory;
+pub mod pass;
 pub mod picture;
 pub mod pool;
 pub mod radix;

@@ -21,6 +21,18 @@ pub fn tell(line: impl Display) {
     writeln!(std::io::stderr(), "{line}").ok();
 }
 
+/// A bar that counts frames, and goes when it is dropped. indicatif draws only on a terminal.
+pub fn progress(name: &str, frames: usize, quiet: bool) -> ProgressBar {
+    let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} frames, ETA {eta}");
+    let bar = ProgressBar::with_draw_target(Some(frames as u64), target)
+        .with_style(style.expect("the template is fixed"))
+        .with_message(name.to_owned())
+        .with_finish(ProgressFinish::AndClear);
+    bar.tick();
+    bar
+}
+
 /// A clip that shows a progress bar on a terminal while it plays, and stops at an interrupt.
 pub struct Watched<'a> {
     pub clip: &'a dyn Clip,
@@ -37,15 +49,7 @@ impl Clip for Watched<'_> {
         frames: &[u32],
         each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
     ) -> Result<()> {
-        // indicatif draws only on a terminal.
-        let target =
-            if self.quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} frames, ETA {eta}");
-        let bar = ProgressBar::with_draw_target(Some(frames.len() as u64), target)
-            .with_style(style.expect("the template is fixed"))
-            .with_message(self.info().name.clone())
-            .with_finish(ProgressFinish::AndClear);
-        bar.tick();
+        let bar = progress(&self.info().name, frames.len(), self.quiet);
         self.clip.play(frames, &mut |number, frame| {
             interrupt::check()?;
             each(number, frame)?;

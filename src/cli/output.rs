@@ -111,6 +111,8 @@ impl OutputArgs {
             dither: self.dither,
             hard_alpha: self.hard_alpha,
             upscale: self.upscale,
+            pass: None,
+            trimmed: None,
         })
     }
 

@@ -4,7 +4,12 @@ use super::{
     Status, console,
     run_args::{CommonArgs, is_stdio},
 };
-use crate::{Error, ErrorKind, Result, base::files::interrupt, encode::Written, render::Stats};
+use crate::{
+    Error, ErrorKind, Result,
+    base::{files::interrupt, pass::Pass},
+    encode::Written,
+    render::Stats,
+};
 use serde_json::json;
 use std::{
     io::{IsTerminal, stderr},
@@ -16,6 +21,7 @@ pub struct Summary {
     pub scene: String,
     /// Absent when the output shows several.
     pub seed: Option<u64>,
+    pub pass: Option<Pass>,
     pub out: PathBuf,
     /// Drawn by this run.
     pub frames: usize,
@@ -43,7 +49,7 @@ impl<'a> Reporter<'a> {
         if self.common.json {
             let seconds = |time: Duration| time.as_micros() as f64 / 1e6;
             let files: Vec<_> = written.files.iter().map(|file| file.to_string_lossy()).collect();
-            return console::print(json!({
+            let mut line = json!({
                 "scene": summary.scene,
                 "ok": true,
                 "error": null,
@@ -60,7 +66,11 @@ impl<'a> Reporter<'a> {
                     "total": seconds(summary.total),
                 },
                 "notes": written.notes,
-            }));
+            });
+            if let Some(pass) = summary.pass {
+                line["pass"] = pass.name().into();
+            }
+            return console::print(line);
         }
         if !self.common.quiet && !self.stdout_has_frames && stderr().is_terminal() {
             let (out, size) = (summary.out.display(), indicatif::DecimalBytes(written.bytes));

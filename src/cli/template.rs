@@ -1,6 +1,6 @@
 //! `OUT`, and the placeholders in it.
 
-use crate::{Error, Result, encode::Output};
+use crate::{Error, Result, base::pass::Pass, encode::Output};
 use std::path::{Path, PathBuf};
 
 const PLACEHOLDERS: [&str; 2] = ["name", "seed"];
@@ -11,6 +11,11 @@ pub struct Template<'a>(&'a Path);
 impl<'a> Template<'a> {
     pub fn new(out: &'a Path) -> Self {
         Self(out)
+    }
+
+    /// With only `{pass}` filled in.
+    pub fn with_pass(&self, pass: Pass) -> PathBuf {
+        self.0.to_str().map_or(self.0.into(), |text| text.replace("{pass}", pass.name()).into())
     }
 
     pub fn fill(&self, name: &str, seed: u64) -> Result<PathBuf> {
@@ -34,7 +39,12 @@ impl<'a> Template<'a> {
 
     /// Notes on what looks like a placeholder, and stays in the name of `output` as it is.
     pub fn notes(&self, output: &Output) -> Vec<String> {
-        notes(self.0, &PLACEHOLDERS, "only {name} and {seed} are filled in", output)
+        notes(
+            self.0,
+            &PLACEHOLDERS,
+            "only {name} and {seed} are filled in, and {pass} with --pass",
+            output,
+        )
     }
 }
 

@@ -4,6 +4,7 @@ use super::{Status, run_args::RunArgs};
 use crate::{
     Error, Result, Scene,
     render::trace::{self, LayerAt, Particle},
+    view::Screen,
 };
 use std::{
     fmt::Write as _,
@@ -11,7 +12,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const HEADER: &str = "frame,time,layer,id,parent,generation,age,x,y,z,vx,vy,vz,size,r,g,b,a\n";
+const HEADER: &str = "frame,time,layer,id,parent,generation,age,x,y,z,vx,vy,vz,size,r,g,b,a";
+const SCREEN_COLUMNS: [&str; 3] = ["screen_x", "screen_y", "screen_size"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +22,9 @@ pub struct Args {
     /// Only this layer; repeat it for several [default: all]
     #[arg(long = "layer", value_name = "NAME")]
     layers: Vec<String>,
+    /// Add screen_x, screen_y and screen_size: pixels of the frame, after the camera and --scale
+    #[arg(long)]
+    screen: bool,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -36,9 +41,14 @@ pub fn run(args: &Args) -> Result<Status> {
     };
     let layout = if args.run.common.json { RowLayout::json } else { RowLayout::csv };
     if !args.run.common.json {
-        write(HEADER.into())?;
+        let more = SCREEN_COLUMNS.iter().filter(|_| args.screen);
+        write(more.fold(HEADER.to_owned(), |header, column| header + "," + column) + "\n")?;
     }
-    trace::stream(&scene, &frames, &layers, |at, particles| layout(at).rows(particles), write)?;
+    let scale = args.screen.then(|| args.run.scale() as f32);
+    let rows = |at: LayerAt, particles: &[Particle]| {
+        layout(at).rows(particles, scale.map(|scale| (at.screen, scale)))
+    };
+    trace::stream(&scene, &frames, &layers, rows, write)?;
     Ok(Status::Success)
 }
 
@@ -57,41 +67,53 @@ struct RowLayout {
     prefix: String,
     /// What comes before each later cell, from `id` on.
     leads: Vec<String>,
-    no_parent: &'static str,
+    /// A cell with no value.
+    empty: &'static str,
     end: &'static str,
 }
 
 impl RowLayout {
-    fn csv(LayerAt { frame, time, layer }: LayerAt) -> Self {
+    fn csv(LayerAt { frame, time, layer, .. }: LayerAt) -> Self {
         Self {
             prefix: format!("{frame},{:?},{}", time.seconds(), csv_text(layer)),
             leads: later_columns().map(|_| ",".into()).collect(),
-            no_parent: "",
+            empty: "",
             end: "\n",
         }
     }
 
-    fn json(LayerAt { frame, time, layer }: LayerAt) -> Self {
+    fn json(LayerAt { frame, time, layer, .. }: LayerAt) -> Self {
         let (time, layer) = (time.seconds(), serde_json::Value::from(layer));
         Self {
             prefix: format!(r#"{{"frame":{frame},"time":{time:?},"layer":{layer}"#),
             leads: later_columns().map(|column| format!(r#","{column}":"#)).collect(),
-            no_parent: "null",
+            empty: "null",
             end: "}\n",
         }
     }
 
-    fn rows(&self, particles: &[Particle]) -> String {
-        let (Self { prefix, leads, no_parent, end }, mut text) = (self, String::new());
+    /// `screen` is the camera and the scale, if their columns are wanted.
+    fn rows(&self, particles: &[Particle], screen: Option<(Screen, f32)>) -> String {
+        let (Self { prefix, leads, empty, end }, mut text) = (self, String::new());
         for &Particle { id, parent, generation, age, position, velocity, size, color } in particles
         {
-            let parent = parent.map_or_else(|| (*no_parent).into(), |id| id.to_string());
+            let parent = parent.map_or_else(|| (*empty).into(), |id| id.to_string());
             write!(text, "{prefix}{}{id}{}{parent}{}{generation}", leads[0], leads[1], leads[2])
                 .ok();
             let numbers = [&[age][..], &position, &velocity, &[size], &color];
             for (lead, number) in leads[3..].iter().zip(numbers.into_iter().flatten()) {
                 // Adding zero turns −0 into 0.
                 write!(text, "{lead}{:?}", number + 0.0).ok();
+            }
+            if let Some((screen, scale)) = screen {
+                let place = screen.place(position, size, scale);
+                for (index, lead) in leads[leads.len() - SCREEN_COLUMNS.len()..].iter().enumerate()
+                {
+                    match place.map(|place| place[index]).filter(|number| number.is_finite()) {
+                        Some(number) => write!(text, "{lead}{:?}", number + 0.0).ok(),
+                        None => write!(text, "{lead}{empty}").ok(),
+                    };
+                }
             }
             text.push_str(end);
         }
@@ -100,7 +122,7 @@ impl RowLayout {
 }
 
 fn later_columns() -> impl Iterator<Item = &'static str> {
-    HEADER.trim_end().split(',').skip(3)
+    HEADER.split(',').skip(3).chain(SCREEN_COLUMNS)
 }
 
 /// A name as a CSV cell that no spreadsheet will run as a formula.

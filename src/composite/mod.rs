@@ -4,6 +4,7 @@
 mod bloom;
 mod compositor;
 mod finish;
+pub mod passes;
 pub mod pixel_art;
 pub mod planes;
 #[cfg(test)]

@@ -15,6 +15,7 @@ mod lock;
 mod options;
 mod output;
 mod palette_file;
+mod passes;
 pub mod png;
 mod prepare;
 mod rect;
@@ -28,6 +29,7 @@ pub use options::OutputOptions;
 pub use output::Output;
 pub use palette_file::read_palette;
 pub use png_file::png_bytes;
+pub use prepare::Trim;
 
 use crate::{
     Error, Result,

@@ -1,10 +1,11 @@
 //! What the output flags say, and which of them each format can use.
 
-use super::{Format, format::Setting};
+use super::{Format, Trim, format::Setting};
 use crate::{
     Error, Result,
     base::{
         limits,
+        pass::Pass,
         wording::{either, flag},
     },
     composite::pixel_art::PixelArt,
@@ -62,6 +63,12 @@ pub struct OutputOptions {
     /// Of frames on standard output, which has no name to tell it.
     #[serde(skip)]
     pub(crate) stdout_format: Option<Format>,
+    /// The pass that the frames are, if one was asked for.
+    #[serde(skip)]
+    pub(crate) pass: Option<Pass>,
+    /// What `trim` crops to, where another clip decides that.
+    #[serde(skip)]
+    pub(crate) trimmed: Option<Trim>,
 }
 
 impl OutputOptions {
@@ -78,6 +85,7 @@ impl OutputOptions {
     /// which messages call `noun`.
     pub(super) fn check(&self, format: Format, noun: &str, is_stdout: bool) -> Result<()> {
         self.check_ranges()?;
+        self.check_exact(format, noun)?;
         let idle = |name: String, outputs: &str| {
             Err(Error::input(format!("{name} has no effect on {noun}; it is for {outputs}")))
         };

@@ -1,7 +1,7 @@
 //! A name into a format and a destination, and a clip into files that appear whole or not at all.
 
 use super::{
-    FORMATS, Format, Lock, OutputOptions, Sink, Written,
+    FORMATS, Format, Lock, OutputOptions, Sink, Trim, Written,
     format::{Encoder, Paths},
     frame_files::{self, Numbering},
     prepare::Prepared,
@@ -61,6 +61,12 @@ impl Output {
             (Some(end), _) => format!("x.{end}, "),
         };
         FORMATS.iter().map(of_format).collect::<String>() + "dir/, or -"
+    }
+
+    /// Crops to these bounds, and not to the clip's own.
+    pub fn trimmed(mut self, trim: Option<Trim>) -> Self {
+        self.options.trimmed = trim;
+        self
     }
 
     pub fn format(&self) -> Format {
@@ -151,7 +157,7 @@ impl Output {
     }
 
     /// Finds now what would stop the writing later, since trimming draws the clip once beforehand.
-    fn check_destination(&self, info: &ClipInfo) -> Result<()> {
+    pub fn check_destination(&self, info: &ClipInfo) -> Result<()> {
         let files = match &self.destination {
             Destination::Frames(names) => vec![names.file(info, info.frames[0])],
             Destination::Stdout if io::stdout().is_terminal() => {

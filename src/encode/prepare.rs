@@ -6,6 +6,7 @@ use crate::{
     base::{
         clip::{Clip, ClipInfo},
         limits, memory,
+        pass::Coding,
         wording::flag,
     },
     composite::pixel_art::{self, PixelArt},
@@ -36,6 +37,36 @@ pub struct Placement {
     pub crop: Rect,
 }
 
+/// The bounds of all that a clip shows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trim {
+    crop: Rect,
+    notes: Vec<String>,
+}
+
+impl Trim {
+    /// Looks at every frame, wanted or not, so that shards and ranges all get the same crop.
+    pub fn of(clip: &dyn Clip, options: &OutputOptions) -> Result<Self> {
+        let (info, pixel_art, mut coverage) =
+            (clip.info(), options.pixel_art(), Coverage::default());
+        clip.play(&(0..info.length).collect::<Vec<_>>(), &mut |number, frame| {
+            pixel_art.apply(frame);
+            coverage.add(number, frame);
+            Ok(())
+        })?;
+        let canvas = Rect::whole(info.width, info.height);
+        let mut notes = Vec::from_iter(coverage.clipping_note(canvas, info.origin));
+        if coverage.bounds.is_none() {
+            notes.push("every frame is empty, so nothing was trimmed".into());
+        }
+        Ok(Self { crop: coverage.bounds.unwrap_or(canvas), notes })
+    }
+
+    pub fn without_notes(self) -> Self {
+        Self { notes: Vec::new(), ..self }
+    }
+}
+
 impl<'a> Prepared<'a> {
     /// To trim, this plays the whole clip once.
     pub fn new(source: &'a dyn Clip, options: &'a OutputOptions, format: Format) -> Result<Self> {
@@ -46,12 +77,13 @@ impl<'a> Prepared<'a> {
             Alpha::OwnMatte => None,
         };
         let crop = Rect::whole(info.width, info.height);
-        let cells = (format == Format::SHEET).then(RefCell::default);
+        let cells = (format == Format::SHEET && options.is_color()).then(RefCell::default);
         let (pixel_art, notes) = (options.pixel_art(), Vec::new());
         let mut clip =
             Self { source, options, format, pixel_art, info, crop, matte, notes, cells, bytes: 0 };
         if options.trim {
-            clip.trim()?;
+            let trim = options.trimmed.clone().map_or_else(|| Trim::of(source, options), Ok)?;
+            (clip.crop, clip.notes) = (trim.crop, trim.notes);
         }
         let Rect { x, y, width, height } = clip.placement().crop;
         if width.max(height) > limits::SIDE as usize {
@@ -102,27 +134,11 @@ impl<'a> Prepared<'a> {
         written
     }
 
-    /// Looks at every frame, wanted or not, so that shards and ranges all get the same crop.
-    fn trim(&mut self) -> Result<()> {
-        let mut coverage = Coverage::default();
-        self.source.play(&(0..self.info.length).collect::<Vec<_>>(), &mut |number, frame| {
-            self.pixel_art.apply(frame);
-            coverage.add(number, frame);
-            Ok(())
-        })?;
-        self.notes.extend(coverage.clipping_note(self.crop, self.info.origin));
-        match coverage.bounds {
-            Some(bounds) => self.crop = bounds,
-            None => self.notes.push("every frame is empty, so nothing was trimmed".into()),
-        }
-        Ok(())
-    }
-
     fn finish(&self, frame: &mut Frame) {
         if let Some(matte) = self.matte {
             alpha::flatten(frame, matte);
         }
-        if self.options.premultiplied {
+        if self.options.premultiplied && self.options.is_color() {
             alpha::premultiply(frame);
         }
     }
@@ -131,6 +147,10 @@ impl<'a> Prepared<'a> {
 impl Clip for Prepared<'_> {
     fn info(&self) -> &ClipInfo {
         &self.info
+    }
+
+    fn coding(&self) -> Coding {
+        self.source.coding()
     }
 
     fn play(

@@ -6,6 +6,7 @@
 
 mod bins;
 mod canvas;
+mod gbuffer;
 mod overlay;
 mod primitive;
 mod record;
@@ -18,6 +19,7 @@ mod tile;
 
 pub use bins::{Bins, Patch, packed::ShortRgb};
 pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
+pub use gbuffer::{Drawing, Form, GBuffer, Linear, Mark, Piece, Texel};
 pub use overlay::{Laid, Overlay, SPAN, Span, Spans};
 pub use primitive::*;
 pub use surface::{Rasterizer, Reads, Rows, Surface};

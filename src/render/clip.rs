@@ -1,11 +1,15 @@
 //! Some frames of a [`Renderer`] as a [`Clip`], which is what encoders and comparisons play.
 
-use super::{Frames, Renderer, Scene, Stats};
+use super::{
+    Frames, Renderer, Scene, Stats,
+    passes::{Feed, PassClip, PassOptions},
+};
 use crate::{
     Frame, Result,
     base::{
         clip::{Clip, ClipInfo, Origin},
         files::paths::Inputs,
+        pass::Pass,
         time::Time,
     },
     encode::{self, Format, Output, OutputOptions, Written},
@@ -59,6 +63,15 @@ impl SceneClip {
     /// One pass, for a caller that pulls its frames. `numbers` rise.
     pub fn pass(&self, numbers: Vec<u32>) -> Frames {
         Frames::new(self.renderer.clone(), numbers)
+    }
+
+    /// A clip for each [`Pass`], of the frames beside it, and what draws them all.
+    pub fn feed(
+        &self,
+        options: PassOptions,
+        wanted: Vec<(Pass, Vec<u32>)>,
+    ) -> (Feed, Vec<PassClip>) {
+        Feed::new(&self.renderer, &self.info, options, wanted)
     }
 
     /// What all passes have cost so far.

@@ -54,17 +54,20 @@ impl<'a> Groups<'a> {
         let mut overlays = Vec::new();
         for member in &stack.0 {
             let Member::Group(group) = member else { continue };
-            overlays.push(self.draw(group, buffers, &|light, site| {
-                // These darken by how much is there, added light included.
-                let light = match group.blend {
-                    Blend::Multiply | Blend::Erase => light.with_coverage(light.opacity()),
-                    _ => light,
-                };
-                let blend = Some(group.blend);
-                Laid { overlay: Box::new(site.shaded(light)), blend, after: 0 }
-            })?);
+            overlays.push(self.overlay(group, buffers)?);
         }
         Ok(overlays)
+    }
+
+    pub fn overlay(&self, group: &Apart, buffers: &mut GroupBuffers) -> Result<Laid, Exhausted> {
+        self.draw(group, buffers, &|light, site| {
+            // These darken by how much is there, added light included.
+            let light = match group.blend {
+                Blend::Multiply | Blend::Erase => light.with_coverage(light.opacity()),
+                _ => light,
+            };
+            Laid { overlay: Box::new(site.shaded(light)), blend: Some(group.blend), after: 0 }
+        })
     }
 
     fn fill(&self, bins: &mut Bins, stack: &Stack, overlays: Vec<Laid>) -> Result<(), Exhausted> {

@@ -15,6 +15,7 @@ mod goldens;
 mod groups;
 mod inputs;
 mod open;
+pub mod passes;
 mod renderer;
 mod scene;
 mod stages;

@@ -41,9 +41,9 @@ use std::{
 pub struct Renderer {
     pub(super) stages: Arc<Stages>,
     pub(super) controls: Controls,
-    timeline: Timeline,
+    pub(super) timeline: Timeline,
     /// For a loop that cross-fades: the same scene, one loop later.
-    later: Timeline,
+    pub(super) later: Timeline,
     /// With the frame that `later` is drawn in. Made for the first frame, and again after an error.
     buffers: Option<(Buffers, Frame)>,
 }
@@ -182,7 +182,7 @@ impl Renderer {
 
     /// For the first frames of a loop that never repeats exactly: the time one loop later, whose
     /// picture fades out, and the frame's own share of the mix.
-    fn fade(&self, index: u32) -> Option<(Time, f32)> {
+    pub(super) fn fade(&self, index: u32) -> Option<(Time, f32)> {
         let (scene, spec) = (self.scene(), self.scene().spec());
         let share = f64::from(index) / (f64::from(scene.frame_count()) * CROSS_FADE);
         (spec.seamless && share < 1.0 && spec.period().is_none())

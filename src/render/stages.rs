@@ -38,7 +38,7 @@ pub struct Stages {
     pub height: u32,
     pub meter: Meter,
     scale: f32,
-    view: View,
+    pub view: View,
     names: SceneNames,
     /// When each of a picture's samples is taken, from the picture's own time.
     shutter: Vec<Time>,
@@ -175,7 +175,7 @@ impl Stages {
         })
     }
 
-    fn setup(&self, grid: Grid, time: Time) -> Setup<'_> {
+    pub fn setup(&self, grid: Grid, time: Time) -> Setup<'_> {
         let spec = self.scene.spec();
         let (now, clear) =
             (self.names.at(key_seconds(spec, time)), groups::clear_canvas(spec, grid));
@@ -214,7 +214,7 @@ fn key_seconds(spec: &Spec, time: Time) -> f64 {
     spec.period().map_or(time, |period| Time(time.0.rem_euclid(period.0))).seconds()
 }
 
-fn post_settings(spec: &Spec, time: Time, scale: f32) -> composite::Settings {
+pub fn post_settings(spec: &Spec, time: Time, scale: f32) -> composite::Settings {
     let (post, names) = (&spec.post, spec.names());
     let now = names.at(key_seconds(spec, time));
     composite::Settings {

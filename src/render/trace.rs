@@ -10,6 +10,7 @@ use crate::{
         sample::{Sample, sample_ranges},
         store::Block,
     },
+    view::Screen,
 };
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
@@ -42,6 +43,7 @@ pub struct LayerAt<'a> {
     pub frame: u32,
     pub time: Time,
     pub layer: &'a str,
+    pub screen: Screen,
 }
 
 /// Calls `visit` with the simulation at each frame's time.
@@ -70,9 +72,10 @@ pub fn stream<T: Send>(
     mut consume: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     each_frame(scene, frames, |frame, time, sim| {
+        let screen = Screen::new(scene.spec(), sim, time);
         for (&layer, system) in layers.iter().filter_map(|layer| Some((layer, sim.system(*layer)?)))
         {
-            let at = LayerAt { frame, time, layer: &scene.spec().layers[layer].name };
+            let at = LayerAt { frame, time, layer: &scene.spec().layers[layer].name, screen };
             let convert = |block| convert(at, &living(sim, system, block, time));
             for blocks in system.store.blocks.chunks(4 * rayon::current_num_threads()) {
                 let converted: Vec<T> = blocks.par_iter().map(convert).collect();

@@ -72,6 +72,17 @@ impl Lens {
         }
     }
 
+    /// Canvas pixels for each of the scene's, at a depth in front of the camera.
+    pub fn scale_at(&self, depth: f32) -> f32 {
+        self.zoom * self.distance / depth
+    }
+
+    /// The point that is seen at this place and depth.
+    pub fn locate(&self, seen: Vec3) -> Vec3 {
+        let Vec3 { x, y, .. } = (seen - self.centre) * (1.0 / self.scale_at(seen.z));
+        self.target + self.right * x + self.down * y + self.forward * (seen.z - self.distance)
+    }
+
     /// The ends of the part of a line that shows, each with its share of the way along the line.
     pub fn see_line(&self, from: Vec3, to: Vec3) -> Option<[(Seen, f32); 2]> {
         let ends = [(self.see(from), 0.0), (self.see(to), 1.0)];

@@ -7,15 +7,19 @@ mod flipbook;
 mod footage;
 mod lens;
 mod look;
+mod marked;
+mod movement;
 mod particles;
 mod picture;
 mod ribbons;
+mod screen;
 mod sorted;
 mod textures;
 mod tiles;
 mod writer;
 
 pub use footage::Footage;
+pub use screen::Screen;
 
 use crate::{
     Frame, Result,
@@ -145,8 +149,11 @@ impl View {
 
 impl Moment<'_> {
     fn draw(&self, part: &Part, chunk: &mut Chunk, depths: Option<&mut Vec<f32>>) {
+        self.write(part, &mut ChunkWriter { chunk, scale: self.view.scale, depths, owners: None });
+    }
+
+    fn write(&self, part: &Part, writer: &mut ChunkWriter) {
         let (spec, lens) = (&self.view.spec, self.lens.as_ref());
-        let writer = &mut ChunkWriter { chunk, scale: self.view.scale, depths };
         if let Some(system) = self.sim.system(part.layer)
             && let Look::Particles { flipbook, .. } = &self.view.looks[part.layer]
             && let Some(Particles { draw, .. }) = spec.layers[part.layer].particles()

@@ -63,7 +63,7 @@ impl LayerView<'_> {
                     self.shape_boxes(&mut sample, &mut turns);
                 }
                 self.place(&mut sample, &mut turns);
-                self.write(&sample, (!is_round).then_some(&turns), writer);
+                self.write(block, &sample, (!is_round).then_some(&turns), writer);
             }
         }
     }
@@ -170,12 +170,19 @@ impl LayerView<'_> {
     }
 
     #[inline(always)]
-    fn write(&self, sample: &Sample, turns: Option<&Turns>, writer: &mut ChunkWriter) {
+    fn write(
+        &self,
+        block: &Block,
+        sample: &Sample,
+        turns: Option<&Turns>,
+        writer: &mut ChunkWriter,
+    ) {
         let wrap = self.wrap();
         if wrap == [0.0; 2] {
             return writer.rows(self.style, sample.columns(), turns);
         }
-        for (i, _) in sample.living() {
+        for (i, row) in sample.living() {
+            writer.own(block.id(row));
             let (centre, width) = (sample.point(i), sample.size[i]);
             let (height, axis, cell) = turns.map_or((width, Vec3::RIGHT, 0), |turns| {
                 (turns.height[i], vec3(turns.cos[i], turns.sin[i], 0.0), turns.cell[i])

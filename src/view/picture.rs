@@ -16,8 +16,8 @@ use crate::{
 use rayon::prelude::*;
 
 pub struct Picture<'a> {
-    moment: Moment<'a>,
-    styles: Vec<Style>,
+    pub(super) moment: Moment<'a>,
+    pub(super) styles: Vec<Style>,
     chunks: Vec<Source>,
     /// Under a camera, one for the layers from each group to the next.
     sorted: Vec<Sorted>,
@@ -54,7 +54,11 @@ impl<'a> Picture<'a> {
         &self.groups
     }
 
-    fn add_layer(&mut self, layer: usize, parts: &mut Vec<Part>) -> Result<(), Exhausted> {
+    pub(super) fn add_layer(
+        &mut self,
+        layer: usize,
+        parts: &mut Vec<Part>,
+    ) -> Result<(), Exhausted> {
         let Moment { view, sim, time, .. } = self.moment;
         let look = &view.looks[layer];
         let style = match look {

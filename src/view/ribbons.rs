@@ -58,6 +58,7 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
         if writer.chunk.is_cut_short {
             return;
         }
+        writer.own(block.id(row));
         let cell = if let Shape::Sprite(sprite) = shape {
             layer.flipbook.cell(sprite, sample, index)
         } else {

@@ -44,6 +44,8 @@ pub struct ChunkWriter<'a> {
     pub scale: f32,
     /// When the primitives are to be sorted: the depth of each row, or of each ribbon.
     pub depths: Option<&'a mut Vec<f32>>,
+    /// For passes, beside `depths`: where each particle's primitives begin, and its id.
+    pub owners: Option<&'a mut Vec<(usize, u64)>>,
 }
 
 pub fn clear(chunk: &mut Chunk) {
@@ -65,6 +67,14 @@ pub fn close_rows(chunk: &mut Chunk, style: u32, count: usize) {
 }
 
 impl ChunkWriter<'_> {
+    /// Says whose the next primitives are. A layer that writes one for each stored row need not.
+    #[inline(always)]
+    pub fn own(&mut self, id: u64) {
+        if let (Some(owners), Some(depths)) = (&mut self.owners, &self.depths) {
+            owners.push((depths.len(), id));
+        }
+    }
+
     pub fn quad(&mut self, style: u32, quad: Quad) {
         let (rows, chunk) = (self.chunk.x.len(), &mut *self.chunk);
         // The columns double together.

@@ -44,6 +44,8 @@ mod outputs;
 mod outputs_support;
 mod pairing;
 mod particle_formulas;
+mod pass_outputs;
+mod passes;
 mod picture_memory;
 mod pictures;
 mod preview;

@@ -1,6 +1,7 @@
 //! What a batch will write, worked out before any frame is drawn, so that no output replaces
 //! another output or any scene's input.
 
+use super::Target;
 use crate::{
     Error, Result, Scene,
     base::{
@@ -11,7 +12,7 @@ use crate::{
         },
     },
     cli::{run_args::RunArgs, template::Template},
-    encode::{Output, OutputOptions},
+    encode::Output,
     scene::{Override, Source},
 };
 use std::{collections::BTreeMap, ops::RangeInclusive, path::Path};
@@ -28,20 +29,14 @@ pub struct Planned {
 
 pub struct Batch<'a> {
     run: &'a RunArgs,
-    template: &'a Template<'a>,
-    options: &'a OutputOptions,
+    targets: &'a [Target],
     scenes: Vec<Planned>,
     inputs: Inputs,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(
-        run: &'a RunArgs,
-        template: &'a Template,
-        options: &'a OutputOptions,
-        inputs: Inputs,
-    ) -> Self {
-        Self { run, template, options, scenes: Vec::new(), inputs }
+    pub fn new(run: &'a RunArgs, targets: &'a [Target], inputs: Inputs) -> Self {
+        Self { run, targets, scenes: Vec::new(), inputs }
     }
 
     /// Loads a scene. An error is that scene's alone, and its files are inputs all the same.
@@ -57,7 +52,7 @@ impl<'a> Batch<'a> {
         })?;
         self.inputs.add(scene.files());
         let seed = scene.spec().seed;
-        self.template.fill(&source.name, seed)?;
+        Template::new(&self.targets[0].out).fill(&source.name, seed)?;
         let info = self.run.clip(&scene)?.info().clone();
         let kept = self.scenes.is_empty().then_some(scene);
         self.scenes.push(Planned { source, kept, seeds: asked.unwrap_or(seed..=seed), info });
@@ -78,10 +73,11 @@ impl<'a> Batch<'a> {
             self.scenes.iter().flat_map(|scene| scene.seeds.clone().map(move |n| (scene, n)));
         let several = jobs.clone().nth(1).is_some();
         let mut writers = BTreeMap::new();
-        for (scene, seed) in jobs {
+        let outputs = jobs.flat_map(|job| self.targets.iter().map(move |target| (job, target)));
+        for ((scene, seed), target) in outputs {
             interrupt::check()?;
-            let out = self.template.fill(&scene.source.name, seed)?;
-            let output = Output::new(&out, self.options)?;
+            let out = Template::new(&target.out).fill(&scene.source.name, seed)?;
+            let output = Output::new(&out, &target.options)?;
             if several && output.is_stdout() {
                 return Err(Error::input(
                     "standard output takes one clip; name files, with {name} or {seed} in OUT",

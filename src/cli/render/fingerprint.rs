@@ -10,9 +10,17 @@ pub struct Fingerprint(String);
 
 impl Fingerprint {
     pub fn of(scene: &Scene, scale: f64, options: &OutputOptions) -> Result<Self> {
-        let all = (release(), scene.identity()?, scale, options);
+        Ok(Self::hash((release(), scene.identity()?, scale, options)))
+    }
+
+    /// Of a job that also depends on `more`.
+    pub fn and(self, more: impl Serialize) -> Self {
+        Self::hash((self, more))
+    }
+
+    fn hash(all: impl Serialize) -> Self {
         let text = serde_json::to_vec(&all).expect("these are plain data");
-        Ok(Self(format!("{:032x}", xxh3_128(&text))))
+        Self(format!("{:032x}", xxh3_128(&text)))
     }
 }
 

@@ -73,6 +73,7 @@ fn sweep(args: &Args) -> Result<Summary> {
     Ok(Summary {
         scene: first.source().label.clone(),
         seed: grid.info().seed,
+        pass: None,
         out,
         frames: grid.info().frames.len(),
         skipped: 0,

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use crate::{
     base::clip::Clip,
-    encode::{frame_files::digits_for, prepare::Prepared, rect::Rect},
+    encode::{frame_files::digits_for, passes, prepare::Prepared, rect::Rect},
 };
 use serde_json::{Map, Value, json};
 use std::path::Path;
@@ -51,6 +51,7 @@ pub fn describe(clip: &Prepared, image: &Path, layout: &Layout) -> Value {
     if let Some(seed) = info.seed {
         meta["seed"] = seed.into();
     }
+    passes::describe(&mut meta, options, clip.coding(), [layout.width, layout.height]);
     json!({ "frames": frames, "animations": { &info.name: names }, "meta": meta })
 }
 

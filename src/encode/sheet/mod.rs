@@ -56,8 +56,12 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
     put(&png::header(layout.width as u32, layout.height as u32, png::Channels::Rgba))?;
 
     let mut stream = png::Stream::new(layout.width, png::Channels::Rgba);
-    let mut cells =
-        CellRow { layout, first: 0, frames: Vec::new(), premultiplied: options.premultiplied };
+    let mut cells = CellRow {
+        layout,
+        first: 0,
+        frames: Vec::new(),
+        pads_with_zeros: options.pads_with_zeros(),
+    };
     let mut top = 0;
     clip.play(&info.frames, &mut |_, frame| {
         cells.frames.push(mem::take(frame));
@@ -65,7 +69,7 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
         if next < count && cells.frames.len() < layout.columns {
             return Ok(());
         }
-        if !options.premultiplied {
+        if !options.premultiplied && options.is_color() {
             cells.frames.par_iter_mut().for_each(alpha::bleed);
         }
         let bottom = if next < count { cells.reach(next).y } else { layout.height };
@@ -101,7 +105,7 @@ struct CellRow {
     /// The index in the clip of the first of `frames`.
     first: usize,
     frames: Vec<Frame>,
-    premultiplied: bool,
+    pads_with_zeros: bool,
 }
 
 impl CellRow {
@@ -127,7 +131,7 @@ impl CellRow {
                 let pixel = source[near_x - place.x];
                 *out = if x.abs_diff(near_x).max(y.abs_diff(near_y)) <= extrude {
                     pixel
-                } else if self.premultiplied {
+                } else if self.pads_with_zeros {
                     [0; 4]
                 } else {
                     [pixel[0], pixel[1], pixel[2], 0]

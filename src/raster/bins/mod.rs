@@ -5,6 +5,7 @@
 //! columns would miss the cache on every one, which takes four times as long.
 
 mod footprint;
+pub(super) mod marked;
 pub(super) mod packed;
 mod patch;
 mod unsorted;

@@ -1,5 +1,6 @@
 //! One tile's pixels, as floats, and the walk through its bin that draws them.
 
+pub(super) mod alone;
 pub(super) mod blend;
 pub(super) mod painter;
 
@@ -58,11 +59,7 @@ impl Tile {
         patch: &Patch,
         read: &mut dyn FnMut(&Self),
     ) {
-        let mut tile = SPARE.take().unwrap_or_else(|| Self {
-            pixels: Box::new(Pixels { all: [[0.0; 4]; PIXELS], spare: Default::default() }),
-            scratch: shapes::Scratch::default(),
-            queue: Vec::new(),
-        });
+        let mut tile = Self::spare();
         let (mut first, mut canvas) = (0, Some(canvas));
         for laid in bins.overlays.iter().map(Some).chain([None]) {
             let chunks = first..laid.map_or(bins.chunks.len(), |laid| laid.after);
@@ -75,6 +72,14 @@ impl Tile {
         }
         read(&tile);
         SPARE.set(Some(tile));
+    }
+
+    fn spare() -> Self {
+        SPARE.take().unwrap_or_else(|| Self {
+            pixels: Box::new(Pixels { all: [[0.0; 4]; PIXELS], spare: Default::default() }),
+            scratch: shapes::Scratch::default(),
+            queue: Vec::new(),
+        })
     }
 
     /// The patch's part of frame row `y`, with stale pixels after it up to a tile's full width.

@@ -1,0 +1,203 @@
+//! `render --pass`: its flags, and the outputs of one job written side by side.
+
+use super::{Claim, Job, Target, fingerprint::Fingerprint};
+use crate::{
+    Error, ErrorKind, Result,
+    base::{
+        clip::Clip,
+        pass::{Green, Pass},
+    },
+    cli::{
+        console::{self, Watched},
+        summary::Summary,
+        template::Template,
+    },
+    encode::{Output, OutputOptions, Trim, Written},
+    render::{
+        SceneClip,
+        passes::{PassClip, PassOptions},
+    },
+};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::{collections::BTreeSet, panic, path::Path, thread, time::Instant};
+
+const SIX_WAY: &str = "six-way";
+const ALL: &str = "all";
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Passes")]
+pub struct PassArgs {
+    /// Write this pass; repeat it for several, from one simulation, with {pass} in OUT
+    #[arg(long = "pass", value_name = "NAME", value_delimiter = ',', value_parser = names())]
+    passes: Vec<Vec<Pass>>,
+    /// Make high green mean down in normal and motion, as Unreal has it, and not up, as Unity has
+    #[arg(long)]
+    flip_green: bool,
+    /// The most pixels a frame that motion holds [default: a sheet's own, or 1/16 of the frame]
+    #[arg(long, value_name = "PX", value_parser = motion_range, allow_negative_numbers = true)]
+    motion_range: Option<f32>,
+    /// The depths at black and white [default: a sheet's own, or the canvas's longer side in all]
+    #[arg(long, value_name = "NEAR,FAR", value_parser = depth_range, allow_hyphen_values = true)]
+    depth_range: Option<[f32; 2]>,
+}
+
+fn names() -> impl TypedValueParser<Value = Vec<Pass>> {
+    let names = Pass::ALL.map(Pass::name).into_iter().chain([SIX_WAY, ALL]);
+    PossibleValuesParser::new(names).map(|name| {
+        let is_named = |pass: &Pass| {
+            name == pass.name() || name == ALL || (name == SIX_WAY && pass.is_six_way())
+        };
+        Pass::ALL.into_iter().filter(is_named).collect()
+    })
+}
+
+fn motion_range(text: &str) -> Result<f32, &'static str> {
+    let range = text.parse().ok().filter(|range| (1e-3..=1e6).contains(range));
+    range.ok_or("give a number of pixels from 0.001 to 1000000, such as 16")
+}
+
+fn depth_range(text: &str) -> Result<[f32; 2], &'static str> {
+    let depth = |text: &str| text.trim().parse().ok().filter(|depth: &f32| depth.abs() <= 1e9);
+    let range = text.split_once(',').and_then(|(near, far)| Some([depth(near)?, depth(far)?]));
+    range
+        .filter(|[near, far]| near < far)
+        .ok_or("give two depths, the nearer first, such as -100,100")
+}
+
+impl PassArgs {
+    /// What each job writes: an output for each pass, or else the usual one.
+    pub fn targets(&self, out: &Path, options: &OutputOptions) -> Result<Vec<Target>> {
+        let passes = Vec::from_iter(BTreeSet::from_iter(self.passes.iter().flatten().copied()));
+        let idle = [
+            (
+                "--flip-green",
+                "normal or motion",
+                self.flip_green && !passes.iter().any(|pass| pass.has_green()),
+            ),
+            (
+                "--motion-range",
+                "motion",
+                self.motion_range.is_some() && !passes.contains(&Pass::Motion),
+            ),
+            (
+                "--depth-range",
+                "depth",
+                self.depth_range.is_some() && !passes.contains(&Pass::Depth),
+            ),
+        ];
+        if let Some((flag, pass, _)) = idle.into_iter().find(|&(.., is_idle)| is_idle) {
+            return Err(Error::input(format!("{flag} has no effect without --pass {pass}")));
+        }
+        if passes.is_empty() {
+            return Ok(vec![Target { out: out.into(), options: options.clone() }]);
+        }
+        options.check_passes(&passes)?;
+        let target = |&pass| Target {
+            out: Template::new(out).with_pass(pass),
+            options: options.for_pass(pass),
+        };
+        match &passes.iter().map(target).collect::<Vec<_>>()[..] {
+            [a, b, ..] if a.out == b.out => Err(Error::input(format!(
+                "{} passes would all write {}; put {{pass}} in OUT, as in -o 'out/{{pass}}/' or \
+                 -o 'x_{{pass}}.png' --sheet",
+                passes.len(),
+                out.display()
+            ))),
+            targets => Ok(targets.into()),
+        }
+    }
+
+    fn options(&self, output: &OutputOptions) -> PassOptions {
+        PassOptions {
+            green: if self.flip_green { Green::Down } else { Green::Up },
+            motion_range: self.motion_range,
+            depth_range: self.depth_range,
+            premultiplied: output.premultiplied,
+            is_sheet: output.sheet,
+        }
+    }
+}
+
+/// Those of the options that a pass's frames depend on, so that a resumed run can add other passes.
+fn own_options(pass: Pass, all: PassOptions) -> PassOptions {
+    PassOptions {
+        green: if pass.has_green() { all.green } else { Green::default() },
+        motion_range: all.motion_range.filter(|_| pass == Pass::Motion),
+        depth_range: all.depth_range.filter(|_| pass == Pass::Depth),
+        ..PassOptions::default()
+    }
+}
+
+impl Job<'_> {
+    /// How each target's output ended, unless they all failed for one cause.
+    pub(super) fn run_passes(&self, targets: &[Target]) -> Result<Vec<Result<Summary>>> {
+        let (run, start, scene) = (&self.args.run, Instant::now(), self.scene()?);
+        let (asked, options) = (run.clip(&scene)?, self.args.passes.options(self.options));
+        let (asked, mut outputs) = (asked.for_passes(self.options), Vec::new());
+        for target in targets {
+            outputs.push((target.options.pass.expect("it is a pass's"), self.output(target)?));
+        }
+        let mut claims: Vec<Claim> = Vec::new();
+        for ((pass, output), target) in outputs.iter().zip(targets) {
+            let job = || {
+                let job = Fingerprint::of(&scene, run.scale(), &target.options)?;
+                // A palette or hard alpha can change the bounds that all passes are trimmed to.
+                let trim = self.options.trim.then_some(self.options);
+                Ok(if *pass == Pass::Color {
+                    job
+                } else {
+                    job.and((pass, own_options(*pass, options), trim))
+                })
+            };
+            claims.push(self.claim(output, asked.info(), &job)?);
+        }
+        let trim = self.trim(&asked, &claims)?;
+        let wanted =
+            outputs.iter().zip(&claims).map(|((pass, _), claim)| (*pass, claim.left.clone()));
+        let (feed, clips) = asked.feed(options, wanted.collect());
+        let inputs = self.inputs;
+        let write = |output: Output, clip: PassClip| {
+            let mut written = output.spare(&clip, inputs)?.write()?;
+            written.notes.extend(clip.note());
+            Ok::<Written, Error>(written)
+        };
+        let outcomes = thread::scope(|scope| {
+            let mut writers = Vec::new();
+            for (place, ((_, output), clip)) in outputs.iter().zip(clips).enumerate() {
+                // One pass says what there is to say of the trim.
+                let trim =
+                    trim.clone().map(|trim| if place == 0 { trim } else { trim.without_notes() });
+                let output = output.clone().trimmed(trim);
+                match thread::Builder::new().spawn_scoped(scope, move || write(output, clip)) {
+                    Ok(writer) => writers.push(writer),
+                    Err(cause) => {
+                        drop(feed);
+                        return Err(Error::new(
+                            ErrorKind::Io,
+                            format!("cannot start a thread: {cause}"),
+                        ));
+                    }
+                }
+            }
+            let bar = console::progress(scene.name(), feed.frames().len(), run.common.quiet);
+            feed.run(&|| bar.inc(1))?;
+            let joined = writers.into_iter().map(|writer| writer.join());
+            Ok(joined
+                .map(|end| end.unwrap_or_else(|panic| panic::resume_unwind(panic)))
+                .collect::<Vec<_>>())
+        })?;
+        let finish = |((written, claim), target): ((Result<Written>, Claim), &Target)| {
+            self.finish(target, claim, written?, asked.stats(), start)
+        };
+        Ok(outcomes.into_iter().zip(claims).zip(targets).map(finish).collect())
+    }
+
+    /// The bounds of the colour, which every pass is cut to.
+    fn trim(&self, clip: &SceneClip, claims: &[Claim]) -> Result<Option<Trim>> {
+        if !self.options.trim || claims.iter().all(|claim| claim.left.is_empty()) {
+            return Ok(None);
+        }
+        claims.iter().try_for_each(|claim| claim.output.check_destination(clip.info()))?;
+        Trim::of(&Watched { clip, quiet: self.args.run.common.quiet }, self.options).map(Some)
+    }
+}

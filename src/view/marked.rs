@@ -1,0 +1,149 @@
+//! Layers as primitives with a mark on each, from which passes are made.
+//!
+//! They are the very primitives of the picture. A layer that writes one for each stored row says no
+//! more, and any other tells its writer whose they are.
+
+use super::{
+    Moment, Part, View,
+    lens::Lens,
+    movement::{Movement, Movements, Soon},
+    picture::Picture,
+    writer::ChunkWriter,
+};
+use crate::{
+    base::{
+        math::{vec3, wrap},
+        memory::{self, Exhausted},
+        time::Time,
+    },
+    raster::{Chunk, Drawing, Form, Mark, Piece},
+    scene::{draw::Shape, stack::Stack},
+    sim::Sim,
+};
+use rayon::prelude::*;
+
+impl View {
+    /// These layers, which follow each other in a stack. `time` must be within the current tick.
+    pub fn drawing(&self, sim: &Sim, time: Time, layers: &[usize]) -> Result<Drawing, Exhausted> {
+        let (mut picture, mut pieces) = (self.picture(sim, time, &Stack::default())?, Vec::new());
+        let soon = Soon::new(&picture.moment);
+        for &layer in layers {
+            let mut parts = Vec::new();
+            picture.add_layer(layer, &mut parts)?;
+            let movements = Movements::new(&picture.moment, &soon, layer)?;
+            let marker = Marker { moment: &picture.moment, soon: &soon, layer, movements };
+            let marked: Result<Vec<_>, _> =
+                parts.par_iter().map(|part| marker.piece(part)).collect();
+            pieces.extend(marked?);
+        }
+        let Picture { moment, styles, .. } = picture;
+        Ok(Drawing { styles, pieces, by_depth: moment.lens.is_some() })
+    }
+
+    /// The depth of what the camera looks at.
+    pub fn focus(&self, seconds: f64) -> f32 {
+        let names = self.spec.names();
+        self.spec.camera.as_ref().map_or(0.0, |camera| camera.distance.at(names.at(seconds)))
+    }
+}
+
+/// Marks the primitives of one layer.
+struct Marker<'a> {
+    moment: &'a Moment<'a>,
+    soon: &'a Soon,
+    layer: usize,
+    movements: Movements,
+}
+
+impl Marker<'_> {
+    fn piece(&self, part: &Part) -> Result<Piece, Exhausted> {
+        let (mut chunk, mut depths, mut claims) = (Box::<Chunk>::default(), Vec::new(), Vec::new());
+        let (scale, owners) = (self.moment.view.scale, Some(&mut claims));
+        let writer =
+            &mut ChunkWriter { chunk: &mut chunk, scale, depths: Some(&mut depths), owners };
+        self.moment.write(part, writer);
+        // The marks, and as much again for the chunk and for its bins.
+        memory::claim(3 * depths.len() * size_of::<Mark>())?;
+        let owners = self.owners(part, &claims, depths.len());
+        let mark = |(index, (&depth, owner)): (usize, (&f32, Option<u64>))| {
+            let [x, y] = match chunk.points.is_empty() {
+                true => [chunk.x[index], chunk.y[index]],
+                false => {
+                    let head = chunk.points[chunk.runs[index].start as usize];
+                    [head.x, head.y]
+                }
+            };
+            self.mark([x / scale, y / scale, depth], owner.and_then(|id| self.movements.of(id)))
+        };
+        let marks = depths.iter().zip(owners).enumerate().map(mark).collect();
+        Ok(Piece::Primitives { chunk, marks })
+    }
+
+    /// The particle that each of a part's primitives belongs to.
+    fn owners(&self, part: &Part, claims: &[(usize, u64)], count: usize) -> Vec<Option<u64>> {
+        let mut owners = Vec::with_capacity(count);
+        if let Some(system) = self.moment.sim.system(self.layer).filter(|_| claims.is_empty()) {
+            let blocks = system.store.blocks.get(part.blocks.clone()).unwrap_or_default();
+            owners.extend(blocks.iter().flat_map(|all| (0..all.len).map(|row| Some(all.id(row)))));
+            owners.truncate(if owners.len() == count { count } else { 0 });
+        }
+        let mut owner = None;
+        for &(first, id) in claims {
+            owners.resize(first, owner.replace(id));
+        }
+        owners.resize(count, owner);
+        let particles = self.moment.view.spec.layers[self.layer].particles();
+        if particles.is_some_and(|all| all.draw.newest_behind) {
+            owners.reverse();
+        }
+        owners
+    }
+
+    /// For a primitive at this place on the canvas and this depth.
+    fn mark(&self, [x, y, depth]: [f32; 3], movement: Option<&Movement>) -> Mark {
+        let (Moment { view, sim, lens, .. }, centre) = (self.moment, vec3(x, y, depth));
+        let shape = view.spec.layers[self.layer].particles().map(|all| &all.draw.shape);
+        let zoom = lens.as_ref().map_or(1.0, |lens| lens.scale_at(depth));
+        let form = shape.map_or(Form::Card, |shape| form(shape, view.scale));
+        let still =
+            Mark { form, depth, depth_a_pixel: 1.0 / (zoom * view.scale), ..Mark::default() };
+        let on_frame = |x: f32, y: f32| [x, y].map(|part| finite(part * view.scale));
+        let (Some(movement), Some(system)) = (movement, sim.system(self.layer)) else {
+            let pan = |lens: &Lens| self.soon.pan(lens, lens.locate(centre));
+            let velocity = lens.as_ref().map(pan).map_or([0.0; 2], |pan| on_frame(pan.x, pan.y));
+            return Mark { velocity, ..still };
+        };
+        let Movement { row, place, velocity, growth, spin } = *movement;
+        let (is_bolt, is_ribbon) =
+            (system.plan().bolts.is_some(), matches!(shape, Some(Shape::Ribbon(_))));
+        if is_bolt || is_ribbon {
+            return Mark {
+                id: row,
+                velocity: on_frame(velocity.x, velocity.y),
+                is_trail: !is_bolt,
+                ..still
+            };
+        }
+        // A copy across a wrapped edge turns about the particle's own copy there.
+        let [width, height] = if lens.is_some() { [0.0; 2] } else { system.plan().wrap };
+        let nearest = |offset: f32, length: f32| wrap(offset + 0.5 * length, length) - 0.5 * length;
+        let offset = vec3(nearest(x - place.x, width), nearest(y - place.y, height), 0.0);
+        let velocity = velocity + offset * growth + offset.perpendicular() * spin;
+        let (growth, spin) = (finite(growth), finite(spin));
+        Mark { id: row, velocity: on_frame(velocity.x, velocity.y), growth, spin, ..still }
+    }
+}
+
+/// Few enough pixels a second that sums of them stay finite, and else 0.
+fn finite(rate: f32) -> f32 {
+    if rate.abs() < 1e9 { rate } else { 0.0 }
+}
+
+fn form(shape: &Shape, scale: f32) -> Form {
+    match shape {
+        Shape::Disc | Shape::Glow | Shape::Sphere | Shape::Sprite(_) => Form::Ball,
+        Shape::Streak => Form::Capsule,
+        Shape::Ring(ring) => Form::Torus { stroke: ring.stroke * scale },
+        _ => Form::Card,
+    }
+}
