@@ -8,7 +8,8 @@
 //! Neighbours always come in the order of their slots, which the points alone decide. A sum over
 //! them is therefore the same however the work is shared out.
 
-use super::{radix, rounding::nearest_i64};
+use super::{extent::Extent, radix::Sorter, rounding::nearest_i64};
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// Cells along x in one reach. Narrow cells keep a run close to what is really in reach.
@@ -17,83 +18,86 @@ const SPLIT: u64 = 4;
 /// outermost cells, which costs time and loses no neighbour.
 const FLAT_CELLS: [f64; 3] = [(1u64 << 31) as f64, (1u64 << 29) as f64, 0.0];
 const DEEP_CELLS: [f64; 3] = [(1u64 << 21) as f64, (1u64 << 19) as f64, (1u64 << 19) as f64];
+/// Points that are worth a thread's while.
+const SHARE: usize = 16_384;
 
 /// Points, sorted so that near ones are found quickly.
 #[derive(Clone, Debug, Default)]
 pub struct CellList {
     /// The cell of each slot, ascending.
     keys: Vec<u64>,
-    order: Vec<u32>,
+    sorter: Sorter,
     /// What to add to a key to reach each adjoining row, ascending.
     rows: Vec<i64>,
 }
 
 impl CellList {
     /// Sorts points, given as columns of x, y and z. An empty z means that they lie in a plane.
-    pub fn new(points: [&[f32]; 3], reach: f32) -> Self {
+    pub fn new([x, y, z]: [&[f32]; 3], reach: f32) -> Self {
+        let mut cells = Self::default();
+        cells.sort(x.len(), |i| [x[i], y[i], z.get(i).copied().unwrap_or(0.0)], reach);
+        cells
+    }
+
+    /// Starts over with `count` other points, in the same memory.
+    pub fn sort(&mut self, count: usize, point: impl Fn(usize) -> [f32; 3] + Sync, reach: f32) {
+        let shares = (0..count.div_ceil(SHARE)).into_par_iter();
+        let Extent { low, high } = shares
+            .map(|share| Extent::of((share * SHARE..count.min((share + 1) * SHARE)).map(&point)))
+            .reduce(|| Extent::EMPTY, Extent::join);
         // The margin covers a distance that rounds down to the reach.
         let per_pixel = 1.0 / (f64::from(reach.max(f32::MIN_POSITIVE)) * 1.00001);
-        let bounds = if points[2].is_empty() { FLAT_CELLS } else { DEEP_CELLS };
-        let mut keys = vec![0; points[0].len()];
-        let (mut rows, mut stride) = (vec![0], 1);
-        for (axis, column) in points.into_iter().enumerate().filter(|(_, c)| !c.is_empty()) {
-            let margin = if axis == 0 { SPLIT } else { 1 };
-            let (scale, bound) = (per_pixel * margin as f64, bounds[axis]);
-            let cell = |value: f32| {
-                let cell = f64::from(value) * scale;
-                let cell = if cell > -bound { cell } else { -bound };
-                nearest_i64(if cell < bound { cell } else { bound })
-            };
-            let [first, last] = extent(column).map(cell);
+        let bounds = if low[2] < high[2] { DEEP_CELLS } else { FLAT_CELLS };
+        let margins = [SPLIT, 1, 1];
+        let scales = margins.map(|margin| per_pixel * margin as f64);
+        let cell = |axis: usize, value: f32| {
+            let (cell, bound) = (f64::from(value) * scales[axis], bounds[axis]);
+            let cell = if cell > -bound { cell } else { -bound };
+            nearest_i64(if cell < bound { cell } else { bound })
+        };
+        let (mut firsts, mut strides, mut stride) = ([0; 3], [0; 3], 1);
+        self.rows = vec![0];
+        for axis in 0..3 {
+            let (first, last) = (cell(axis, low[axis]), cell(axis, high[axis]));
             if axis > 0 && first >= last {
                 continue;
             }
-            // Empty cells on both sides keep a search from running over into the next row.
-            for (key, &value) in keys.iter_mut().zip(column) {
-                *key += ((cell(value).max(first) - first) as u64 + margin) * stride;
-            }
             if axis > 0 {
-                let steps = [-(stride as i64), 0, stride as i64];
-                rows =
+                let (steps, rows) = ([-(stride as i64), 0, stride as i64], &self.rows);
+                self.rows =
                     steps.iter().flat_map(|step| rows.iter().map(move |row| row + step)).collect();
             }
-            stride *= (last - first).max(0) as u64 + 1 + 2 * margin;
+            (firsts[axis], strides[axis]) = (first, stride);
+            stride *= (last - first).max(0) as u64 + 1 + 2 * margins[axis];
         }
-        let order = radix::order(&mut keys);
-        Self { keys, order, rows }
+        // Empty cells on both sides keep a search from running over into the next row.
+        let part = |axis: usize, value: f32| {
+            ((cell(axis, value) - firsts[axis]).max(0) as u64 + margins[axis]) * strides[axis]
+        };
+        self.keys.resize(count, 0);
+        self.keys.par_chunks_mut(SHARE).enumerate().for_each(|(share, keys)| {
+            for (key, index) in keys.iter_mut().zip(share * SHARE..) {
+                let [x, y, z] = point(index);
+                *key = part(0, x) + part(1, y) + part(2, z);
+            }
+        });
+        self.sorter.sort(&mut self.keys);
     }
 
     /// Which point is in each slot.
     pub fn order(&self) -> &[u32] {
-        &self.order
+        &self.sorter.order
     }
 
     /// A value for each point, in the order of the slots.
     pub fn sorted<T: Copy>(&self, column: &[T]) -> Vec<T> {
-        self.order.iter().map(|&index| column[index as usize]).collect()
+        self.order().iter().map(|&index| column[index as usize]).collect()
     }
 
     /// Starts looking for neighbours. Each thread needs a search of its own.
     pub fn search(&self) -> Search<'_> {
         Search { cells: self, runs: Default::default() }
     }
-}
-
-/// The least and the greatest of `values`, passing over NaN.
-pub fn extent(values: &[f32]) -> [f32; 2] {
-    // Sixteen at a time, since one running bound would not vectorise.
-    let (mut low, mut high) = ([f32::INFINITY; 16], [f32::NEG_INFINITY; 16]);
-    let mut widen = |values: &[f32]| {
-        for ((low, high), &value) in low.iter_mut().zip(&mut high).zip(values) {
-            *low = if value < *low { value } else { *low };
-            *high = if value > *high { value } else { *high };
-        }
-    };
-    let (whole, rest) = values.as_chunks::<16>();
-    whole.iter().for_each(|values| widen(values));
-    widen(rest);
-    let low = low.into_iter().fold(f32::INFINITY, |a, b| if b < a { b } else { a });
-    [low, high.into_iter().fold(f32::NEG_INFINITY, |a, b| if b > a { b } else { a })]
 }
 
 /// Remembers the last runs found, from which the next are a few steps on.

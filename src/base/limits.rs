@@ -64,6 +64,8 @@ pub const FLUID_CELLS: u32 = 2048;
 pub const GAS_CELLS: u32 = 1024;
 /// Points in one bolt, branches included. No branch starts past it.
 pub const BOLT_POINTS: usize = 100_000;
+/// Links of one layer in one picture. Past it, only some of the particles are joined.
+pub const LINKS: usize = 4_000_000;
 /// Seconds that a clip whose duration is "auto" may last.
 pub const AUTO_SECONDS: f64 = 3600.0;
 /// Threads that `--threads` may ask for.

@@ -21,6 +21,7 @@ pub(super) enum Body {
     Noise,
     LoopNoise,
     Sample,
+    Crowd,
 }
 
 pub(super) struct Function {
@@ -72,6 +73,7 @@ const FUNCTIONS: &[(&str, &str, Body)] = &[
     ("loop_noise", "point[, changes]", Body::LoopNoise),
     ("random", "[number]", Body::Random),
     ("sample", "point", Body::Sample),
+    ("crowd", "radius", Body::Crowd),
 ];
 
 impl Function {

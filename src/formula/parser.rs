@@ -305,6 +305,14 @@ impl<'a> Parser<'a, '_> {
             }
             Body::Sample if self.scope.allow_sample() => functions::sample(&arguments[0]),
             Body::Sample => Err("it fits only in a filter's formula for each pixel".into()),
+            Body::Crowd => {
+                let radius = arguments[0].number()?.as_constant();
+                let radius = radius.filter(|radius| (0.001..=limits::NUMBER).contains(radius));
+                let crowd = self
+                    .scope
+                    .crowd(radius.ok_or("its radius must be a constant from 0.001 to 10000000")?)?;
+                Ok(self.scalar(crowd).into())
+            }
             Body::Random => {
                 self.scope.allow_seed()?;
                 let random = match arguments.first().map(|label| label.number().ok()?.as_constant())

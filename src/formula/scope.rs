@@ -37,6 +37,11 @@ pub trait Scope {
         false
     }
 
+    /// How crowded it is within a radius.
+    fn crowd(&mut self, _radius: f64) -> Result<Part, String> {
+        Err("there is no particle here".into())
+    }
+
     fn random(&mut self, random: Random) -> Part;
 
     /// The built-in, whatever hides its name.

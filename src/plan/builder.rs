@@ -4,6 +4,7 @@ use super::{
     birth::{Launch, Placement},
     input::{BirthInput, Input},
     life::Life,
+    survey::Request,
 };
 use crate::{
     base::{clock::Clock, random::Slot},
@@ -58,6 +59,7 @@ pub struct Builder<'g> {
     /// What is the same for every parent.
     of_every_parent: &'g dyn Fn(ParentValue) -> Option<f32>,
     pub columns: RefCell<Vec<Kept>>,
+    pub requests: RefCell<Vec<Request>>,
     pub inherited: RefCell<IndexSet<ParentValue>>,
     /// For the names that come from time alone, so that two uses of one share their work.
     timers: RefCell<HashMap<Name, Arc<dyn Kernel>>>,
@@ -83,6 +85,7 @@ impl<'g> Builder<'g> {
             graph,
             of_every_parent,
             columns: RefCell::default(),
+            requests: RefCell::default(),
             inherited: RefCell::new(
                 [0, 1, 2].map(|axis| ParentValue::Name(ParentName::Position(axis))).into(),
             ),
@@ -197,6 +200,10 @@ impl<'g> Builder<'g> {
             }
             Name::Velocity(axis) => return velocity().parts()[usize::from(axis)],
             Name::Speed => return velocity().length(),
+            // A key that is also read at birth, as `max_speed` is, finds nobody there yet.
+            Name::Crowd(radius) => {
+                return at.age.map_or(self.constant(0.0), |_| self.crowd(f32::from_bits(radius)));
+            }
             Name::Random(draw) => self.draw(Slot::hashed(draw.0)),
             Name::Index => self.input(Input::Birth(BirthInput::Index)),
             Name::Count => self.input(Input::Birth(BirthInput::Count)),

@@ -10,6 +10,7 @@ use super::{
     course::Course,
     emission::{Emission, Family},
     input::{BirthInput, Input, Quantity},
+    survey::{Request, Survey},
 };
 use crate::{
     base::{clock::Clock, random::Dice, rounding::nearest},
@@ -29,6 +30,7 @@ use std::{
 struct Draft {
     graph: Graph<Input>,
     columns: Vec<Kept>,
+    requests: Vec<Request>,
     /// The life, and then the colour's levels.
     born: Vec<Node>,
     /// The number of axes, and the outputs.
@@ -152,6 +154,7 @@ impl Member<'_> {
             read_by_children: BTreeSet::new(),
             inherited: builder.inherited.take().into_iter().collect(),
             columns: builder.columns.take(),
+            requests: builder.requests.take(),
             graph: graph.take(),
         }
     }
@@ -182,12 +185,18 @@ impl Member<'_> {
             quantities: Vec::new(),
             reads_velocity: true,
         });
-        let later = [&locate.program, &picture.program, &trace.program]
-            .into_iter()
+        let mut surveys = Survey::all(&draft.requests, &draft.graph, layer);
+        let ticking = stepping
+            .iter()
+            .map(|all| &all.course)
             .chain(feed.iter().map(|feed| &feed.program))
-            .chain(stepping.iter().map(|all| &all.course));
-        let read: BTreeSet<usize> =
-            later.flat_map(columns_read).chain(draft.read_by_children.iter().copied()).collect();
+            .chain(surveys.iter().filter_map(Survey::program));
+        let mut read: BTreeSet<usize> =
+            ticking.flat_map(columns_read).chain(draft.read_by_children.iter().copied()).collect();
+        Survey::put_off(&mut surveys, &read);
+        read.extend(
+            [&locate.program, &picture.program, &trace.program].into_iter().flat_map(columns_read),
+        );
         let kept = || {
             draft
                 .columns
@@ -236,6 +245,7 @@ impl Member<'_> {
                     .map(|(index, kept)| NamedColumn { index, name: kept.name.clone() })
                     .collect(),
             },
+            surveys,
             locate,
             picture,
             trace,

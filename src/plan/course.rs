@@ -91,6 +91,9 @@ impl<'g> Builder<'g> {
         for force in &layer.forces {
             match force.field().effect(&At(self, at)) {
                 Effect::Acceleration(more) => acceleration = acceleration.plus(more),
+                Effect::Solved { acceleration: more, carry: aside } => {
+                    (acceleration, carry) = (acceleration.plus(more), carry.plus(aside));
+                }
                 Effect::Flow { velocity, grip: Some(grip) } => {
                     (acceleration, drag) =
                         (acceleration.plus(velocity.times(grip)), drag.plus(grip));
@@ -99,7 +102,7 @@ impl<'g> Builder<'g> {
                 Effect::Flow { velocity, grip: None } => {
                     let again =
                         force.field().effect(&At(self, at_point(halfway + velocity * half)));
-                    let (Effect::Flow { velocity, .. } | Effect::Acceleration(velocity)) = again;
+                    let Effect::Flow { velocity, .. } = again else { unreachable!("it is a flow") };
                     carry = carry.plus(velocity);
                 }
             }

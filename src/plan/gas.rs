@@ -65,6 +65,7 @@ fn forces(spec: &Spec, gas: &Gas) -> Option<Program<Input>> {
                 (pull, grips) = (pull.plus(velocity.times(grip)), grips.plus(grip));
             }
             Effect::Acceleration(more) => acceleration = acceleration.plus(more),
+            Effect::Solved { .. } => unreachable!("only particles pull each other"),
         }
     }
     let numbers = [acceleration, carry, pull].into_iter().flat_map(|vector| vector.parts());

@@ -19,6 +19,7 @@ mod life;
 mod look;
 mod motion;
 mod slots;
+mod survey;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ mod values;
 
 pub use gas::GasPlan;
 pub use input::{BirthInput, Current, Input, Quantity};
+pub use survey::{Subject, Survey, Turn};
 
 use crate::{
     base::{clock::Clock, color::BlendSpace, random::Dice, time::Time},
@@ -89,6 +91,7 @@ pub struct LayerPlan {
     pub birth: BirthProgram,
     /// `None` where the motion has a closed form.
     pub stepping: Option<Stepping>,
+    pub surveys: Vec<Survey>,
     /// The position, not wrapped, and then the velocity.
     pub locate: Readout,
     /// What the layer's shape is drawn with.

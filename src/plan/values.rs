@@ -10,6 +10,7 @@ use crate::{
     formula::{Number, Vector, Wide, each_row},
     scene::{
         Name,
+        force::{Effect, Flockmates, Softening},
         setting::{Form, Setting, Site},
         value::{Mix, Random, Value},
     },
@@ -152,6 +153,14 @@ impl<'g> Site<'g> for At<'_, 'g> {
     fn drift(&self, current: Current) -> Vector<'g> {
         let drift = Vector::from(self.0.inputs(|axis| Input::Drift(current, axis)));
         if let Current::Fluid { .. } = current { drift.without_z() } else { drift }
+    }
+
+    fn flockmates(&self, radius: &Setting<f32>) -> Flockmates<'g> {
+        self.0.flockmates(radius, self.1)
+    }
+
+    fn gravitation(&self, strength: &Setting<f32>, softening: &Softening) -> Effect<'g> {
+        self.0.gravitation(strength, softening, self.1)
     }
 
     fn seed(&self) -> u64 {

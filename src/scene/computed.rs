@@ -75,6 +75,11 @@ impl<T: Computable, M: Moment> Read for Computed<T, M> {
         if node.formula().is_some()
             && let Some(formula) = KeyFormula::read(node, T::TYPE, bounds, reach, context)?
         {
+            if M::IS_BIRTH && formula.names().iter().any(|name| name.is_crowd()) {
+                return formula.mistake(
+                    "`crowd` is not known yet at birth; it fits a layer's forces and looks",
+                );
+            }
             if M::HAS_PARTICLE {
                 context.formulas.push((context.key_path().into(), formula.clone()));
             }

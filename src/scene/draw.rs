@@ -5,6 +5,7 @@ use super::{
     context::{Context, Image},
     curve::Curve,
     document::{Checked, Node},
+    links::Links,
     paint::{Paint, Pigment},
     property::Properties,
     setting::{PerBirth, PerPicture},
@@ -19,7 +20,7 @@ table! {
     /// A layer's look.
     pub struct Draw {
         /// Full width in pixels: a disc's diameter, a square's side, a sprite's width. A glow
-        /// reaches zero there. For a streak or a ribbon, its thickness.
+        /// reaches zero there. For a streak, a ribbon or a link, its thickness.
         size: PerPicture<f32> [0, BIG] = "4",
         /// A CSS colour, or "inherit" for the parent's `color`. It tints a sprite.
         color: Paint = "\"white\"",
@@ -70,6 +71,15 @@ impl Draw {
                 &[&OVAL[..], &keys!(Self: anchor, newest_behind)].concat(),
                 "on a ribbon",
             )?,
+            Shape::Links(_) => {
+                node.forbid(
+                    &[&OVAL[..], &keys!(Self: anchor, newest_behind)].concat(),
+                    "on links",
+                )?;
+                if !node.has("size") {
+                    self.size.set(1.0);
+                }
+            }
             Shape::Square(square) if square.snap => {
                 node.forbid(&OVAL[1..3], "on a snapped square")?
             }
@@ -125,6 +135,8 @@ variants! {
         Polygon(Polygon) = "polygon",
         /// A band along the particle's path. The default for a bolt.
         Ribbon(Ribbon) = "ribbon",
+        /// Lines between the particles that are near each other. Their `size` is 1 by default.
+        Links(Links) = "links",
         /// Nothing, for particles that only give birth to others.
         None = "none",
     }
@@ -137,7 +149,7 @@ impl Shape {
             Self::Disc | Self::Glow => oval,
             Self::Square(square) => !square.snap,
             Self::Streak | Self::Sprite(_) | Self::Star(_) | Self::Polygon(_) => true,
-            Self::Sphere | Self::Ring(_) | Self::Ribbon(_) | Self::None => false,
+            Self::Sphere | Self::Ring(_) | Self::Ribbon(_) | Self::Links(_) | Self::None => false,
         }
     }
 }

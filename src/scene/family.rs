@@ -26,6 +26,9 @@ impl Particles {
             emit if emit.max_alive.is_some() => Some("an emitter with `max_alive`"),
             emit if emit.pool.is_some() && emit.stop.is_some() => Some("a pool that stops"),
             _ if self.matter.is_some() => Some("matter"),
+            _ if self.forces.iter().any(Force::is_mutual) || self.formulas.are_moved_by_crowd() => {
+                Some("a layer whose particles act on each other")
+            }
             _ => None,
         }
     }

@@ -54,6 +54,12 @@ impl Formulas {
         formulas.find(|formula| formula.names().iter().any(|&name| test(name)))
     }
 
+    /// Whether how crowded a particle is changes how it moves.
+    pub fn are_moved_by_crowd(&self) -> bool {
+        let moving = self.0.iter().filter(|(path, _)| !path.starts_with("draw."));
+        moving.flat_map(|(_, formula)| formula.names()).any(|name| name.is_crowd())
+    }
+
     /// The life is settled first, unless its formula needs the place or the launch.
     fn order(&self) -> [BirthStep; 3] {
         let life = self.0.iter().filter(|(path, _)| path == "life");
@@ -75,6 +81,9 @@ impl Formulas {
         for (path, formula) in &self.0 {
             if !has_parent && formula.names().iter().any(|name| matches!(name, Name::Parent(_))) {
                 return formula.mistake("there is no `parent` to read; set `emit.from`");
+            }
+            if path == "displace" && formula.names().iter().any(|name| name.is_crowd()) {
+                return formula.mistake("`crowd` is measured after `displace`; read it in a force");
             }
             let is_known = |name: Name| match (BirthStep::of_key(path), BirthStep::of_name(name)) {
                 // The limit is part of the launch, and sees the velocity that it then limits.

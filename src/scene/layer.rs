@@ -83,6 +83,12 @@ impl Bolts {
         draw.forbid(&keys!(Ribbon: duration), "on a bolt")?;
         let shaping = keys!(Draw: align, stretch, properties.tumble.tumble, anchor, newest_behind);
         draw.forbid(&shaping, "on a bolt")?;
+        if let Shape::Links(_) = self.particles.draw.shape {
+            return draw
+                .nearest("shape")
+                .at
+                .mistake("a bolt cannot be drawn as links; try \"ribbon\"");
+        }
         if let Shape::Ribbon(_) = self.particles.draw.shape {
             node.nearest("bolt")
                 .forbid(&keys!(BoltRules: segment_scale), "on a ribbon, which has no segments")?;

@@ -26,6 +26,7 @@ mod idle;
 mod instant;
 mod known;
 pub mod layer;
+pub mod links;
 pub mod matter;
 pub mod moment;
 pub mod paint;

@@ -22,6 +22,8 @@ pub enum Name {
     Speed,
     Origin(u8),
     Parent(ParentName),
+    /// Within the radius that has these bits.
+    Crowd(u32),
     /// A channel of the colour that a filter is given.
     Pixel(u8),
     Density,
@@ -108,6 +110,10 @@ impl Name {
             || matches!(self, Self::Parent(Of::Position(2) | Of::Velocity(2) | Of::Origin(2)))
     }
 
+    pub(super) fn is_crowd(self) -> bool {
+        matches!(self, Self::Crowd(_))
+    }
+
     /// What it can be.
     pub(super) fn interval(self) -> Interval {
         /// Beyond any index, time or place, and still finite when cubed.
@@ -121,6 +127,7 @@ impl Name {
                 Interval::new(0.0, FAR)
             }
             Self::Parent(Of::Index | Of::Life | Of::Age | Of::Speed) => Interval::new(0.0, FAR),
+            Self::Crowd(_) => Interval::new(0.0, FAR),
             _ => Interval::new(-FAR, FAR),
         }
     }
@@ -132,6 +139,17 @@ pub trait Moment: Clone + std::fmt::Debug + Send + Sync {
     /// Whether the formula is worked out for each particle, and knows its names.
     const HAS_PARTICLE: bool;
     const HAS_PIXEL: bool = false;
+    const IS_BIRTH: bool = false;
+}
+
+/// Once for each particle. Which of its names are known by then is for the plan to say.
+#[derive(Clone, Copy, Debug)]
+pub struct AtBirth;
+
+impl Moment for AtBirth {
+    const WHEN: &str = "at birth";
+    const HAS_PARTICLE: bool = true;
+    const IS_BIRTH: bool = true;
 }
 
 /// For each pixel that a filter works on.
@@ -158,8 +176,6 @@ macro_rules! moments {
 }
 
 moments! {
-    /// Once for each particle. Which of its names are known by then is for the plan to say.
-    AtBirth: "at birth", true;
     /// For each particle, as it moves.
     AtTick: "each tick", true;
     /// For each particle, as it is drawn.

@@ -5,6 +5,7 @@ use super::{
     context::Context,
     curve::Animated,
     document::{Checked, Node},
+    force::{Effect, Flockmates, Softening},
     kind::{Bounds, Kind},
     read::Read,
     track::{Position, Track},
@@ -43,13 +44,9 @@ pub struct Setting<T> {
 pub struct Varying<T, M, const LIVE: bool>(Setting<T>, PhantomData<M>);
 
 /// A moment at which a particle's formula can be worked out.
-pub trait Later: Moment {
-    const IS_AFTER_BIRTH: bool = true;
-}
+pub trait Later: Moment {}
 
-impl Later for AtBirth {
-    const IS_AFTER_BIRTH: bool = false;
-}
+impl Later for AtBirth {}
 impl Later for AtTick {}
 impl Later for AtPicture {}
 impl Later for SceneTick {}
@@ -120,7 +117,7 @@ impl Setting<u32> {
 
 impl<T, M: Later, const LIVE: bool> Varying<T, M, LIVE> {
     fn new(form: Form<T>, context: &Context) -> Self {
-        let is_live = if let Form::Formula(_) = form { M::IS_AFTER_BIRTH } else { LIVE };
+        let is_live = if let Form::Formula(_) = form { !M::IS_BIRTH } else { LIVE };
         Self(Setting { form, path: context.key_path().into(), is_live }, PhantomData)
     }
 
@@ -210,6 +207,12 @@ pub trait Site<'g> {
 
     /// The velocity at which a fluid or a gas carries it through this tick.
     fn drift(&self, current: Current) -> Vector<'g>;
+
+    /// What it sees of the rest of its layer, within `radius`.
+    fn flockmates(&self, radius: &Setting<f32>) -> Flockmates<'g>;
+
+    /// What the gravity of the rest of its layer does to it in this tick.
+    fn gravitation(&self, strength: &Setting<f32>, softening: &Softening) -> Effect<'g>;
 
     /// The scene's.
     fn seed(&self) -> u64;

@@ -132,6 +132,6 @@ fn extend_history(block: &mut Block, rows: Range<usize>, stride: i64, tick: &Tic
 
 /// Keeps a runaway finite, and a value that decays out of the slow denormal range.
 #[inline(always)]
-fn tamed(value: f32) -> f32 {
+pub fn tamed(value: f32) -> f32 {
     if value.abs() > 1e-12 { clamp(value, -1e12, 1e12) } else { 0.0 }
 }

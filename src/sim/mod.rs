@@ -27,6 +27,7 @@ mod screen;
 mod solid;
 mod step;
 pub mod store;
+mod swarm;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -35,12 +36,13 @@ mod wrapped;
 
 pub use lanes::Lane;
 pub use path::Flattener;
+pub use swarm::add_ghosts;
 pub use system::System;
 
 use crate::{
     Error, Result,
     base::{clock::Clock, limits, time::Time},
-    plan::Plan,
+    plan::{Plan, Turn},
 };
 use emitter::Emitter;
 use fluid::Domain;
@@ -145,6 +147,7 @@ impl Sim {
             fluid.step(&self.tick.span);
         }
         self.systems.iter_mut().flatten().for_each(|system| system.begin_tick(&self.tick));
+        self.survey(Turn::BeforeBirths);
         for medium in &mut self.media {
             medium.step(&mut self.systems, &self.tick)?;
         }
@@ -155,7 +158,19 @@ impl Sim {
             self.systems[layer] = Some(system);
             outcome?;
         }
+        if self.tick.span.contains(&time) {
+            self.survey(Turn::IfSeen);
+        }
         Ok(())
+    }
+
+    fn survey(&mut self, turn: Turn) {
+        for layer in 0..self.systems.len() {
+            if let Some(mut system) = self.systems[layer].take() {
+                system.survey(turn, &self.systems, &self.tick);
+                self.systems[layer] = Some(system);
+            }
+        }
     }
 
     fn run_tick(&mut self, system: &mut System) -> Result<()> {
@@ -173,6 +188,7 @@ impl Sim {
                 system.give_birth(parent.and_then(|parent| self.system(parent)), &self.tick);
             }
             if !again {
+                system.survey(Turn::AfterBirths, &self.systems, &self.tick);
                 return Ok(());
             }
         }

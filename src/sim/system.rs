@@ -11,8 +11,13 @@ use super::{
     motion::Motion,
     rows::Rows,
     store::{BLOCK, Block, Row, Store, for_each_block},
+    swarm::Swarm,
 };
-use crate::{base::math::Vec3, formula::LANES, plan::LayerPlan};
+use crate::{
+    base::math::Vec3,
+    formula::LANES,
+    plan::{LayerPlan, Turn},
+};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -35,6 +40,9 @@ pub struct System {
     /// The hits of each block, kept for reuse.
     found: Vec<Hits>,
     next_id: u64,
+    swarm: Swarm,
+    /// Until its surveys are taken, the forces of this tick are not known.
+    awaits_survey: bool,
 }
 
 impl System {
@@ -49,6 +57,8 @@ impl System {
             jobs: Vec::new(),
             found: Vec::new(),
             next_id: 0,
+            swarm: Swarm::default(),
+            awaits_survey: false,
         }
     }
 
@@ -73,9 +83,24 @@ impl System {
         }
         self.newborn = self.store.end();
         self.hits.clear();
+        self.awaits_survey = self.plan().surveys.iter().any(|survey| survey.turn != Turn::IfSeen);
         self.foresee(Row::default(), tick);
         if let Emitter::Pool(pool) = &mut self.emitter {
             pool.begin();
+        }
+    }
+
+    /// Takes the surveys whose turn it is. `others` are the rest of the scene's layers.
+    pub fn survey(&mut self, turn: Turn, others: &[Option<Box<System>>], tick: &Tick) {
+        let Self { store, motion, swarm, .. } = self;
+        let mut surveys =
+            motion.plan.surveys.iter().filter(|survey| survey.turn == turn).peekable();
+        if surveys.peek().is_none() || motion.is_frozen {
+            return;
+        }
+        surveys.for_each(|survey| swarm.survey(survey, (store, motion), others, tick));
+        if std::mem::take(&mut self.awaits_survey) {
+            self.foresee(Row::default(), tick);
         }
     }
 
@@ -158,8 +183,9 @@ impl System {
     /// Finds this tick's impacts of the rows from `first` on, and brings their deaths forward.
     fn foresee(&mut self, first: Row, tick: &Tick) {
         let (motion, blocks) = (&self.motion, &mut self.store.blocks[first.block as usize..]);
-        let Some(stepping) =
-            motion.stepping().filter(|all| all.foresees_hits && !blocks.is_empty())
+        let Some(stepping) = motion
+            .stepping()
+            .filter(|all| all.foresees_hits && !blocks.is_empty() && !self.awaits_survey)
         else {
             return;
         };

@@ -27,6 +27,7 @@ pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
         Shape::Sprite(sprite) => {
             vec![Drawn::Sprite { cells: flipbook.textures.clone(), snap: sprite.snap }]
         }
+        Shape::Links(_) => vec![Drawn::Ribbon { soft: false }],
         Shape::Ribbon(ribbon) if ribbon.core > 0.0 => {
             vec![Drawn::Ribbon { soft: ribbon.soft }, Drawn::Ribbon { soft: false }]
         }

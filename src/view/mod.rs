@@ -6,6 +6,7 @@ mod dye;
 mod flipbook;
 mod footage;
 mod lens;
+mod links;
 mod look;
 mod marked;
 mod movement;
@@ -36,9 +37,10 @@ use crate::{
 };
 use flipbook::Flipbook;
 use lens::Lens;
+use links::Web;
 use particles::LayerView;
 use picture::Picture;
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 use textures::Textures;
 use tiles::Legend;
 use writer::ChunkWriter;
@@ -66,12 +68,15 @@ struct Moment<'a> {
     sim: &'a Sim,
     time: Time,
     lens: Option<Lens>,
+    /// Of the layers that draw links.
+    webs: BTreeMap<usize, Web>,
 }
 
 /// One chunk's worth of a layer.
 struct Part {
     layer: usize,
     style: u32,
+    /// Or of a web, its links.
     blocks: Range<usize>,
 }
 
@@ -141,8 +146,13 @@ impl View {
         time: Time,
         stack: &Stack,
     ) -> Result<Picture<'a>, Exhausted> {
-        let moment =
-            Moment { view: self, sim, time, lens: Lens::new(&self.spec, &sim.tick.clock, time) };
+        let moment = Moment {
+            view: self,
+            sim,
+            time,
+            lens: Lens::new(&self.spec, &sim.tick.clock, time),
+            webs: BTreeMap::new(),
+        };
         Picture::new(moment, stack)
     }
 }
@@ -154,6 +164,9 @@ impl Moment<'_> {
 
     fn write(&self, part: &Part, writer: &mut ChunkWriter) {
         let (spec, lens) = (&self.view.spec, self.lens.as_ref());
+        if let Some(web) = self.webs.get(&part.layer) {
+            return web.draw(part.blocks.clone(), self, part.style, writer);
+        }
         if let Some(system) = self.sim.system(part.layer)
             && let Look::Particles { flipbook, .. } = &self.view.looks[part.layer]
             && let Some(Particles { draw, .. }) = spec.layers[part.layer].particles()

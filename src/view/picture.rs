@@ -2,6 +2,7 @@
 
 use super::{
     Look, Moment, Part, dye,
+    links::Web,
     sorted::{Piece, Sorted},
     writer,
 };
@@ -9,6 +10,7 @@ use crate::{
     base::memory::{self, Exhausted},
     raster::{Blend, Chunk, Primitives, Style},
     scene::{
+        draw::Shape,
         layer::Content,
         stack::{Member, Stack},
     },
@@ -65,6 +67,15 @@ impl<'a> Picture<'a> {
             Look::Particles { first_style, .. } => *first_style,
             _ => self.styles.len() as u32,
         };
+        if let Some((system, particles)) =
+            sim.system(layer).zip(view.spec.layers[layer].particles())
+            && let Shape::Links(links) = &particles.draw.shape
+        {
+            let web = Web::new(links, system, &self.moment)?;
+            parts.extend(web.chunks().map(|blocks| Part { layer, style, blocks }));
+            self.moment.webs.insert(layer, web);
+            return Ok(());
+        }
         match (&view.spec.layers[layer].content, sim.system(layer), look) {
             (_, Some(system), _) => {
                 let (mut start, mut rows, first) = (0, 0, parts.len());

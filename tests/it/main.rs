@@ -32,6 +32,7 @@ mod in_memory;
 mod library;
 mod limits;
 #[cfg(clippy)]
+mod links;
 mod lints;
 mod looks;
 mod loops;
@@ -62,6 +63,7 @@ mod suggestions;
 mod suite;
 mod support;
 mod surface;
+mod swarms;
 mod sweep;
 mod systems;
 mod video;

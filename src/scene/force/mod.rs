@@ -45,6 +45,20 @@ forces! {
     fluid::Fluid = "fluid",
     /// A gas's flow.
     gas::Gas = "gas",
+    /// The layer's particles fly together, and keep their spacing.
+    flock::Flock = "flock",
+    /// The layer's particles pull each other, as stars do.
+    n_body::NBody = "n_body",
+}
+
+pub use flock::Flockmates;
+pub use n_body::Softening;
+
+impl Force {
+    /// Whether it comes from the layer's own particles.
+    pub fn is_mutual(&self) -> bool {
+        matches!(self, Self::Flock(_) | Self::NBody(_))
+    }
 }
 
 pub trait Field {
@@ -54,7 +68,15 @@ pub trait Field {
 
 pub enum Effect<'g> {
     Acceleration(Vector<'g>),
-    Flow { velocity: Vector<'g>, grip: Option<Number<'g>> },
+    Flow {
+        velocity: Vector<'g>,
+        grip: Option<Number<'g>>,
+    },
+    /// A way through the tick that a solver has found, which `carry` brings to the solver's end.
+    Solved {
+        acceleration: Vector<'g>,
+        carry: Vector<'g>,
+    },
 }
 
 table! {

@@ -265,6 +265,13 @@ impl Scope for KeyScope<'_, '_> {
         matches!(self.reach, Reach::Pixel | Reach::Everything)
     }
 
+    fn crowd(&mut self, radius: f64) -> Result<Part, String> {
+        if !matches!(self.reach, Reach::Particle | Reach::Everything) {
+            return Err("there is no particle here; it fits a layer's forces and looks".into());
+        }
+        Ok(self.input(Name::Crowd((radius as f32).to_bits())))
+    }
+
     fn random(&mut self, random: Random) -> Part {
         let address = match random {
             Random::Numbered(number) => xxh3_64(&number.to_le_bytes()),
