@@ -58,6 +58,10 @@ pub const FORMULA_DEPTH: usize = 64;
 pub const POLLS: i64 = 4_000_000;
 /// Tiles in a map.
 pub const TILES: usize = 1 << 20;
+/// Corners of a collider's polygon.
+pub const CORNERS: usize = 10_000;
+/// Pixels along the outline of an image that is a collider.
+pub const OUTLINE: usize = 1_000_000;
 /// Cells along one side of a fluid.
 pub const FLUID_CELLS: u32 = 2048;
 /// Cells along the longest side of a gas.

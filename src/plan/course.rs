@@ -12,7 +12,7 @@ use super::{
 use crate::{
     base::math::Vec3,
     formula::{Number, Vector},
-    scene::{Name, collider::Collider, force::Effect},
+    scene::{Name, force::Effect},
 };
 
 /// The least pace, since the velocity is divided by it.
@@ -36,7 +36,7 @@ impl<'g> Builder<'g> {
         let mut solids = self.layer.collide.iter().flat_map(|rule| &rule.with);
         let starts_flat = self.placement().position.z.is(0.0) && self.launch().velocity.z.is(0.0);
         let flat =
-            (starts_flat && solids.all(|solid| is_flat(&solid.0))).then(|| self.course_in(2));
+            (starts_flat && solids.all(|solid| solid.0.is_flat())).then(|| self.course_in(2));
         flat.filter(|flat| flat.acceleration.z.is(0.0) && flat.carry.z.is(0.0))
             .unwrap_or_else(|| self.course_in(3))
     }
@@ -138,14 +138,4 @@ fn braking<'g>(glide: &Glide<'g>, end: Vector<'g>, most: Number<'g>) -> Vector<'
     let speed = end.length();
     let brakes = speed.above(most) * glide.glide.above(0.0);
     Vector::select(brakes, end * ((most / speed - 1.0) / glide.glide), end.constant(Vec3::ZERO))
-}
-
-/// Whether it never sends what is in the plane of z = 0 out of it.
-fn is_flat(collider: &Collider) -> bool {
-    match collider {
-        Collider::Plane(plane) => plane.normal.z == 0.0,
-        Collider::Circle(ball) => ball.position.z == 0.0,
-        Collider::Point(target) => target.position.z == 0.0,
-        Collider::Box(_) | Collider::Tiles(_) => true,
-    }
 }

@@ -32,7 +32,13 @@ pub use survey::{Subject, Survey, Turn};
 use crate::{
     base::{clock::Clock, color::BlendSpace, random::Dice, time::Time},
     formula::Program,
-    scene::{SceneNames, Spec, bolt::BoltRules, collider::Collide, fluid::Fluid, matter::Matter},
+    scene::{
+        SceneNames, Spec,
+        bolt::BoltRules,
+        collider::{Collide, Collider},
+        fluid::Fluid,
+        matter::Matter,
+    },
 };
 use emission::Emission;
 use std::sync::Arc;
@@ -56,6 +62,7 @@ pub struct Plan {
     pub gases: Vec<Arc<GasPlan>>,
     /// Each with its name.
     pub matters: Vec<(String, Matter)>,
+    pub colliders: Vec<Arc<Collider>>,
     pub blend_space: BlendSpace,
     pub names: SceneNames,
 }
@@ -74,6 +81,7 @@ impl Plan {
             fluids: spec.fluids.0.values().cloned().map(Arc::new).collect(),
             matters: spec.matters.0.0.clone().into_iter().collect(),
             gases: (0..spec.gases.0.len()).map(|gas| Arc::new(GasPlan::new(spec, gas))).collect(),
+            colliders: spec.colliders.0.clone(),
             blend_space: spec.blend_space,
             names: spec.names(),
         }

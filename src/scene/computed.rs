@@ -195,6 +195,11 @@ impl KeyFormula {
         ends.fold((f64::MAX, f64::MIN), |(least, most), end| (least.min(end), most.max(end)))
     }
 
+    /// Whether it gives a vector whose z is always 0.
+    pub fn is_flat(&self) -> bool {
+        self.0.spans.get(2) == Some(&[0.0; 2])
+    }
+
     pub fn samples(&self) -> bool {
         self.0.expression.samples()
     }

@@ -1,7 +1,7 @@
 //! Fluids and what stirs them.
 
 use super::{
-    collider::Collider,
+    collider::Shape,
     computed::Computed,
     context::{ColliderRef, Context, KeyRef},
     curve::Animated,
@@ -65,15 +65,13 @@ impl Fluid {
                 ));
             }
         }
-        if self
-            .obstacles
-            .iter()
-            .any(|solid| matches!(*solid.0, Collider::Plane(_) | Collider::Point(_)))
-        {
-            return node
-                .nearest("obstacles")
-                .at
-                .mistake("a fluid's obstacles are boxes, circles and tile maps");
+        if self.obstacles.iter().any(|solid| {
+            matches!(solid.0.shape, Shape::Plane(_) | Shape::Point(_))
+                || solid.0.plainly_at().is_none()
+        }) {
+            return node.nearest("obstacles").at.mistake(
+                "a fluid's obstacles are boxes, circles and tile maps, solid, upright and still",
+            );
         }
         Ok(self)
     }

@@ -6,7 +6,7 @@ use super::{
     Spec,
     area::AreaShape,
     check::layer_nodes,
-    collider::Collider,
+    collider,
     context::Context,
     curve::Curve,
     document::{Data, Node},
@@ -206,7 +206,7 @@ impl Notes {
                 self.add(written, &["fluid"], UNDYED);
             }
             Content::Tiles(tiles) if written.has("legend") => {
-                let Collider::Tiles(map) = &*tiles.collider.0 else { return };
+                let collider::Shape::Tiles(map) = &tiles.collider.0.shape else { return };
                 let mut absent: BTreeSet<char> =
                     tiles.legend.0.keys().flat_map(|key| key.chars()).collect();
                 let mut tiles = map.rows.iter().flat_map(|row| row.chars());

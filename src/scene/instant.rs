@@ -47,6 +47,11 @@ impl SceneNames {
     pub fn at(&self, seconds: f64) -> Instant<'_> {
         Instant { names: self, seconds }
     }
+
+    /// The same for what starts over in each period of a loop, even one that is cross-faded.
+    pub fn in_period(&self, seconds: f64) -> Instant<'_> {
+        self.at(if self.is_loop { seconds.rem_euclid(self.phase.1) } else { seconds })
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use super::{
     bolt::BoltRules,
-    collider::Collider,
+    collider,
     context::{ColliderRef, Context, FluidRef, Image},
     document::{Checked, Node},
     draw::{Blend, Draw, Ribbon, Shape},
@@ -123,8 +123,12 @@ table! {
 
 impl Tiles {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        if !matches!(*self.collider.0, Collider::Tiles(_)) {
+        if !matches!(self.collider.0.shape, collider::Shape::Tiles(_)) {
             return node.nearest("collider").at.mistake("this collider is not of shape \"tiles\"");
+        }
+        if !self.collider.0.is_upright() {
+            let at = node.nearest("collider").at;
+            return at.mistake("a tile map is drawn upright; remove this collider's `rotation`");
         }
         let mut legend = node.get("legend").into_iter().flat_map(Node::entries);
         match legend.find(|entry| entry.key.chars().count() != 1) {

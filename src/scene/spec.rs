@@ -67,7 +67,7 @@ table! {
         /// When each named key is held. `--input` replaces them all.
         keys: KeyTracks = "{}",
         /// Named shapes that particles can hit.
-        _colliders as "collider": Colliders = "{}",
+        colliders as "collider": Colliders = "{}",
         /// Named fluids, which carry particles and dye.
         fluids as "fluid": Named<Fluid>,
         /// Named gases: fire and smoke in 3D, which particles feed.

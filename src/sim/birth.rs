@@ -134,6 +134,7 @@ impl Spawner<'_> {
         block.last_birth = block.last_birth.max(batch.birth[count - 1]);
         block.hits.append_same(len, count, 0);
         block.hop.append_same(len, count, Default::default());
+        block.carrier.append_same(len, count, None);
         block.trails.iter_mut().for_each(|trail| trail.append_same(len, count, i64::MIN));
         if self.plan.keeps_keys {
             let mut keys = [0; LANES];

@@ -2,8 +2,11 @@
 
 use super::{
     hop::Hop,
-    solid::{Contact, Solid, Sweep},
+    placed::{Placed, Placements},
+    shove::{Guides, Shove},
+    solid::{Barrier, Solid},
     store::STUCK,
+    sweep::{Contact, Sweep},
     wrapped,
 };
 use crate::{
@@ -40,11 +43,25 @@ pub struct Body {
     pub state: State,
     pub hits: u32,
     pub hop: Hop,
+    /// The collider that it is stuck to, if that can move.
+    pub carrier: Option<u32>,
+}
+
+impl Body {
+    /// Carried along by a collider, from `left` seconds before the tick's end for `seconds`.
+    pub fn carried(self, by: &Placed, left: f32, seconds: f32) -> Self {
+        let (then, now) = (by.before_end(left), by.before_end(left - seconds));
+        let position = match by.is_moving() {
+            true => now.to_scene(then.to_own(self.state.position)),
+            false => self.state.position,
+        };
+        Self { state: State { position, velocity: now.velocity(position) }, ..self }
+    }
 }
 
 /// The part of a tick that one particle travels.
 #[derive(Clone, Copy)]
-pub struct Trip {
+pub struct Trip<'a> {
     pub begin: Time,
     /// The tick's last instant.
     pub last: Time,
@@ -53,6 +70,7 @@ pub struct Trip {
     /// Seconds to the moment that is wanted.
     pub look: f32,
     pub key: u64,
+    pub colliders: &'a Placements,
 }
 
 /// The forces on a particle, taken as constant for a tick.
@@ -62,11 +80,28 @@ pub struct Push {
     pub drag: f32,
 }
 
+pub enum Obstacle {
+    /// A shape with a closed form that stands upright and still.
+    Fixed(Solid),
+    /// Any other, by its index among the tick's.
+    Placed(usize),
+}
+
+/// The first thing in a particle's way.
+#[derive(Clone, Copy)]
+struct Meeting {
+    /// Among the layer's solids.
+    solid: usize,
+    contact: Contact,
+    /// From the solid to its copy beyond a wrapped edge, if that is what it meets.
+    shift: Vec3,
+}
+
 /// The colliders of one layer, and its rules for them.
 pub struct Collisions {
     pub rules: Vec<Collide>,
     /// Each collider, with the index of the rule that names it.
-    pub solids: Vec<(usize, Solid)>,
+    pub solids: Vec<(usize, Obstacle)>,
     /// The length of each axis that wraps, or 0.
     pub wrap: [f32; 2],
     /// The tick rate, as a multiple of [`REFERENCE_RATE`].
@@ -76,7 +111,10 @@ pub struct Collisions {
 impl Collisions {
     pub fn new(rules: &[Collide], wrap: [f32; 2], tick_rate: f64) -> Self {
         let solids = rules.iter().enumerate().flat_map(|(index, rule)| {
-            rule.with.iter().map(move |solid| (index, Solid::new(solid.0.clone())))
+            rule.with.iter().map(move |solid| match solid.0.plainly_at() {
+                Some(position) => (index, Obstacle::Fixed(Solid::new(solid.0.clone(), position))),
+                None => (index, Obstacle::Placed(solid.0.index)),
+            })
         });
         let fineness = (tick_rate / REFERENCE_RATE) as f32;
         Self { rules: rules.into(), solids: solids.collect(), wrap, fineness }
@@ -103,14 +141,20 @@ impl Collisions {
         // Hops go on only while the particle keeps to its surface.
         let (mut elapsed, mut hop) = (0.0, body.hop);
         body.hop.speed = 0.0;
+        let mut guides = Guides::default();
         for _ in 0..MOST_CONTACTS {
             let (from, left) = (body.state, (trip.span - elapsed).max(0.0));
-            let end = fly(from, push.acceleration, push.drag, left);
-            let contact =
-                self.first_contact(from.position, end.position - from.position, trip.key, dice);
-            let (leg, target) =
-                contact.map_or((left, end.position), |(_, hit)| (left * hit.share, hit.position));
-            let Some((rule, contact)) = contact.filter(|_| elapsed + leg <= trip.look) else {
+            let mut end = fly(from, push.acceleration, push.drag, left);
+            guides.keep_out(&mut end.position);
+            let by = end.position - from.position;
+            let meeting = self.first_contact(from.position, by, left, &trip, dice);
+            let (leg, target) = meeting
+                .map_or((left, end.position), |Meeting { contact, .. }| {
+                    (left * contact.share, contact.position)
+                });
+            let Some(Meeting { solid, contact, shift }) =
+                meeting.filter(|_| elapsed + leg <= trip.look)
+            else {
                 let seconds = trip.look - elapsed;
                 body.state = if seconds >= left {
                     end
@@ -126,10 +170,20 @@ impl Collisions {
             let set_off = elapsed;
             elapsed += leg;
             let (normal, number) = (contact.normal, body.hits);
-            let arriving = fly(from, push.acceleration, push.drag, leg).velocity;
+            let (rule, placed) = match self.solids[solid] {
+                (rule, Obstacle::Fixed(_)) => (rule, None),
+                (rule, Obstacle::Placed(index)) => (rule, Some((index, &trip.colliders[index]))),
+            };
+            let moving = placed.map(|(_, placed)| placed).filter(|placed| placed.is_moving());
+            let shove = moving.map(|placed| Shove::new(placed, contact, shift, left - leg));
+            guides.note(shove.as_ref(), by, contact.share);
+            // On a surface that moves, all that follows is as the surface sees it.
+            let flying = fly(from, push.acceleration, push.drag, leg).velocity;
+            let arriving = shove.map_or(flying, |shove| flying - shove.velocity);
             let (approach, response) = (-arriving.dot(normal), &self.rules[rule].response);
             let pressing = -push.acceleration.dot(normal);
-            let bounces = approach > rest_speed(trip.span, pressing);
+            let jolt = shove.map_or(0.0, |shove| shove.jolt(arriving, push.drag));
+            let bounces = approach > rest_speed(trip.span, pressing) + jolt;
             let least = self.least_impact(trip.span, pressing, contact.position);
             let velocity = match response {
                 Response::Bounce(bounce) if bounces => rebound(arriving, normal, bounce),
@@ -152,6 +206,7 @@ impl Collisions {
                 Response::Stop => Vec3::ZERO,
                 Response::Die => arriving,
             };
+            let velocity = shove.map_or(velocity, |shove| velocity + shove.velocity);
             body.state = State { position: contact.position, velocity };
             let ends = matches!(response, Response::Stop | Response::Die);
             let kills = matches!(response, Response::Die);
@@ -161,7 +216,7 @@ impl Collisions {
             };
             if ends || (bounces && approach > least) {
                 report(elapsed, number);
-            } else if !bounces && self.has_hops() && pressing > 0.0 {
+            } else if !bounces && self.has_hops() && pressing > 0.0 && shove.is_none() {
                 hop.land(from, contact, pressing, set_off);
                 while hop.speed > least && hop.due < trip.span {
                     report(hop.due.max(elapsed), hop.number());
@@ -170,12 +225,15 @@ impl Collisions {
                 body.hop = hop.for_next_tick(trip.span, least);
             }
             if ends {
-                return Body { hits: STUCK, ..body };
+                let host = placed.filter(|(_, placed)| placed.can_move());
+                let body = Body { hits: STUCK, carrier: host.map(|host| host.0 as u32), ..body };
+                let host = moving.filter(|_| !kills);
+                return host.map_or(body, |by| body.carried(by, left - leg, trip.look - elapsed));
             }
             body.hits = (number + u32::from(bounces)).min(STUCK - 1);
         }
         body.state.velocity = Vec3::ZERO;
-        body
+        guides.mover().map_or(body, |by| body.carried(by, trip.span - elapsed, trip.look - elapsed))
     }
 
     /// The speed into a surface above which a contact is an event that others are born from.
@@ -186,36 +244,44 @@ impl Collisions {
         rest_speed(span * self.fineness, pressing).max(rounding)
     }
 
+    /// Of a move that takes the `left` seconds to the end of the tick.
     fn first_contact(
         &self,
         from: Vec3,
         by: Vec3,
-        key: u64,
+        left: f32,
+        trip: &Trip,
         dice: &Dice,
-    ) -> Option<(usize, Contact)> {
+    ) -> Option<Meeting> {
         let leaves_canvas =
             wrapped::is_outside(self.wrap, from) || wrapped::is_outside(self.wrap, from + by);
-        let mut first: Option<(usize, Contact)> = None;
-        for (index, solid) in &self.solids {
+        let wrap = leaves_canvas.then_some(self.wrap);
+        let mut first: Option<Meeting> = None;
+        for (solid, (index, obstacle)) in self.solids.iter().enumerate() {
             let rule = &self.rules[*index];
             let sweep = Sweep { from, by, radius: rule.radius };
-            let mut contact = solid.first_contact(sweep);
-            if leaves_canvas
-                && let Some(beyond) = wrapped::first_contact(self.wrap, solid, sweep)
-                && contact.is_none_or(|contact| beyond.share < contact.share)
-            {
-                contact = Some(beyond);
-            }
-            let address = Address { family: key, ordinal: *index as u64 };
-            if let Some(contact) = contact
-                && first.is_none_or(|(_, first)| contact.share < first.share)
+            let found = match obstacle {
+                Obstacle::Fixed(solid) => meet(solid, sweep, wrap),
+                Obstacle::Placed(index) => meet(&trip.colliders[*index].passage(left), sweep, wrap),
+            };
+            let address = Address { family: trip.key, ordinal: *index as u64 };
+            if let Some((contact, shift)) = found
+                && first.is_none_or(|first| contact.share < first.contact.share)
                 && (rule.chance == 1.0 || dice.roll(Page::Collision, address)[0] < rule.chance)
             {
-                first = Some((*index, contact));
+                first = Some(Meeting { solid, contact, shift });
             }
         }
         first
     }
+}
+
+/// The first contact with a barrier or, for a move across a wrapped edge, with a copy of it.
+#[inline(always)]
+fn meet(barrier: &impl Barrier, sweep: Sweep, wrap: Option<[f32; 2]>) -> Option<(Contact, Vec3)> {
+    let own = barrier.first_contact(sweep).map(|contact| (contact, Vec3::ZERO));
+    let beyond = wrap.and_then(|wrap| wrapped::first_contact(wrap, barrier, sweep));
+    beyond.filter(|beyond| own.is_none_or(|own| beyond.0.share < own.0.share)).or(own)
 }
 
 /// Slower than the pressing of a tick this long, a bounce would be a tremble.

@@ -39,6 +39,9 @@ impl Motion {
                 if body.hits == STUCK || stepping.counts_hits {
                     block.hits.set(block.len, first + index, body.hits);
                 }
+                if body.carrier.is_some() {
+                    block.carrier.set(block.len, first + index, body.carrier);
+                }
                 block.hop.set(block.len, first + index, body.hop);
             }
             self.store(stepping, block, first, len, step);

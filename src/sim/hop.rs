@@ -3,7 +3,7 @@
 //! The particle lies still through them. They are only counted, each at its time, so that as many
 //! are born from its collisions as at a higher tick rate.
 
-use super::solid::Contact;
+use super::sweep::Contact;
 use crate::base::ballistic::State;
 
 #[derive(Clone, Copy, Default, PartialEq)]

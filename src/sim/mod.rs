@@ -20,14 +20,17 @@ mod matter;
 mod motion;
 mod parents;
 mod path;
+pub mod placed;
 pub mod ribbon;
 mod rows;
 pub mod sample;
 mod screen;
+mod shove;
 mod solid;
 mod step;
 pub mod store;
 mod swarm;
+mod sweep;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -48,6 +51,7 @@ use emitter::Emitter;
 use fluid::Domain;
 use gas::{Gas, Velocity};
 use matter::Medium;
+use placed::Placements;
 use std::{ops::Range, sync::Arc};
 
 /// The tick that the simulation is in, and what all layers share during it.
@@ -59,6 +63,7 @@ pub struct Tick {
     fluids: Vec<Domain>,
     /// Of each gas that carries particles, as the tick found it.
     gases: Vec<Option<Arc<Velocity>>>,
+    colliders: Placements,
 }
 
 /// A clone is a snapshot, which goes on just as the original would.
@@ -86,13 +91,16 @@ impl Sim {
         let (clock, begin) = (plan.clock, begins.fold(Time::ZERO, Time::min));
         let index = clock.tick_of(begin) - 1;
         let fluids = plan.fluids.iter().map(|fluid| Domain::new(fluid.clone(), plan));
+        let span = clock.span_of(index);
+        let colliders = Placements::new(plan, &span);
         Self {
             tick: Tick {
                 index,
-                span: clock.span_of(index),
+                span,
                 clock,
                 fluids: fluids.collect(),
                 gases: vec![None; plan.gases.len()],
+                colliders,
             },
             media: Medium::all(plan, &systems),
             systems,
@@ -137,6 +145,7 @@ impl Sim {
         self.systems.iter_mut().flatten().for_each(|system| system.end_tick(&self.tick));
         self.tick.index += 1;
         self.tick.span = self.tick.clock.span_of(self.tick.index);
+        self.tick.colliders.advance(&self.tick.span);
         self.rows = self.systems.iter().flatten().map(|system| system.store.rows()).sum();
         self.tick.gases.iter_mut().zip(&self.gases).for_each(|(flow, gas)| *flow = gas.current());
         // A fluid is at rest while a loop warms up.

@@ -127,7 +127,7 @@ impl Motion {
         let Some((collisions, screen)) = self.colliders.as_deref() else {
             return step.first.fly(&mut step.flights, &step.drag, extent);
         };
-        screen.fly(step, extent, stepping.counts_hits);
+        screen.fly(step, extent, tick, stepping.counts_hits);
         if stepping.can_stick {
             hold_the_stuck(rows, step);
         }
@@ -216,12 +216,21 @@ impl Motion {
             state: step.first.from.get(index),
             hits: block.hits.get(row),
             hop: block.hop.get(row),
+            carrier: None,
         };
         let push =
             Push { acceleration: step.first.acceleration.get(index), drag: step.drag[index] };
         match self.colliders.as_deref() {
             None => Body { state: fly(body.state, push.acceleration, push.drag, look), ..body },
-            Some(_) if body.hits == STUCK => Body { state: at_rest(body.state), ..body },
+            Some(_) if body.hits == STUCK => match block.carrier.get(row) {
+                Some(carrier) => {
+                    let by = &tick.colliders[carrier as usize];
+                    let position = by.after_jump(body.state.position);
+                    let state = State { position, ..body.state };
+                    Body { state, ..body }.carried(by, step.first.left[index], look)
+                }
+                None => Body { state: at_rest(body.state), ..body },
+            },
             Some((collisions, _)) => {
                 let trip = Trip {
                     begin: block.birth.get(row).max(tick.span.start),
@@ -229,6 +238,7 @@ impl Motion {
                     span: step.first.left[index],
                     look,
                     key: block.key.get(row),
+                    colliders: &tick.colliders,
                 };
                 collisions.follow(body, push, trip, &self.plan.dice, on_hit)
             }
@@ -248,7 +258,8 @@ fn hold_the_stuck(rows: Rows, step: &mut Step) {
     }
     for index in (0..rows.len()).filter(|&index| hits.get(index) == STUCK) {
         step.first.to.set(index, at_rest(step.first.from.get(index)));
-        step.first.touches[index] = NOTHING;
+        let (block, row) = rows.at(index);
+        step.first.touches[index] = block.carrier.get(row).map_or(NOTHING, |_| DOUBTFUL);
         step.carry.set(index, Vec3::ZERO);
     }
 }

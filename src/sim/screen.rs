@@ -4,10 +4,12 @@
 //! Both do just what [`Collisions::follow`] does, bit for bit, and leave it every doubtful row.
 
 use super::{
-    collide::{Collisions, Push, rebound, rest_speed, slide},
+    Tick,
+    collide::{Collisions, Obstacle, Push, rebound, rest_speed, slide},
     lanes::Lane,
-    solid::{Outline, SKIN, Sweep},
+    solid::Outline,
     step::{Extent, Leg, Step},
+    sweep::{Plane, SKIN, Sweep},
     wrapped,
 };
 use crate::{
@@ -17,7 +19,7 @@ use crate::{
         simd,
     },
     formula::LANES,
-    scene::collider::{Bounce, Plane, Response},
+    scene::collider::{Bounce, Response},
 };
 
 /// In [`Leg::touches`], a move that is free. One that can touch only one solid has its index plus 1.
@@ -29,16 +31,22 @@ const WORTH_A_PASS: usize = 24;
 
 /// A layer's solids, as they are screened.
 pub struct Screen {
-    solids: Vec<Obstacle>,
+    solids: Vec<Screened>,
     wrap: [f32; 2],
 }
 
-struct Obstacle {
-    outline: Outline,
+struct Screened {
+    whereabouts: Whereabouts,
     /// Of the particles.
     radius: f32,
     /// What every particle does there, if that is to bounce.
     bounce: Option<Bounce>,
+}
+
+enum Whereabouts {
+    Fixed(Outline),
+    /// The tick knows, by this index.
+    Placed(usize),
 }
 
 impl Screen {
@@ -51,37 +59,47 @@ impl Screen {
                 }
                 _ => None,
             };
-            Obstacle { outline: solid.outline(), radius: rule.radius, bounce }
+            let (whereabouts, radius) = match solid {
+                Obstacle::Fixed(solid) => (Whereabouts::Fixed(solid.outline()), rule.radius),
+                // The skin of a box is square, so that of a turned one reaches further.
+                Obstacle::Placed(index) => (Whereabouts::Placed(*index), 1.5 * rule.radius),
+            };
+            Screened { whereabouts, radius, bounce }
         });
         Self { solids: solids.collect(), wrap: collisions.wrap }
     }
 
     /// Flies the first leg, and marks the rows that are still to be followed one by one. With
     /// `counts_bounces`, those that bounce are among them.
-    pub fn fly(&self, step: &mut Step, extent: Extent, counts_bounces: bool) {
+    pub fn fly(&self, step: &mut Step, extent: Extent, tick: &Tick, counts_bounces: bool) {
         step.first.fly_straight(&mut step.flights, &step.drag, extent);
-        self.mark(&mut step.first, extent.len);
+        self.mark(&mut step.first, extent.len, tick);
         for (mark, solid) in (1..).zip(&self.solids) {
-            if let (Outline::Plane(plane), Some(bounce)) = (&solid.outline, &solid.bounce)
+            if let (Whereabouts::Fixed(Outline::Plane(plane)), Some(bounce)) =
+                (&solid.whereabouts, &solid.bounce)
                 && count(&step.first.touches[..extent.len], mark) * WORTH_A_PASS >= extent.len
             {
                 let contacts = Contacts { plane, bounce, radius: solid.radius, counts_bounces };
                 let is_plain = contacts.meet(step, extent.len);
                 step.second.fly_straight(&mut step.flights, &step.drag, extent);
-                self.mark(&mut step.second, extent.len);
+                self.mark(&mut step.second, extent.len, tick);
                 settle(step, mark, &is_plain, extent.len);
             }
         }
     }
 
     #[inline(never)]
-    fn mark(&self, leg: &mut Leg, len: usize) {
+    fn mark(&self, leg: &mut Leg, len: usize, tick: &Tick) {
         simd::widest(
             #[inline(always)]
             || {
                 let (len, from, end) = (len.min(LANES), &leg.from.position, &leg.end);
                 let mut touches = [NOTHING; LANES];
-                for (mark, Obstacle { outline, radius, .. }) in (1..).zip(&self.solids) {
+                for (mark, Screened { whereabouts, radius, .. }) in (1..).zip(&self.solids) {
+                    let outline = match whereabouts {
+                        Whereabouts::Fixed(outline) => outline,
+                        Whereabouts::Placed(index) => &tick.colliders[*index].reach,
+                    };
                     let mut note = |row: usize, is_near: bool| {
                         let more = if touches[row] == NOTHING { mark } else { DOUBTFUL };
                         touches[row] = if is_near { more } else { touches[row] };
@@ -151,7 +169,7 @@ impl Contacts<'_> {
     #[inline(never)]
     fn meet(&self, step: &mut Step, len: usize) -> Lane {
         let Step { first, second, flights, drag, .. } = step;
-        let (plane, bounce, radius) = (self.plane.clone(), self.bounce.clone(), self.radius);
+        let (plane, bounce, radius) = (*self.plane, self.bounce.clone(), self.radius);
         let (normal, counts_bounces) = (plane.normal, self.counts_bounces);
         simd::widest(
             #[inline(always)]

@@ -46,6 +46,8 @@ pub struct Block {
     /// Collisions so far, in a layer where anything depends on that, or [`STUCK`].
     pub hits: Column<u32>,
     pub hop: Column<Hop>,
+    /// The collider that it is stuck to, if that can move.
+    pub carrier: Column<Option<u32>>,
     pub history: Column<[Vec3; HISTORY]>,
     pub wakes: Wakes,
     /// In a layer of matter, where its solver has each row end this tick. A row that has no entry
@@ -57,7 +59,7 @@ pub struct Block {
     pub numbers: Vec<Column<f32>>,
 }
 
-/// In [`Block::hits`], a particle that will never move again.
+/// In [`Block::hits`], a particle that will never move by itself again.
 pub const STUCK: u32 = u32::MAX;
 
 impl Block {
@@ -88,6 +90,7 @@ impl Block {
         self.color.keep(rows);
         self.hits.keep(rows);
         self.hop.keep(rows);
+        self.carrier.keep(rows);
         self.history.keep(rows);
         self.wakes.keep(rows);
         self.trails.iter_mut().for_each(|column| column.keep(rows));
@@ -107,6 +110,7 @@ impl Block {
         self.color.join(len, &other.color, more);
         self.hits.join(len, &other.hits, more);
         self.hop.join(len, &other.hop, more);
+        self.carrier.join(len, &other.carrier, more);
         self.history.join(len, &other.history, more);
         self.wakes.join(len, &other.wakes);
         for (column, twin) in self.trails.iter_mut().zip(&other.trails) {

@@ -1,6 +1,9 @@
 //! Collisions beyond a wrapped edge, where the canvas and its colliders repeat.
 
-use super::solid::{BURIED, Contact, SKIN, Solid, Sweep};
+use super::{
+    solid::Barrier,
+    sweep::{BURIED, Contact, SKIN, Sweep},
+};
 use crate::base::math::{Vec3, vec3};
 
 /// Edges that one move is followed across.
@@ -18,9 +21,10 @@ fn is_further_out(wrap: [f32; 2], point: Vec3, slack: f32) -> bool {
     out(wrap[0], point.x) || out(wrap[1], point.y)
 }
 
-/// The first contact with the copies of `solid` that the move passes, but for the original.
+/// The first contact with the copies of `solid` that the move passes, but for the original, and
+/// how far that copy is from the original.
 #[inline(never)]
-pub fn first_contact(wrap: [f32; 2], solid: &Solid, sweep: Sweep) -> Option<Contact> {
+pub fn first_contact(wrap: [f32; 2], solid: &dyn Barrier, sweep: Sweep) -> Option<(Contact, Vec3)> {
     let (from, by) = (sweep.from.to_array(), sweep.by.to_array());
     // The corner of the copy of the canvas that the move is in.
     let mut corner =
@@ -39,10 +43,10 @@ pub fn first_contact(wrap: [f32; 2], solid: &Solid, sweep: Sweep) -> Option<Cont
                 .map(|contact| Contact { position: contact.position + shift, ..contact });
             // The edge itself is a face of a solid that it cuts through.
             let cut = edge
-                .filter(|edge| solid.is_cut_at(edge.position - shift, edge.normal))
+                .filter(|edge| is_cut_at(solid, edge.position - shift, edge.normal))
                 .map(|edge| Contact { position: edge.position + edge.normal * SKIN, ..edge });
             if let Some(contact) = contact.or(cut) {
-                return Some(contact);
+                return Some((contact, shift));
             }
         }
         let crossings = (0..2).filter(|&k| wrap[k] > 0.0 && by[k] != 0.0).map(|k| {
@@ -58,4 +62,11 @@ pub fn first_contact(wrap: [f32; 2], solid: &Solid, sweep: Sweep) -> Option<Cont
         edge = Some(Contact { share, position: sweep.from + sweep.by * share, normal });
     }
     None
+}
+
+/// Whether a wrapped edge with this normal cuts through a solid at `point`. A plane that runs along
+/// the edge, as a floor does along the bottom, is open from behind.
+fn is_cut_at(solid: &dyn Barrier, point: Vec3, normal: Vec3) -> bool {
+    let runs_along = |facing: Vec3| facing.dot(normal).abs() > std::f32::consts::FRAC_1_SQRT_2;
+    !solid.facing().is_some_and(runs_along) && solid.holds(point)
 }

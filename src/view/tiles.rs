@@ -13,10 +13,11 @@ use crate::{
         color::Srgba,
         math::{Vec3, vec3},
         memory::{self, Exhausted},
+        time::Time,
     },
     raster::{Blend, MapPlane, MapSquare, Shape, Style, Texture},
     scene::{
-        collider::{Collider, TileMap},
+        collider::{self, TileMap},
         layer::Tiles,
     },
 };
@@ -51,7 +52,11 @@ impl Legend {
                 Shape::MapPlane(Arc::new(MapPlane {
                     cells,
                     squares: squares(tiles).collect(),
-                    from_pixel: lens.unproject(map.position, map.tile_size, moment.view.scale),
+                    from_pixel: lens.unproject(
+                        corner(tiles, moment),
+                        map.tile_size,
+                        moment.view.scale,
+                    ),
                 }))
             }
         };
@@ -60,8 +65,17 @@ impl Legend {
 }
 
 fn map(tiles: &Tiles) -> &TileMap {
-    let Collider::Tiles(map) = &*tiles.collider.0 else { unreachable!("reading checks this") };
+    let collider::Shape::Tiles(map) = &tiles.collider.0.shape else {
+        unreachable!("reading checks this")
+    };
     map
+}
+
+/// Where the map's top left is, as its particles meet it.
+fn corner(tiles: &Tiles, moment: &Moment) -> Vec3 {
+    let tick = &moment.sim.tick;
+    let seconds = |time: Time| (time - tick.span.start).seconds_f32();
+    tick.collider(&tiles.collider).at(seconds(moment.time) / seconds(tick.span.end)).position
 }
 
 /// The camera, if it sees the map's squares as anything but squares.
@@ -82,12 +96,13 @@ fn squares(tiles: &Tiles) -> impl Iterator<Item = MapSquare> {
 
 pub fn draw(tiles: &Tiles, moment: &Moment, style: u32, writer: &mut ChunkWriter) {
     let (map, space) = (map(tiles), moment.view.spec.blend_space);
+    let corner = corner(tiles, moment);
     let colors = [Srgba([0.5, 0.5, 0.5, 1.0])].into_iter();
     let colors = colors.chain(tiles.legend.0.values().map(|tile| tile.color));
     let colors: Vec<_> = colors.map(|color| space.color(color)).collect();
     for (number, MapSquare { column, row, cell }) in (0..).zip(squares(tiles)) {
         let at = |[x, y]: [f32; 2]| {
-            map.position + vec3(column as f32 + x, row as f32 + y, 0.0) * map.tile_size
+            corner + vec3(column as f32 + x, row as f32 + y, 0.0) * map.tile_size
         };
         let color = colors[cell as usize];
         let quad = Quad::upright(moment.lens.as_ref(), at([0.5; 2]), [map.tile_size; 2], color);

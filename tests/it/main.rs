@@ -39,6 +39,7 @@ mod loops;
 mod mistakes;
 mod mixing;
 mod motion;
+mod moving_colliders;
 mod new;
 mod output_flags;
 mod outputs;

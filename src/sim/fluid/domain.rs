@@ -7,7 +7,7 @@ use crate::{
         time::Time,
     },
     plan::Plan,
-    scene::{self, collider::Collider},
+    scene::{self, collider::Shape},
     sim::fluid::{Config, Fluid, Obstacle, Splat, Wall},
 };
 use std::{ops::Range, sync::Arc};
@@ -32,24 +32,26 @@ impl Domain {
         let corner = spec.position.flat() - vec3(spec.size[0], spec.size[1], 0.0) * 0.5;
         let place = |point: Vec3| in_cells(point - corner, cell);
         let rect = |min: Vec3, max: Vec3| Obstacle::Rect { min: place(min), max: place(max) };
-        let obstacles = spec.obstacles.iter().flat_map(|solid| match &*solid.0 {
-            Collider::Box(solid) => {
-                vec![rect(solid.position - solid.size * 0.5, solid.position + solid.size * 0.5)]
+        let obstacles = spec.obstacles.iter();
+        let obstacles = obstacles.filter_map(|solid| Some((&solid.0.shape, solid.0.plainly_at()?)));
+        let obstacles = obstacles.flat_map(|(shape, position)| match shape {
+            Shape::Box(solid) => {
+                vec![rect(position - solid.size * 0.5, position + solid.size * 0.5)]
             }
-            Collider::Circle(ball) => vec![Obstacle::Circle {
-                center: place(ball.position),
+            Shape::Circle(ball) => vec![Obstacle::Circle {
+                center: place(position),
                 radius: ball.size / 2.0 / cell[0],
             }],
-            Collider::Tiles(map) => {
+            Shape::Tiles(map) => {
                 let at = |column: u32, row: u32| {
-                    map.position + vec3(column as f32, row as f32, 0.0) * map.tile_size
+                    position + vec3(column as f32, row as f32, 0.0) * map.tile_size
                 };
                 let runs = (0..)
                     .zip(map.runs())
                     .flat_map(|(row, runs)| runs.into_iter().map(move |run| (row, run)));
                 runs.map(|(row, run)| rect(at(run.start, row), at(run.end, row + 1))).collect()
             }
-            Collider::Plane(_) | Collider::Point(_) => Vec::new(),
+            _ => Vec::new(),
         });
         let walls = &spec.walls;
         let config = Config {
