@@ -37,11 +37,11 @@ table! {
         cooling: f32 [0, 1000] = "1",
         /// The rate at which smoke fades, per second.
         fade: f32 [0, 1000] = "0.5",
-        /// The acceleration of gas at a heat of 1. The default is upward, at 1.2 times the longest
+        /// The acceleration of gas at a heat of 1. The default is upward, at twice the longest
         /// side.
         buoyancy: Vec3 => "[0, 0]",
         /// The rate at which motion decays, per second.
-        drag: f32 [0, 1000] = "0.7",
+        drag: f32 [0, 1000] = "1",
         /// How wild it is. At 0 it is smooth.
         turbulence: f32 [0, 10] = "1",
         /// The width of the largest swirls. The default is an eighth of the longest side.
@@ -89,7 +89,7 @@ impl Gas {
         }
         let longest = self.grid().longest();
         if !node.has("buoyancy") {
-            self.buoyancy.y = -1.2 * longest;
+            self.buoyancy.y = -2.0 * longest;
         }
         if !node.has("turbulence_size") {
             self.turbulence_size = longest / 8.0;
@@ -147,7 +147,7 @@ table! {
         /// 1 is thick smoke, and 0.05 a haze.
         smoke: PerTick<f32> [0, 10] = "0",
         /// How fast the gas in the ball takes on the particle's velocity, per second.
-        grip: PerTick<f32> [0, BIG] = "30",
+        grip: PerTick<f32> [0, BIG] = "10",
     }
 }
 

@@ -5,10 +5,10 @@
 //! seven whole vectors and nothing is gathered. A slice needs only the old field, so slices are
 //! independent, and all three axes of one pass through a ring of eight rows that stays in the cache.
 
-use super::field::{Block, Row, Slice, Span, Triple};
+use super::field::{Block, Run, Slice, Span, Triple, WIDTH};
 use crate::base::simd::{Floats, splat};
 use fearless_simd::prelude::*;
-use std::ops::Range;
+use std::{array::from_fn, ops::Range};
 
 /// The most cells that anything moves along an axis in a step.
 pub const REACH: usize = 2;
@@ -46,68 +46,94 @@ impl Advection<'_> {
 
     #[inline(always)]
     fn sweep<S: Simd>(&self, simd: S, rows: &mut dyn Rows) {
-        let height = self.spans.len();
+        let Some(top) = self.spans.iter().position(|span| !span.is_empty()) else { return };
+        let bottom = self.spans.iter().rposition(|span| !span.is_empty()).unwrap_or(top);
+        let across = self.spans.iter().copied().fold(Span::EMPTY, Span::union).blocks().end;
         let blocks = |y: usize| self.spans.get(y).map_or(0..0, |span| span.blocks());
-        let widest = (0..height).map(|y| blocks(y).len()).max().unwrap_or(0);
-        let mut room = vec![Block::ZERO; (2 * RING + 1) * widest];
-        let (line, rest) = room.split_at_mut(widest);
-        let (ring, shifts) = rest.split_at_mut(RING * widest);
-        let slot = |y: usize| y % RING * widest..y % RING * widest + blocks(y).len();
-        for y in 0..height + TAPS {
-            if !blocks(y).is_empty() {
-                let (first, shifts) = (blocks(y).start, &mut shifts[slot(y)]);
-                rows.shifts(y, blocks(y), shifts);
-                let mut near = [Row::default(); 2 * TAPS + 1];
-                for (tap, row) in near.iter_mut().enumerate() {
-                    if let Some(slice) = self.field.get((self.z + tap).wrapping_sub(TAPS)) {
-                        *row = slice.row(y);
-                    }
+        let nothing = Slice::default();
+        let near: [&Slice; 2 * TAPS + 1] =
+            from_fn(|tap| self.field.get((self.z + tap).wrapping_sub(TAPS)).unwrap_or(&nothing));
+        let mut ring = vec![Column::ZERO; across];
+        // With a block of zeros at either end.
+        let mut line = vec![Block::ZERO; across + 2];
+        let mut shifts = vec![Block::ZERO; across];
+        for y in top..=bottom + TAPS {
+            let (own, slot) = (blocks(y), y % RING);
+            if self.has_floor && y >= self.spans.len() {
+                ring.iter_mut().for_each(|column| column.rows[slot] = column.rows[(y - 1) % RING]);
+            } else {
+                for stale in blocks(y.wrapping_sub(RING)).filter(|index| !own.contains(index)) {
+                    ring[stale].rows[slot] = Block::ZERO;
                 }
-                let line = &mut line[..shifts.len()];
-                across_rows(simd, &near, first, shifts, 2, line);
-                along_row(simd, line, shifts, &mut ring[slot(y)]);
+            }
+            if !own.is_empty() {
+                let (shifts, line) = (&mut shifts[..own.len()], &mut line[..own.len() + 2]);
+                rows.shifts(y, own.clone(), shifts);
+                along_z(simd, &near, y, own.start, shifts, &mut line[1..]);
+                line[own.len() + 1] = Block::ZERO;
+                along_x(simd, line, shifts, &mut ring[own], slot);
             }
             let done = y.wrapping_sub(TAPS);
             if !blocks(done).is_empty() {
-                let mut near = [Row::default(); 2 * TAPS + 1];
-                for (tap, row) in near.iter_mut().enumerate() {
-                    let Some(y) = (done + tap).checked_sub(TAPS) else { continue };
-                    let y = if self.has_floor { y.min(height - 1) } else { y };
-                    *row = Row { first: blocks(y).start, blocks: &ring[slot(y)] };
-                }
-                let line = &mut line[..blocks(done).len()];
-                across_rows(simd, &near, blocks(done).start, &shifts[slot(done)], 1, line);
+                let line = &mut line[1..][..blocks(done).len()];
+                along_y(simd, &ring[blocks(done)], done, line);
                 rows.finish(done, blocks(done), line);
             }
         }
     }
 }
 
-/// Along y or z, whose neighbours are in the rows `near`.
+/// One block of each of the last rows, as z and x have left it, and how far it has yet to go along y.
+#[derive(Clone, Copy)]
+struct Column {
+    rows: [Block; RING],
+    shifts: [Run; RING],
+}
+
+impl Column {
+    const ZERO: Self = Self { rows: [Block::ZERO; RING], shifts: [Run([0.0; WIDTH]); RING] };
+}
+
 #[inline(always)]
-fn across_rows<S: Simd>(
+fn along_z<S: Simd>(
     simd: S,
-    near: &[Row; 2 * TAPS + 1],
+    near: &[&Slice; 2 * TAPS + 1],
+    y: usize,
     first: usize,
     shifts: &[Block],
-    axis: usize,
     out: &mut [Block],
 ) {
+    // The outermost two are seldom read.
+    let rows = [near[1].row(y), near[2].row(y), near[3].row(y), near[4].row(y), near[5].row(y)];
     for (index, (out, shift)) in (first..).zip(out.iter_mut().zip(shifts)) {
         *out = Block::of(trace(
-            shift.part(simd, axis),
+            shift.part(simd, 2),
             #[inline(always)]
-            |tap, part| near[tap].get(index).part(simd, part),
+            |tap, part| {
+                let row = if tap % (2 * TAPS) == 0 { near[tap].row(y) } else { rows[tap - 1] };
+                row.get(index).part(simd, part)
+            },
         ));
     }
 }
 
 #[inline(always)]
-fn along_row<S: Simd>(simd: S, line: &[Block], shifts: &[Block], out: &mut [Block]) {
-    let row = Row { first: 1, blocks: line };
-    for (index, (out, shift)) in out.iter_mut().zip(shifts).enumerate() {
-        let (left, own, right) = (row.get(index), row.get(index + 1), row.get(index + 2));
+fn along_y<S: Simd>(simd: S, ring: &[Column], y: usize, out: &mut [Block]) {
+    for (out, column) in out.iter_mut().zip(ring) {
         *out = Block::of(trace(
+            column.shifts[y % RING].load(simd),
+            #[inline(always)]
+            |tap, part| column.rows[(y + tap + RING - TAPS) % RING].part(simd, part),
+        ));
+    }
+}
+
+#[inline(always)]
+fn along_x<S: Simd>(simd: S, line: &[Block], shifts: &[Block], ring: &mut [Column], slot: usize) {
+    for ((column, shift), near) in ring.iter_mut().zip(shifts).zip(line.windows(3)) {
+        let (left, own, right) = (&near[0], &near[1], &near[2]);
+        column.shifts[slot] = Run(shift.0[1]);
+        column.rows[slot] = Block::of(trace(
             shift.part(simd, 0),
             #[inline(always)]
             |tap, part| {

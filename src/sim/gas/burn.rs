@@ -4,7 +4,7 @@ use super::{
     advect::{Advection, Rows},
     cloud::{Cloud, FUEL, HEAT, SMOKE},
     field::{Block, Slice, Span, Triple, WIDTH},
-    noise::Sheet,
+    noise::{Pattern, Sheet},
     setup::Setup,
     solids::Solids,
     source::{Source, Stroke, supply},
@@ -29,15 +29,27 @@ const SMOKE_OF_FUEL: f32 = 2.0;
 /// patches of its skin.
 const RADIATION: f32 = 0.38;
 const CONDUCTION: f32 = 0.03;
-const THIN_COOLING: f32 = 1.05;
-const PATCH_COOLING: f32 = 4.2;
+const THIN_COOLING: f32 = 0.8;
+const PATCH_COOLING: f32 = 3.6;
+/// How sharply broad and fine noise cut those patches.
+const BROAD_PATCH: f32 = 3.3;
+const FINE_PATCH: f32 = 1.6;
 /// At a `fade` of 1: the smoke that is lost each second everywhere, and in specks where it is thin.
 const WEAR: f32 = 0.035;
 const FRAYING: f32 = 2.2;
 /// Swirls that are too fine for the flow's grid, as a share of its speed.
-const JITTER: f32 = 0.35;
+const JITTER: f32 = 0.3;
 /// How fast a source brings the gas to its levels, per second.
 const FILLING: f32 = 150.0;
+/// The rate at which smoke and heat decay at an open side, and how ragged that zone is.
+const DISPERSAL: f32 = 18.0;
+const RAGGEDNESS: f32 = 1.7;
+/// The ceiling on them begins where the zone is one over this of the way in.
+const CEILING: f32 = 1.35;
+/// That zone begins where the sum of the margins leaves one over this.
+const STEEPNESS: f32 = 1.25;
+/// The most smoke, heat or fuel in a cell.
+const FULL: f32 = 10.0;
 /// Less smoke, heat or fuel than this is none.
 const TRACES: [f32; 3] = [0.001, 0.004, 0.001];
 
@@ -68,16 +80,17 @@ impl Burn<'_> {
     pub fn run(&self, out: &mut Cloud) {
         let stroke = |source| Source::fine_stroke(source, self.setup.fine, self.seconds);
         let strokes: Vec<_> = self.sources.iter().filter_map(stroke).collect();
+        let Setup { bumps, patches, grain, .. } = self.setup;
+        let patterns = [bumps, patches, grain].map(|noise| noise.at(self.start));
         out.slices.par_iter_mut().with_max_len(2).enumerate().for_each(|(z, out)| {
-            dispatch!(self.setup.level, simd => self.slice(simd, &strokes, z, out));
+            dispatch!(self.setup.level, simd => self.slice(simd, &strokes, &patterns, z, out));
         });
     }
 
     #[inline(always)]
-    fn slice<S: Simd>(&self, simd: S, strokes: &[Stroke], z: usize, out: &mut Slice) {
+    fn slice<S: Simd>(&self, simd: S, strokes: &[Stroke], patterns: &[Pattern; 3], z: usize, out: &mut Slice) {
         let setup = self.setup;
-        let [bumps, patches, grain] =
-            [&setup.bumps, &setup.patches, &setup.grain].map(|noise| noise.sheet(z, self.start));
+        let [bumps, patches, grain] = patterns.each_ref().map(|pattern| pattern.sheet(z));
         let supply = supply(simd, strokes, z, bumps);
         let mut spans = self.cloud.reach(setup.fine, z);
         spans.iter_mut().zip(&supply.spans).for_each(|(span, &fed)| *span = span.union(fed));
@@ -88,7 +101,7 @@ impl Burn<'_> {
         let velocity = self.velocity.refined(simd, blocks, top..bottom + 1, z);
         let rates = Rates::new(setup, self.seconds);
         let mut rows =
-            Burning { simd, step: self, rates, z, velocity, supply, bumps, patches, grain, out };
+            Burning { simd, step: self, rates, z, velocity, supply, bumps, patches, outline: patterns[1].sheet(0), grain, out };
         Advection {
             field: &self.cloud.slices,
             z,
@@ -109,6 +122,7 @@ struct Rates {
     kept: f32,
     fading: f32,
     filled: f32,
+    dispersal: f32,
 }
 
 impl Rates {
@@ -120,6 +134,7 @@ impl Rates {
             kept: exp_neg(config.fade * seconds),
             fading: config.fade * seconds,
             filled: 1.0 - exp_neg(FILLING * seconds),
+            dispersal: DISPERSAL * seconds,
         }
     }
 
@@ -144,6 +159,26 @@ impl Rates {
             left,
         ]
     }
+
+    /// What is left near an open side, and the most that may be. `inside` is 0 at the side.
+    ///
+    /// A ceiling alone would draw the box, since even thin smoke is opaque. Decay in time lets each
+    /// billow get as far as its own speed and thickness take it, and the ceiling stops the last.
+    #[inline(always)]
+    fn disperse<S: Simd>(
+        &self,
+        [smoke, heat, fuel]: Triple<S>,
+        inside: Floats<S>,
+        noise: Floats<S>,
+    ) -> (Triple<S>, Triple<S>) {
+        let one = splat(inside.simd, 1.0);
+        let inside = unit(inside + inside * (one - inside) * noise * RAGGEDNESS);
+        let kept = one / ((one - inside) * (one - inside) * self.dispersal + 1.0);
+        let room = unit(inside * CEILING);
+        let squared = room * room;
+        let most = squared * room * (0.006 * FULL) / (one + 0.006 - squared);
+        ([smoke * kept, heat * kept.sqrt(), fuel], [most, (room * 0.6 + most).min(FULL), most])
+    }
 }
 
 /// The rows of one slice.
@@ -156,6 +191,8 @@ struct Burning<'a, S> {
     supply: Slice,
     bumps: Sheet<'a>,
     patches: Sheet<'a>,
+    /// The same at every z, so that the ragged edge shows from the front.
+    outline: Sheet<'a>,
     grain: Sheet<'a>,
     out: &'a mut Slice,
 }
@@ -167,7 +204,7 @@ impl<S: Simd> Rows for Burning<'_, S> {
             #[inline(always)]
             || {
                 self.velocity.shifts(simd, blocks.start, y, step.seconds, out);
-                let (grain, jitter) = (self.grain.line(y), JITTER * step.setup.config.turbulence);
+                let (grain, jitter) = (self.grain.swirls(y), JITTER * step.setup.config.turbulence);
                 let most = step.setup.brisk * step.seconds;
                 for (index, out) in blocks.zip(out) {
                     let ([x, y, z], [a, b, c]) = (out.load(simd), grain.load(simd, index));
@@ -193,15 +230,19 @@ impl<S: Simd> Burning<'_, S> {
         let (simd, zero) = (*simd, splat(*simd, 0.0));
         let (bumps, patches, supply) =
             (self.bumps.line(y), self.patches.line(y), self.supply.row(y));
-        let inside = setup.margins.y[y] * setup.margins.z[*z];
+        let nearness = setup.margins.y[y] + setup.margins.z[*z];
         let solid = solids.map(|solids| setup.fine.row(&solids.cells, y, *z));
         let mut span = Span::EMPTY;
         for (index, block) in blocks.clone().zip(moved.iter_mut()) {
             let (broad, fine) = (patches.part(simd, index, 0), bumps.part(simd, index, 1));
             let patch = broad * BROAD_PATCH + fine * FINE_PATCH;
             let mut levels = rates.react(block.load(simd), patch, bumps.part(simd, index, 2));
-            let inside = setup.margins.x[index].load(simd) * inside;
-            let most = ceilings(inside, broad + fine * 0.5);
+            let inside = (splat(simd, 1.0 - nearness) - setup.margins.x[index].load(simd)) * STEEPNESS;
+            let mut most = [splat(simd, FULL); 3];
+            if inside.simd_lt(1.0).any_true() {
+                let noise = self.outline.line(y).part(simd, index, 1) + fine * 0.5;
+                (levels, most) = rates.disperse(levels, unit(inside), noise);
+            }
             let mut held = 0;
             for part in [SMOKE, HEAT, FUEL] {
                 let (level, wanted) = (levels[part], supply.get(index).part(simd, part));
@@ -227,19 +268,4 @@ impl<S: Simd> Burning<'_, S> {
             );
         }
     }
-}
-
-const BROAD_PATCH: f32 = 3.3;
-const FINE_PATCH: f32 = 1.6;
-
-/// The most smoke, heat and fuel where `inside` runs from 0 at an open side to 1 well within.
-///
-/// Even thin smoke is opaque, so its ceiling falls by a steady factor, and `noise` makes it ragged.
-#[inline(always)]
-fn ceilings<S: Simd>(inside: Floats<S>, noise: Floats<S>) -> Triple<S> {
-    let one = splat(inside.simd, 1.0);
-    let inside = unit(inside + inside * (one - inside) * noise);
-    let squared = inside * inside;
-    let smoke = squared * inside * 0.06 / (splat(inside.simd, 1.006) - squared);
-    [smoke, inside * 0.6 + smoke, smoke * 2.0]
 }

@@ -10,18 +10,19 @@ use fearless_simd::Level;
 
 /// The octaves of the turbulence: how many times finer than the largest swirls each is, and its
 /// acceleration, in their widths a second squared.
-const OCTAVES: [(f32, f32); 4] = [(1.0, SWIRL_A), (3.5, SWIRL_B), (6.5, SWIRL_C), (12.0, SWIRL_D)];
-const SWIRL_A: f32 = 9.0;
-const SWIRL_B: f32 = 35.0;
-const SWIRL_C: f32 = 26.0;
-const SWIRL_D: f32 = 26.0;
+const OCTAVES: [(f32, f32); 4] = [(1.0, 5.0), (3.5, 15.0), (6.5, 26.0), (12.0, 26.0)];
 /// How many times a second an octave's pattern changes.
-const RESTLESSNESS: f32 = 9.0;
+const RESTLESSNESS: f32 = 12.0;
 /// Between the lattice points of the swirls that are too fine for the flow, in the cloud's cells.
-const GRAIN: f32 = 2.3;
-const GRAIN_RATE: f32 = 9.0;
-/// Smoke fades over this share of the longest side, and at most a quarter of its own.
-const MARGIN: f32 = 0.13;
+const GRAIN: f32 = 2.8;
+/// Lattice units a second by which those rise and change.
+const GRAIN_RATE: f32 = 5.0;
+/// The least spacing of a lattice that the flow's grid can show, in its cells.
+const FINEST: f32 = 1.23;
+/// How many times finer than the largest swirls the bumps are.
+const BUMP: f32 = 3.5;
+/// The speed at which turbulence has its full strength, in widths of the largest swirls a second.
+const BRISK: f32 = 4.0;
 /// The greatest speed, in longest sides a second. It bounds the number of steps.
 const FASTEST: f32 = 8.0;
 
@@ -71,7 +72,8 @@ pub struct Setup {
     pub fastest: f32,
 }
 
-/// For each cell along each axis: 0 at an open side or beyond it, rising to 1.
+/// For each cell along each axis: 1 at an open side or beyond it, falling to 0. Where the three add
+/// up to 1 is a box with well rounded corners, in which smoke shows no straight edge.
 pub struct Margins {
     pub x: Vec<Run>,
     pub y: Vec<f32>,
@@ -84,24 +86,16 @@ impl Setup {
         let coarse = fine.halved();
         let longest = config.cells.into_iter().max().unwrap_or(1) as f32;
         let salt = |number| hash(config.seed, number);
-        let octaves = (0..).zip(OCTAVES).filter_map(|(number, (fineness, strength))| {
-            // An octave fades out as it gets too fine for the grid.
-            let spacing = swirl / 2.0 / fineness;
-            let strength =
-                strength * swirl * config.turbulence * clamp(2.0 * spacing - 1.2, 0.0, 1.0);
-            (strength > 0.0)
-                .then(|| (Noise::new(salt(number), coarse, spacing, 0.0, RESTLESSNESS), strength))
-        });
         Self {
             level,
             fine,
             coarse,
             poisson: Poisson::new(coarse, config.has_floor),
-            octaves: octaves.collect(),
-            bumps: Noise::new(salt(10), fine, (swirl / BUMP).max(1.0), BUMP_RISE, BUMP_RATE),
+            octaves: octaves(&config, coarse),
+            bumps: Noise::new(salt(10), fine, (swirl / BUMP).max(1.0), 8.0, 2.0),
             patches: Noise::new(salt(11), fine, swirl.max(1.0), 1.6, 0.5),
-            grain: Noise::new(salt(12), fine, GRAIN, 0.0, GRAIN_RATE),
-            margins: Margins::new(fine, longest, config.has_floor),
+            grain: Noise::new(salt(12), fine, GRAIN, GRAIN_RATE, GRAIN_RATE).for_swirls(),
+            margins: Margins::new(fine, config.has_floor),
             brisk: BRISK * swirl,
             fastest: FASTEST * longest,
             config,
@@ -109,22 +103,39 @@ impl Setup {
     }
 }
 
-const BUMP: f32 = 3.5;
-const BUMP_RISE: f32 = 8.0;
-const BUMP_RATE: f32 = 2.0;
-const BRISK: f32 = 4.0;
+/// The turbulence on the flow's grid.
+fn octaves(config: &Config, shape: Shape) -> Vec<(Noise, f32)> {
+    let mut kept: Vec<(f32, f32)> = Vec::new();
+    for (fineness, strength) in OCTAVES {
+        // One that is too fine for the grid stirs at the finest spacing that is not, and more gently,
+        // so that a coarse gas mixes with the air as fast as a fine one.
+        let wanted = config.swirl / 2.0 / fineness;
+        let spacing = wanted.max(FINEST);
+        let strength = strength * config.swirl * config.turbulence * wanted / spacing;
+        match kept.last_mut() {
+            Some(last) if last.0 == spacing => last.1 = (last.1 * last.1 + strength * strength).sqrt(),
+            _ => kept.push((spacing, strength)),
+        }
+    }
+    let noise = |number, spacing| Noise::new(hash(config.seed, number), shape, spacing, 0.0, RESTLESSNESS);
+    let felt = (0..).zip(kept).filter(|(_, (_, strength))| *strength > 0.0);
+    felt.map(|(number, (spacing, strength))| (noise(number, spacing), strength)).collect()
+}
 
 impl Margins {
-    fn new(shape: Shape, longest: f32, has_floor: bool) -> Self {
-        let inside = |axis: usize, cell: usize| {
-            let count = shape.cells[axis] as f32;
-            let (before, after) = (cell as f32, count - 1.0 - cell as f32);
+    fn new(shape: Shape, has_floor: bool) -> Self {
+        let mut sides = shape.cells;
+        sides.sort_unstable();
+        let nearness = |axis: usize, cell: usize| {
+            let count = shape.cells[axis];
+            let (before, after) = (cell as f32, count as f32 - 1.0 - cell as f32);
             let distance = if axis == 1 && has_floor { before } else { before.min(after) };
-            let share = clamp(distance / (MARGIN * longest).min(count / 4.0), 0.0, 1.0);
-            share * (1.5 - 0.5 * share * share)
+            // A long box is rounded only at its ends.
+            let near = clamp(1.0 - 2.0 * distance / count.min(sides[1]) as f32, 0.0, 1.0);
+            near * near * near.sqrt()
         };
-        let along = |axis: usize| (0..shape.cells[axis]).map(|cell| inside(axis, cell)).collect();
-        let run = |index| Run(std::array::from_fn(|lane| inside(0, index * WIDTH + lane)));
+        let along = |axis: usize| (0..shape.cells[axis]).map(|cell| nearness(axis, cell)).collect();
+        let run = |index| Run(std::array::from_fn(|lane| nearness(0, index * WIDTH + lane)));
         Self { x: (0..shape.across).map(run).collect(), y: along(1), z: along(2) }
     }
 }

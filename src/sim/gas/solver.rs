@@ -1,7 +1,7 @@
 //! The cloud and the flow together, and the steps that they take.
 //!
 //! Steps follow the gas's own speed and nothing else. The flow takes a step, and the cloud then takes
-//! one or more through it. The cloud is kept as it was at the start of its current step, and a look
+//! two or more through it. The cloud is kept as it was at the start of its current step, and a look
 //! at any moment takes the first part of that step, so looking changes nothing and has no jumps.
 
 use super::{
@@ -20,12 +20,12 @@ use crate::base::{
 use fearless_simd::Level;
 use std::{mem::swap, ops::Range, sync::Arc};
 
-/// Cells that the fastest air may go in a step of the flow, and of the cloud. A little of it is held
-/// back, since advection reaches two cells of either grid.
-const FLOW_STRIDE: f32 = 4.6;
-const CLOUD_STRIDE: f32 = 2.6;
-/// The longest step in seconds, and that of a gas which waits to be fed.
-pub const LONGEST: f32 = 1.0 / 50.0;
+/// Cells that the fastest air is planned to go in a step of the cloud, and the most that it may.
+/// Advection reaches two, so a little air is held back.
+const STRIDE: f32 = 2.7;
+const LONGEST_STRIDE: f32 = 3.4;
+/// The cloud's longest step in seconds, and that of a gas which waits to be fed.
+pub const LONGEST: f32 = 1.0 / 60.0;
 const WAITING: f32 = 1.0 / 240.0;
 /// Air that is slower than this many cells a second is at rest.
 const CALM: f32 = 0.01;
@@ -42,9 +42,9 @@ pub struct Solver {
     pub cloud: Cloud,
     spare: Cloud,
     sources: Vec<Source>,
-    /// The cloud's current step, and the end of the flow's.
+    /// The cloud's current step, and how many more it takes in the flow's.
     pub span: Range<Time>,
-    flow_end: Time,
+    steps_left: u32,
 }
 
 impl Solver {
@@ -58,7 +58,7 @@ impl Solver {
             spare: Cloud::empty(setup.fine),
             sources: Vec::new(),
             span: Time::ZERO..Time::ZERO,
-            flow_end: Time::ZERO,
+            steps_left: 0,
             setup: Arc::new(setup),
         }
     }
@@ -94,7 +94,7 @@ impl Solver {
 
     /// Whether the next step of the cloud begins one of the flow too.
     pub fn is_flow_due(&self) -> bool {
-        self.span.end >= self.flow_end
+        self.steps_left == 0
     }
 
     /// Ends the current step and begins the next. `sources` are as they are at that moment.
@@ -107,27 +107,27 @@ impl Solver {
         }
         self.sources = sources;
         let now = self.span.end;
+        let mut length = self.span.end - self.span.start;
         if self.is_flow_due() {
-            self.flow_end = now + Time::from_seconds(self.stir(now).into());
+            let (seconds, steps) = self.stir(now);
+            (length, self.steps_left) = (Time::from_seconds(f64::from(seconds / steps as f32)), steps);
         }
-        let left = self.flow_end - now;
-        let cells = self.flow.speed.min(self.setup.fastest) * left.seconds_f32();
-        self.span = now..now + Time(left.0 / (1 + (cells / CLOUD_STRIDE) as i64));
+        (self.span, self.steps_left) = (now..now + length, self.steps_left - 1);
     }
 
-    /// Steps the flow, and gives the length of that step.
-    fn stir(&mut self, now: Time) -> f32 {
+    /// Steps the flow. Gives the seconds of that step, and how many the cloud is to take in it.
+    fn stir(&mut self, now: Time) -> (f32, u32) {
         let Self { setup, flow, surroundings, cloud, sources, .. } = self;
         let is_left_alone = surroundings.pushes.is_none() && sources.is_empty();
         if is_left_alone && flow.speed < CALM && cloud.is_empty() {
-            return WAITING;
+            return (WAITING, 1);
         }
         let pushing = sources.iter().filter(|source| source.grip > 0.0);
         let speed = pushing.flat_map(|source| source.velocity.to_array()).map(f32::abs);
         let speed = clamp(speed.fold(flow.speed, larger), CALM, setup.fastest);
-        let seconds = (FLOW_STRIDE / speed).min(LONGEST);
+        let seconds = 2.0 * (STRIDE / speed).min(LONGEST);
         flow.step(setup, cloud, sources, surroundings, (now.seconds(), seconds));
-        seconds
+        (seconds, ((flow.speed.min(setup.fastest) * seconds / LONGEST_STRIDE).ceil() as u32).max(2))
     }
 
     /// The cloud at a moment of the current step.

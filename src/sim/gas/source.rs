@@ -1,7 +1,7 @@
 //! What feeding particles give the gas: the levels in a rough ball round each, and its velocity.
 
 use super::{
-    field::{Block, CENTRES, Run, Shape, Slice, Span, WIDTH},
+    field::{Block, CENTRES, Run, Shape, Slice, Span, Triple, WIDTH, mix},
     noise::Sheet,
     solver::LONGEST,
 };
@@ -14,6 +14,9 @@ use std::ops::Range;
 
 /// The most that noise adds to a ball's radius or takes from it, as a share.
 const ROUGHNESS: f32 = 0.6;
+/// The same for its heat and its fuel.
+const HOT_BUMPS: f32 = 0.45;
+const RICH_BUMPS: f32 = 1.0;
 /// A smaller ball is widened to this many cells and weakened, so that it always touches a centre.
 const LEAST_RADIUS: f32 = 0.9;
 /// Cells over which a ball's edge fades.
@@ -130,28 +133,47 @@ pub fn supply<S: Simd>(simd: S, strokes: &[Stroke], z: usize, noise: Sheet) -> S
     supply
 }
 
-const HOT_BUMPS: f32 = 0.45;
-const RICH_BUMPS: f32 = 1.0;
+/// What the sources over a block of the flow do to it.
+#[derive(Clone, Copy, Default)]
+pub struct Pull {
+    /// The sum of their velocities times their grips, and of their grips.
+    sum: Block,
+    total: Run,
+    /// The strongest grip, which is that of them all, so that their number does not matter.
+    grip: Run,
+}
 
-/// For each block of the flow at one z, the sum of the strokes' grips times their velocities, and
-/// of their grips. It is empty if none is there.
+impl Pull {
+    /// Draws `velocity` towards the mean of theirs.
+    #[inline(always)]
+    pub fn apply<S: Simd>(&self, mut velocity: Triple<S>, seconds: f32) -> Triple<S> {
+        let simd = velocity[0].simd;
+        let grip = self.grip.load(simd) * seconds;
+        let (share, scale) = (grip / (grip + 1.0), splat(simd, 1.0) / (self.total.load(simd) + 1e-12));
+        for (axis, part) in velocity.iter_mut().enumerate() {
+            *part = mix(*part, self.sum.part(simd, axis) * scale, share);
+        }
+        velocity
+    }
+}
+
+/// For each block of the flow at one z. It is empty if no stroke is there.
 #[inline(always)]
-pub fn pulls<S: Simd>(simd: S, strokes: &[Stroke], shape: Shape, z: usize) -> Vec<(Block, Run)> {
+pub fn pulls<S: Simd>(simd: S, strokes: &[Stroke], shape: Shape, z: usize) -> Vec<Pull> {
     let mut pulls = Vec::new();
     for stroke in strokes.iter().filter(|stroke| stroke.cells[2].contains(&z)) {
-        pulls.resize(shape.slice(), (Block::ZERO, Run::default()));
+        pulls.resize(shape.slice(), Pull::default());
         let Source { velocity, grip, .. } = *stroke.source;
         for y in stroke.cells[1].clone() {
             for index in stroke.blocks() {
                 let grip = stroke.cover(index, y, z, splat(simd, stroke.radius)) * grip;
-                let (sum, total) = &mut pulls[y * shape.across + index];
-                let [x, y, z] = sum.load(simd);
-                *sum = Block::of([
-                    x + grip * velocity.x,
-                    y + grip * velocity.y,
-                    z + grip * velocity.z,
-                ]);
-                *total = Run::of(total.load(simd) + grip);
+                let pull = &mut pulls[y * shape.across + index];
+                let [x, y, z] = pull.sum.load(simd);
+                *pull = Pull {
+                    sum: Block::of([x + grip * velocity.x, y + grip * velocity.y, z + grip * velocity.z]),
+                    total: Run::of(pull.total.load(simd) + grip),
+                    grip: Run::of(pull.grip.load(simd).max(grip)),
+                };
             }
         }
     }

@@ -7,7 +7,7 @@ use super::{
     field::{Block, Run, Slice, Triple, mix},
     noise::Sheet,
     setup::Setup,
-    source::{Source, Stroke, pulls},
+    source::{Pull, Source, Stroke, pulls},
     velocity::Velocity,
 };
 use crate::base::simd::{dispatch, splat, unit};
@@ -16,8 +16,10 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// How much a cell grows for each unit of fuel that it burns, at an `expansion` of 1.
-const SWELLING: f32 = 1.33;
-/// Smoke and fuel of one over this feel turbulence and accelerations in full.
+const SWELLING: f32 = 1.15;
+/// Lift follows the density that heat takes away, so it levels off above a heat of about this.
+const AMBIENT: f32 = 0.35;
+/// A cell whose smoke, heat and fuel add up to one over this feels turbulence and accelerations in full.
 const PRESENCE: f32 = 8.0;
 /// What multiplies the turbulence of gas that moves briskly, and of gas that is full of fuel.
 const CHURN: f32 = 2.0;
@@ -54,12 +56,12 @@ impl Stir<'_> {
         let Setup { coarse, level, config, .. } = self.setup;
         let stroke = |source| Source::coarse_stroke(source, *coarse, self.seconds);
         let strokes: Vec<Stroke> = self.sources.iter().filter_map(stroke).collect();
+        let patterns = self.setup.octaves.iter().map(|(noise, strength)| (noise.at(self.start), *strength));
+        let patterns: Vec<_> = patterns.collect();
         let slices =
             stirred.par_chunks_mut(coarse.slice()).zip(swelling.par_chunks_mut(coarse.slice()));
         slices.with_max_len(4).enumerate().for_each(|(z, (stirred, swelling))| {
-            let sheets = self.setup.octaves.iter();
-            let octaves =
-                sheets.map(|(noise, strength)| (noise.sheet(z, self.start), *strength)).collect();
+            let octaves = patterns.iter().map(|(pattern, strength)| (pattern.sheet(z), *strength)).collect();
             let (field, spans) = (self.motion, &self.motion[z].spans);
             dispatch!(*level, simd => {
                 let pulls = pulls(simd, &strokes, *coarse, z);
@@ -76,7 +78,7 @@ struct Stirring<'a, S> {
     step: &'a Stir<'a>,
     z: usize,
     octaves: Vec<(Sheet<'a>, f32)>,
-    pulls: Vec<(Block, Run)>,
+    pulls: Vec<Pull>,
     stirred: &'a mut [Block],
     swelling: &'a mut [Run],
 }
@@ -146,11 +148,12 @@ impl<S: Simd> Stirring<'_, S> {
                     swirl[axis] += noise[axis] * *strength;
                 }
             }
+            let lift = heat / (heat * (1.0 - AMBIENT) + AMBIENT);
             let push =
                 pushes.map_or(&Block::ZERO, |all| &setup.coarse.row(all, y, z)[index].acceleration);
             for axis in 0..3 {
                 let felt = (swirl[axis] * vigour + push.part(simd, axis)) * presence;
-                own[axis] += (felt + heat * buoyancy[axis]) * seconds;
+                own[axis] += (felt + lift * buoyancy[axis]) * seconds;
             }
             row[index] = Block::of(own);
         }
@@ -177,11 +180,8 @@ impl<S: Simd> Stirring<'_, S> {
                     velocity[2] * (1.0 / drag),
                 ];
             }
-            if let Some((pull, grip)) = self.pulls.get(start + index) {
-                let kept = splat(simd, 1.0) / (grip.load(simd) * seconds + 1.0);
-                for (axis, part) in velocity.iter_mut().enumerate() {
-                    *part = (*part + pull.part(simd, axis) * seconds) * kept;
-                }
+            if let Some(pull) = self.pulls.get(start + index) {
+                velocity = pull.apply(velocity, seconds);
             }
             for part in &mut velocity {
                 *part = part.max(-setup.fastest).min(setup.fastest);
