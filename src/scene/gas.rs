@@ -3,7 +3,8 @@
 use super::{
     Duration, Name, Spec,
     check::layer_nodes,
-    context::{Context, GasRef},
+    collider::Shape,
+    context::{ColliderRef, Context, GasRef},
     document::{Checked, Node},
     force::Force,
     known::Formulas,
@@ -46,6 +47,8 @@ table! {
         turbulence: f32 [0, 10] = "1",
         /// The width of the largest swirls. The default is an eighth of the longest side.
         turbulence_size: f32 [0.001, BIG] => "1",
+        /// Colliders that the gas flows round. One that moves pushes it.
+        obstacles: Vec<ColliderRef>,
         /// Fields, as a layer has. A flow moves all the air, and an acceleration only smoke and fire.
         forces as "force": Vec<Force>,
         ..formulas: Formulas,
@@ -93,6 +96,12 @@ impl Gas {
         }
         if !node.has("turbulence_size") {
             self.turbulence_size = longest / 8.0;
+        }
+        if self.obstacles.iter().any(|solid| matches!(solid.0.shape, Shape::Point(_))) {
+            return node
+                .nearest("obstacles")
+                .at
+                .mistake("a point has no surface to stop a gas; use a circle");
         }
         self.check_forces(node.nearest("force"))?;
         Ok(self)

@@ -88,7 +88,14 @@ impl Burn<'_> {
     }
 
     #[inline(always)]
-    fn slice<S: Simd>(&self, simd: S, strokes: &[Stroke], patterns: &[Pattern; 3], z: usize, out: &mut Slice) {
+    fn slice<S: Simd>(
+        &self,
+        simd: S,
+        strokes: &[Stroke],
+        patterns: &[Pattern; 3],
+        z: usize,
+        out: &mut Slice,
+    ) {
         let setup = self.setup;
         let [bumps, patches, grain] = patterns.each_ref().map(|pattern| pattern.sheet(z));
         let supply = supply(simd, strokes, z, bumps);
@@ -100,8 +107,19 @@ impl Burn<'_> {
         let blocks = spans.iter().copied().fold(Span::EMPTY, Span::union).blocks();
         let velocity = self.velocity.refined(simd, blocks, top..bottom + 1, z);
         let rates = Rates::new(setup, self.seconds);
-        let mut rows =
-            Burning { simd, step: self, rates, z, velocity, supply, bumps, patches, outline: patterns[1].sheet(0), grain, out };
+        let mut rows = Burning {
+            simd,
+            step: self,
+            rates,
+            z,
+            velocity,
+            supply,
+            bumps,
+            patches,
+            outline: patterns[1].sheet(0),
+            grain,
+            out,
+        };
         Advection {
             field: &self.cloud.slices,
             z,
@@ -237,7 +255,8 @@ impl<S: Simd> Burning<'_, S> {
             let (broad, fine) = (patches.part(simd, index, 0), bumps.part(simd, index, 1));
             let patch = broad * BROAD_PATCH + fine * FINE_PATCH;
             let mut levels = rates.react(block.load(simd), patch, bumps.part(simd, index, 2));
-            let inside = (splat(simd, 1.0 - nearness) - setup.margins.x[index].load(simd)) * STEEPNESS;
+            let inside =
+                (splat(simd, 1.0 - nearness) - setup.margins.x[index].load(simd)) * STEEPNESS;
             let mut most = [splat(simd, FULL); 3];
             if inside.simd_lt(1.0).any_true() {
                 let noise = self.outline.line(y).part(simd, index, 1) + fine * 0.5;

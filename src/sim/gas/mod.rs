@@ -5,8 +5,8 @@
 //!
 //! What is seen is the cloud, so that has the full resolution, and is stored only where it is not 0.
 //! The flow is smoother, and has an eighth as many cells and about half as many steps. `solver` holds
-//! the two: `burn` steps the cloud, and `stir` and `flow` the air. Those work in cells. `feed` and
-//! `air` bring the scene's particles and forces to them.
+//! the two: `burn` steps the cloud, and `stir` and `flow` the air. Those work in cells. `feed`, `air`
+//! and `obstacles` bring the scene's particles, forces and colliders to them.
 #![allow(dead_code, unused_imports, reason = "a volume layer is to read it")]
 
 mod advect;
@@ -17,12 +17,15 @@ mod feed;
 mod field;
 mod flow;
 mod noise;
+mod obstacles;
 mod pressure;
 mod setup;
 mod solids;
 mod solver;
 mod source;
 mod stir;
+#[cfg(test)]
+mod tests;
 mod velocity;
 
 pub use cloud::{Cloud, FUEL, HEAT, SMOKE};
@@ -37,7 +40,9 @@ use crate::{
     scene::{Spec, gas::Grid},
 };
 use field::Shape;
+use obstacles::Colliders;
 use setup::Config;
+use solids::Solids;
 use solver::Solver;
 use std::sync::Arc;
 
@@ -96,10 +101,20 @@ impl Gas {
         for system in plan.feeders.iter().filter_map(|&layer| systems[layer].as_deref()) {
             feed::gather(system, now, tick, &solver.setup, &mut sources);
         }
-        if let Some(forces) = plan.forces.as_ref().filter(|_| solver.is_flow_due()) {
-            air::update(forces, *grid, now, &mut solver.surroundings.pushes);
+        solver.end_step();
+        if solver.is_flow_due() {
+            if let Some(forces) = &plan.forces {
+                air::update(forces, *grid, now, &mut solver.surroundings.pushes);
+            }
+            let (obstacles, is_first) =
+                (&plan.keys.obstacles, solver.surroundings.solids.is_none());
+            let is_stale = obstacles.iter().any(|obstacle| is_first || obstacle.0.can_move());
+            if is_stale && !solver.is_at_rest(&sources) {
+                let colliders = Colliders::new(obstacles, *grid, tick, now);
+                solver.surroundings.solids = Some(Arc::new(Solids::new(&solver.setup, &colliders)));
+            }
         }
-        solver.step(sources);
+        solver.begin_step(sources);
         if solver.is_seen() {
             self.last_seen = solver.span.end;
         }
@@ -135,7 +150,9 @@ pub fn check_room(spec: &Spec) -> Result<()> {
     let mut bytes = 0_usize;
     for (name, gas) in &spec.gases.0 {
         let cells @ [width, height, depth] = gas.grid().cells;
-        bytes = bytes.saturating_add(Solver::most_bytes(Shape::new(cells), !gas.forces.is_empty()));
+        let (has_forces, has_obstacles) = (!gas.forces.is_empty(), !gas.obstacles.is_empty());
+        bytes =
+            bytes.saturating_add(Solver::most_bytes(Shape::new(cells), has_forces, has_obstacles));
         memory::claim(bytes).map_err(|exhausted| {
             let megabytes = bytes >> 20;
             let what =

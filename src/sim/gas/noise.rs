@@ -82,7 +82,8 @@ impl Noise {
         for row in 0..STOCK {
             let key = hash(self.salt, (3 * row + of) as u32);
             for x in 0..self.stock.len() * WIDTH {
-                let at = Between::new(key, (x as f64 + 0.5) * self.density + f64::from(uniform(key)));
+                let at =
+                    Between::new(key, (x as f64 + 0.5) * self.density + f64::from(uniform(key)));
                 let [from, to] = at.keys.map(|key| 2.0 * uniform(key) - 1.0);
                 self.stock[x / WIDTH][row].0[part][x % WIDTH] = value(from, to, at);
             }
@@ -119,7 +120,8 @@ impl Pattern<'_> {
 impl<'a> Sheet<'a> {
     #[inline(always)]
     pub fn line(&self, y: usize) -> Line<'a> {
-        let (Between { keys: [up, down], weight, .. }, [near, far]) = (self.rows[y], self.depth.keys);
+        let (Between { keys: [up, down], weight, .. }, [near, far]) =
+            (self.rows[y], self.depth.keys);
         let pick = |y: u32, z: u32| (y.wrapping_mul(z) >> (32 - STOCK_BITS)) as u8;
         Line {
             stock: self.stock,

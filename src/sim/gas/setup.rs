@@ -113,11 +113,14 @@ fn octaves(config: &Config, shape: Shape) -> Vec<(Noise, f32)> {
         let spacing = wanted.max(FINEST);
         let strength = strength * config.swirl * config.turbulence * wanted / spacing;
         match kept.last_mut() {
-            Some(last) if last.0 == spacing => last.1 = (last.1 * last.1 + strength * strength).sqrt(),
+            Some(last) if last.0 == spacing => {
+                last.1 = (last.1 * last.1 + strength * strength).sqrt()
+            }
             _ => kept.push((spacing, strength)),
         }
     }
-    let noise = |number, spacing| Noise::new(hash(config.seed, number), shape, spacing, 0.0, RESTLESSNESS);
+    let noise =
+        |number, spacing| Noise::new(hash(config.seed, number), shape, spacing, 0.0, RESTLESSNESS);
     let felt = (0..).zip(kept).filter(|(_, (_, strength))| *strength > 0.0);
     felt.map(|(number, (spacing, strength))| (noise(number, spacing), strength)).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::{
     field::{Block, Run, Shape, Triple, WIDTH, mix},
+    setup::Setup,
     velocity::rightward,
 };
 use crate::base::math::{Vec3, clamp, vec3};
@@ -11,12 +12,19 @@ use rayon::prelude::*;
 /// A cell whose centre is this near to a surface is solid, so that the thinnest wall has cells.
 const SKIN: f32 = 0.5;
 
+/// Whether an obstacle is the same at every z, and so need be looked at only once.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Endless,
+    Varying,
+}
+
 /// Obstacles at one moment. Lengths are the cloud's cells, from the corner of the box.
 pub trait Obstacles: Sync {
-    /// To the nearest surface, and below 0 inside. It may be too small, and never too large.
-    fn distance(&self, point: Vec3) -> f32;
+    /// To the nearest surface of those of one kind, and below 0 inside.
+    fn distance(&self, point: Vec3, depth: Depth) -> f32;
 
-    /// Of the obstacle that is nearest.
+    /// Of the obstacle that is there.
     fn velocity(&self, point: Vec3) -> Vec3;
 }
 
@@ -32,16 +40,19 @@ impl Solids {
     /// For each of the flow's blocks.
     pub const BYTES: usize = size_of::<(Run, Block)>() + size_of::<[u16; 8]>();
 
-    pub fn new(fine: Shape, obstacles: &dyn Obstacles) -> Self {
-        let coarse = fine.halved();
-        let mut cells = vec![0; fine.blocks()];
-        cells.par_chunks_mut(fine.slice()).enumerate().for_each(|(z, slice)| {
+    pub fn new(setup: &Setup, obstacles: &dyn Obstacles) -> Self {
+        let Setup { fine, coarse, fastest, .. } = *setup;
+        let fill = |slice: &mut [u16], z: usize, depth| {
             for (y, row) in slice.chunks_mut(fine.across).enumerate() {
-                mark(row, |x| {
-                    obstacles.distance(vec3(x as f32 + 0.5, y as f32 + 0.5, z as f32 + 0.5))
-                });
+                let centre = |x| vec3(x as f32 + 0.5, y as f32 + 0.5, z as f32 + 0.5);
+                mark(row, |x| obstacles.distance(centre(x), depth));
             }
-        });
+        };
+        let mut section = vec![0; fine.slice()];
+        fill(&mut section, 0, Depth::Endless);
+        let mut cells = section.repeat(fine.cells[2]);
+        let slices = cells.par_chunks_mut(fine.slice()).enumerate();
+        slices.for_each(|(z, slice)| fill(slice, z, Depth::Varying));
         let mut cover = vec![(Run::default(), Block::ZERO); coarse.blocks()];
         cover.par_chunks_mut(coarse.slice()).enumerate().for_each(|(z, slice)| {
             for (y, row) in slice.chunks_mut(coarse.across).enumerate() {
@@ -57,7 +68,7 @@ impl Solids {
                         for (part, speed) in
                             velocity.0.iter_mut().zip(obstacles.velocity(centre).to_array())
                         {
-                            part[x % WIDTH] = speed;
+                            part[x % WIDTH] = clamp(speed, -fastest, fastest);
                         }
                     }
                 }

@@ -10,6 +10,7 @@ use super::{
     field::{Block, Shape},
     flow::{Flow, Surroundings},
     setup::{Config, Setup},
+    solids::Solids,
     source::Source,
     stir::Push,
 };
@@ -18,7 +19,7 @@ use crate::base::{
     time::Time,
 };
 use fearless_simd::Level;
-use std::{mem::swap, ops::Range, sync::Arc};
+use std::{mem::replace, ops::Range, sync::Arc};
 
 /// Cells that the fastest air is planned to go in a step of the cloud, and the most that it may.
 /// Advection reaches two, so a little air is held back.
@@ -36,7 +37,7 @@ const UNSEEN: [f32; 3] = [0.002, 0.1, 0.002];
 pub struct Solver {
     pub setup: Arc<Setup>,
     pub flow: Flow,
-    /// Change them only when [`Self::is_flow_due`].
+    /// Change them only between steps, when [`Self::is_flow_due`].
     pub surroundings: Surroundings,
     /// At the start of the step.
     pub cloud: Cloud,
@@ -69,9 +70,13 @@ impl Solver {
     }
 
     /// The memory that a grid needs when it is full of smoke and is being looked at.
-    pub fn most_bytes(shape: Shape, has_forces: bool) -> usize {
-        let pushes = if has_forces { size_of::<Push>() } else { 0 };
-        shape.halved().blocks() * (Flow::BYTES + pushes) + 3 * shape.blocks() * size_of::<Block>()
+    pub fn most_bytes(shape: Shape, has_forces: bool, has_obstacles: bool) -> usize {
+        let extras = usize::from(has_forces) * size_of::<Push>()
+            + usize::from(has_obstacles) * Solids::BYTES;
+        // The velocity is copied if it is still being read when its next step comes.
+        let flow = Flow::BYTES + size_of::<Block>() + extras;
+        let clouds = shape.blocks().saturating_mul(3 * size_of::<Block>());
+        clouds.saturating_add(shape.halved().blocks().saturating_mul(flow))
     }
 
     /// Whether anything in the current step is more than a faint warmth.
@@ -97,31 +102,40 @@ impl Solver {
         self.steps_left == 0
     }
 
-    /// Ends the current step and begins the next. `sources` are as they are at that moment.
-    pub fn step(&mut self, sources: Vec<Source>) {
+    /// Whether, between steps, it would stay just as it is with these sources.
+    pub fn is_at_rest(&self, sources: &[Source]) -> bool {
+        let is_left_alone = self.surroundings.pushes.is_none() && sources.is_empty();
+        is_left_alone && self.flow.speed < CALM && self.cloud.is_empty()
+    }
+
+    /// Brings the cloud to the end of its step. [`Self::begin_step`] must follow.
+    pub fn end_step(&mut self) {
         if !self.is_clear() {
-            let mut next = std::mem::replace(&mut self.spare, Cloud { slices: Vec::new() });
+            let mut next = replace(&mut self.spare, Cloud { slices: Vec::new() });
             self.burn(self.span.end).run(&mut next);
-            swap(&mut self.cloud, &mut next);
-            self.spare = next;
+            self.spare = replace(&mut self.cloud, next);
         }
+    }
+
+    /// `sources` are as they are at this moment.
+    pub fn begin_step(&mut self, sources: Vec<Source>) {
         self.sources = sources;
         let now = self.span.end;
         let mut length = self.span.end - self.span.start;
         if self.is_flow_due() {
             let (seconds, steps) = self.stir(now);
-            (length, self.steps_left) = (Time::from_seconds(f64::from(seconds / steps as f32)), steps);
+            (length, self.steps_left) =
+                (Time::from_seconds(f64::from(seconds / steps as f32)), steps);
         }
         (self.span, self.steps_left) = (now..now + length, self.steps_left - 1);
     }
 
     /// Steps the flow. Gives the seconds of that step, and how many the cloud is to take in it.
     fn stir(&mut self, now: Time) -> (f32, u32) {
-        let Self { setup, flow, surroundings, cloud, sources, .. } = self;
-        let is_left_alone = surroundings.pushes.is_none() && sources.is_empty();
-        if is_left_alone && flow.speed < CALM && cloud.is_empty() {
+        if self.is_at_rest(&self.sources) {
             return (WAITING, 1);
         }
+        let Self { setup, flow, surroundings, cloud, sources, .. } = self;
         let pushing = sources.iter().filter(|source| source.grip > 0.0);
         let speed = pushing.flat_map(|source| source.velocity.to_array()).map(f32::abs);
         let speed = clamp(speed.fold(flow.speed, larger), CALM, setup.fastest);

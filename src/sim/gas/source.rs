@@ -149,7 +149,8 @@ impl Pull {
     pub fn apply<S: Simd>(&self, mut velocity: Triple<S>, seconds: f32) -> Triple<S> {
         let simd = velocity[0].simd;
         let grip = self.grip.load(simd) * seconds;
-        let (share, scale) = (grip / (grip + 1.0), splat(simd, 1.0) / (self.total.load(simd) + 1e-12));
+        let (share, scale) =
+            (grip / (grip + 1.0), splat(simd, 1.0) / (self.total.load(simd) + 1e-12));
         for (axis, part) in velocity.iter_mut().enumerate() {
             *part = mix(*part, self.sum.part(simd, axis) * scale, share);
         }
@@ -170,7 +171,11 @@ pub fn pulls<S: Simd>(simd: S, strokes: &[Stroke], shape: Shape, z: usize) -> Ve
                 let pull = &mut pulls[y * shape.across + index];
                 let [x, y, z] = pull.sum.load(simd);
                 *pull = Pull {
-                    sum: Block::of([x + grip * velocity.x, y + grip * velocity.y, z + grip * velocity.z]),
+                    sum: Block::of([
+                        x + grip * velocity.x,
+                        y + grip * velocity.y,
+                        z + grip * velocity.z,
+                    ]),
                     total: Run::of(pull.total.load(simd) + grip),
                     grip: Run::of(pull.grip.load(simd).max(grip)),
                 };

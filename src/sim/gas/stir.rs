@@ -56,12 +56,14 @@ impl Stir<'_> {
         let Setup { coarse, level, config, .. } = self.setup;
         let stroke = |source| Source::coarse_stroke(source, *coarse, self.seconds);
         let strokes: Vec<Stroke> = self.sources.iter().filter_map(stroke).collect();
-        let patterns = self.setup.octaves.iter().map(|(noise, strength)| (noise.at(self.start), *strength));
+        let patterns =
+            self.setup.octaves.iter().map(|(noise, strength)| (noise.at(self.start), *strength));
         let patterns: Vec<_> = patterns.collect();
         let slices =
             stirred.par_chunks_mut(coarse.slice()).zip(swelling.par_chunks_mut(coarse.slice()));
         slices.with_max_len(4).enumerate().for_each(|(z, (stirred, swelling))| {
-            let octaves = patterns.iter().map(|(pattern, strength)| (pattern.sheet(z), *strength)).collect();
+            let octaves =
+                patterns.iter().map(|(pattern, strength)| (pattern.sheet(z), *strength)).collect();
             let (field, spans) = (self.motion, &self.motion[z].spans);
             dispatch!(*level, simd => {
                 let pulls = pulls(simd, &strokes, *coarse, z);
