@@ -100,6 +100,23 @@ impl CellList {
     }
 }
 
+/// The least and the greatest of `values`, passing over NaN.
+pub fn extent(values: &[f32]) -> [f32; 2] {
+    // Sixteen at a time, since one running bound would not vectorise.
+    let (mut low, mut high) = ([f32::INFINITY; 16], [f32::NEG_INFINITY; 16]);
+    let mut widen = |values: &[f32]| {
+        for ((low, high), &value) in low.iter_mut().zip(&mut high).zip(values) {
+            *low = if value < *low { value } else { *low };
+            *high = if value > *high { value } else { *high };
+        }
+    };
+    let (whole, rest) = values.as_chunks::<16>();
+    whole.iter().for_each(|values| widen(values));
+    widen(rest);
+    let low = low.into_iter().fold(f32::INFINITY, |a, b| if b < a { b } else { a });
+    [low, high.into_iter().fold(f32::NEG_INFINITY, |a, b| if b > a { b } else { a })]
+}
+
 /// Remembers the last runs found, from which the next are a few steps on.
 pub struct Search<'a> {
     cells: &'a CellList,

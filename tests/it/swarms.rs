@@ -75,9 +75,12 @@ fn two_bodies_keep_keplers_period_and_their_orbit_at_the_default_tick_rate() {
 
 #[test]
 fn the_trees_forces_are_within_a_hundredth_of_the_direct_sum() {
-    for area in
-        [r#""disc", size = 400"#, r#""sphere", size = 400"#, r#""rect", size = [500, 8, 200]"#]
-    {
+    for area in [
+        r#""disc", size = 400"#,
+        r#""disc", size = 400, tilt = 40"#,
+        r#""sphere", size = 400"#,
+        r#""rect", size = [400, 30, 300]"#,
+    ] {
         let scene = format!(
             r#"fps = 120
             [[layer]]

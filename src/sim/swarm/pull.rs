@@ -7,16 +7,18 @@
 use super::{
     lattice::Lattice,
     sources::Sources,
-    tree::{Body, Cell, GROUP, Tree},
+    tree::{Cell, GROUP, Tree},
 };
 use crate::base::{extent::Extent, math::larger, rounding::nearest};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-/// A cell stands for its bodies if its radius is within this share of its distance from a district,
-/// from a group in a plane, or from a group in space. The pulls in a flat, even disc cancel the most:
-/// these keep 99 in 100 of them within 0.5%, or within 1% if the disc is tilted.
-const OPENINGS: [f32; 3] = [0.25, 0.27, 0.33];
+/// A cell stands for its bodies if its radius is within this share of its distance: from a district,
+/// from a group in a flat district, or from one in a round district. The pulls in an even disc cancel
+/// the most, and these keep 99 in 100 of them within 0.5%.
+const FAR_OPENING: f32 = 0.25;
+const FLAT_OPENING: f32 = 0.27;
+const ROUND_OPENING: f32 = 0.45;
 /// Or within this share of the softening, however near it is.
 const BLUR: f32 = 0.15;
 /// Up to this many bodies, summing every pair is about as quick.
@@ -54,7 +56,7 @@ pub fn pulls(tree: &mut Tree, law: Law, level: Level, out: &mut Vec<Pull>) {
         }
         if tree.bodies.len() <= FEW {
             let mut all = Sources::new(sign);
-            all.bodies.extend(tree.bodies.iter().map(|body| (body.position, body.mass_of(sign))));
+            all.add_bodies(&tree.bodies);
             let shares = tree.bodies.par_chunks(4 * GROUP).zip(out.par_chunks_mut(4 * GROUP));
             shares.for_each(|(bodies, out)| all.pull(bodies, law, level, out));
             continue;
@@ -64,29 +66,31 @@ pub fn pulls(tree: &mut Tree, law: Law, level: Level, out: &mut Vec<Pull>) {
         tree.walk(0, |_, cell| {
             let bodies = cell.bodies(&tree.bodies);
             if bodies.len() <= DISTRICT {
-                districts.push((bodies, rest.split_off_mut(..bodies.len()).expect("one each")));
+                districts.push((cell, rest.split_off_mut(..bodies.len()).expect("one each")));
             }
             bodies.len() > DISTRICT
         });
         districts.into_par_iter().for_each_init(
             || Sources::new(sign),
-            |sources, (bodies, out)| pull_district(tree, bodies, law, level, sources, out),
+            |sources, (cell, out)| pull_district(tree, cell, law, level, sources, out),
         );
     }
 }
 
 fn pull_district(
     tree: &Tree,
-    bodies: &[Body],
+    own: &Cell,
     law: Law,
     level: Level,
     sources: &mut Sources,
     out: &mut [Pull],
 ) {
+    let bodies = own.bodies(&tree.bodies);
+    let opening = if own.is_round() { ROUND_OPENING } else { FLAT_OPENING };
     let extent = Extent::of(bodies.iter().map(|body| body.position));
     // A cubic fits the pull of what is at least the longest side away.
     let clearance = extent.sides().into_iter().fold(0.0, larger);
-    let (district, mut near) = (Viewpoint::new(&extent, OPENINGS[0], law), Vec::new());
+    let (district, mut near) = (Viewpoint::new(&extent, FAR_OPENING, law), Vec::new());
     sources.clear();
     tree.walk(0, |index, cell| {
         let sight = district.sight(cell);
@@ -108,8 +112,7 @@ fn pull_district(
     Lattice::new(&extent, sources, law, level).pull(bodies, law, level, out);
     for (group, out) in bodies.chunks(GROUP).zip(out.chunks_mut(GROUP)) {
         let extent = Extent::of(group.iter().map(|body| body.position));
-        let (viewpoint, sign) =
-            (Viewpoint::new(&extent, OPENINGS[law.axes - 1], law), sources.sign);
+        let viewpoint = Viewpoint::new(&extent, opening, law);
         sources.clear();
         for &root in &near {
             tree.walk(root, |_, cell| {
@@ -122,8 +125,7 @@ fn pull_district(
                     return false;
                 }
                 if cell.span() == 1 {
-                    let bodies = cell.bodies(&tree.bodies).iter();
-                    sources.bodies.extend(bodies.map(|body| (body.position, body.mass_of(sign))));
+                    sources.add_bodies(cell.bodies(&tree.bodies));
                 }
                 true
             });
@@ -137,7 +139,7 @@ struct Viewpoint {
     middle: [f32; 3],
     half: [f32; 3],
     wrap: [f32; 2],
-    /// Squared: one of [`OPENINGS`], and the radii that [`BLUR`] and [`SEAM`] allow.
+    /// Squared: the opening, and the radii that [`BLUR`] and [`SEAM`] allow.
     opening: f32,
     blur: f32,
     seam: f32,

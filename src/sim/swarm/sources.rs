@@ -17,15 +17,21 @@ use fearless_simd::{Level, prelude::*, u32x16};
 
 pub struct Sources {
     /// Of all their masses.
-    pub sign: f32,
+    sign: f32,
     pub cells: Vec<Cell>,
     /// Each a position and the size of a mass.
-    pub bodies: Vec<([f32; 3], f32)>,
+    bodies: Vec<([f32; 3], f32)>,
 }
 
 impl Sources {
     pub fn new(sign: f32) -> Self {
         Self { sign, cells: Vec::new(), bodies: Vec::new() }
+    }
+
+    /// Those that have no mass of its sign then cost nothing.
+    pub fn add_bodies(&mut self, bodies: &[Body]) {
+        let all = bodies.iter().map(|body| (body.position, body.mass_of(self.sign)));
+        self.bodies.extend(all.filter(|&(_, mass)| mass > 0.0));
     }
 
     pub fn clear(&mut self) {

@@ -60,6 +60,13 @@ impl Cell {
         cells_for(self.count as usize)
     }
 
+    /// Whether its mass is more than about a quarter as thick as it is wide, whichever way it lies.
+    pub fn is_round(&self) -> bool {
+        let mean = larger((self.spread[0] + self.spread[1] + self.spread[2]) / 3.0, 1e-12);
+        let [xx, yy, zz, xy, xz, yz] = self.spread.map(|part| part / mean);
+        xx * (yy * zz - yz * yz) - xy * (xy * zz - yz * xz) + xz * (xy * yz - yy * xz) > 0.25
+    }
+
     /// Takes in the spread of a `share` of its mass, about `centre`.
     #[inline(always)]
     fn widen(&mut self, centre: [f32; 3], spread: [f32; 6], share: f32) {
