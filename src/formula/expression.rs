@@ -136,6 +136,9 @@ impl Expression {
                 Term::Select(_) => graph.select(operands[0], operands[1], operands[2]),
                 Term::Ease(ease, _) => graph.call(Arc::new(ease), &operands, 1)[0],
                 Term::Noise(_) => graph.call(noise.clone(), &operands, 1)[0],
+                Term::Image(ref image, channel, _) => {
+                    graph.call(image.0.clone(), &operands, 4)[channel]
+                }
                 Term::Sample(channel, _) => {
                     let sampler = graph.sampler.clone().expect("the scope has a picture");
                     graph.call(sampler, &operands, 4)[channel]

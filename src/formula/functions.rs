@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::ease::Ease;
 use super::op::{Binary, Unary};
-use super::term::{Operand, Scalar};
+use super::term::{Lookup, Operand, Scalar};
 use super::value::{Type, Typed, Value};
 
 #[derive(Clone, Copy)]
@@ -185,11 +185,14 @@ fn ramp<'a>(arguments: &[Value<'a>]) -> Typed<'a> {
     })
 }
 
-pub(super) fn sample<'a>(point: &Value<'a>) -> Typed<'a> {
+/// Of an image, or else of the graph's own picture.
+pub(super) fn sample<'a>(point: &Value<'a>, image: Option<Lookup>) -> Typed<'a> {
     if point.kind() != Type::Vector {
         return Err(format!("it takes a vector, and is given {}", point.kind()));
     }
-    Ok(Value((0..4).map(|channel| point.part(0).sample(point.part(1), channel)).collect()))
+    Ok(Value(
+        (0..4).map(|channel| point.part(0).sample(point.part(1), channel, image.clone())).collect(),
+    ))
 }
 
 /// With `phase`, the noise that repeats.

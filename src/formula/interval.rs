@@ -70,7 +70,7 @@ impl Interval {
             Term::Binary(op, [a, b]) => before[a].binary(op, before[b]),
             Term::Select([_, a, b]) => before[a].join(before[b]),
             Term::Ease(ease, _) => Self::new(ease.reach().0, ease.reach().1).widened(),
-            Term::Sample(..) => Self::new(0.0, 1.0),
+            Term::Sample(..) | Term::Image(..) => Self::new(0.0, 1.0),
             Term::Noise(ref point) => {
                 Self::new(-1.0, 1.0).or_undefined(point.iter().any(|&a| !before[a].is_finite()))
             }

@@ -5,6 +5,7 @@
 //! one operation at a time on up to [`LANES`] rows. Nothing here knows scenes or particles: the
 //! caller says what an input is, and loads it.
 
+mod cut;
 mod ease;
 mod expression;
 mod functions;
@@ -36,6 +37,6 @@ pub use number::Number;
 pub use op::Kernel;
 pub use program::Program;
 pub use rowwise::{Wide, each_row, kernel, vectorised};
-pub use scope::{Meaning, Part, Random, Scope};
+pub use scope::{ImageKernel, Meaning, Part, Random, Scope};
 pub use value::Type;
 pub use vector::Vector;

@@ -9,6 +9,8 @@ const OFFSETS: [f32; 3] = [0.3125, 0.468_75, 0.593_75];
 const SPREADS: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x1656_67b1];
 /// Brings the standard deviation to about 0.4.
 const GAIN: f32 = 2.2;
+/// Rows that are tried for a cell that they share: a block of a shape's pixels, or a span of a filter's.
+const GROUP: usize = 16;
 
 /// Takes x, y and z. With two more columns it also changes along a fourth axis: a place on it, and
 /// the whole number of cells after which it repeats.
@@ -25,24 +27,21 @@ impl Noise {
 impl Kernel for Noise {
     fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
         let out = &mut *outputs[0];
-        let (rows, seed) = (out.len(), self.seed);
-        let (x, y, z) = (&inputs[0][..rows], &inputs[1][..rows], &inputs[2][..rows]);
         simd::widest(
             #[inline(always)]
             || {
-                if let [_, _, _, places, periods] = inputs {
-                    let (places, periods) = (&places[..rows], &periods[..rows]);
-                    out.fill(0.0);
-                    for end in [0.0, 1.0] {
-                        for row in 0..rows {
-                            let slice = Slice::new(places[row], periods[row], end);
-                            out[row] += slice.weight * slice.at(seed, [x[row], y[row], z[row]]);
-                        }
+                let (mut start, mut cell) = (0, Cell::holding(inputs, 0));
+                while start < out.len() {
+                    let (mut end, mut next) = (start, cell);
+                    while next == cell && end < out.len() {
+                        end = out.len().min(end + GROUP);
+                        next = Cell::holding(inputs, end);
                     }
-                } else {
-                    for row in 0..rows {
-                        out[row] = Slice::ONLY.at(seed, [x[row], y[row], z[row]]);
+                    match cell {
+                        Some(cell) => self.within(cell, inputs, start, &mut out[start..end]),
+                        None => self.anywhere(inputs, start, &mut out[start..end]),
                     }
+                    (start, cell) = (end, next);
                 }
                 // Bent into −1..1, since cutting it off would leave flat patches.
                 for value in out {
@@ -52,6 +51,96 @@ impl Kernel for Noise {
             },
         );
     }
+}
+
+/// The first three columns, from row `start` on.
+#[inline(always)]
+fn points<'a>(inputs: &[&'a [f32]], start: usize, rows: usize) -> [&'a [f32]; 3] {
+    [&inputs[0][start..][..rows], &inputs[1][start..][..rows], &inputs[2][start..][..rows]]
+}
+
+impl Noise {
+    #[inline(always)]
+    fn anywhere(&self, inputs: &[&[f32]], start: usize, out: &mut [f32]) {
+        let (rows, seed) = (out.len(), self.seed);
+        let [x, y, z] = points(inputs, start, rows);
+        if let [_, _, _, places, periods] = inputs {
+            let (places, periods) = (&places[start..][..rows], &periods[start..][..rows]);
+            out.fill(0.0);
+            for end in [0.0, 1.0] {
+                for row in 0..rows {
+                    let (slice, point) =
+                        (Slice::new(places[row], periods[row], end), [x[row], y[row], z[row]]);
+                    out[row] += slice.weight * slice.at(seed, point, corner(point));
+                }
+            }
+        } else {
+            for row in 0..rows {
+                let point = [x[row], y[row], z[row]];
+                out[row] = Slice::ONLY.at(seed, point, corner(point));
+            }
+        }
+    }
+
+    /// The same bits for rows of one cell. Its gradients do not follow the row, so the compiler
+    /// hashes them before the loop, which leaves a third of the work.
+    #[inline(always)]
+    fn within(&self, cell: Cell, inputs: &[&[f32]], start: usize, out: &mut [f32]) {
+        let (rows, seed) = (out.len(), self.seed);
+        let [x, y, z] = points(inputs, start, rows);
+        if let Some([place, period]) = cell.fourth {
+            out.fill(0.0);
+            for end in [0.0, 1.0] {
+                let slice = Slice::new(place, period, end);
+                for row in 0..rows {
+                    out[row] +=
+                        slice.weight * slice.at(seed, [x[row], y[row], z[row]], cell.corner);
+                }
+            }
+        } else {
+            for row in 0..rows {
+                out[row] = Slice::ONLY.at(seed, [x[row], y[row], z[row]], cell.corner);
+            }
+        }
+    }
+}
+
+/// A cell of the lattice, at one place on the fourth axis. Neighbouring pixels mostly share one.
+#[derive(Clone, Copy, PartialEq)]
+struct Cell {
+    corner: [f32; 3],
+    /// The place and the period.
+    fourth: Option<[f32; 2]>,
+}
+
+impl Cell {
+    /// The one that holds a whole [`GROUP`] of rows from `start` on, if any does.
+    #[inline(always)]
+    fn holding(inputs: &[&[f32]], start: usize) -> Option<Self> {
+        let mut corner = [0.0; 3];
+        for axis in 0..3 {
+            let group: &[f32; GROUP] = inputs[axis][start..].first_chunk()?;
+            let low = (group[0] + OFFSETS[axis]).floor();
+            let holds = |at: f32| (at + OFFSETS[axis] >= low) & (at + OFFSETS[axis] < low + 1.0);
+            if !(holds(group[GROUP - 1]) && group.iter().fold(true, |all, &at| all & holds(at))) {
+                return None;
+            }
+            corner[axis] = low;
+        }
+        let [_, _, _, places, periods] = inputs else { return Some(Self { corner, fourth: None }) };
+        let fourth = [places[start], periods[start]];
+        let rows = places[start..][..GROUP].iter().zip(&periods[start..][..GROUP]);
+        let is_shared = rows.fold(true, |all, (&place, &period)| {
+            all & (place == fourth[0]) & (period == fourth[1])
+        });
+        is_shared.then_some(Self { corner, fourth: Some(fourth) })
+    }
+}
+
+/// Of the cell that a point lies in.
+#[inline(always)]
+fn corner([x, y, z]: [f32; 3]) -> [f32; 3] {
+    [(x + OFFSETS[0]).floor(), (y + OFFSETS[1]).floor(), (z + OFFSETS[2]).floor()]
 }
 
 /// The lattice at one end of a cell of the fourth axis.
@@ -75,8 +164,9 @@ impl Slice {
     }
 
     #[inline(always)]
-    fn at(self, seed: u32, point: [f32; 3]) -> f32 {
-        let (x, y, z) = (Axis::new(point, 0), Axis::new(point, 1), Axis::new(point, 2));
+    fn at(self, seed: u32, point: [f32; 3], corner: [f32; 3]) -> f32 {
+        let (x, y, z) =
+            (Axis::new(point, corner, 0), Axis::new(point, corner, 1), Axis::new(point, corner, 2));
         let start = seed.wrapping_add(self.key);
         let (near, far) = (self.face(start, x, y, z, 0), self.face(start, x, y, z, 1));
         near + (far - near) * z.share
@@ -106,9 +196,8 @@ struct Axis {
 
 impl Axis {
     #[inline(always)]
-    fn new(point: [f32; 3], axis: usize) -> Self {
-        let place = point[axis] + OFFSETS[axis];
-        let cell = place.floor();
+    fn new(point: [f32; 3], corner: [f32; 3], axis: usize) -> Self {
+        let (place, cell) = (point[axis] + OFFSETS[axis], corner[axis]);
         let (key, offset) = (key(cell, axis), place - cell);
         Self {
             keys: [key, key.wrapping_add(SPREADS[axis])],

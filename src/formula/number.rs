@@ -113,6 +113,15 @@ impl<'g> Number<'g> {
         self.unary(Unary::Floor)
     }
 
+    pub fn fract(self) -> Self {
+        self - self.floor()
+    }
+
+    /// The angle of the point (`x`, this), in turns from −½ to ½.
+    pub fn turns_from(self, x: Self) -> Self {
+        self.binary(Binary::Atan2, x) * (1.0 / std::f32::consts::TAU)
+    }
+
     pub fn min(self, other: impl Operand<'g>) -> Self {
         self.binary(Binary::Min, other.beside(self))
     }

@@ -6,7 +6,7 @@ use super::Slip;
 use super::functions::{self, Body, Function};
 use super::op::Binary;
 use super::scope::{Meaning, Part, Random, Scope};
-use super::term::{Scalar, Term, Terms};
+use super::term::{Lookup, Scalar, Term, Terms};
 use super::token::{Token, tokens};
 use super::value::{Typed, Value};
 use crate::base::limits;
@@ -282,6 +282,9 @@ impl<'a> Parser<'a, '_> {
             return slip(self.since(first), self.scope.unknown_function(name, &names));
         };
         self.next += 1;
+        if let (Body::Sample, Token::Quoted(file)) = (function.body, self.peek(0)) {
+            return self.image(first, file);
+        }
         let arguments: Vec<_> = self.list(")")?.into_iter().map(|(value, _)| value).collect();
         let result = match arguments.len() {
             count if function.arity().contains(&count) => self.apply(function.body, &arguments),
@@ -289,6 +292,17 @@ impl<'a> Parser<'a, '_> {
             count => Err(format!("it is given {count} arguments")),
         };
         self.placed(first, result.map_err(|why| format!("{name}({}): {why}", function.parameters)))
+    }
+
+    /// The rest of `sample('file', point)`.
+    fn image(&mut self, first: usize, file: &str) -> Parsed<'a> {
+        let image = self.scope.image(file).or_else(|why| slip(self.here(), why))?;
+        self.next += 1;
+        self.expect(",", "`,` and a point, such as [u, v],")?;
+        let point = self.nested(Self::either)?;
+        self.expect(")", "`)`")?;
+        let color = functions::sample(&point, Some(Lookup(image)));
+        self.placed(first, color.map_err(|why| format!("sample(file, point): {why}")))
     }
 
     fn apply(&mut self, body: Body, arguments: &[Value<'a>]) -> Typed<'a> {
@@ -303,8 +317,12 @@ impl<'a> Parser<'a, '_> {
                     matches!(body, Body::LoopNoise).then(|| self.scope.phase()).transpose()?;
                 functions::noise(arguments, phase.map(|phase| self.scalar(phase)))
             }
-            Body::Sample if self.scope.allow_sample() => functions::sample(&arguments[0]),
-            Body::Sample => Err("it fits only in a filter's formula for each pixel".into()),
+            Body::Sample if self.scope.allow_sample() => functions::sample(&arguments[0], None),
+            Body::Sample => {
+                Err("it fits only in a filter's formula for each pixel; to read an image, \
+                                 write sample('file.png', point)"
+                    .into())
+            }
             Body::Crowd => {
                 let radius = arguments[0].number()?.as_constant();
                 let radius = radius.filter(|radius| (0.001..=limits::NUMBER).contains(radius));

@@ -1,5 +1,11 @@
 //! What a formula asks of the place where it stands. An `Err` says why it cannot be had there.
 
+use super::Kernel;
+use std::{panic::RefUnwindSafe, sync::Arc};
+
+/// A kernel that takes an x and a y, and gives a colour's four parts.
+pub type ImageKernel = Arc<dyn Kernel + RefUnwindSafe>;
+
 /// One number of a name's value.
 #[derive(Clone, Copy, Debug)]
 pub enum Part {
@@ -40,6 +46,11 @@ pub trait Scope {
     /// How crowded it is within a radius.
     fn crowd(&mut self, _radius: f64) -> Result<Part, String> {
         Err("there is no particle here".into())
+    }
+
+    /// What reads an image file.
+    fn image(&mut self, _file: &str) -> Result<ImageKernel, String> {
+        Err("there are no files here".into())
     }
 
     fn random(&mut self, random: Random) -> Part;

@@ -1,10 +1,12 @@
 //! A formula once its types are gone: operations on single numbers, with constants folded in `f64`.
 
 use std::cell::RefCell;
+use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::ease::Ease;
 use super::op::{Binary, Unary};
+use super::scope::ImageKernel;
 
 /// How a number comes from earlier terms, which it names by their places.
 #[derive(Clone, Debug)]
@@ -20,6 +22,17 @@ pub(super) enum Term {
     Noise(Box<[usize]>),
     /// One channel of a picture, at an x and a y.
     Sample(usize, [usize; 2]),
+    /// The same of an image that the scope has given.
+    Image(Lookup, usize, [usize; 2]),
+}
+
+#[derive(Clone)]
+pub(super) struct Lookup(pub ImageKernel);
+
+impl fmt::Debug for Lookup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Lookup")
+    }
 }
 
 impl Term {
@@ -27,7 +40,9 @@ impl Term {
         match self {
             Self::Constant(_) | Self::Input(_) => &[],
             Self::Unary(_, operands) | Self::Ease(_, operands) => operands,
-            Self::Binary(_, operands) | Self::Sample(_, operands) => operands,
+            Self::Binary(_, operands) | Self::Sample(_, operands) | Self::Image(.., operands) => {
+                operands
+            }
             Self::Select(operands) => operands,
             Self::Noise(operands) => operands,
         }
@@ -121,8 +136,12 @@ impl<'a> Scalar<'a> {
         arguments[0].terms.push(Term::Noise(arguments.iter().map(|a| a.place).collect()))
     }
 
-    pub fn sample(self, y: Self, channel: usize) -> Self {
-        self.terms.push(Term::Sample(channel, [self.place, y.place]))
+    pub fn sample(self, y: Self, channel: usize, image: Option<Lookup>) -> Self {
+        let point = [self.place, y.place];
+        self.terms.push(match image {
+            Some(image) => Term::Image(image, channel, point),
+            None => Term::Sample(channel, point),
+        })
     }
 
     /// A NaN gives `least`.

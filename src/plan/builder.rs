@@ -41,6 +41,8 @@ pub struct LifePoint<'g> {
     pub age: Option<Number<'g>>,
     /// `None` for the state that it is born with.
     pub state: Option<Kinematics<'g>>,
+    /// A pixel of its shape. `None` for the middle.
+    pub uv: Option<[Number<'g>; 2]>,
 }
 
 /// A value that birth stores for later programs.
@@ -55,7 +57,7 @@ pub struct Builder<'g> {
     pub spec: &'g Spec,
     pub layer: &'g Particles,
     pub clock: Clock,
-    graph: &'g RefCell<Graph<Input>>,
+    pub graph: &'g RefCell<Graph<Input>>,
     /// What is the same for every parent.
     of_every_parent: &'g dyn Fn(ParentValue) -> Option<f32>,
     pub columns: RefCell<Vec<Kept>>,
@@ -165,7 +167,7 @@ impl<'g> Builder<'g> {
     }
 
     pub fn birth(&self) -> LifePoint<'g> {
-        LifePoint { seconds: self.inputs(Input::Seconds), age: None, state: None }
+        LifePoint { seconds: self.inputs(Input::Seconds), age: None, state: None, uv: None }
     }
 
     /// The share of its life that has passed at an age.
@@ -204,6 +206,7 @@ impl<'g> Builder<'g> {
             Name::Crowd(radius) => {
                 return at.age.map_or(self.constant(0.0), |_| self.crowd(f32::from_bits(radius)));
             }
+            Name::Uv(axis) => return at.uv.map_or(self.constant(0.5), |uv| uv[usize::from(axis)]),
             Name::Random(draw) => self.draw(Slot::hashed(draw.0)),
             Name::Index => self.input(Input::Birth(BirthInput::Index)),
             Name::Count => self.input(Input::Birth(BirthInput::Count)),
@@ -246,6 +249,7 @@ impl<'g> LifePoint<'g> {
             seconds: each_row(self.seconds, shift),
             age: self.age.map(|age| age + seconds),
             state: self.state.map(fly),
+            ..self
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     BirthProgram, Bolts, HISTORY, Inheritance, LayerPlan, Memory, NamedColumn, POSITION, Readout,
-    Stepping,
+    Shading, Stepping,
     builder::{Builder, Kept, LifePoint, ParentValue},
     course::Course,
     emission::{Emission, Family},
@@ -37,6 +37,7 @@ struct Draft {
     course: Option<(usize, Vec<Node>)>,
     locate: Vec<(Quantity, Node)>,
     picture: Vec<(Quantity, Node)>,
+    shading: Option<Shading>,
     trace: Vec<(Quantity, Node)>,
     feed: Option<Vec<Node>>,
     /// What a child can read of it, and what it reads of its parent.
@@ -133,6 +134,9 @@ impl Member<'_> {
             &[0, 1, 2, 3].map(Quantity::Color),
             &[Quantity::Age, Quantity::Size, Quantity::Variant],
         ];
+        let mut picture =
+            outputs(&builder.pictured(self.spec.layers[self.index].bolt().is_some()), at);
+        let shading = self.layer.draw.is_shaded().then(|| builder.shading(at, &mut picture));
         Draft {
             born,
             course: course.map(|Course { axes, velocity, acceleration, carry, drag, pace }| {
@@ -145,7 +149,8 @@ impl Member<'_> {
                 (axes, nodes(vectors.chain([drag, pace]).chain(size)))
             }),
             locate: outputs(&motion, LifePoint { state: Some(state), ..at }),
-            picture: outputs(&builder.pictured(self.spec.layers[self.index].bolt().is_some()), at),
+            picture,
+            shading,
             trace: outputs(&traced.concat(), at),
             feed: builder.feed(at),
             for_children: for_children(&builder, at),
@@ -248,6 +253,7 @@ impl Member<'_> {
             surveys,
             locate,
             picture,
+            shading: draft.shading,
             trace,
             feed,
             wrap: draft.wrap,

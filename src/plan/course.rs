@@ -66,6 +66,7 @@ impl<'g> Builder<'g> {
             seconds: self.inputs(Input::Midtick),
             age: Some(self.input(Input::Age) - 0.5 * span),
             state: Some(Kinematics { position, velocity }),
+            uv: None,
         };
         let pace = self.pace(at_point(from.position));
         let pace = pace.abs().below(CRAWL).select(CRAWL, pace);

@@ -14,6 +14,8 @@ pub enum Input {
     /// At birth, from 0 to 1.
     Color(u8),
     Age,
+    /// Where on the shape a pixel is. Only a [`Shading`](super::Shading) reads it.
+    Uv(u8),
     /// In a stepped layer, as steps have left them.
     Position(u8),
     Velocity(u8),
@@ -71,4 +73,9 @@ pub enum Quantity {
     /// From 0 to 1: which of a sprite's images it has.
     Variant,
     FirstFrame,
+    /// In degrees.
+    Tilt,
+    Stroke,
+    /// One of those that the layer's [`Shading`](super::Shading) reads.
+    Value(usize),
 }

@@ -208,8 +208,23 @@ impl<'g> Builder<'g> {
                 Quantity::FirstFrame,
             ]);
         }
+        if draw.is_shaded() {
+            all.extend([Quantity::Tilt, Quantity::Stroke]);
+        }
         all.extend((!draw.is_round() || is_bolt).then_some(Quantity::Aspect));
         all
+    }
+
+    /// An sRGB-coded channel as it is blended.
+    pub fn in_blend_space(&self, coded: Number<'g>) -> Number<'g> {
+        match self.spec.blend_space {
+            BlendSpace::Srgb => coded,
+            BlendSpace::Linear => vectorised(
+                [coded],
+                #[inline(always)]
+                |[coded]| [srgb_to_linear_quickly(coded)],
+            )[0],
+        }
     }
 
     pub fn quantity(&self, quantity: Quantity, look: &Look<'g>, at: LifePoint<'g>) -> Number<'g> {
@@ -224,21 +239,18 @@ impl<'g> Builder<'g> {
                 look.color[usize::from(channel)]
             }
             Quantity::Light(channel) => {
-                let coded = look.color[usize::from(channel)];
-                let [light] = match self.spec.blend_space {
-                    BlendSpace::Srgb => [coded],
-                    BlendSpace::Linear => vectorised(
-                        [coded],
-                        #[inline(always)]
-                        |[coded]| [srgb_to_linear_quickly(coded)],
-                    ),
-                };
-                light * self.number(&draw.intensity, at)
+                self.in_blend_space(look.color[usize::from(channel)])
+                    * self.number(&draw.intensity, at)
             }
             Quantity::Intensity => self.number(&draw.intensity, at),
             Quantity::Cos => look.angle.turns().sin_cos().1,
             Quantity::Sin => look.angle.turns().sin_cos().0,
             Quantity::Aspect => self.number(&draw.aspect, at),
+            Quantity::Tilt => {
+                draw.tilt.as_ref().map_or(self.constant(0.0), |tilt| self.number(tilt, at))
+            }
+            Quantity::Stroke => self.stroke(at),
+            Quantity::Value(_) => unreachable!("a shading lists its own values"),
             Quantity::Squash => look.squash,
             Quantity::Stretch => self.number(&draw.stretch, at),
             Quantity::Variant => self.keep("variant", self.variant()),

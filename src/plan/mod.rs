@@ -18,6 +18,7 @@ mod input;
 mod life;
 mod look;
 mod motion;
+mod shading;
 mod slots;
 mod survey;
 mod tally;
@@ -27,6 +28,7 @@ mod values;
 
 pub use gas::GasPlan;
 pub use input::{BirthInput, Current, Input, Quantity};
+pub use shading::{Erosion, Shading};
 pub use survey::{Subject, Survey, Turn};
 
 use crate::{
@@ -104,6 +106,8 @@ pub struct LayerPlan {
     pub locate: Readout,
     /// What the layer's shape is drawn with.
     pub picture: Readout,
+    /// What it is drawn with at each pixel, if that takes a program.
+    pub shading: Option<Shading>,
     pub trace: Readout,
     /// What it gives a gas, in the order of `Builder::feed`.
     pub feed: Option<Readout>,

@@ -10,6 +10,8 @@ mod gbuffer;
 mod overlay;
 mod primitive;
 mod record;
+mod sampler;
+mod shader;
 mod shapes;
 mod surface;
 #[cfg(test)]
@@ -22,5 +24,8 @@ pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
 pub use gbuffer::{Drawing, Form, GBuffer, Linear, Mark, Piece, Texel};
 pub use overlay::{Laid, Overlay, SPAN, Span, Spans};
 pub use primitive::*;
+pub use sampler::Sampler;
+pub use shader::{Base, Fragment, PLACEMENT, Placement, Shader};
+pub use shapes::{LEAST_GLOW_RADIUS, glow_heights};
 pub use surface::{Rasterizer, Reads, Rows, Surface};
 pub use texture::Texture;

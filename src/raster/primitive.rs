@@ -5,7 +5,7 @@
 //! dropped, and nothing costs more than the pixels that it covers. The bins round some values slightly,
 //! as `bins::packed` says.
 
-use super::Texture;
+use super::{Shader, Texture};
 pub use crate::base::color::{Blend, Factor};
 use std::sync::Arc;
 
@@ -57,6 +57,8 @@ pub enum Shape {
     /// A line through [`Chunk::points`] with round joints, which blends each pixel once, so that
     /// joints show no gaps or beads. `soft` gives it a glow's profile in place of a hard edge.
     Ribbon { soft: bool },
+    /// A box or a ribbon whose pixels a program colours. Even a round one has a height and an angle.
+    Shaded(Arc<Shader>),
 }
 
 /// A grid of textured squares, seen in perspective. Each pixel falls in just one of them, so there
@@ -106,6 +108,8 @@ pub struct Chunk {
     /// Read by sprites and mosaics only.
     pub cell: Vec<u32>,
     pub points: Vec<RibbonPoint>,
+    /// What shaded primitives give their programs, one after another.
+    pub values: Vec<f32>,
     /// Memory ran out before it was all written.
     pub is_cut_short: bool,
 }

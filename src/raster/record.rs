@@ -1,6 +1,6 @@
 //! A primitive as the kernels see it: finite and in range.
 
-use super::{RibbonPoint, Shape};
+use super::{Base, RibbonPoint, Shape};
 use crate::base::math::{larger, smaller};
 
 /// Positions beyond this are dropped and sizes are cut to a few times it, so that a squared length
@@ -44,9 +44,20 @@ pub struct Joint {
     /// The unit vector towards the next joint, and the distance to it; zeros at a ribbon's end.
     pub direction: [f32; 2],
     pub length: f32,
+    /// In a shaded ribbon, the share of its length that lies before this joint.
+    pub along: f32,
 }
 
 impl Shape {
+    pub(super) fn is_ribbon(&self) -> bool {
+        match self {
+            Self::Shaded(shader) => {
+                matches!(&shader.base, Base::Drawn(style) if style.shape.is_ribbon())
+            }
+            _ => matches!(self, Self::Ribbon { .. }),
+        }
+    }
+
     /// Whether a [`Record`] describes it without a [`Pose`].
     pub(super) fn is_round(&self) -> bool {
         matches!(self, Self::Disc | Self::Glow | Self::Sphere | Self::Ring { .. })

@@ -68,6 +68,7 @@ impl<T, M> Computed<T, M> {
 impl<T: Computable, M: Moment> Read for Computed<T, M> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         let reach = match (M::HAS_PARTICLE, M::HAS_PIXEL) {
+            (true, true) => Reach::Shape,
             (true, _) => Reach::Particle,
             (_, true) => Reach::Pixel,
             _ => Reach::Scene,
@@ -128,7 +129,7 @@ impl KeyFormula {
         reach: Reach,
         context: &mut Context,
     ) -> Checked<Option<Self>> {
-        let has_particle = reach == Reach::Particle;
+        let has_particle = reach.has_particle();
         let (expression, inputs) = context.expression(node, reach)?;
         check_type(node, &expression, wanted)?;
         if expression.constant().is_some() {

@@ -2,6 +2,7 @@
 
 use super::{
     AtBirth, AtPicture, Computed,
+    band::{Crescent, Ring},
     context::{Context, Image},
     curve::Curve,
     document::{Checked, Node},
@@ -9,12 +10,13 @@ use super::{
     paint::{Paint, Pigment},
     property::Properties,
     setting::{PerBirth, PerPicture},
+    surface::{Erode, PerFragment, Tiling},
 };
 use crate::base::color::Srgba;
 
 pub use super::blend::{Blend, Factor, NamedBlend};
 
-type OverLife<T> = Computed<Curve<T>, AtPicture>;
+pub type OverLife<T> = Computed<Curve<T>, AtPicture>;
 
 table! {
     /// A layer's look.
@@ -25,9 +27,9 @@ table! {
         /// A CSS colour, or "inherit" for the parent's `color`. It tints a sprite.
         color: Paint = "\"white\"",
         /// From 0, unseen, to 1.
-        opacity: PerPicture<f32> [0, 1] = "1",
+        opacity: PerFragment<f32> [0, 1] = "1",
         /// Multiplies the colour's light. Above 1 it feeds bloom and burns to white.
-        intensity: PerPicture<f32> [0, 1000] = "1",
+        intensity: PerFragment<f32> [0, 1000] = "1",
         /// How a particle meets what is behind it.
         blend: Blend = "\"normal\"",
         /// The size goes evenly from `size` to this, which is drawn separately.
@@ -52,6 +54,13 @@ table! {
         /// Lengthens the shape by the distance that it covers in this many seconds, and aligns it.
         /// A streak's default is 0.04.
         stretch: PerPicture<f32> [0, 1000] = "0",
+        /// Degrees by which the shape leans back about the x axis, once it is rotated. At 90 it lies
+        /// on the ground. With this key it no longer faces a camera, and is seen in perspective.
+        tilt: Option<PerPicture<f32>>,
+        /// Eats each particle away over its life.
+        erode: Option<Erode>,
+        /// An image that repeats and scrolls over the shape: along a ribbon, or round a ring.
+        texture: Option<Tiling>,
         /// Draws newer particles behind older ones.
         newest_behind: bool = "false",
         ..properties: Properties,
@@ -64,9 +73,7 @@ impl Draw {
     fn check(mut self, node: &Node, _: &Context) -> Checked<Self> {
         const OVAL: [&str; 4] = keys!(Draw: aspect, align, stretch, properties.tumble.tumble);
         match &self.shape {
-            Shape::Sphere | Shape::Ring(_) => {
-                node.forbid(&OVAL, "on this shape, which is always round")?
-            }
+            Shape::Sphere => node.forbid(&OVAL, "on this shape, which is always round")?,
             Shape::Ribbon(_) => node.forbid(
                 &[&OVAL[..], &keys!(Self: anchor, newest_behind)].concat(),
                 "on a ribbon",
@@ -92,23 +99,53 @@ impl Draw {
                     self.stretch.set(0.04);
                 }
             }
-            Shape::Disc | Shape::Glow if !self.is_oval() => {
+            Shape::Disc | Shape::Glow | Shape::Ring(_) if !self.turns() => {
                 node.forbid(&keys!(Self: align), "on a round shape; give it an `aspect`")?;
             }
             _ => {}
+        }
+        if !self.shape.tilts() {
+            node.forbid(&keys!(Self: tilt), "on this shape, which always faces the viewer")?;
+        }
+        if matches!(self.shape, Shape::Links(_)) && self.is_shaded() {
+            return node.at.mistake("links have no `u` and `v`, and take no `erode` or `texture`");
         }
         self.align |= !self.stretch.is(0.0);
         Ok(self)
     }
 
-    /// Whether a disc or a glow is drawn out of round.
+    /// Whether a disc, a glow or a ring is drawn out of round.
     pub fn is_oval(&self) -> bool {
         !self.aspect.is(1.0) || !self.stretch.is(0.0) || self.properties.tumble.tumble.is_some()
     }
 
     /// Whether it is drawn with no height and no angle of its own.
     pub fn is_round(&self) -> bool {
-        !self.shape.turns(self.is_oval()) && !matches!(self.shape, Shape::Square(_))
+        !self.turns() && !matches!(self.shape, Shape::Square(_))
+    }
+
+    /// Whether a rotation shows.
+    pub fn turns(&self) -> bool {
+        self.shape.turns(self.is_oval() || self.is_shaded())
+    }
+
+    /// Whether it takes a program for each pixel.
+    pub fn is_shaded(&self) -> bool {
+        let is_painted =
+            matches!(&self.color, Paint::Own(Pigment::Whole(color)) if color.reads_uv());
+        let needs_program = match &self.shape {
+            Shape::None => return false,
+            Shape::Ring(ring) => self.is_oval() || ring.steady_stroke().is_none(),
+            Shape::Arc(_) => true,
+            _ => false,
+        };
+        needs_program
+            || is_painted
+            || self.opacity.reads_uv()
+            || self.intensity.reads_uv()
+            || self.tilt.is_some()
+            || self.erode.is_some()
+            || self.texture.is_some()
     }
 }
 
@@ -129,6 +166,8 @@ variants! {
         Sprite(Sprite) = "sprite",
         /// The outline of a circle.
         Ring(Ring) = "ring",
+        /// A part of a ring, by default a crescent.
+        Arc(Crescent) = "arc",
         /// A star.
         Star(Star) = "star",
         /// A regular polygon.
@@ -143,13 +182,32 @@ variants! {
 }
 
 impl Shape {
-    /// Whether a rotation shows. `oval` is [`Draw::is_oval`].
-    pub fn turns(&self, oval: bool) -> bool {
+    /// Whether it is a flat figure, which can lean.
+    fn tilts(&self) -> bool {
         match self {
-            Self::Disc | Self::Glow => oval,
+            Self::Sprite(sprite) => !sprite.snap,
+            Self::Sphere | Self::Streak => false,
+            Self::None => true,
+            _ => self.turns(true),
+        }
+    }
+
+    /// The keys of its line, if it is a ring or an arc.
+    pub fn band(&self) -> Option<&Ring> {
+        match self {
+            Self::Ring(ring) | Self::Arc(Crescent { ring, .. }) => Some(ring),
+            _ => None,
+        }
+    }
+
+    /// Whether a rotation shows. `oval` says that a circle is not the same all round.
+    fn turns(&self, oval: bool) -> bool {
+        match self {
+            Self::Disc | Self::Glow | Self::Sphere | Self::Ring(_) => oval,
+            Self::Arc(_) => true,
             Self::Square(square) => !square.snap,
             Self::Streak | Self::Sprite(_) | Self::Star(_) | Self::Polygon(_) => true,
-            Self::Sphere | Self::Ring(_) | Self::Ribbon(_) | Self::Links(_) | Self::None => false,
+            Self::Ribbon(_) | Self::Links(_) | Self::None => false,
         }
     }
 }
@@ -235,14 +293,6 @@ impl Sprite {
     /// How many frames the flipbook of one of its images plays.
     pub fn frame_count(&self, image: &Image) -> u32 {
         self.all_frames(image).min(self.frames.unwrap_or(u32::MAX))
-    }
-}
-
-table! {
-    /// A ring's own keys.
-    pub struct Ring {
-        /// The width of the line, inside the size.
-        stroke: f32 [0.001, BIG] = "1",
     }
 }
 

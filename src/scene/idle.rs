@@ -194,6 +194,10 @@ impl Notes {
             }
             _ => {}
         }
+        if layer.draw.texture.as_ref().is_some_and(|tiling| tiling.image.animation().is_some()) {
+            let why = "past its first frame, since a texture does not play";
+            self.add(&draw.get("texture"), &["image"], why);
+        }
         if draw.has("white_over_life") && is_always_white(spec, index, layer) {
             let why = "while `color` is white: it whitens that tint, and never a sprite's image";
             self.add(draw, &["white_over_life"], why);

@@ -81,7 +81,8 @@ impl Bolts {
         node.forbid(&[&TURNING[..], &keys!(Particles: wrap)].concat(), "on a bolt")?;
         let draw = node.nearest("draw");
         draw.forbid(&keys!(Ribbon: duration), "on a bolt")?;
-        let shaping = keys!(Draw: align, stretch, properties.tumble.tumble, anchor, newest_behind);
+        let shaping =
+            keys!(Draw: align, stretch, properties.tumble.tumble, anchor, tilt, newest_behind);
         draw.forbid(&shaping, "on a bolt")?;
         if let Shape::Links(_) = self.particles.draw.shape {
             return draw

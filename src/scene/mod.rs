@@ -8,6 +8,7 @@
 mod reader;
 
 pub mod area;
+pub mod band;
 mod blend;
 pub mod bolt;
 mod check;
@@ -27,6 +28,7 @@ mod instant;
 mod known;
 pub mod layer;
 pub mod links;
+mod lookup;
 pub mod matter;
 pub mod moment;
 pub mod paint;
@@ -39,6 +41,7 @@ pub mod shipped;
 pub mod single;
 pub mod spec;
 pub mod stack;
+pub mod surface;
 pub mod track;
 pub mod value;
 

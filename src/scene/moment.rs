@@ -24,6 +24,8 @@ pub enum Name {
     Parent(ParentName),
     /// Within the radius that has these bits.
     Crowd(u32),
+    /// `u` or `v`: where on its shape a pixel is.
+    Uv(u8),
     /// A channel of the colour that a filter is given.
     Pixel(u8),
     Density,
@@ -87,6 +89,9 @@ pub(super) const PIXEL: [(&str, &[Name]); 5] = [
     ("y", &[Name::Position(1)]),
 ];
 
+/// The names of a pixel of a particle's shape.
+pub(super) const SHAPE: [(&str, &[Name]); 2] = [("u", &[Name::Uv(0)]), ("v", &[Name::Uv(1)])];
+
 pub(super) const PARENT: [(&str, &[ParentName]); 12] = [
     ("index", &[ParentName::Index]),
     ("birth", &[ParentName::Birth]),
@@ -120,9 +125,11 @@ impl Name {
         const FAR: f32 = 1e12;
         use ParentName as Of;
         match self {
-            Self::Random(_) | Self::Pixel(_) | Self::Progress | Self::Parent(Of::Progress) => {
-                Interval::new(0.0, 1.0)
-            }
+            Self::Random(_)
+            | Self::Pixel(_)
+            | Self::Uv(_)
+            | Self::Progress
+            | Self::Parent(Of::Progress) => Interval::new(0.0, 1.0),
             Self::Index | Self::Count | Self::Life | Self::Age | Self::Speed | Self::Density => {
                 Interval::new(0.0, FAR)
             }
@@ -159,6 +166,16 @@ pub struct AtPixel;
 impl Moment for AtPixel {
     const WHEN: &str = "each pixel";
     const HAS_PARTICLE: bool = false;
+    const HAS_PIXEL: bool = true;
+}
+
+/// For each particle as it is drawn, and if the formula reads `u` or `v`, for each of its pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct OnShape;
+
+impl Moment for OnShape {
+    const WHEN: &str = "each picture, or each pixel with u and v";
+    const HAS_PARTICLE: bool = true;
     const HAS_PIXEL: bool = true;
 }
 

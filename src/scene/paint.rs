@@ -1,10 +1,10 @@
 //! The ways to write a particle's colour.
 
 use super::{
-    AtPicture,
     context::Context,
     document::{Checked, Node},
     kind::{Bounds, Kind},
+    moment::OnShape,
     read::Read,
     setting::{Later, PerBirth, Setting, Varying},
 };
@@ -13,7 +13,7 @@ use crate::base::color::Srgba;
 /// A particle's colour.
 #[derive(Clone, Debug)]
 pub enum Paint {
-    Own(Pigment<AtPicture>),
+    Own(Pigment<OnShape>),
     Inherit,
 }
 
@@ -26,7 +26,7 @@ impl Read for Paint {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        Pigment::<AtPicture>::kind(bounds)
+        Pigment::<OnShape>::kind(bounds)
     }
 }
 

@@ -160,9 +160,7 @@ impl Particles {
                 .at
                 .mistake(format!("a pool's `life` must be at least {least} s, {why}"));
         }
-        if node.get("type").and_then(Node::text) != Some("bolt")
-            && !self.draw.shape.turns(self.draw.is_oval())
-        {
+        if node.get("type").and_then(Node::text) != Some("bolt") && !self.draw.turns() {
             node.forbid(&TURNING, "on this shape, which does not turn; try a square or a sprite")?;
         }
         Ok(self)

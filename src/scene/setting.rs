@@ -7,6 +7,7 @@ use super::{
     document::{Checked, Node},
     force::{Effect, Flockmates, Softening},
     kind::{Bounds, Kind},
+    moment::OnShape,
     read::Read,
     track::{Position, Track},
     value::{Mix, Random, Value},
@@ -49,6 +50,7 @@ pub trait Later: Moment {}
 impl Later for AtBirth {}
 impl Later for AtTick {}
 impl Later for AtPicture {}
+impl Later for OnShape {}
 impl Later for SceneTick {}
 
 impl<T: Mix> Setting<T> {
@@ -79,6 +81,12 @@ impl<T: Mix> Setting<T> {
             Form::Given(value) => value.steady().is_some(),
             Form::Formula(formula) => formula.names().iter().all(is_fixed),
         }
+    }
+
+    /// Whether it can differ from one pixel of a shape to another.
+    pub fn reads_uv(&self) -> bool {
+        let is_uv = |name: &Name| matches!(name, Name::Uv(_));
+        matches!(&self.form, Form::Formula(formula) if formula.names().iter().any(is_uv))
     }
 
     /// Whether it can differ from one time to another.

@@ -1,7 +1,7 @@
 //! Layers of one particle, whose keys follow time.
 
 use super::{
-    Duration, Spec,
+    Spec,
     context::Context,
     document::{Checked, Node},
     emit::Event,
@@ -10,7 +10,7 @@ use super::{
     particles::Particles,
     read::{Keys, Table},
 };
-use crate::base::{limits, time::Time};
+use crate::base::time::Time;
 
 /// How many particles a layer has. It has no key of its own, and follows the layer's `type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,15 +69,6 @@ impl Particles {
 }
 
 impl Spec {
-    pub(super) fn complete(mut self, _: &Node, _: &Context) -> Checked<Self> {
-        self.end_singles(match self.duration {
-            Duration::Seconds(seconds) if self.seamless => seconds,
-            Duration::Seconds(seconds) => self.prewarm.seconds() + seconds,
-            Duration::Auto => limits::SECONDS,
-        });
-        Ok(self)
-    }
-
     /// Tells the lasting particles the scene time at which the clip ends.
     pub fn end_singles(&mut self, seconds: f64) {
         for layer in &mut self.layers {

@@ -10,7 +10,7 @@ use super::{
     gas::Gas,
     group::{Filters, Group},
     kind::{Bounds, Kind},
-    layer::Layer,
+    layer::{Content, Layer},
     matter::Matters,
     moment::ScenePicture,
     params::Params,
@@ -85,6 +85,23 @@ table! {
         layers as "layer": Vec<Layer>,
     }
     check complete
+}
+
+impl Spec {
+    fn complete(mut self, _: &Node, _: &Context) -> Checked<Self> {
+        self.end_singles(match self.duration {
+            Duration::Seconds(seconds) if self.seamless => seconds,
+            Duration::Seconds(seconds) => self.prewarm.seconds() + seconds,
+            Duration::Auto => limits::SECONDS,
+        });
+        // In a flat view no tilt is the same as none, which is quicker to draw.
+        for layer in self.layers.iter_mut().filter(|_| self.camera.is_none()) {
+            if let Content::Particles(all) | Content::Single(all) = &mut layer.content {
+                all.draw.tilt.take_if(|tilt| tilt.is(0.0));
+            }
+        }
+        Ok(self)
+    }
 }
 
 words!(impl BlendSpace {

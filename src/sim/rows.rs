@@ -215,7 +215,9 @@ impl<'a> Reader<'a> {
             }
             (Input::Position(axis), None) => rows.number(POSITION + usize::from(axis), out),
             (Input::Velocity(axis), None) => rows.number(VELOCITY + usize::from(axis), out),
-            (Input::Birth(_) | Input::Drift(..), _) => unreachable!("their programs load these"),
+            (Input::Birth(_) | Input::Drift(..) | Input::Uv(_), _) => {
+                unreachable!("their programs load these")
+            }
         }
     }
 }

@@ -40,8 +40,11 @@ pub struct Sample {
     pub stretch: Lane,
     pub variant: Lane,
     pub first_frame: Lane,
+    pub tilt: Lane,
+    pub stroke: Lane,
     /// Last, so that the lanes begin on cache lines.
     pub rows: Range<usize>,
+    pub values: Vec<Lane>,
     scratch: Scratch,
 }
 
@@ -64,7 +67,10 @@ impl Default for Sample {
             stretch: ZERO,
             variant: ZERO,
             first_frame: ZERO,
+            tilt: ZERO,
+            stroke: ZERO,
             rows: 0..0,
+            values: Vec::new(),
             scratch: Scratch::default(),
         }
     }
@@ -155,6 +161,12 @@ impl Sample {
                 Quantity::Stretch => &mut self.stretch,
                 Quantity::Variant => &mut self.variant,
                 Quantity::FirstFrame => &mut self.first_frame,
+                Quantity::Tilt => &mut self.tilt,
+                Quantity::Stroke => &mut self.stroke,
+                Quantity::Value(index) => {
+                    self.values.resize(self.values.len().max(index + 1), [0.0; LANES]);
+                    &mut self.values[index]
+                }
             };
             outputs.get(index).fill(&mut lane[..len]);
         }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Nothing shows that is nearer than this share of the camera's distance.
-const NEAR: f32 = 0.02;
+pub const NEAR: f32 = 0.02;
 
 /// A perspective camera at one moment.
 #[derive(Clone, Copy)]
@@ -107,6 +107,14 @@ impl Lens {
         self.forward.x == 0.0 && self.forward.y == 0.0
     }
 
+    /// A point, for which `w` is 1, or a direction, for which it is 0, as `[x × w, y × w, w]` on the
+    /// canvas. That last is its depth as a share of the camera's distance.
+    pub fn project(&self, vector: Vec3, w: f64) -> [f64; 3] {
+        let [x, y, z] = self.turned(vector - self.target * w as f32).to_array().map(f64::from);
+        let (zoom, w) = (f64::from(self.zoom), z / f64::from(self.distance) + w);
+        [x * zoom + f64::from(self.centre.x) * w, y * zoom + f64::from(self.centre.y) * w, w]
+    }
+
     /// The projective map from output pixels to squares of side `unit`, counted from `origin` in
     /// the plane of its z. The third coordinate is between 0 and 1 where that plane shows.
     pub fn unproject(&self, origin: Vec3, unit: f32, scale: f32) -> [[f32; 3]; 3] {
@@ -121,12 +129,7 @@ impl Lens {
         let across = project(vec3(unit, 0.0, 0.0), 0.0);
         let down = project(vec3(0.0, unit, 0.0), 0.0);
         let corner = project(origin - self.target, distance);
-        let cross = |a: [f64; 3], b: [f64; 3]| {
-            [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i])
-        };
-        let rows = [cross(down, corner), cross(corner, across), cross(across, down)];
-        let determinant: f64 = rows[0].iter().zip(across).map(|(a, b)| a * b).sum();
-        rows.map(|row| row.map(|value| (value * f64::from(NEAR) * distance / determinant) as f32))
+        inverse([across, down, corner], f64::from(NEAR) * distance)
     }
 
     /// How fast something that is `seen` crosses the canvas.
@@ -141,4 +144,13 @@ impl Lens {
 /// A point as it is seen through a lens, or with none.
 pub fn see(lens: Option<&Lens>, point: Vec3) -> Seen {
     lens.map_or(Seen { point, scale: 1.0 }, |lens| lens.see(point))
+}
+
+/// The rows of the inverse of the matrix with these columns, times `gain`.
+pub fn inverse([across, down, corner]: [[f64; 3]; 3], gain: f64) -> [[f32; 3]; 3] {
+    let cross =
+        |a: [f64; 3], b: [f64; 3]| [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]);
+    let rows = [cross(down, corner), cross(corner, across), cross(across, down)];
+    let determinant: f64 = rows[0].iter().zip(across).map(|(a, b)| a * b).sum();
+    rows.map(|row| row.map(|value| (value * gain / determinant) as f32))
 }

@@ -3,7 +3,10 @@
 use super::flipbook::Flipbook;
 use crate::{
     raster::{self, Style},
-    scene::draw::{Draw, Shape},
+    scene::{
+        band::Crescent,
+        draw::{Draw, Shape},
+    },
 };
 
 /// The styles that a look is drawn with: none, one, or for a ribbon with a core two.
@@ -21,7 +24,10 @@ pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
             stroke: square.stroke.map(|stroke| stroke * scale),
             snap: square.snap,
         }],
-        Shape::Ring(ring) => vec![Drawn::Ring { stroke: ring.stroke * scale }],
+        // Unless it is a whole ring with one stroke, it is shaded, and this is not what is drawn.
+        Shape::Ring(ring) | Shape::Arc(Crescent { ring, .. }) => {
+            vec![Drawn::Ring { stroke: ring.steady_stroke().unwrap_or(0.0) * scale }]
+        }
         Shape::Star(star) => vec![Drawn::Star { points: star.points, inner: star.inner }],
         Shape::Polygon(polygon) => vec![Drawn::Polygon { sides: polygon.sides }],
         Shape::Sprite(sprite) => {

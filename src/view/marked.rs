@@ -17,7 +17,10 @@ use crate::{
         time::Time,
     },
     raster::{Chunk, Drawing, Form, Mark, Piece},
-    scene::{draw::Shape, stack::Stack},
+    scene::{
+        draw::{Draw, Shape},
+        stack::Stack,
+    },
     sim::Sim,
 };
 use rayon::prelude::*;
@@ -102,9 +105,10 @@ impl Marker<'_> {
     /// For a primitive at this place on the canvas and this depth.
     fn mark(&self, [x, y, depth]: [f32; 3], movement: Option<&Movement>) -> Mark {
         let (Moment { view, sim, lens, .. }, centre) = (self.moment, vec3(x, y, depth));
-        let shape = view.spec.layers[self.layer].particles().map(|all| &all.draw.shape);
+        let draw = view.spec.layers[self.layer].particles().map(|all| &all.draw);
+        let shape = draw.map(|draw| &draw.shape);
         let zoom = lens.as_ref().map_or(1.0, |lens| lens.scale_at(depth));
-        let form = shape.map_or(Form::Card, |shape| form(shape, view.scale));
+        let form = draw.map_or(Form::Card, |draw| form(draw, view.scale));
         let still =
             Mark { form, depth, depth_a_pixel: 1.0 / (zoom * view.scale), ..Mark::default() };
         let on_frame = |x: f32, y: f32| [x, y].map(|part| finite(part * view.scale));
@@ -139,11 +143,14 @@ fn finite(rate: f32) -> f32 {
     if rate.abs() < 1e9 { rate } else { 0.0 }
 }
 
-fn form(shape: &Shape, scale: f32) -> Form {
-    match shape {
+fn form(draw: &Draw, scale: f32) -> Form {
+    match &draw.shape {
+        _ if draw.tilt.is_some() => Form::Card,
         Shape::Disc | Shape::Glow | Shape::Sphere | Shape::Sprite(_) => Form::Ball,
         Shape::Streak => Form::Capsule,
-        Shape::Ring(ring) => Form::Torus { stroke: ring.stroke * scale },
+        Shape::Ring(ring) if !draw.is_shaded() => {
+            Form::Torus { stroke: ring.steady_stroke().unwrap_or(0.0) * scale }
+        }
         _ => Form::Card,
     }
 }

@@ -14,6 +14,7 @@ mod particles;
 mod picture;
 mod ribbons;
 mod screen;
+mod shading;
 mod sorted;
 mod textures;
 mod tiles;
@@ -25,6 +26,7 @@ pub use screen::Screen;
 use crate::{
     Frame, Result,
     base::{memory::Exhausted, simd, time::Time},
+    plan::Plan,
     raster::{Canvas, Chunk, Style},
     scene::{
         Spec,
@@ -40,7 +42,7 @@ use lens::Lens;
 use links::Web;
 use particles::LayerView;
 use picture::Picture;
-use std::{collections::BTreeMap, ops::Range};
+use std::{cell::LazyCell, collections::BTreeMap, ops::Range};
 use textures::Textures;
 use tiles::Legend;
 use writer::ChunkWriter;
@@ -85,6 +87,7 @@ impl View {
         let (mut styles, mut looks) = (Vec::new(), Vec::new());
         let textures = &mut Textures::new(spec.blend_space);
         let stack = spec.stack();
+        let plan = LazyCell::new(|| Plan::new(spec));
         for (index, layer) in spec.layers.iter().enumerate() {
             looks.push(match (layer.particles(), &layer.content) {
                 _ if !stack.draws(index) => Look::Hidden,
@@ -94,7 +97,19 @@ impl View {
                         _ => Flipbook::default(),
                     };
                     let first_style = styles.len() as u32;
-                    styles.extend(look::styles(draw, &flipbook, scale));
+                    let mut own = look::styles(draw, &flipbook, scale);
+                    if draw.is_shaded() {
+                        let planned =
+                            plan.layers[index].as_ref().and_then(|all| all.shading.as_ref());
+                        own = shading::styles(
+                            spec,
+                            draw,
+                            planned.expect("it is shaded"),
+                            own,
+                            textures,
+                        )?;
+                    }
+                    styles.extend(own);
                     Look::Particles { first_style, flipbook }
                 }
                 (_, Content::Tiles(tiles)) => Look::Tiles(Legend::new(tiles, textures)?),

@@ -3,7 +3,7 @@
 use super::{
     Moment,
     flipbook::Flipbook,
-    ribbons,
+    ribbons, shading,
     writer::{ChunkWriter, Quad, Turns, wrap_shifts},
 };
 use crate::{
@@ -56,13 +56,20 @@ impl LayerView<'_> {
                     ribbons::draw(self, block, &sample, writer);
                     continue;
                 }
-                self.project(&mut sample);
+                let unleant = draw.tilt.is_some().then(|| sample.position[1]);
+                match unleant {
+                    Some(_) => shading::enter_plane(&mut sample),
+                    None => self.project(&mut sample),
+                }
                 if is_round {
                     turns.height = sample.size;
                 } else {
                     self.shape_boxes(&mut sample, &mut turns);
                 }
                 self.place(&mut sample, &mut turns);
+                if let Some(unleant) = &unleant {
+                    shading::lean(&mut sample, unleant);
+                }
                 self.write(block, &sample, (!is_round).then_some(&turns), writer);
             }
         }
@@ -178,7 +185,7 @@ impl LayerView<'_> {
         writer: &mut ChunkWriter,
     ) {
         let wrap = self.wrap();
-        if wrap == [0.0; 2] {
+        if wrap == [0.0; 2] && !self.draw.is_shaded() {
             return writer.rows(self.style, sample.columns(), turns);
         }
         for (i, row) in sample.living() {
@@ -188,17 +195,8 @@ impl LayerView<'_> {
                 (turns.height[i], vec3(turns.cos[i], turns.sin[i], 0.0), turns.cell[i])
             });
             for shift in wrap_shifts(wrap, centre, (width + height) / 2.0 + 2.0, 1) {
-                writer.quad(
-                    self.style,
-                    Quad {
-                        centre: centre + shift,
-                        width,
-                        height,
-                        axis,
-                        color: sample.color_of(i),
-                        cell,
-                    },
-                );
+                let (centre, color) = (centre + shift, sample.color_of(i));
+                self.quad(Quad { centre, width, height, axis, color, cell }, sample, i, writer);
             }
         }
     }

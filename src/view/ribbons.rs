@@ -71,12 +71,15 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
             aspect: sample.aspect[index],
             cell,
         };
+        let first_run = writer.chunk.runs.len();
         if let Some(Bolts { rules, .. }) = &system.plan().bolts {
             for knots in bolt_knots(rules, ribbon, &system.strands(block, row, sample.point(index)))
             {
                 match ribbon {
                     Some(ribbon) => stroke(layer, ribbon, &knots, ink, writer),
-                    None => segments(layer, rules, &knots, ink, writer),
+                    None => segments(layer, rules, &knots, ink, &mut |quad| {
+                        layer.quad(quad, sample, index, writer);
+                    }),
                 }
             }
         } else if let Some(ribbon) = ribbon {
@@ -103,6 +106,9 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
                 );
                 stroke(layer, ribbon, &knots, ink, writer);
             }
+        }
+        if ribbon.is_some() {
+            layer.shade_ribbons(first_run, sample, index, writer);
         }
     }
 }
@@ -232,7 +238,7 @@ fn segments(
     rules: &BoltRules,
     knots: &[Knot],
     ink: Ink,
-    writer: &mut ChunkWriter,
+    write: &mut dyn FnMut(Quad),
 ) {
     let lens = layer.moment.lens.as_ref();
     for pair in knots.windows(2) {
@@ -247,7 +253,7 @@ fn segments(
                 color: [r, g, b, a * pair[0].opacity],
                 cell: ink.cell,
             };
-            writer.quad(layer.style, quad);
+            write(quad);
         }
     }
 }

@@ -44,6 +44,9 @@ pub struct Piece {
     turns: Vec<Turn>,
     ribbons: Vec<Run>,
     points: Vec<RibbonPoint>,
+    /// If they are shaded, `stride` for each.
+    values: Vec<f32>,
+    stride: usize,
 }
 
 impl Piece {
@@ -64,6 +67,12 @@ impl Piece {
         let shown: Vec<usize> = (0..depths.len()).filter(shows).collect();
         let mut piece =
             Self { depths: shown.iter().map(|&i| depths[i]).collect(), ..Self::default() };
+        if !chunk.values.is_empty() {
+            piece.stride = chunk.values.len() / depths.len();
+            memory::reserve(&mut piece.values, shown.len() * piece.stride)?;
+            let values = |&i: &usize| &chunk.values[i * piece.stride..][..piece.stride];
+            piece.values.extend(shown.iter().flat_map(values));
+        }
         if !chunk.points.is_empty() {
             piece.ribbons = shown.iter().map(|&i| chunk.runs[i]).collect();
             piece.points = chunk.points.clone();
@@ -141,6 +150,13 @@ impl Sorted {
 
 impl Piece {
     fn write(&self, index: usize, out: &mut Chunk) {
+        if self.stride > 0 {
+            out.is_cut_short |= memory::reserve(&mut out.values, self.stride).is_err();
+            if out.is_cut_short {
+                return;
+            }
+            out.values.extend(&self.values[index * self.stride..][..self.stride]);
+        }
         if let Some(&run) = self.ribbons.get(index) {
             if memory::reserve(&mut out.points, (run.end - run.start) as usize).is_err() {
                 out.is_cut_short = true;

@@ -49,9 +49,10 @@ pub struct ChunkWriter<'a> {
 }
 
 pub fn clear(chunk: &mut Chunk) {
-    let Chunk { runs, x, y, width, color, height, cos, sin, cell, points, is_cut_short } = chunk;
+    let Chunk { runs, x, y, width, color, height, cos, sin, cell, points, values, is_cut_short } =
+        chunk;
     *is_cut_short = false;
-    [x, y, width, height, cos, sin].into_iter().chain(color).for_each(Vec::clear);
+    [x, y, width, height, cos, sin, values].into_iter().chain(color).for_each(Vec::clear);
     runs.clear();
     cell.clear();
     points.clear();
@@ -125,7 +126,12 @@ impl ChunkWriter<'_> {
 
     /// Turns round the order of rows that are all of one style.
     pub fn reverse(&mut self) {
-        let Chunk { x, y, width, color, height, cos, sin, cell, .. } = self.chunk;
+        let Chunk { x, y, width, color, height, cos, sin, cell, values, .. } = self.chunk;
+        if !values.is_empty() {
+            let stride = values.len() / x.len().max(1);
+            values.reverse();
+            values.chunks_mut(stride).for_each(<[f32]>::reverse);
+        }
         let columns = [x, y, width, height, cos, sin].into_iter().chain(color);
         columns.chain(self.depths.as_deref_mut()).for_each(|column| column.reverse());
         cell.reverse();

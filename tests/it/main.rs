@@ -10,6 +10,7 @@ mod diff;
 mod docs;
 mod drawing;
 mod faults;
+mod figures;
 mod filters;
 mod formulas;
 mod generated;
@@ -53,6 +54,7 @@ mod pictures;
 mod preview;
 mod renderer;
 mod resume;
+mod shading;
 mod sheet;
 #[cfg(unix)]
 mod signals;

@@ -50,3 +50,28 @@ fn looping_noise_changes_and_ends_as_it_began() {
         assert!(gap(0.25, 0.75) > 0.1);
     }
 }
+
+#[test]
+fn rows_that_share_cells_get_the_bits_that_each_has_alone() {
+    let mut dice = Dice::new(2);
+    for round in 0..60 {
+        let (rows, step) = (1 + dice.below(256), [0.002, 0.02, 0.3][round % 3]);
+        let mut columns: Vec<Vec<f32>> = (0..3)
+            .map(|_| {
+                let (from, step) = (dice.between(-9.0, 9.0), dice.between(-step, step));
+                (0..rows).map(|row| from + step * row as f32).collect()
+            })
+            .collect();
+        if round % 2 == 1 {
+            columns.push((0..rows).map(|row| if row < 100 { 0.4 } else { 2.7 }).collect());
+            columns.push(vec![3.0; rows]);
+        }
+        let (inputs, mut together) =
+            (Vec::from_iter(columns.iter().map(Vec::as_slice)), vec![0.0; rows]);
+        Noise::new(1).run(&inputs, &mut [&mut together]);
+        for (row, value) in together.into_iter().enumerate() {
+            let point: Vec<_> = columns.iter().map(|column| column[row]).collect();
+            assert_eq!(value.to_bits(), noise(1, &point).to_bits(), "{point:?}");
+        }
+    }
+}

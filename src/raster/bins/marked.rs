@@ -2,7 +2,7 @@
 
 use super::{BinRun, SortedChunk, unsorted::Unsorted};
 use crate::base::memory::Exhausted;
-use crate::raster::{Chunk, Grid, Run, Shape, Style};
+use crate::raster::{Chunk, Grid, Run, Style};
 use std::ops::Range;
 
 pub struct MarkedBins {
@@ -20,7 +20,7 @@ impl MarkedBins {
         let (mut record_sources, mut source) = (Vec::new(), 0);
         for &run in &chunk.runs {
             let shape = &styles[run.style as usize].shape;
-            let each = if let Shape::Ribbon { .. } = shape { run.end - run.start } else { 1 };
+            let each = if shape.is_ribbon() { run.end - run.start } else { 1 };
             for start in (run.start..run.end).step_by(each.max(1) as usize) {
                 unsorted.add(grid, chunk, Run { start, end: start + each, ..run }, shape)?;
                 record_sources.resize(unsorted.packed.len(), source);

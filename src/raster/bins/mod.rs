@@ -8,6 +8,7 @@ mod footprint;
 pub(super) mod marked;
 pub(super) mod packed;
 mod patch;
+mod shaded;
 mod unsorted;
 
 pub use patch::Patch;
@@ -48,6 +49,7 @@ pub(super) struct SortedChunk {
     pub extents: Vec<Extent>,
     joints: Vec<Joint>,
     stretches: Vec<Stretch>,
+    values: Vec<f32>,
 }
 
 /// Primitives of one style that follow each other in a tile's bin.
@@ -60,6 +62,7 @@ pub struct BinRun<'a> {
     pub extents: &'a [Extent],
     pub joints: &'a [Joint],
     pub stretches: &'a [Stretch],
+    pub values: &'a [f32],
 }
 
 #[derive(Default)]
@@ -194,6 +197,7 @@ impl SortedChunk {
             extents: self.extents.get(rows).unwrap_or_default(),
             joints: &self.joints,
             stretches: &self.stretches,
+            values: &self.values,
         }
     }
 
@@ -241,6 +245,7 @@ impl SortedChunk {
             fit(&mut self.extents, order.len())?;
             gather(&mut self.extents, &unsorted.extents, order);
         }
+        copy(&mut self.values, &unsorted.values)?;
         copy(&mut self.joints, &unsorted.joints)?;
         copy(&mut self.stretches, &unsorted.stretches)
     }

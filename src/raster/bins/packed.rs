@@ -94,6 +94,17 @@ impl Packed {
         Self::round(0.0, 0.0, f32::MAX, color)
     }
 
+    /// The same for a shaded one, whose values start at this place in its chunk's. That takes the
+    /// word of the centre, which its extent has.
+    pub fn with_values(mut self, first: u32) -> Self {
+        self.0[0] = first;
+        self
+    }
+
+    pub fn first_value(self) -> usize {
+        self.0[0] as usize
+    }
+
     /// As it is drawn in the tile whose corner is at `origin`.
     #[inline(always)]
     pub fn record(self, extent: Option<&Extent>, origin: [u32; 2]) -> Record {

@@ -30,6 +30,8 @@ pub struct Unsorted {
     pub entries: Vec<Entry>,
     pub joints: Vec<Joint>,
     pub stretches: Vec<Stretch>,
+    /// Those of the shaded primitives so far.
+    pub values: Vec<f32>,
     rects: Vec<TileRect>,
     /// For each rect, its first tile in the low half and how many it has in the high one.
     homes: Vec<u32>,
@@ -46,6 +48,7 @@ impl Unsorted {
         self.entries.clear();
         self.joints.clear();
         self.stretches.clear();
+        self.values.clear();
     }
 
     #[inline(always)]
@@ -59,6 +62,7 @@ impl Unsorted {
         match shape {
             _ if run.start >= run.end => Ok(()),
             Shape::Ribbon { .. } => self.add_ribbon(grid, chunk, run),
+            Shape::Shaded(shader) => self.add_shaded(grid, chunk, run, shader),
             _ if shape.is_round() => {
                 for start in (run.start..run.end).step_by(SLICE as usize) {
                     self.add_round(
@@ -153,7 +157,7 @@ impl Unsorted {
         Ok(())
     }
 
-    fn add_boxes(
+    pub(super) fn add_boxes(
         &mut self,
         grid: Grid,
         chunk: &Chunk,
@@ -193,7 +197,12 @@ impl Unsorted {
     }
 
     /// Gives each tile one record for the whole ribbon, since its pixels are blended only once.
-    fn add_ribbon(&mut self, grid: Grid, chunk: &Chunk, run: Run) -> Result<(), Exhausted> {
+    pub(super) fn add_ribbon(
+        &mut self,
+        grid: Grid,
+        chunk: &Chunk,
+        run: Run,
+    ) -> Result<(), Exhausted> {
         self.make_room(grid.tiles())?;
         reserve(&mut self.entries, grid.tiles())?;
         reserve(&mut self.stretches, grid.tiles())?;
@@ -295,7 +304,7 @@ fn push_joints(joints: &mut Vec<Joint>, points: &[RibbonPoint]) {
         }
         let width = point.width.clamp(0.0, 8.0 * FAR);
         let point = RibbonPoint { width, color: tame(point.color), ..*point };
-        joints.push(Joint { point, direction: [0.0; 2], length: 0.0 });
+        joints.push(Joint { point, direction: [0.0; 2], length: 0.0, along: 0.0 });
         joined = true;
     }
 }

@@ -72,7 +72,7 @@ impl<'a> Solid<'a> {
             return Self::Boxed { centre, axis: Vec3::RIGHT, half: [record.radius; 2] };
         }
         let pose = run.extents[0].pose;
-        if let Shape::Ribbon { .. } = shape {
+        if shape.is_ribbon() {
             let stretch = run.stretches[pose.item as usize];
             return Self::Tube(&run.joints[stretch.start as usize..=stretch.end as usize]);
         }

@@ -5,6 +5,7 @@
 //! narrower than a pixel would twinkle as it moved, so a small glow hands that lobe's light to the
 //! next wider one.
 
+use crate::base::math::clamp;
 use crate::base::simd::{Floats, splat, unit};
 use fearless_simd::prelude::*;
 
@@ -25,6 +26,21 @@ impl Light {
     pub const OF_LINE: Self = Self([0.457_143, 0.283_773, 0.168_231]);
 }
 
+/// The radii from which the core and the body begin to show, and the pixels over which they come in.
+const CORE_FROM: [f32; 2] = [2.5, 1.5];
+const BODY_FROM: [f32; 2] = [1.8, 0.8];
+
+/// The heights that [`Profile::new`] gives the lobes of a spot, for one radius.
+#[inline(always)]
+pub fn glow_heights(radius: f32) -> [f32; 3] {
+    let ([skirt, body, whole_core], Light(light)) = (HEIGHTS, Light::OF_SPOT);
+    let shown = |[from, over]: [f32; 2]| clamp((radius - from) * (1.0 / over), 0.0, 1.0);
+    let core = shown(CORE_FROM) * whole_core;
+    let whole_body = (whole_core - core) * (light[2] / light[1]) + body;
+    let body = shown(BODY_FROM) * whole_body;
+    [(whole_body - body) * (light[1] / light[0]) + skirt, body, core]
+}
+
 #[derive(Clone, Copy)]
 pub struct Profile<S: Simd>([Floats<S>; 3]);
 
@@ -34,9 +50,9 @@ impl<S: Simd> Profile<S> {
     pub fn new(radius: Floats<S>, gain: Floats<S>, Light(light): Light) -> Self {
         let [skirt, body, core] = HEIGHTS;
         let whole_core = splat(radius.simd, core);
-        let core = unit((radius - 2.5) * (1.0 / 1.5)) * core;
+        let core = unit((radius - CORE_FROM[0]) * (1.0 / CORE_FROM[1])) * core;
         let whole_body = (whole_core - core) * (light[2] / light[1]) + body;
-        let body = unit((radius - 1.8) * (1.0 / 0.8)) * whole_body;
+        let body = unit((radius - BODY_FROM[0]) * (1.0 / BODY_FROM[1])) * whole_body;
         let skirt = (whole_body - body) * (light[1] / light[0]) + skirt;
         Self([skirt * gain, body * gain, core * gain])
     }

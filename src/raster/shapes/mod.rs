@@ -7,7 +7,10 @@ mod disc;
 mod glow;
 mod ribbon;
 mod round;
+mod shaded;
 mod sprite;
+
+pub use glow::{LEAST_RADIUS as LEAST_GLOW_RADIUS, glow_heights};
 
 use super::bins::BinRun;
 use super::tile::painter::Painter;
@@ -21,15 +24,13 @@ pub struct Scratch {
     ribbons: ribbon::Scratch,
     sprites: Box<sprite::Scratch>,
     discs: Box<disc::Scratch>,
+    /// Made when it is first needed.
+    shaded: Option<Box<shaded::Scratch>>,
 }
 
-pub fn draw<S: Simd>(
-    painter: &mut Painter<S>,
-    Scratch { ribbons, sprites, discs }: &mut Scratch,
-    run: BinRun,
-    style: &Style,
-) {
+pub fn draw<S: Simd>(painter: &mut Painter<S>, scratch: &mut Scratch, run: BinRun, style: &Style) {
     painter.blend = style.blend;
+    let Scratch { ribbons, sprites, discs, .. } = scratch;
     let (origin, packed, extents) = (painter.origin(), &run.packed[..run.count], run.extents);
     let records =
         packed.iter().enumerate().map(|(index, packed)| packed.record(extents.get(index), origin));
@@ -102,6 +103,11 @@ pub fn draw<S: Simd>(
             each!(painter, (record, pose) in boxes => {
                 sprites.draw_square(painter, &record, pose, map);
             });
+        }
+        Shape::Shaded(ref shader) => {
+            let mut shaded = scratch.shaded.take().unwrap_or_default();
+            shaded.draw(painter, scratch, run, shader);
+            scratch.shaded = Some(shaded);
         }
         Shape::Ribbon { soft } => {
             let edge = if soft { ribbon::Edge::Soft } else { ribbon::Edge::Hard };

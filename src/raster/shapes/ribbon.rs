@@ -29,6 +29,8 @@ pub enum Edge {
 enum Colors {
     Same,
     Varied,
+    /// In place of a colour they keep where on the ribbon they are: along it, and across.
+    Places,
 }
 
 /// The strongest segment so far, at each pixel of a block.
@@ -44,11 +46,12 @@ pub struct Scratch {
     blocks: Vec<Winner>,
     /// For each row of blocks, a bit for each block that the ribbon has reached.
     reached: [u32; ROWS],
+    is_held: bool,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { blocks: vec![Winner::default(); COLUMNS * ROWS], reached: [0; ROWS] }
+        Self { blocks: vec![Winner::default(); COLUMNS * ROWS], reached: [0; ROWS], is_held: false }
     }
 }
 
@@ -72,17 +75,42 @@ impl Scratch {
         let (start, end) = (stretch.start as usize, stretch.end as usize);
         let [r, g, b, _] = joints[start].point.color;
         let one_color = joints[start..=end].iter().all(|joint| joint.point.color[..3] == [r, g, b]);
+        let colors = match (self.is_held, one_color) {
+            (true, _) => Colors::Places,
+            (_, true) => Colors::Same,
+            _ => Colors::Varied,
+        };
         for index in (start..end).filter(|&index| joints[index].length > 0.0) {
             let before = index.checked_sub(1).map_or([0.0; 2], |before| joints[before].direction);
             let segment = Segment { from: &joints[index], to: &joints[index + 1], before };
-            self.compete(
-                painter,
-                &segment,
-                edge,
-                if one_color { Colors::Same } else { Colors::Varied },
-            );
+            self.compete(painter, &segment, edge, colors);
         }
-        self.blend(painter, one_color.then_some([r, g, b, 1.0]));
+        if !self.is_held {
+            self.blend(painter, one_color.then_some([r, g, b, 1.0]));
+        }
+    }
+
+    /// Keeps the next ribbon from being blended, for [`Self::release`] to hand over.
+    pub fn hold(&mut self) {
+        self.is_held = true;
+    }
+
+    /// Gives each block's corner, its strengths, and its shares of the way along and across.
+    pub fn release(&mut self, mut visit: impl FnMut([i32; 2], &Quad, &[Quad])) {
+        self.is_held = false;
+        for row in 0..ROWS {
+            let reached = std::mem::take(&mut self.reached[row]);
+            for column in (0..COLUMNS).filter(|column| reached >> column & 1 == 1) {
+                let Winner { strength, color } = &mut self.blocks[row * COLUMNS + column];
+                if *strength != [0.0; 16] {
+                    visit(
+                        [4 * column as i32, 4 * row as i32],
+                        &std::mem::take(strength),
+                        &color[..2],
+                    );
+                }
+            }
+        }
     }
 
     #[inline(always)]
@@ -125,7 +153,8 @@ impl Scratch {
                 }
                 let share = unit(along * per_length);
                 let beyond = along - along.max(0.0).min(length);
-                let squared = Offsets { x: beyond, y: at.y * cos - at.x * sin }.squared();
+                let aside = at.y * cos - at.x * sin;
+                let squared = Offsets { x: beyond, y: aside }.squared();
                 let half_width = between(0.5 * from.width, 0.5 * to.width, share);
                 let alpha = between(from.color[3], to.color[3], share);
                 let strength = profile(edge, half_width, squared) * alpha;
@@ -139,6 +168,12 @@ impl Scratch {
                     for (channel, best) in winner.color.iter_mut().enumerate() {
                         let color = between(from.color[channel], to.color[channel], share);
                         wins.select(color, load(simd, best)).store_array(best);
+                    }
+                } else if colors == Colors::Places {
+                    let along = between(segment.from.along, segment.to.along, share);
+                    let across = aside / (half_width * 2.0).max(1.0) + 0.5;
+                    for (place, best) in [along, across].into_iter().zip(&mut winner.color) {
+                        wins.select(place, load(simd, best)).store_array(best);
                     }
                 }
                 self.reached[row] |= 1 << column;

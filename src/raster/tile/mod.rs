@@ -40,6 +40,12 @@ pub(super) struct Pixels {
     pub spare: [Quad; SPARE_VECTORS],
 }
 
+impl Pixels {
+    pub fn clear() -> Box<Self> {
+        Box::new(Self { all: [[0.0; 4]; PIXELS], spare: Default::default() })
+    }
+}
+
 pub struct Tile {
     pixels: Box<Pixels>,
     scratch: shapes::Scratch,
@@ -76,7 +82,7 @@ impl Tile {
 
     fn spare() -> Self {
         SPARE.take().unwrap_or_else(|| Self {
-            pixels: Box::new(Pixels { all: [[0.0; 4]; PIXELS], spare: Default::default() }),
+            pixels: Pixels::clear(),
             scratch: shapes::Scratch::default(),
             queue: Vec::new(),
         })

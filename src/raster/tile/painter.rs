@@ -173,6 +173,11 @@ impl<'a, S: Simd> Painter<'a, S> {
         Painter { pixels: self.pixels, rows: self.rows.clone(), ..*self }
     }
 
+    /// The same painter on other pixels.
+    pub fn on<'b>(&self, pixels: &'b mut Pixels) -> Painter<'b, S> {
+        Painter { pixels, rows: self.rows.clone(), ..*self }
+    }
+
     /// The block whose corner is at this column and row of the tile.
     #[inline(always)]
     pub fn block(&mut self, column: i32, row: i32) -> PixelBlock<'_, S> {

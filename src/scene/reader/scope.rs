@@ -1,19 +1,22 @@
 //! What the names in a key's formula mean, and where in the file a slip in it stands.
 
 use super::{
-    context::Context,
-    document::{Checked, Mistake, Node, Place},
+    context::{Context, Image},
+    document::{Checked, Data, Mistake, Node, Place},
+    kind::Bounds,
+    read::Read,
     suggest::{meant, suggest},
 };
 use crate::{
-    formula::{Expression, Meaning, Part, Random, Scope, Slip, Type},
+    formula::{Expression, ImageKernel, Meaning, Part, Random, Scope, Slip, Type},
     scene::{
-        moment::{Draw, Name, PARENT, PARTICLE, PIXEL},
+        lookup::Lookup,
+        moment::{Draw, Name, PARENT, PARTICLE, PIXEL, SHAPE},
         spec::Duration,
     },
 };
 use indexmap::IndexSet;
-use std::{f64::consts, ops::Range};
+use std::{f64::consts, ops::Range, sync::Arc};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const CONSTANTS: [&str; 6] = ["width", "height", "center", "duration", "pi", "tau"];
@@ -27,7 +30,15 @@ pub enum Reach {
     Particle,
     /// The scene, and the pixel of a filter.
     Pixel,
+    /// The scene, a particle, and a pixel of its shape.
+    Shape,
     Everything,
+}
+
+impl Reach {
+    pub fn has_particle(self) -> bool {
+        matches!(self, Self::Particle | Self::Shape)
+    }
 }
 
 impl Node {
@@ -46,7 +57,7 @@ impl Context<'_> {
                 "`{NAME}` is only for texts; in a formula, a parameter goes by its bare name",
             );
         }
-        let mut scope = KeyScope { context: self, reach, inputs: IndexSet::new() };
+        let mut scope = KeyScope { context: self, reach, at: node.at, inputs: IndexSet::new() };
         let parsed = Expression::parse(text, &mut scope);
         let inputs: Vec<Name> = scope.inputs.into_iter().collect();
         let expression = parsed.map_err(|slip| self.place(node, slip))?;
@@ -133,6 +144,7 @@ fn find(written: &str, formula: &str, at: &Range<usize>) -> Option<Range<usize>>
 struct KeyScope<'a, 'b> {
     context: &'a mut Context<'b>,
     reach: Reach,
+    at: Place,
     inputs: IndexSet<Name>,
 }
 
@@ -217,11 +229,14 @@ fn built_ins(reach: Reach) -> Vec<&'static str> {
     if reach != Reach::Constants {
         names.extend(["time", "phase", "track"]);
     }
-    if matches!(reach, Reach::Particle | Reach::Everything) {
+    if reach.has_particle() || reach == Reach::Everything {
         names.extend(PARTICLE.iter().map(|(name, _)| *name).chain(["parent"]));
     }
     if matches!(reach, Reach::Pixel | Reach::Everything) {
         names.extend(PIXEL.iter().map(|(name, _)| *name));
+    }
+    if matches!(reach, Reach::Shape | Reach::Everything) {
+        names.extend(SHAPE.iter().map(|(name, _)| *name));
     }
     names
 }
@@ -235,7 +250,7 @@ impl Scope for KeyScope<'_, '_> {
             return Ok(Meaning::Unknown);
         }
         let particle = PARTICLE.iter().filter(|_| self.reach != Reach::Pixel);
-        let parts = particle.chain(&PIXEL).find(|(name, _)| *name == path[0]);
+        let parts = particle.chain(&PIXEL).chain(&SHAPE).find(|(name, _)| *name == path[0]);
         Ok(match *path {
             ["time"] => self.inputs([Name::Time]),
             ["phase"] => Meaning::Value(vec![self.phase()?]),
@@ -266,10 +281,17 @@ impl Scope for KeyScope<'_, '_> {
     }
 
     fn crowd(&mut self, radius: f64) -> Result<Part, String> {
-        if !matches!(self.reach, Reach::Particle | Reach::Everything) {
+        if !(self.reach.has_particle() || self.reach == Reach::Everything) {
             return Err("there is no particle here; it fits a layer's forces and looks".into());
         }
         Ok(self.input(Name::Crowd((radius as f32).to_bits())))
+    }
+
+    fn image(&mut self, file: &str) -> Result<ImageKernel, String> {
+        self.allow_seed()?;
+        let name = Node { data: Data::Text(file.into()), at: self.at };
+        let image = Image::read(&name, Bounds::ANY, self.context).map_err(|why| why.message)?;
+        Ok(Arc::new(Lookup(image.0)))
     }
 
     fn random(&mut self, random: Random) -> Part {
@@ -277,8 +299,7 @@ impl Scope for KeyScope<'_, '_> {
             Random::Numbered(number) => xxh3_64(&number.to_le_bytes()),
             Random::Nth(order) => {
                 // A particle's draws are told apart by its layer's dice, and the scene's are not.
-                let layer =
-                    if self.reach == Reach::Particle { "" } else { self.context.layer_seed() };
+                let layer = if self.reach.has_particle() { "" } else { self.context.layer_seed() };
                 let path = [layer, self.context.key_path()].join("\n");
                 xxh3_64_with_seed(path.as_bytes(), order.into())
             }
@@ -306,6 +327,10 @@ impl Scope for KeyScope<'_, '_> {
             _ if name == "params" => "; a parameter goes by its bare name, and".into(),
             _ if csscolorparser::NAMED_COLORS.keys().any(|color| color.as_str() == name) => {
                 "; in a formula a colour is written as #f80, and".into()
+            }
+            _ if built_ins(Reach::Shape).contains(&name) => {
+                " here, but only in `color`, `opacity`, `intensity` and `erode.amount` of `draw`;"
+                    .into()
             }
             _ if built_ins(Reach::Pixel).contains(&name) => {
                 " here, but only in a filter's formula for each pixel;".into()
