@@ -106,8 +106,6 @@ pub fn srgb_to_linear(coded: f32) -> f32 {
     (if coded <= 0.04045 { coded / 12.92 } else { libm::pow((coded + 0.055) / 1.055, 2.4) }) as f32
 }
 
-/// Exact, for tests to compare with.
-#[cfg(test)]
 pub fn linear_to_srgb(light: f32) -> f32 {
     let light = f64::from(light);
     (if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 })

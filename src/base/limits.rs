@@ -14,6 +14,24 @@ pub const TEXT_BYTES: u64 = 64 << 20;
 pub const IMAGE_PIXELS: u64 = 8192 * 8192;
 /// Pixels in all the frames of an animated image that a scene uses.
 pub const ANIMATION_PIXELS: u64 = 1 << 32;
+/// Bytes of a font file.
+pub const FONT_BYTES: u64 = 512 << 20;
+/// Fonts that one text falls back through.
+pub const FONTS: usize = 64;
+/// Characters of one text.
+pub const LETTERS: usize = 10_000;
+/// Characters of one shape's path.
+pub const PATH_LENGTH: usize = 100_000;
+/// Bytes of an SVG, with its references written out.
+pub const SVG_BYTES: u64 = 32 << 20;
+/// Levels of an SVG's elements and references.
+pub const SVG_DEPTH: u32 = 64;
+/// Points in the outlines of an SVG or a text.
+pub const DRAWING_POINTS: usize = 4_000_000;
+/// Times that an SVG paints over its own area.
+pub const DRAWING_AREA: f32 = 500.0;
+/// The height of all an SVG's edges, in heights of the SVG.
+pub const DRAWING_EDGES: f32 = 10_000.0;
 /// The size of any ordinary number in a scene.
 pub const NUMBER: f64 = 1e7;
 /// Seconds of any time in a scene. Ages must stay below 2^51 units of time, which is 36 days.

@@ -1,5 +1,5 @@
-//! What every stage stands on: maths, time, colour, randomness, vectors, memory, files and errors.
-//! Nothing here knows a stage.
+//! What every stage stands on: maths, time, colour, randomness, vectors, memory, files, fonts and
+//! errors. Nothing here knows a stage.
 
 pub mod ballistic;
 pub mod cache_lines;
@@ -9,6 +9,7 @@ pub mod clip;
 pub mod clock;
 pub mod color;
 pub mod contour;
+pub mod drawing;
 pub mod error;
 pub mod extent;
 pub mod files;
@@ -25,5 +26,7 @@ pub mod radix;
 pub mod random;
 pub mod rounding;
 pub mod simd;
+pub mod svg;
+pub mod text;
 pub mod time;
 pub mod wording;

@@ -70,6 +70,8 @@ enum Command {
     Completions(completions::Args),
     /// Print the man page
     Man,
+    /// Print the licence of the embedded font
+    Licenses,
 }
 
 /// How a command ended, when it has said all that there is to say. The worst is the greatest.
@@ -158,5 +160,8 @@ fn run(command: Command) -> Result<Status> {
         Command::New(args) => new::run(&args),
         Command::Completions(args) => completions::run(&args),
         Command::Man => completions::man(),
+        Command::Licenses => {
+            console::print(include_str!("../../LICENSE-FONT").trim_end()).map(|()| Status::Success)
+        }
     }
 }

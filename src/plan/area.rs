@@ -3,11 +3,15 @@
 use super::{builder::Builder, input::BirthInput, slots};
 use crate::{
     base::{
+        drawing::Silhouette,
         math::{Vec3, lerp, sin_cos, turns},
         random::pick,
     },
     formula::{Number, Vector, Wide, each_row},
-    scene::area::{AreaShape, Cone, Hollow, Stencil},
+    scene::{
+        area::{AreaShape, Cone, Hollow},
+        stencil::Stencil,
+    },
 };
 
 /// Where a birth falls, not yet tilted.
@@ -79,7 +83,9 @@ impl<'g> Builder<'g> {
             }
             AreaShape::Cone(cone) => return self.in_cone(cone, [u, v, around, down]),
             AreaShape::Sphere(ball) => return self.in_ball(ball, [u, v, w]),
-            AreaShape::Image(stencil) => return self.on_image(stencil, [u, v, w]),
+            shape @ (AreaShape::Image(_) | AreaShape::Text(_) | AreaShape::Path(_)) => {
+                return self.on_stencil(shape.stencil().expect("these are stencils"), [u, v, w]);
+            }
         })
     }
 
@@ -128,20 +134,16 @@ impl<'g> Builder<'g> {
         ))
     }
 
-    fn on_image(&self, stencil: &Stencil, draws: [Number<'g>; 3]) -> Landing<'g> {
-        let (image, pixels) =
-            (stencil.image.0.clone(), stencil.opaque_pixels().collect::<Vec<_>>());
-        let (width, height) = (image.width as f32, image.height as f32);
+    fn on_stencil(&self, stencil: Stencil, draws: [Number<'g>; 3]) -> Landing<'g> {
+        let Silhouette { pixels: image, corner: [left, top], step } = stencil.ink.clone();
+        let (pixels, width) = (stencil.ink.opaque_pixels().collect::<Vec<_>>(), stencil.width);
         let [x, y, red, green, blue, alpha] = each_row(draws, move |[u, v, w]| {
             let pixel = pixels[pick(w, pixels.len())];
             let (x, y) = ((pixel % image.width) as f32 + u, (pixel / image.width) as f32 + v);
             let [red, green, blue, alpha] = image.pixels()[pixel as usize].map(f32::from);
-            [x - width / 2.0, y - height / 2.0, red, green, blue, alpha]
+            [x * step + left, y * step + top, red, green, blue, alpha]
         });
-        let size = stencil
-            .size
-            .as_ref()
-            .map_or(self.constant(width), |key| self.number(key, self.birth()));
+        let size = stencil.size.map_or(self.constant(width), |key| self.number(key, self.birth()));
         Landing {
             tint: stencil.tint.then_some([red, green, blue, alpha]),
             ..Landing::at(Vector::flat(x, y) * (size / width))

@@ -36,7 +36,10 @@ pub struct Launch<'g> {
 impl<'g> Builder<'g> {
     pub fn placement(&self) -> Placement<'g> {
         *self.placement.get_or_init(|| {
-            let (centre, landing) = (self.centre(), self.land());
+            let (centre, mut landing) = (self.centre(), self.land());
+            if let Some([x, y]) = self.of_piece(|piece| piece.place) {
+                landing.offset = landing.offset.plus(Vector::flat(x, y));
+            }
             let offset = self
                 .tilted(landing.offset)
                 .plus(self.vector(&self.layer.area.offset, self.birth()));

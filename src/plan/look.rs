@@ -9,6 +9,7 @@ use super::{
 use crate::{
     base::{
         color::{BlendSpace, srgb_to_linear_quickly},
+        drawing::Figure,
         random::pick,
         rounding::nearest,
     },
@@ -123,7 +124,8 @@ impl<'g> Builder<'g> {
 
     /// At birth.
     fn variant(&self) -> Number<'g> {
-        match self.sprite().map(|sprite| (sprite.images.len() as u64, sprite.in_turn)) {
+        let pieces = self.layer.draw.shape.pieces().map(|pieces| (pieces.len() as u64, true));
+        match self.sprite().map(|sprite| (sprite.images.len() as u64, sprite.in_turn)).or(pieces) {
             None | Some((1, _)) => self.constant(0.0),
             Some((_, false)) => self.draw(slots::VARIANT),
             Some((count, true)) => each_row(self.born(BirthInput::Ordinal), move |ordinal| {
@@ -132,18 +134,29 @@ impl<'g> Builder<'g> {
         }
     }
 
+    /// Something about the particle's own piece, if the layer splits a text.
+    pub fn of_piece<const N: usize>(
+        &self,
+        read: fn(&Figure) -> [f32; N],
+    ) -> Option<[Number<'g>; N]> {
+        let all: Vec<_> = self.layer.draw.shape.pieces()?.iter().map(read).collect();
+        Some(each_row([self.variant()], move |[variant]| all[pick(variant, all.len())]))
+    }
+
     fn size(&self, at: LifePoint<'g>) -> Number<'g> {
         let (draw, age) = (&self.layer.draw, self.name(Name::Age, at));
         let scale =
             self.sprite().filter(|sprite| sprite.same_scale).map_or(self.constant(1.0), |sprite| {
-                let widths: Vec<f32> =
-                    sprite.images.iter().map(|image| image.0.width as f32).collect();
+                let widths: Vec<f32> = sprite.images.iter().map(|image| image.width()).collect();
                 let variant = self.keep("variant", self.variant());
                 each_row([variant], move |[variant]| {
                     [widths[pick(variant, widths.len())] / widths[0]]
                 })[0]
             });
         let mut size = self.number(&draw.size, at) * scale;
+        if let Some([width]) = self.of_piece(|piece| [piece.width]) {
+            size = self.keep("width", width);
+        }
         if let Some(grow) = &self.layer.grow {
             let turn = self.keep("grow.turn", self.life().turn);
             let grown = age.below(turn).select(age, 2.0 * turn - age);
@@ -211,6 +224,7 @@ impl<'g> Builder<'g> {
         if draw.is_shaded() {
             all.extend([Quantity::Tilt, Quantity::Stroke]);
         }
+        all.extend(draw.shape.pieces().map(|_| Quantity::Variant));
         all.extend((!draw.is_round() || is_bolt).then_some(Quantity::Aspect));
         all
     }

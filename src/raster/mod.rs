@@ -10,6 +10,7 @@ mod gbuffer;
 mod overlay;
 mod primitive;
 mod record;
+mod redrawn;
 mod sampler;
 mod shader;
 mod shapes;

@@ -1,6 +1,8 @@
 //! Images made ready for sprites: premultiplied, in the blend space, with mipmaps.
 
+use super::redrawn::Redrawn;
 use crate::base::color::BlendSpace;
+use crate::base::drawing::Drawing;
 use crate::base::frame::Frame;
 use crate::base::math::{larger, smaller};
 use crate::base::memory::{self, Exhausted};
@@ -19,6 +21,8 @@ pub struct Texture {
     mips: Arc<[Mip]>,
     /// For each of their widths, each of their heights: a ripmap.
     squeezed: Arc<OnceLock<Box<[Lazy]>>>,
+    /// What a drawing has in place of all but the first of those.
+    redrawn: Option<Arc<Redrawn>>,
 }
 
 pub(super) struct Mip {
@@ -48,15 +52,32 @@ struct Image<const CHANNELS: usize> {
 
 impl Texture {
     pub fn from_frame(frame: &Frame, space: BlendSpace) -> Self {
+        Self::with_mipmaps(frame, space, usize::MAX)
+    }
+
+    /// It is `resting` pixels wide and high, and sharp at any size that takes at most `most_texels`.
+    pub fn from_drawing(
+        drawing: Arc<Drawing>,
+        resting: [f32; 2],
+        space: BlendSpace,
+        most_texels: u64,
+    ) -> Result<Self, Exhausted> {
+        let redrawn = Redrawn::new(drawing, resting, space, most_texels);
+        let own = redrawn.at(resting)?;
+        Ok(Self { redrawn: Some(Arc::new(redrawn)), ..own })
+    }
+
+    /// With at most `levels` sizes, its own included.
+    pub(super) fn with_mipmaps(frame: &Frame, space: BlendSpace, levels: usize) -> Self {
         let (width, height) = (frame.width() as usize, frame.height() as usize);
-        let levels: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
-        let straight = |&[r, g, b, _]: &[u8; 4]| [r, g, b].map(|level| levels[usize::from(level)]);
+        let light: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
+        let straight = |&[r, g, b, _]: &[u8; 4]| [r, g, b].map(|level| light[usize::from(level)]);
         let alpha = |pixel: &[u8; 4]| f32::from(pixel[3]) / 255.0;
         let pixels = frame.pixels();
         if let Some(color) = only_color(frame) {
             let [r, g, b] = straight(color);
             let texels = pixels.iter().map(|pixel| [alpha(pixel)]).collect();
-            return Self::build(Image { width, height, texels }, |image| {
+            return Self::build(Image { width, height, texels }, levels, |image| {
                 image.mask([r, g, b, 1.0])
             });
         }
@@ -65,7 +86,7 @@ impl Texture {
             [r * a, g * a, b * a, a]
         };
         let texels = pixels.iter().map(premultiplied).collect();
-        Self::build(Image { width, height, texels }, Image::color)
+        Self::build(Image { width, height, texels }, levels, Image::color)
     }
 
     /// The most memory that [`Self::from_frame`] takes.
@@ -84,27 +105,30 @@ impl Texture {
             |&[r, g, b, a]: &[f32; 4]| [tame(r, 1e6), tame(g, 1e6), tame(b, 1e6), tame(a, 1.0)];
         Self::build(
             Image { width, height, texels: texels.iter().map(tame).collect() },
+            usize::MAX,
             Image::color,
         )
     }
 
-    pub fn width(&self) -> u32 {
-        self.mips[0].width as u32
+    /// Its height, for a width of 1.
+    pub fn aspect(&self) -> f32 {
+        let Mip { width, height, .. } = *self.full_size();
+        self.redrawn.as_ref().map_or(height as f32 / width as f32, |redrawn| redrawn.aspect())
     }
 
-    pub fn height(&self) -> u32 {
-        self.mips[0].height as u32
-    }
-
-    fn build<const N: usize>(mut image: Image<N>, pack: impl Fn(&Image<N>) -> Texels) -> Self {
+    fn build<const N: usize>(
+        mut image: Image<N>,
+        levels: usize,
+        pack: impl Fn(&Image<N>) -> Texels,
+    ) -> Self {
         if image.texels.is_empty() {
             image = Image { width: 1, height: 1, texels: vec![[0.0; N]] };
         }
         let mut mips = Vec::new();
         loop {
             mips.push(image.mip(pack(&image)));
-            if image.width * image.height == 1 {
-                return Self { mips: mips.into(), squeezed: Arc::default() };
+            if image.width * image.height == 1 || mips.len() == levels {
+                return Self { mips: mips.into(), squeezed: Arc::default(), redrawn: None };
             }
             image = image.halved_and_transposed().halved_and_transposed();
         }
@@ -119,12 +143,15 @@ impl Texture {
     pub(super) fn is_squeezed(&self, width: f32, height: f32) -> bool {
         let full = self.full_size();
         let (across, down) = (full.width as f32 * height, full.height as f32 * width);
-        across > SQUEEZE * down || down > SQUEEZE * across
+        across > SQUEEZE * down || down > SQUEEZE * across || self.redrawn.is_some()
     }
 
     /// The sharpest mipmap that has at most one and a half texels to a pixel at this size.
     #[inline(always)]
     pub(super) fn mip_for(&self, width: f32, height: f32) -> Result<&Mip, Exhausted> {
+        if let Some(redrawn) = &self.redrawn {
+            return redrawn.mip_for(width, height);
+        }
         let fits = |texels: usize, pixels: f32| texels as f32 <= 1.5 * larger(pixels, 1.0);
         let last = self.mips.len() - 1;
         let across = self.mips.iter().position(|mip| fits(mip.width, width)).unwrap_or(last);

@@ -1,11 +1,12 @@
 //! The shapes that births are spread over.
 
 use super::{
-    context::{Context, Image},
+    context::Context,
     document::{Checked, Node},
     kind::{Bounds, Kind},
     read::Read,
     setting::{PerBirth, Setting},
+    stencil::{ImageArea, PathArea, TextArea},
 };
 use crate::base::{limits, math::Vec3};
 
@@ -45,7 +46,11 @@ variants! {
         /// A ball that sends particles outward in 3D.
         Sphere(Hollow) = "sphere",
         /// The opaque pixels of an image, whose colours tint the particles.
-        Image(Stencil) = "image",
+        Image(ImageArea) = "image",
+        /// The ink of a text.
+        Text(TextArea) = "text",
+        /// What an SVG path covers.
+        Path(PathArea) = "path",
     }
 }
 
@@ -173,37 +178,5 @@ pub(super) fn unit(vector: Vec3, node: &Node) -> Checked<Vec3> {
     match vector.unit_or(Vec3::ZERO) {
         Vec3::ZERO => node.at.mistake("a direction cannot be zero; try [0, -1] for up"),
         unit => Ok(unit),
-    }
-}
-
-table! {
-    /// An image's opaque pixels.
-    pub struct Stencil {
-        /// Births fall on pixels whose alpha is at least a half.
-        image: Image,
-        /// The width that the image is scaled to. The default is its own.
-        size: Option<PerBirth<f32>> [0, BIG],
-        /// Multiplies each particle's colour by that of the pixel that it is born on.
-        tint: bool = "true",
-    }
-    check check
-}
-
-impl Stencil {
-    fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        if self.opaque_pixels().next().is_none() {
-            return node
-                .nearest("image")
-                .at
-                .mistake("this image has no opaque pixels for particles to be born on");
-        }
-        Ok(self)
-    }
-
-    pub fn opaque_pixels(&self) -> impl Iterator<Item = u32> {
-        (0..)
-            .zip(self.image.0.pixels())
-            .filter(|(_, pixel)| pixel[3] >= 128)
-            .map(|(index, _)| index)
     }
 }

@@ -6,11 +6,13 @@ use super::{
     context::{Context, Image},
     curve::Curve,
     document::{Checked, Node},
+    figure::Outline,
     links::Links,
     paint::{Paint, Pigment},
     property::Properties,
     setting::{PerBirth, PerPicture},
     surface::{Erode, PerFragment, Tiling},
+    text::Lettering,
 };
 use crate::base::color::Srgba;
 
@@ -110,6 +112,7 @@ impl Draw {
         if matches!(self.shape, Shape::Links(_)) && self.is_shaded() {
             return node.at.mistake("links have no `u` and `v`, and take no `erode` or `texture`");
         }
+        self.size_figures(node)?;
         self.align |= !self.stretch.is(0.0);
         Ok(self)
     }
@@ -164,6 +167,10 @@ variants! {
         Streak = "streak",
         /// An image, or a flipbook of them.
         Sprite(Sprite) = "sprite",
+        /// A text. Its `size` defaults to its own width.
+        Text(Lettering) = "text",
+        /// An SVG path. Its `size` defaults to its own width.
+        Path(Outline) = "path",
         /// The outline of a circle.
         Ring(Ring) = "ring",
         /// A part of a ring, by default a crescent.
@@ -208,6 +215,7 @@ impl Shape {
             Self::Square(square) => !square.snap,
             Self::Streak | Self::Sprite(_) | Self::Star(_) | Self::Polygon(_) => true,
             Self::Ribbon(_) | Self::Links(_) | Self::None => false,
+            Self::Text(_) | Self::Path(_) => true,
         }
     }
 }
@@ -270,7 +278,8 @@ impl Sprite {
             let what = if self.is_sheet() { "cells" } else { "frames of the image" };
             return node.nearest("frames").is_not(&format!("at most the {most} {what}"));
         }
-        let mut stills = self.images.iter().map(|image| &image.0);
+        let mut stills =
+            self.images.iter().filter(|image| image.drawing().is_none()).map(|image| &image.0);
         match stills.find(|image| image.width < columns || image.height < rows) {
             Some(image) => node.nearest("cells").at.mistake(format!(
                 "the image is {}x{}, too small for this many cells",

@@ -263,7 +263,7 @@ fn is_always_white(spec: &Spec, index: usize, layer: &Particles) -> bool {
     let line = std::iter::once(index).chain(spec.ancestors(index));
     let is_born_white = line.filter_map(|index| spec.layers[index].particles()).find_map(|layer| {
         match (&layer.area.shape, &layer.draw.color) {
-            (AreaShape::Image(stencil), _) if stencil.tint => Some(false),
+            (area, _) if area.stencil().is_some_and(|stencil| stencil.tint) => Some(false),
             (_, Paint::Own(pigment)) => Some(is_white_pigment(pigment)),
             (_, Paint::Inherit) => None,
         }

@@ -90,6 +90,9 @@ impl Bolts {
                 .at
                 .mistake("a bolt cannot be drawn as links; try \"ribbon\"");
         }
+        if let Shape::Text(_) = self.particles.draw.shape {
+            return draw.nearest("shape").at.mistake("a bolt cannot be drawn with a text");
+        }
         if let Shape::Ribbon(_) = self.particles.draw.shape {
             node.nearest("bolt")
                 .forbid(&keys!(BoltRules: segment_scale), "on a ribbon, which has no segments")?;

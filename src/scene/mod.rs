@@ -18,6 +18,7 @@ pub mod curve;
 pub mod draw;
 pub mod emit;
 pub mod family;
+pub mod figure;
 pub mod filter;
 pub mod fluid;
 pub mod force;
@@ -41,7 +42,9 @@ pub mod shipped;
 pub mod single;
 pub mod spec;
 pub mod stack;
+pub mod stencil;
 pub mod surface;
+pub mod text;
 pub mod track;
 pub mod value;
 

@@ -126,6 +126,7 @@ impl Particles {
             self.position.value.set(context.canvas * 0.5);
         }
         self.formulas.check(is_child)?;
+        self.emit_pieces(node)?;
         self.check_steering(node)?;
         self.join_matter(node, context)?;
         if self.grow.is_some() {

@@ -4,6 +4,7 @@ use crate::{
     Frame,
     base::{
         color::{BlendSpace, Srgba},
+        drawing::Drawing,
         math::{Vec3, turns, vec3},
         memory::{self, Exhausted},
         picture::resized,
@@ -25,7 +26,9 @@ pub fn backdrop(
         Background::Color(color) => return Ok(Backdrop::Color(premultiplied(space.color(*color)))),
         Background::Picture(picture) => picture,
     };
-    let image = frame.or(picture.image.as_ref().map(|image| &*image.0));
+    let drawing = picture.image.as_ref().and_then(|image| image.drawing());
+    let drawn = drawing.map(|drawing| drawn(drawing, [width, height])).transpose()?;
+    let image = drawn.as_ref().or(frame).or(picture.image.as_ref().map(|image| &*image.0));
     let image = image.map(|image| cover(image, space, width, height)).transpose()?;
     claim(width, height)?;
     let mut pixels = gradient(picture, space, width, height);
@@ -69,6 +72,13 @@ fn gradient(picture: &spec::Backdrop, space: BlendSpace, width: u32, height: u32
         }
     });
     pixels
+}
+
+/// The middle of a drawing that has the canvas's shape, at its size.
+fn drawn(drawing: &Drawing, size: [u32; 2]) -> Result<Frame, Exhausted> {
+    let wider = size[0] as f32 / size[1] as f32 * drawing.frame.height() / drawing.frame.width();
+    let [across, down] = [wider, 1.0 / wider].map(|share| share.min(1.0));
+    drawing.part([(1.0 - across) / 2.0, (1.0 - down) / 2.0, across, down]).render(size)
 }
 
 /// The middle of the image that has the canvas's shape, resized to it.

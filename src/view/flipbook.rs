@@ -3,15 +3,18 @@
 use super::textures::{self, Textures};
 use crate::{
     Result,
-    base::{memory, picture::Animation, random::pick, time::Time},
+    base::{drawing::Figure, memory, picture::Animation, random::pick, time::Time},
     raster::Texture,
-    scene::{Duration, Spec, context::Image, draw::Sprite},
+    scene::{
+        Duration, Spec,
+        context::Image,
+        draw::{Draw, Shape, Sprite},
+    },
     sim::sample::Sample,
 };
 use std::sync::Arc;
 
-/// A sprite's textures, image after image.
-#[derive(Default)]
+/// A sprite's textures, image after image, or those of a text's or a path's figures.
 pub struct Flipbook {
     pub textures: Arc<[Texture]>,
     /// Where each image's begin.
@@ -19,10 +22,28 @@ pub struct Flipbook {
 }
 
 impl Flipbook {
-    pub fn new(sprite: &Sprite, made: &mut Textures) -> Result<Self> {
+    pub fn new(draw: &Draw, made: &mut Textures) -> Result<Self> {
+        // A size that varies is most often seen near its greatest.
+        let size = draw.size.given().map(|_| draw.size.span().1 as f32).filter(|&size| size > 0.0);
+        if let Shape::Sprite(sprite) = &draw.shape {
+            return Self::of_sprite(sprite, size, made);
+        }
+        let figures = draw.shape.figures();
+        let textures = figures.iter().map(|Figure { drawing, .. }| {
+            let zoom = size.map_or(1.0, |size| size / figures[0].width);
+            let resting = [drawing.frame.width(), drawing.frame.height()].map(|side| side * zoom);
+            made.of_drawing(drawing.clone(), resting)
+        });
+        Ok(Self { textures: textures.collect::<Result<_>>()?, starts: Vec::new() })
+    }
+
+    fn of_sprite(sprite: &Sprite, size: Option<f32>, made: &mut Textures) -> Result<Self> {
         let (mut textures, mut starts) = (Vec::new(), Vec::new());
         for image in &sprite.images {
-            let all = made.of(image, sprite.cells)?;
+            let [columns, rows] = sprite.cells.map(|count| count as f32);
+            let own = image.drawing().map_or(0.0, |it| it.frame.height() / it.frame.width());
+            let width = size.unwrap_or(image.0.width as f32 / columns);
+            let all = made.of(image, sprite.cells, [width, width * own * columns / rows])?;
             if let [_] = sprite.images[..] {
                 return Ok(Self { textures: all, starts: vec![0] });
             }

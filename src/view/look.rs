@@ -34,6 +34,9 @@ pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
             vec![Drawn::Sprite { cells: flipbook.textures.clone(), snap: sprite.snap }]
         }
         Shape::Links(_) => vec![Drawn::Ribbon { soft: false }],
+        Shape::Text(_) | Shape::Path(_) => {
+            vec![Drawn::Sprite { cells: flipbook.textures.clone(), snap: false }]
+        }
         Shape::Ribbon(ribbon) if ribbon.core > 0.0 => {
             vec![Drawn::Ribbon { soft: ribbon.soft }, Drawn::Ribbon { soft: false }]
         }

@@ -3,6 +3,7 @@
 
 mod backdrop;
 mod dye;
+mod figures;
 mod flipbook;
 mod footage;
 mod lens;
@@ -30,7 +31,6 @@ use crate::{
     raster::{Canvas, Chunk, Style},
     scene::{
         Spec,
-        draw::Shape,
         layer::Content,
         particles::{Particles, Wrap},
         stack::Stack,
@@ -85,17 +85,14 @@ struct Part {
 impl View {
     pub fn new(spec: &Spec, scale: f32) -> Result<Self> {
         let (mut styles, mut looks) = (Vec::new(), Vec::new());
-        let textures = &mut Textures::new(spec.blend_space);
+        let textures = &mut Textures::new(spec, scale);
         let stack = spec.stack();
         let plan = LazyCell::new(|| Plan::new(spec));
         for (index, layer) in spec.layers.iter().enumerate() {
             looks.push(match (layer.particles(), &layer.content) {
                 _ if !stack.draws(index) => Look::Hidden,
                 (Some(Particles { draw, .. }), _) => {
-                    let flipbook = match &draw.shape {
-                        Shape::Sprite(sprite) => Flipbook::new(sprite, textures)?,
-                        _ => Flipbook::default(),
-                    };
+                    let flipbook = Flipbook::new(draw, textures)?;
                     let first_style = styles.len() as u32;
                     let mut own = look::styles(draw, &flipbook, scale);
                     if draw.is_shaded() {

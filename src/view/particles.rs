@@ -1,7 +1,7 @@
 //! Samples of particles into billboards.
 
 use super::{
-    Moment,
+    Moment, figures,
     flipbook::Flipbook,
     ribbons, shading,
     writer::{ChunkWriter, Quad, Turns, wrap_shifts},
@@ -9,7 +9,6 @@ use super::{
 use crate::{
     base::math::{Vec3, vec3},
     formula::LANES,
-    raster::Texture,
     scene::draw::{Draw, Shape},
     sim::{
         System,
@@ -67,6 +66,7 @@ impl LayerView<'_> {
                     self.shape_boxes(&mut sample, &mut turns);
                 }
                 self.place(&mut sample, &mut turns);
+                figures::frame(draw.shape.figures(), &mut sample, &mut turns);
                 if let Some(unleant) = &unleant {
                     shading::lean(&mut sample, unleant);
                 }
@@ -113,14 +113,15 @@ impl LayerView<'_> {
         if let Shape::Sprite(sprite) = &draw.shape {
             let textures = &self.flipbook.textures[..];
             if let [only] = textures {
-                out.height.iter_mut().for_each(|height| *height *= aspect(only));
+                out.height.iter_mut().for_each(|height| *height *= only.aspect());
             } else {
                 for (i, _) in sample.living() {
                     out.cell[i] = self.flipbook.cell(sprite, sample, i);
-                    out.height[i] *= aspect(&textures[out.cell[i] as usize]);
+                    out.height[i] *= textures[out.cell[i] as usize].aspect();
                 }
             }
         }
+        figures::shape(draw.shape.figures(), sample, out);
         for i in 0..len {
             out.height[i] *= sample.squash[i];
         }
@@ -205,8 +206,4 @@ impl LayerView<'_> {
     pub fn wrap(&self) -> [f32; 2] {
         if self.moment.lens.is_some() { [0.0; 2] } else { self.system.plan().wrap }
     }
-}
-
-fn aspect(texture: &Texture) -> f32 {
-    texture.height() as f32 / texture.width() as f32
 }

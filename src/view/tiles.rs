@@ -31,8 +31,11 @@ impl Legend {
         let plain: Arc<[_]> = [Texture::from_premultiplied(1, 1, &[[1.0; 4]])].into();
         let images =
             [None].into_iter().chain(tiles.legend.0.values().map(|tile| tile.image.as_ref()));
-        let frames =
-            images.map(|image| image.map_or(Ok(plain.clone()), |image| made.of(image, [1, 1])));
+        let frames = images.map(|image| {
+            image.map_or(Ok(plain.clone()), |image| {
+                made.of(image, [1, 1], [map(tiles).tile_size; 2])
+            })
+        });
         frames.collect::<Result<_>>().map(Self)
     }
 

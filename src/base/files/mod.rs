@@ -17,10 +17,14 @@ use tempfile::NamedTempFile;
 
 /// Reads all of `reader`, unless it holds more than a scene or recording may.
 pub fn read_bounded(reader: impl Read, path: &Path) -> Result<Vec<u8>> {
+    read_up_to(reader, path, limits::TEXT_BYTES)
+}
+
+fn read_up_to(reader: impl Read, path: &Path, most: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = reader.take(limits::TEXT_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|cause| Error::io("read", path, &cause))? as u64 > limits::TEXT_BYTES {
-        let limit = limits::TEXT_BYTES >> 20;
+    let read = reader.take(most + 1).read_to_end(&mut bytes);
+    if read.map_err(|cause| Error::io("read", path, &cause))? as u64 > most {
+        let limit = most >> 20;
         return Err(Error::input(format!(
             "{}: larger than the limit of {limit} MB",
             path.display()
@@ -30,7 +34,12 @@ pub fn read_bounded(reader: impl Read, path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    read_bounded(File::open(path).map_err(|cause| Error::io("read", path, &cause))?, path)
+    read_within(path, limits::TEXT_BYTES)
+}
+
+/// Reads a file of at most this many bytes.
+pub fn read_within(path: &Path, most: u64) -> Result<Vec<u8>> {
+    read_up_to(File::open(path).map_err(|cause| Error::io("read", path, &cause))?, path, most)
 }
 
 /// Text from UTF-8, or from UTF-16 with a byte-order mark.

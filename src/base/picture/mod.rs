@@ -15,6 +15,7 @@ use crate::{
     base::{
         limits,
         memory::{self, Exhausted},
+        svg,
     },
 };
 use image::{
@@ -40,6 +41,9 @@ pub struct Shown {
 ///
 /// The size is checked against `most_pixels` before any pixel is decoded.
 pub fn decode(bytes: &[u8], path: &Path, most_pixels: u64) -> Result<Frame> {
+    if svg::is_svg(bytes, path) {
+        return drawn(bytes, path);
+    }
     let bytes = bytes.into();
     let header = Header::read(&bytes, most_pixels);
     header.and_then(|header| header.still(&bytes)).map_err(|fault| fault.of(path))
@@ -52,6 +56,9 @@ pub fn frames(
     path: &Path,
     most_pixels: u64,
 ) -> Result<Box<dyn Iterator<Item = Result<Shown>>>> {
+    if svg::is_svg(&bytes, path) {
+        return Ok(Box::new([Ok(Shown { frame: drawn(&bytes, path)?, delay: None })].into_iter()));
+    }
     let bytes = bytes.into();
     let header = Header::read(&bytes, most_pixels).map_err(|fault| fault.of(path))?;
     let mut frames = header.frames(bytes).map_err(|fault| fault.of(path))?.peekable();
@@ -64,6 +71,16 @@ pub fn frames(
         failed = shown.is_err();
         Some(shown.map_err(|fault| fault.of(&path)))
     })))
+}
+
+/// An SVG at its own size. There is no one to give a note to, so it must be drawn in full.
+fn drawn(bytes: &[u8], path: &Path) -> Result<Frame> {
+    const LONGEST: u32 = 4096;
+    let svg = svg::read(bytes, path)?;
+    match &svg.note {
+        Some(note) => Err(Error::input(format!("{note}; only a scene takes such a file"))),
+        None => svg.still(LONGEST),
+    }
 }
 
 fn decoder(

@@ -74,7 +74,9 @@ impl Particles {
         let Some(matter) = self.matter.as_ref().map(|matter| &context.matters.0[matter.0]) else {
             return Ok(());
         };
-        if !node.get("draw").is_some_and(|draw| draw.has("size")) {
+        if !node.get("draw").is_some_and(|draw| draw.has("size"))
+            && self.draw.shape.pieces().is_none()
+        {
             self.draw.size = Varying::drawn(matter.drawn_size(), SIZE);
         }
         let written = match node.get("collide") {

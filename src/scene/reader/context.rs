@@ -1,5 +1,7 @@
 //! What reading one key may need to know of the others: the names that it can refer to, and files.
 
+pub use super::image::Image;
+
 use super::{
     document::{Checked, Node},
     kind::{Bounds, Kind},
@@ -8,12 +10,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    Frame,
-    base::{
-        limits,
-        math::Vec3,
-        picture::{self, Animation},
-    },
+    base::{limits, math::Vec3, text::Font},
     scene::{
         KeyFormula,
         collider::Collider,
@@ -25,7 +22,7 @@ use crate::{
 };
 use indexmap::IndexMap;
 use std::{
-    collections::{BTreeSet, HashMap, hash_map::Entry},
+    collections::{BTreeSet, HashMap},
     fmt::{Display, Write},
     path::PathBuf,
     sync::Arc,
@@ -62,10 +59,12 @@ pub struct Context<'a> {
     /// The kind and the name of each of those that a key refers to.
     pub referred: BTreeSet<(&'static str, String)>,
     /// Each image once, by its name in the scene.
-    images: HashMap<String, Image>,
+    pub(super) images: HashMap<String, Image>,
     /// The same by a hash of the file, which has many names.
-    decoded: HashMap<u128, Image>,
-    /// A note on each animation that cannot be played.
+    pub(super) decoded: HashMap<u128, Image>,
+    /// Each font file once, by its name in the scene.
+    pub fonts: HashMap<String, Font>,
+    /// A note on each animation that cannot be played, and each SVG that cannot be drawn in full.
     pub stills: Vec<String>,
     /// Every file on disk that was read.
     pub files: Vec<PathBuf>,
@@ -99,6 +98,7 @@ impl<'a> Context<'a> {
             referred: BTreeSet::new(),
             images: HashMap::new(),
             decoded: HashMap::new(),
+            fonts: HashMap::new(),
             stills: Vec::new(),
             files: Vec::new(),
             assets: Default::default(),
@@ -132,59 +132,28 @@ impl<'a> Context<'a> {
     }
 
     /// Reads the file that `node` names, and makes something of its bytes and path.
-    fn load<T>(
+    pub(super) fn load<T>(
         &mut self,
         node: &Node,
         decode: impl FnOnce(&[u8], &std::path::Path) -> crate::Result<T>,
     ) -> Checked<T> {
+        self.load_within(node, limits::TEXT_BYTES, decode)
+    }
+
+    /// The same for a kind of file that has a limit of its own.
+    pub fn load_within<T>(
+        &mut self,
+        node: &Node,
+        most_bytes: u64,
+        decode: impl FnOnce(&[u8], &std::path::Path) -> crate::Result<T>,
+    ) -> Checked<T> {
         let Some(name) = node.text() else { return node.is_not("a file's path") };
-        let loaded = self.source.asset(name).and_then(|asset| {
+        let loaded = self.source.asset(name, most_bytes).and_then(|asset| {
             self.files.extend(asset.on_disk.then(|| asset.path.clone()));
             self.assets.insert(name.into(), xxhash_rust::xxh3::xxh3_128(&asset.bytes));
             decode(&asset.bytes, &asset.path)
         });
         loaded.or_else(|error| node.at.mistake(error.to_string()))
-    }
-}
-
-/// An image file: its first frame, and its animation if it has more.
-#[derive(Clone, Debug)]
-pub struct Image(pub Arc<Frame>, Option<Arc<Animation>>);
-
-impl Image {
-    pub fn animation(&self) -> Option<&Arc<Animation>> {
-        self.1.as_ref()
-    }
-}
-
-impl Read for Image {
-    fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
-        if let Some(known) = node.text().and_then(|name| context.images.get(name)) {
-            return Ok(known.clone());
-        }
-        let mut decoded = std::mem::take(&mut context.decoded);
-        let mut still = None;
-        let image = context.load(node, |bytes, path| {
-            let hash = xxhash_rust::xxh3::xxh3_128(bytes);
-            if let Entry::Vacant(entry) = decoded.entry(hash) {
-                let (first, animation) = Animation::read(bytes, path).or_else(|why| {
-                    let first = picture::decode(bytes, path, limits::IMAGE_PIXELS)
-                        .map_err(|_| why.clone())?;
-                    still = Some(format!("{why}; until then only its first frame is shown"));
-                    crate::Result::Ok((first, None))
-                })?;
-                entry.insert(Self(Arc::new(first), animation.map(Arc::new)));
-            }
-            Ok(decoded[&hash].clone())
-        })?;
-        context.decoded = decoded;
-        context.stills.extend(still);
-        context.images.insert(node.text().unwrap_or_default().into(), image.clone());
-        Ok(image)
-    }
-
-    fn kind(_: Bounds) -> Kind {
-        Kind::Text.called("image file")
     }
 }
 

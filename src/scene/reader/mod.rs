@@ -10,6 +10,7 @@ mod macros;
 pub mod context;
 pub mod document;
 mod identity;
+mod image;
 pub mod kind;
 mod leaves;
 mod mentions;

@@ -291,7 +291,8 @@ impl Scope for KeyScope<'_, '_> {
         self.allow_seed()?;
         let name = Node { data: Data::Text(file.into()), at: self.at };
         let image = Image::read(&name, Bounds::ANY, self.context).map_err(|why| why.message)?;
-        Ok(Arc::new(Lookup(image.0)))
+        let pixels = image.detailed().map_err(|exhausted| exhausted.error("this SVG", "use fewer"));
+        Ok(Arc::new(Lookup(pixels.map_err(|error| error.to_string())?)))
     }
 
     fn random(&mut self, random: Random) -> Part {

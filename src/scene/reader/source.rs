@@ -134,7 +134,7 @@ impl Source {
         self.assets.folder.join(with_slashes(name))
     }
 
-    pub(super) fn asset(&self, name: &str) -> Result<Asset<'_>> {
+    pub(super) fn asset(&self, name: &str, most_bytes: u64) -> Result<Asset<'_>> {
         if let Some((name, bytes)) = self.assets.held.get_key_value(&with_slashes(name)) {
             return Ok(Asset { bytes: Cow::Borrowed(bytes), path: name.into(), on_disk: false });
         }
@@ -145,7 +145,7 @@ impl Source {
                 "there is no file {path}; paths are relative to the scene file"
             )));
         }
-        Ok(Asset { bytes: files::read(&path)?.into(), path, on_disk: true })
+        Ok(Asset { bytes: files::read_within(&path, most_bytes)?.into(), path, on_disk: true })
     }
 
     /// Puts a mistake into words, with its file, line, column and text.

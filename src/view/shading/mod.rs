@@ -10,6 +10,7 @@ mod placement;
 pub use placement::{enter_plane, lean};
 
 use super::textures::Textures;
+use crate::scene::context::Image;
 use crate::{
     Result,
     formula::{Graph, Node, Noise, Number},
@@ -38,8 +39,10 @@ pub fn styles(
     plain: Vec<Style>,
     textures: &mut Textures,
 ) -> Result<Vec<Style>> {
-    let texture =
-        draw.texture.as_ref().map(|tiling| textures.of(&tiling.image, [1, 1])).transpose()?;
+    let made = |image: &Image| {
+        textures.of(image, [1, 1], [image.0.width, image.0.height].map(|side| side as f32))
+    };
+    let texture = draw.texture.as_ref().map(|tiling| &tiling.image).map(made).transpose()?;
     let shade = |(index, plain): (usize, Style)| {
         let graph = RefCell::default();
         let maker = Maker { graph: &graph, spec, draw, shading };
