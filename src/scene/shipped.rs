@@ -45,6 +45,9 @@ embed! {
         "Fire and smoke with volume": [
         ],
         "Particles that act on each other": [
+            "collision",
+            "plexus",
+            "starlings",
         ],
         "Classic systems": [
             "beam",

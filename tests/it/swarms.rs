@@ -335,3 +335,24 @@ fn a_knot_of_particles_on_one_point_is_simulated_and_drawn() {
     let knot = sparkreel::Renderer::new(&scene, 1.0).unwrap().particles(0, "knot").unwrap();
     assert!(knot.iter().all(|particle| (particle.size / 200_000.0 - 1.0).abs() < 0.01));
 }
+
+#[test]
+fn gravity_and_flocks_move_matter() {
+    let end = |force: &str| {
+        let scene = format!(
+            r#"matter.water.type = "liquid"
+            [[layer]]
+            name = "drops"
+            matter = "water"
+            emit.burst = 2
+            position = "=[100 + 100 * index, 100]"
+            force = {force}"#
+        );
+        trace(&scene, &["--frame", "10"]).remove(0)
+    };
+    // At 10 pixels a second squared, for 0.4 s but for the tick of their birth.
+    let pulled = end(r#"{ type = "n_body", strength = 1e5, softening = 0 }"#);
+    assert!((pulled.vx - 3.95).abs() < 0.2, "{pulled:?}");
+    let flown = end(r#"{ type = "flock", radius = 5, speed = 60 }"#);
+    assert!((length(velocity(&flown)) - 60.0).abs() < 3.0, "{flown:?}");
+}

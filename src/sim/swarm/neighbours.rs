@@ -15,9 +15,10 @@ use std::ops::Range;
 const GROUP: usize = 16;
 /// Slots in one thread's share of the work.
 const SHARE: usize = 64 * GROUP;
-/// A group with more than this near it meets an even sample of them, so that a knot of particles
-/// costs their number and not its square.
-const MOST_MET: usize = 2048;
+/// A group with too many near it meets an even sample of them, so that a knot of particles costs
+/// their number and not its square. These are the meetings of all members, and the bounds for each.
+const MEETINGS: usize = 1 << 29;
+const MOST_MET: [usize; 2] = [512, 2048];
 /// The squared share of the radius within which repulsion stops growing.
 const CORE: f32 = 0.0025;
 
@@ -67,6 +68,7 @@ impl Neighbours {
         shares.for_each(|(sorted, order)| {
             sorted.iter_mut().zip(order).for_each(|(out, &index)| *out = members[index as usize]);
         });
+        let most = (MEETINGS / members.len().max(1)).clamp(MOST_MET[0], MOST_MET[1]);
         let sum_share = |(share, sums): (usize, &mut [f32])| {
             let mut search = cells.search();
             for (first, sums) in
@@ -74,7 +76,7 @@ impl Neighbours {
             {
                 let own = first..first + sums.len() / width;
                 let runs = search.near(own.clone());
-                let stride = runs.iter().map(Range::len).sum::<usize>().div_ceil(MOST_MET).max(1);
+                let stride = runs.iter().map(Range::len).sum::<usize>().div_ceil(most).max(1);
                 let near = Near { sorted, runs, stride, skip: first / GROUP % stride };
                 let own = &sorted[own];
                 match question {
