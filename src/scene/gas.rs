@@ -24,7 +24,7 @@ table! {
         /// The width, height and depth of the box. The default is the canvas, and the default depth
         /// is the lesser of the other two.
         size: Vec3 [0, BIG] => "[1, 1]",
-        /// Cells along the longest side. Twice as many give finer detail for up to 16 times the work.
+        /// Cells along the longest side. Twice as many give finer detail for about 16 times the work.
         cells: u32 [16, limits::GAS_CELLS] = "96",
         /// Makes the bottom of the box solid ground. Smoke fades out before every other side.
         floor: bool = "false",

@@ -13,6 +13,7 @@ mod faults;
 mod figures;
 mod filters;
 mod formulas;
+mod gas;
 mod generated;
 mod generator;
 mod gif;
