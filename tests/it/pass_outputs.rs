@@ -22,7 +22,7 @@ group = 'puffs'
 emit.rate = 30
 life = 0.5
 speed = 40
-force = { type = 'noise', strength = 90 }
+force = { type = 'noise', speed = 30 }
 draw = { shape = 'glow', size = 24, size_over_life = [0.3, 1] }
 
 [[layer]]
