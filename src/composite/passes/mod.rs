@@ -1,9 +1,10 @@
 //! A G-buffer into the pictures of passes, packed as Unity reads them.
 
-mod pad;
+mod flow;
+mod nearest;
 mod shadows;
 
-pub use pad::{Padding, padded};
+pub use nearest::Nearest;
 pub use shadows::cast_shadows;
 
 use super::{Settings, finish::Finish};
@@ -11,17 +12,21 @@ use crate::{
     Frame,
     base::{
         color::{BlendSpace, srgb_to_linear_quickly},
-        math::{clamp, vec3},
+        math::{Vec3, clamp, smaller, vec3},
         memory::{self, Exhausted},
         pass::{Coding, Green, Pass},
         simd,
     },
-    raster::{Backdrop, Canvas, GBuffer, Texel},
+    raster::{Backdrop, Canvas, GBuffer, Linear, Texel},
 };
+use rayon::prelude::*;
+use std::sync::OnceLock;
 
-/// An engine looks a vector up where a thing is to be, which may be far from where it is. A faint
-/// pixel shows little of its own motion, and so follows what is near.
-const MOTION_PADDING: Padding = Padding { solid: 1.0 / 8.0, levels: u32::MAX };
+/// Values go on this many pixels beyond a silhouette, which serves the filtering of three mip levels,
+/// and fade over as many more.
+const RIM: f32 = 4.0;
+/// For each pixel, while its motion and its nearest are found.
+const WORKING_BYTES: usize = 32;
 
 /// One pass of one frame. Motion and depth stay numbers until their range is known.
 pub enum Developed {
@@ -45,78 +50,82 @@ pub struct Developer {
 }
 
 impl Developer {
-    /// Any pass but the colour.
-    pub fn develop(&self, buffer: &GBuffer, pass: Pass) -> Result<Developed, Exhausted> {
-        memory::claim(buffer.texels.len() * size_of::<[f32; 2]>())?;
-        let size = [buffer.width() as u32, buffer.ys.len() as u32];
-        let mut frame = Frame::clear(size[0], size[1]);
-        let pixels = frame.pixels_mut();
-        match pass {
+    /// Any passes but the colour.
+    pub fn develop(&self, buffer: &GBuffer, passes: &[Pass]) -> Result<Vec<Developed>, Exhausted> {
+        memory::claim(buffer.texels.len() * (WORKING_BYTES + passes.len() * size_of::<[u8; 4]>()))?;
+        let nearest = OnceLock::new();
+        let rim = || Rim(nearest.get_or_init(|| Nearest::new(buffer)));
+        let picture = |rgba: Vec<[u8; 4]>| {
+            let (width, height) = (buffer.width() as u32, buffer.ys.len() as u32);
+            Developed::Picture(Frame { width, height, rgba: rgba.into_flattened() })
+        };
+        let (texels, indices) = (&buffer.texels, 0..buffer.texels.len());
+        let develop = |&pass: &Pass| match pass {
             Pass::Color => unreachable!("a film develops it"),
-            Pass::Motion => {
-                let motion = padded(buffer, MOTION_PADDING, |texel| texel.motion)?;
-                let each = motion.iter().map(|pixel| pixel.value().unwrap_or_default());
-                return Ok(Developed::Motion(
-                    each.map(|v| v.map(|part| part / self.fps)).collect(),
-                ));
+            Pass::Emission => picture(self.emission(buffer)),
+            Pass::Motion => Developed::Motion(flow::flow(buffer, 1.0 / self.fps)),
+            Pass::Id => picture(texels.iter().map(|all| (all.id.unwrap_or(0) << 8 | 255).to_be_bytes()).collect()),
+            Pass::Normal => {
+                let rim = rim();
+                picture(indices.clone().map(|at| self.normal(rim.at(at))).collect())
             }
             Pass::Depth => {
-                let depth = padded(buffer, Padding::RIM, |texel| texel.depth)?;
-                let each = depth.iter().map(|pixel| pixel.value().unwrap_or(f32::INFINITY));
-                return Ok(Developed::Depth(each.collect()));
+                let (rim, depth) = (rim(), |(texel, _): (&Texel, f32)| texel.depth / texel.alpha);
+                Developed::Depth(indices.clone().map(|at| rim.at(at).map_or(f32::INFINITY, depth)).collect())
             }
-            Pass::Emission => self.emission(buffer, pixels),
-            Pass::Normal => self.normals(buffer, pixels)?,
-            Pass::Id => {
-                for (pixel, texel) in pixels.iter_mut().zip(&buffer.texels) {
-                    *pixel = (texel.id.unwrap_or(0) << 8 | 255).to_be_bytes();
-                }
+            Pass::SixWayA | Pass::SixWayB => {
+                let rim = rim();
+                picture(indices.clone().map(|at| self.six_way(pass, &texels[at], rim.at(at))).collect())
             }
-            Pass::SixWayA | Pass::SixWayB => self.six_way(buffer, pass, pixels)?,
-        }
-        Ok(Developed::Picture(frame))
+        };
+        Ok(passes.par_iter().with_max_len(1).map(develop).collect())
     }
 
-    fn emission(&self, buffer: &GBuffer, pixels: &mut [[u8; 4]]) {
+    fn emission(&self, buffer: &GBuffer) -> Vec<[u8; 4]> {
         let black = Canvas::new(1, 1, self.space, Backdrop::Color([0.0, 0.0, 0.0, 1.0]));
         let (finish, mut light) = (Finish::new(&black, &self.settings), Vec::new());
-        let width = buffer.width();
+        let (width, mut pixels) = (buffer.width(), vec![[0; 4]; buffer.texels.len()]);
         for (texels, row) in buffer.texels.chunks(width).zip(pixels.chunks_mut(width)) {
             light.clear();
             light.extend(texels.iter().map(|&Texel { emission: [r, g, b], .. }| [r, g, b, 1.0]));
             finish.row(simd::level(), &light, None, row);
         }
+        pixels
     }
 
-    fn normals(&self, buffer: &GBuffer, pixels: &mut [[u8; 4]]) -> Result<(), Exhausted> {
-        let facing = vec3(0.0, 0.0, -1.0);
-        for (pixel, sum) in pixels.iter_mut().zip(padded(buffer, Padding::RIM, |all| all.normal)?) {
-            let normal = sum.value().map_or(facing, |[x, y, z]| vec3(x, y, z).unit_or(facing));
-            *pixel = [signed(normal.x), signed(self.green.of(normal.y)), signed(-normal.z), 255];
-        }
-        Ok(())
+    #[inline(always)]
+    fn normal(&self, near: Option<(&Texel, f32)>) -> [u8; 4] {
+        const FACING: Vec3 = vec3(0.0, 0.0, -1.0);
+        let normal = near.map_or(FACING, |(texel, share)| {
+            let [x, y, z] = texel.normal.scaled(1.0 / texel.alpha);
+            (vec3(x, y, z).unit_or(FACING) * share + FACING * (1.0 - share)).unit_or(FACING)
+        });
+        [signed(normal.x), signed(self.green.of(normal.y)), signed(-normal.z), 255]
     }
 
-    fn six_way(
-        &self,
-        buffer: &GBuffer,
-        pass: Pass,
-        pixels: &mut [[u8; 4]],
-    ) -> Result<(), Exhausted> {
-        let read: fn(&Texel) -> [f32; 4] = match pass {
-            Pass::SixWayA => |&Texel { lit, .. }| [lit[0], lit[1], lit[2], 0.0],
-            _ => |&Texel { lit, emission, .. }| [lit[3], lit[4], lit[5], luminance(emission)],
+    #[inline(always)]
+    fn six_way(&self, pass: Pass, own: &Texel, near: Option<(&Texel, f32)>) -> [u8; 4] {
+        let Some((texel, share)) = near else { return [0; 4] };
+        let lit = texel.lit.scaled(share / texel.alpha * if self.premultiplied { own.alpha } else { 1.0 });
+        let [red, green, blue, last] = match (pass, self.space) {
+            (Pass::SixWayA, _) => [lit[0], lit[1], lit[2], own.alpha],
+            (_, BlendSpace::Linear) => [lit[3], lit[4], lit[5], luminance(own.emission)],
+            _ => [lit[3], lit[4], lit[5], luminance(own.emission.map(srgb_to_linear_quickly))],
         };
-        let maps = padded(buffer, Padding::RIM, read)?;
-        for ((pixel, map), texel) in pixels.iter_mut().zip(maps).zip(&buffer.texels) {
-            let [red, green, blue, glow] = map.value().unwrap_or_default();
-            let glow =
-                if self.space == BlendSpace::Srgb { srgb_to_linear_quickly(glow) } else { glow };
-            let gain = if self.premultiplied { texel.alpha } else { 1.0 };
-            let last = if pass == Pass::SixWayA { texel.alpha } else { glow * gain };
-            *pixel = [red * gain, green * gain, blue * gain, last].map(level);
-        }
-        Ok(())
+        [level(red), level(green), level(blue), level(last)]
+    }
+}
+
+/// What shows, and a rim round it.
+#[derive(Clone, Copy)]
+struct Rim<'a>(&'a Nearest<'a>);
+
+impl<'a> Rim<'a> {
+    /// The texel that a pixel takes its values from, and their share as the rim fades.
+    #[inline(always)]
+    fn at(self, index: usize) -> Option<(&'a Texel, f32)> {
+        let (texel, distance) = self.0.to(index).filter(|&(_, distance)| distance < 2.0 * RIM)?;
+        Some((texel, smaller(2.0 - distance / RIM, 1.0)))
     }
 }
 
@@ -166,17 +175,20 @@ impl Developed {
 }
 
 /// By the weights of BT.709.
+#[inline(always)]
 fn luminance([red, green, blue]: [f32; 3]) -> f32 {
     0.2126 * red + 0.7152 * green + 0.0722 * blue
 }
 
 /// Of a number from 0 to 1.
+#[inline(always)]
 fn level(share: f32) -> u8 {
     (clamp(share, 0.0, 1.0) * 255.0 + 0.5) as u8
 }
 
 /// Of a number from −1 to 1. Zero lies between two levels, so what rounding leaves of it is lifted
 /// to the upper.
+#[inline(always)]
 fn signed(share: f32) -> u8 {
     level(0.5 * share + 0.500_05)
 }

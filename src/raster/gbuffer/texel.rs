@@ -16,6 +16,11 @@ pub trait Linear: Copy + Send + Sync {
 
     /// `self × own + other × share`
     fn mixed(self, own: f32, other: Self, share: f32) -> Self;
+
+    #[inline(always)]
+    fn scaled(self, by: f32) -> Self {
+        self.mixed(by, Self::ZERO, 0.0)
+    }
 }
 
 impl Linear for f32 {
@@ -31,8 +36,11 @@ impl<const N: usize> Linear for [f32; N] {
     const ZERO: Self = [0.0; N];
 
     #[inline(always)]
-    fn mixed(self, own: f32, other: Self, share: f32) -> Self {
-        from_fn(|index| self[index] * own + other[index] * share)
+    fn mixed(mut self, own: f32, other: Self, share: f32) -> Self {
+        for index in 0..N {
+            self[index] = self[index] * own + other[index] * share;
+        }
+        self
     }
 }
 
@@ -118,7 +126,8 @@ impl Presence {
             Blend::Add | Blend::Screen | Blend::Factors { destination: Factor::One, .. }
         );
         let coverage = if adds { 0.0 } else { smaller(alpha, 1.0) };
-        let emission = [red, green, blue].map(|light| larger(light - coverage, 0.0));
+        let beyond = |light: f32| larger(light - coverage, 0.0);
+        let emission = [beyond(red), beyond(green), beyond(blue)];
         let brightest = larger(larger(red, green), blue);
         Self { alpha: smaller(larger(coverage, brightest), 1.0), coverage, emission }
     }
@@ -141,7 +150,7 @@ impl Texel {
 
     fn erase(&mut self, alpha: f32) {
         let id = self.id.filter(|_| alpha < HALF);
-        *self = Self { id, ..self.mixed(larger(1.0 - alpha, 0.0), Self::ZERO, 0.0) };
+        *self = Self { id, ..self.scaled(larger(1.0 - alpha, 0.0)) };
     }
 
     /// Lays part of a volume over it.
@@ -162,10 +171,10 @@ impl Texel {
         let facing = [x, -y, 1.0, -x, y, -z];
         self.cover(&Self {
             alpha,
-            normal: spot.normal.map(|part| part * alpha),
-            motion: spot.motion.map(|part| part * alpha),
+            normal: spot.normal.scaled(alpha),
+            motion: spot.motion.scaled(alpha),
             depth: spot.depth * alpha,
-            lit: facing.map(|cosine| (0.5 + 0.5 * cosine) * alpha),
+            lit: facing.mixed(0.5 * alpha, [0.5; 6], alpha),
             particles: alpha,
             emission,
             coverage,
@@ -175,13 +184,14 @@ impl Texel {
         });
     }
 
-    /// Lays a group over it. Its members gave `own`, whose values for each unit of alpha are `unit`,
-    /// and its filters, mask and opacity made `light` of that.
-    pub fn cover_with_group(&mut self, own: &Self, unit: &Self, light: [f32; 4], blend: Blend) {
+    /// Lays a group over it. Its members gave `own`, and its filters, mask and opacity made `light`
+    /// of that. `near` is the nearest of the members' texels that shows.
+    pub fn cover_with_group(&mut self, own: &Self, near: &Self, light: [f32; 4], blend: Blend) {
         let Presence { alpha, coverage, emission } = Presence::of(light, blend);
         if blend == Blend::Erase {
             return self.erase(alpha);
         }
+        let unit = near.scaled(1.0 / near.alpha);
         // What the members gave off still glows, as far as the filters left light there.
         let glow = |channel: usize| smaller(unit.emission[channel] * coverage, light[channel]);
         self.cover(&Self {
@@ -189,11 +199,11 @@ impl Texel {
             emission: from_fn(|channel| larger(emission[channel], glow(channel))),
             coverage,
             id: own.id.filter(|_| alpha >= smaller(HALF, 0.99 * own.alpha)),
-            ..unit.mixed(alpha, Self::ZERO, 0.0)
+            ..unit.scaled(alpha)
         });
     }
 
-    /// For each unit of alpha, what a filter has drawn far from any member of its group.
+    /// What a filter has drawn in a group whose members show nothing.
     pub fn bare(depth: f32) -> Self {
         let lit = [0.5, 0.5, 1.0, 0.5, 0.5, 1.0];
         Self { alpha: 1.0, normal: [0.0, 0.0, -1.0], depth, lit, particles: 1.0, ..Self::ZERO }

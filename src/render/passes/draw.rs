@@ -1,6 +1,6 @@
 //! Any passes of one frame after another, from one simulation.
 
-use super::{PassOptions, gather::Gatherer};
+use super::{PassOptions, gather::{Gatherer, Workspace}};
 use crate::{
     Error, Frame, Result,
     base::{limits, memory::Exhausted, pass::Pass, time::Time, wording::flag},
@@ -8,13 +8,11 @@ use crate::{
     raster::{GBuffer, Linear},
     render::{
         Renderer,
-        groups::GroupBuffers,
         renderer::Controls,
         stages::{Stages, post_settings},
         timeline::Timeline,
     },
 };
-use rayon::prelude::*;
 
 pub struct PassRenderer {
     renderer: Renderer,
@@ -22,13 +20,13 @@ pub struct PassRenderer {
     buffer: GBuffer,
     /// For a loop that cross-fades.
     faded: GBuffer,
-    groups: GroupBuffers,
+    workspace: Workspace,
 }
 
 impl PassRenderer {
     pub fn new(renderer: Renderer, options: PassOptions) -> Self {
-        let (buffer, faded, groups) = Default::default();
-        Self { renderer, options, buffer, faded, groups }
+        let (buffer, faded, workspace) = Default::default();
+        Self { renderer, options, buffer, faded, workspace }
     }
 
     /// These passes of a frame, in their order. Meanwhile it starts on the `next`.
@@ -40,8 +38,9 @@ impl PassRenderer {
     ) -> Result<Vec<Developed>> {
         let stages = self.renderer.stages.clone();
         let (scene, time) = (&stages.scene, stages.scene.time_of(index));
+        let others: Vec<_> = passes.iter().copied().filter(|&pass| pass != Pass::Color).collect();
         // Motion blur takes the simulation past the frame's own time, so the colour comes last.
-        if passes.iter().any(|&pass| pass != Pass::Color) {
+        if !others.is_empty() {
             self.gather(index, passes).map_err(|error| scene.blame(error))?;
         }
         let developer = Developer {
@@ -56,10 +55,7 @@ impl PassRenderer {
             true => renderer.draw(index, next, &mut color),
             false => Ok(()),
         };
-        let develop = || {
-            let others = passes.par_iter().filter(|&&pass| pass != Pass::Color);
-            others.map(|&pass| developer.develop(buffer, pass)).collect::<Result<Vec<_>, _>>()
-        };
+        let develop = || developer.develop(buffer, &others);
         let (drawn, developed) = rayon::join(draw_color, develop);
         drawn?;
         let mut developed =
@@ -74,7 +70,7 @@ impl PassRenderer {
         let fade = self.renderer.fade(index);
         let Renderer { stages, controls, timeline, later, .. } = &mut self.renderer;
         let time = stages.scene.time_of(index);
-        let mut site = Site { stages, controls, passes, groups: &mut self.groups };
+        let mut site = Site { stages, controls, passes, workspace: &mut self.workspace };
         site.gather(timeline, time, &mut self.buffer)?;
         if let Some((time, share)) = fade {
             site.gather(later, time, &mut self.faded)?;
@@ -90,7 +86,7 @@ struct Site<'a> {
     stages: &'a Stages,
     controls: &'a Controls,
     passes: &'a [Pass],
-    groups: &'a mut GroupBuffers,
+    workspace: &'a mut Workspace,
 }
 
 impl Site<'_> {
@@ -108,7 +104,7 @@ impl Site<'_> {
             )));
         }
         let gather = || {
-            Gatherer { stages, sim, time, groups: self.groups }.picture(buffer)?;
+            Gatherer { stages, sim, time, workspace: self.workspace }.picture(buffer)?;
             if passes.iter().any(|pass| pass.is_six_way()) {
                 cast_shadows(buffer);
             }

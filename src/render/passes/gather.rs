@@ -5,7 +5,7 @@
 
 use crate::{
     base::{memory::Exhausted, time::Time},
-    composite::passes::{Padding, padded},
+    composite::passes::Nearest,
     raster::{Blend, GBuffer, Grid, Linear, Overlay, SPAN, Texel},
     render::{
         groups::{GroupBuffers, Groups},
@@ -15,24 +15,24 @@ use crate::{
     sim::Sim,
 };
 
-/// An outline or a shadow may lie anywhere.
-const FILTER_PADDING: Padding = Padding { levels: u32::MAX, ..Padding::RIM };
+/// The memory that groups are gathered in.
+#[derive(Default)]
+pub struct Workspace {
+    groups: GroupBuffers,
+    spare: Vec<GBuffer>,
+}
 
 pub struct Gatherer<'a> {
     pub stages: &'a Stages,
     pub sim: &'a Sim,
     pub time: Time,
-    pub groups: &'a mut GroupBuffers,
+    pub workspace: &'a mut Workspace,
 }
 
 impl Gatherer<'_> {
     /// Writes `buffer`, whatever it held before.
     pub fn picture(&mut self, buffer: &mut GBuffer) -> Result<(), Exhausted> {
-        if buffer.texels.is_empty() {
-            *buffer = self.clear()?;
-        } else {
-            buffer.clear();
-        }
+        self.clear(buffer)?;
         self.stack(self.stages.view.stack(), false, buffer)
     }
 
@@ -40,8 +40,13 @@ impl Gatherer<'_> {
         Grid { width: self.stages.width as usize, height: self.stages.height as usize }
     }
 
-    fn clear(&self) -> Result<GBuffer, Exhausted> {
-        GBuffer::new(0..self.grid().width, 0..self.grid().height)
+    fn clear(&self, buffer: &mut GBuffer) -> Result<(), Exhausted> {
+        if buffer.texels.is_empty() {
+            *buffer = GBuffer::new(0..self.grid().width, 0..self.grid().height)?;
+        } else {
+            buffer.clear();
+        }
+        Ok(())
     }
 
     fn stack(
@@ -68,19 +73,19 @@ impl Gatherer<'_> {
     }
 
     fn group(&mut self, group: &Apart, buffer: &mut GBuffer) -> Result<(), Exhausted> {
-        let (mut own, grid) = (self.clear()?, self.grid());
+        let (mut own, grid) = (self.workspace.spare.pop().unwrap_or_default(), self.grid());
+        self.clear(&mut own)?;
         self.stack(&group.stack, group.draws_plainly, &mut own)?;
-        let levels = if group.filters.is_empty() { 0 } else { FILTER_PADDING.levels };
-        let units = padded(&own, Padding { levels, ..FILTER_PADDING }, |texel| *texel)?;
         let Self { stages, sim, time, .. } = *self;
         let groups = Groups::new(&stages.view, sim, time, stages.setup(grid, time));
-        let filtered = groups.overlay(group, self.groups)?;
-        self.groups.check()?;
-        let bare = Texel::bare(stages.view.focus(time.seconds()));
+        let filtered = groups.overlay(group, &mut self.workspace.groups)?;
+        self.workspace.groups.check()?;
+        let (nearest, bare) = (Nearest::new(&own), Texel::bare(stages.view.focus(time.seconds())));
         each_pixel(&*filtered.overlay, grid, &mut |at, light| {
-            let unit = units[at].value().unwrap_or(bare);
-            buffer.texels[at].cover_with_group(&own.texels[at], &unit, light, group.blend);
+            let near = nearest.to(at).map_or(&bare, |(texel, _)| texel);
+            buffer.texels[at].cover_with_group(&own.texels[at], near, light, group.blend);
         });
+        self.workspace.spare.push(own);
         Ok(())
     }
 }
