@@ -1,5 +1,5 @@
 # The goldens of tests/pieces, and of a chaotic scene, hold on other CPUs, on another architecture,
-# on Windows, and unoptimised.
+# on Windows, and unoptimised. So do the passes that this CPU makes of some pieces.
 source .ci/lib.sh
 source .ci/wine.sh
 need_apt qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -10,6 +10,11 @@ same_pixels() {
     local flags=(--failures "$SCRATCH/failures" --threads "$2")
     "${@:3}" test tests/pieces --golden tests/pieces/golden "${flags[@]}"
     "${@:3}" test tests/version-1/chaos.toml --golden tests/version-1/golden "${flags[@]}"
+    rm -rf "$SCRATCH/passes"
+    "${@:3}" render tests/pieces/{camera,filters,shapes}.toml --pass all --sheet --frames ..4 \
+        -o "$SCRATCH/passes/{name}_{pass}.png" --quiet --threads "$2"
+    [ -d "$SCRATCH/first-passes" ] || cp -r "$SCRATCH/passes" "$SCRATCH/first-passes"
+    diff -r "$SCRATCH/first-passes" "$SCRATCH/passes"
 }
 
 same_pixels "this CPU" 1 "$SPARKREEL"

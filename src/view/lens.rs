@@ -56,7 +56,7 @@ impl Lens {
     }
 
     #[inline(always)]
-    fn turned(&self, vector: Vec3) -> Vec3 {
+    pub fn turned(&self, vector: Vec3) -> Vec3 {
         vec3(vector.dot(self.right), vector.dot(self.down), vector.dot(self.forward))
     }
 

@@ -12,18 +12,22 @@ use super::{
 };
 use crate::{
     base::{
-        math::{vec3, wrap},
+        math::{Vec3, sin_cos, turns, vec3, wrap},
         memory::{self, Exhausted},
         time::Time,
     },
     raster::{Chunk, Drawing, Form, Mark, Piece},
     scene::{
         draw::{Draw, Shape},
+        layer::Content,
         stack::Stack,
     },
     sim::Sim,
 };
 use rayon::prelude::*;
+
+/// From the viewer.
+const AWAY: Vec3 = vec3(0.0, 0.0, 1.0);
 
 impl View {
     /// These layers, which follow each other in a stack. `time` must be within the current tick.
@@ -109,36 +113,49 @@ impl Marker<'_> {
         let shape = draw.map(|draw| &draw.shape);
         let zoom = lens.as_ref().map_or(1.0, |lens| lens.scale_at(depth));
         let form = draw.map_or(Form::Card, |draw| form(draw, view.scale));
-        let still =
-            Mark { form, depth, depth_a_pixel: 1.0 / (zoom * view.scale), ..Mark::default() };
-        let on_frame = |x: f32, y: f32| [x, y].map(|part| finite(part * view.scale));
-        let (Some(movement), Some(system)) = (movement, sim.system(self.layer)) else {
-            let pan = |lens: &Lens| self.soon.pan(lens, lens.locate(centre));
-            let velocity = lens.as_ref().map(pan).map_or([0.0; 2], |pan| on_frame(pan.x, pan.y));
-            return Mark { velocity, ..still };
+        let on_frame =
+            |way: Vec3| vec3(finite(way.x * view.scale), finite(way.y * view.scale), 0.0);
+        let still = Mark {
+            form,
+            id: 0,
+            pivot: on_frame(centre),
+            depth,
+            depth_a_pixel: 1.0 / (zoom * view.scale),
+            back: AWAY,
+            velocity: Vec3::ZERO,
+            growth: 0.0,
+            spin: 0.0,
+            is_trail: false,
         };
-        let Movement { row, place, velocity, growth, spin } = *movement;
-        let (is_bolt, is_ribbon) =
-            (system.plan().bolts.is_some(), matches!(shape, Some(Shape::Ribbon(_))));
-        if is_bolt || is_ribbon {
-            return Mark {
-                id: row,
-                velocity: on_frame(velocity.x, velocity.y),
-                is_trail: !is_bolt,
-                ..still
-            };
+        let seen = |way: Vec3| lens.as_ref().map_or(way, |lens| lens.turned(way));
+        let (Some(movement), Some(system)) = (movement, sim.system(self.layer)) else {
+            let pan = |lens: &Lens| on_frame(self.soon.pan(lens, lens.locate(centre)));
+            let is_map = matches!(view.spec.layers[self.layer].content, Content::Tiles(_));
+            let back = if is_map { seen(AWAY) } else { AWAY };
+            return Mark { velocity: lens.as_ref().map_or(Vec3::ZERO, pan), back, ..still };
+        };
+        let Movement { row, place, velocity, growth, spin, tilt } = *movement;
+        let moving = Mark { id: row, velocity: on_frame(velocity), ..still };
+        match shape {
+            _ if system.plan().bolts.is_some() => return moving,
+            Some(Shape::Links(_)) => return moving,
+            Some(Shape::Ribbon(_)) => return Mark { is_trail: true, ..moving },
+            _ => {}
         }
         // A copy across a wrapped edge turns about the particle's own copy there.
         let [width, height] = if lens.is_some() { [0.0; 2] } else { system.plan().wrap };
         let nearest = |offset: f32, length: f32| wrap(offset + 0.5 * length, length) - 0.5 * length;
         let offset = vec3(nearest(x - place.x, width), nearest(y - place.y, height), 0.0);
-        let velocity = velocity + offset * growth + offset.perpendicular() * spin;
-        let (growth, spin) = (finite(growth), finite(spin));
-        Mark { id: row, velocity: on_frame(velocity.x, velocity.y), growth, spin, ..still }
+        let (pivot, growth, spin) = (on_frame(centre - offset), finite(growth), finite(spin));
+        if draw.is_none_or(|draw| draw.tilt.is_none()) {
+            return Mark { pivot, growth, spin, ..moving };
+        }
+        let (sin, cos) = sin_cos(turns(tilt));
+        Mark { pivot, growth, spin, back: seen(vec3(0.0, sin, cos)), ..moving }
     }
 }
 
-/// Few enough pixels a second that sums of them stay finite, and else 0.
+/// A number that is small enough for sums of its kind to stay finite, and else 0.
 fn finite(rate: f32) -> f32 {
     if rate.abs() < 1e9 { rate } else { 0.0 }
 }

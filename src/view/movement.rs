@@ -67,6 +67,8 @@ pub struct Movement {
     pub growth: f32,
     /// In radians.
     pub spin: f32,
+    /// Not a rate: the degrees that it leans back.
+    pub tilt: f32,
 }
 
 /// Of a layer's live particles, in the order of their ids.
@@ -109,8 +111,8 @@ fn living(moment: &Moment, soon: &Soon, system: &System, block: &Block) -> Vec<(
             let later = then.size[i] * see(soon.lens.as_ref(), then.point(i)).scale;
             let growth = if size > 0.0 { (later - size) / size * soon.rate } else { 0.0 };
             let spin = (now.cos[i] * then.sin[i] - now.sin[i] * then.cos[i]) * soon.rate;
-            let growth = clamp(growth, -most, most);
-            (block.id(row), Movement { row: 0, place: seen.point, velocity, growth, spin })
+            let (growth, tilt) = (clamp(growth, -most, most), now.tilt[i]);
+            (block.id(row), Movement { row: 0, place: seen.point, velocity, growth, spin, tilt })
         }));
     }
     all

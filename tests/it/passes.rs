@@ -137,6 +137,18 @@ fn lines_and_rings_are_tubes_and_other_shapes_are_flat() {
 }
 
 #[test]
+fn a_tilted_shape_is_a_card_that_leans_and_spins_in_its_own_plane() {
+    let scene = one("a", "spin = 180\ndraw = { shape = 'square', size = 80, tilt = 60 }");
+    let [normal, depth, motion] = draw(&scene, ["normal", "depth", "motion"], "0", &[]);
+    let (sin, turn) = (0.75_f64.sqrt(), std::f64::consts::PI / 20.0);
+    for (x, y, dx, dy) in pixels().filter(|(.., dx, dy)| dx.abs() < 38.0 && dy.abs() < 18.0) {
+        assert_near(&normal.signed(x, y), [0.0, sin, 0.5], 0.005);
+        assert_near(&[depth.depth(x, y)], [-2.0 * dy * sin], 0.2);
+        assert_near(&motion.motion(x, y), [-2.0 * dy * turn, 0.5 * dx * turn], 0.05);
+    }
+}
+
+#[test]
 fn under_a_camera_depth_is_the_distance_to_the_nearest_surface_at_any_scale() {
     let near = one("near", "position = [48, 48, -100]\ndraw.size = 10");
     let far = one("far", "position = [48, 48, 200]\ndraw = { shape = 'square', size = 120 }");
@@ -388,6 +400,9 @@ fn every_shape_has_its_id_and_its_motion_just_where_it_is_half_opaque() {
         "rotation = 20\ndraw = { shape = 'star', size = 40 }".into(),
         "draw = { shape = 'square', size = 9, snap = true }".into(),
         "draw = { shape = 'ribbon', size = 9, core = 0.3 }".into(),
+        "draw = { shape = 'text', text = 'Hi', font_size = 40 }".into(),
+        "draw = { shape = 'arc', size = 50, stroke = 9, color = '=hsl(360 * u, 1, 0.5)' }".into(),
+        "draw = { size = 50, tilt = 50, opacity = '=u' }".into(),
         "wrap = 'x'\nposition = [75, 48]\ndraw.size = 30".into(),
         format!("draw = {{ shape = 'sprite', image = '{}', size = 40 }}", sprite.display()),
     ];

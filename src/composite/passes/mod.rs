@@ -64,18 +64,24 @@ impl Developer {
             Pass::Color => unreachable!("a film develops it"),
             Pass::Emission => picture(self.emission(buffer)),
             Pass::Motion => Developed::Motion(flow::flow(buffer, 1.0 / self.fps)),
-            Pass::Id => picture(texels.iter().map(|all| (all.id.unwrap_or(0) << 8 | 255).to_be_bytes()).collect()),
+            Pass::Id => picture(
+                texels.iter().map(|all| (all.id.unwrap_or(0) << 8 | 255).to_be_bytes()).collect(),
+            ),
             Pass::Normal => {
                 let rim = rim();
                 picture(indices.clone().map(|at| self.normal(rim.at(at))).collect())
             }
             Pass::Depth => {
                 let (rim, depth) = (rim(), |(texel, _): (&Texel, f32)| texel.depth / texel.alpha);
-                Developed::Depth(indices.clone().map(|at| rim.at(at).map_or(f32::INFINITY, depth)).collect())
+                Developed::Depth(
+                    indices.clone().map(|at| rim.at(at).map_or(f32::INFINITY, depth)).collect(),
+                )
             }
             Pass::SixWayA | Pass::SixWayB => {
                 let rim = rim();
-                picture(indices.clone().map(|at| self.six_way(pass, &texels[at], rim.at(at))).collect())
+                picture(
+                    indices.clone().map(|at| self.six_way(pass, &texels[at], rim.at(at))).collect(),
+                )
             }
         };
         Ok(passes.par_iter().with_max_len(1).map(develop).collect())
@@ -106,7 +112,9 @@ impl Developer {
     #[inline(always)]
     fn six_way(&self, pass: Pass, own: &Texel, near: Option<(&Texel, f32)>) -> [u8; 4] {
         let Some((texel, share)) = near else { return [0; 4] };
-        let lit = texel.lit.scaled(share / texel.alpha * if self.premultiplied { own.alpha } else { 1.0 });
+        let lit = texel
+            .lit
+            .scaled(share / texel.alpha * if self.premultiplied { own.alpha } else { 1.0 });
         let [red, green, blue, last] = match (pass, self.space) {
             (Pass::SixWayA, _) => [lit[0], lit[1], lit[2], own.alpha],
             (_, BlendSpace::Linear) => [lit[3], lit[4], lit[5], luminance(own.emission)],

@@ -10,11 +10,13 @@ use crate::{
     },
 };
 
+/// A card that is seen more nearly edge on than this cosine has the depths that it would have at it.
+const EDGE_ON: f32 = 0.05;
+
 /// What fills a primitive's box. A ribbon is always a tube.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub enum Form {
-    /// Flat, and facing the viewer.
-    #[default]
+    /// Flat.
     Card,
     /// An ellipsoid that is as deep as the box's shorter side.
     Ball,
@@ -25,17 +27,21 @@ pub enum Form {
 }
 
 /// What a primitive does not say of itself.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Mark {
     pub form: Form,
     /// 0 if it is no particle's.
     pub id: u32,
+    /// The pixel that it turns about, and the depth there.
+    pub pivot: Vec3,
     pub depth: f32,
-    /// The depth that a pixel's width stands for there.
+    /// The depth that a pixel's width stands for.
     pub depth_a_pixel: f32,
-    /// Of its centre, in pixels a second.
-    pub velocity: [f32; 2],
-    /// About its centre: shares of its size, and radians, a second.
+    /// The unit vector out of its back. That is along z, unless it is a card that leans.
+    pub back: Vec3,
+    /// Of its pivot, in pixels a second.
+    pub velocity: Vec3,
+    /// Shares of its size, and radians about `back`, a second.
     pub growth: f32,
     pub spin: f32,
     /// Whether a ribbon slides along itself, head first, at the speed of `velocity`.
@@ -105,15 +111,19 @@ impl<'a> Solid<'a> {
 
     #[inline(always)]
     pub fn spot(&self, mark: &Mark, [x, y]: [f32; 2]) -> Spot {
-        let (pixel, velocity) = (vec3(x, y, 0.0), vec3(mark.velocity[0], mark.velocity[1], 0.0));
+        let (pixel, Mark { velocity, back, .. }) = (vec3(x, y, 0.0), *mark);
         let (surface, motion) = match *self {
             Self::Boxed { centre, axis, half } => {
-                let offset = pixel - centre;
+                let (offset, mut arm) = (pixel - centre, pixel - mark.pivot);
                 let within = vec3(offset.dot(axis), offset.dot(axis.perpendicular()), 0.0);
-                let surface = mark.form.at(within, half.map(|side| larger(side, 0.5)));
-                let normal = Vec3 { z: surface.normal.z, ..surface.normal.turned(axis) };
-                let about = offset * mark.growth + offset.perpendicular() * mark.spin;
-                (Surface { normal, ..surface }, velocity + about)
+                let mut surface = mark.form.at(within, half.map(|side| larger(side, 0.5)));
+                surface.normal = surface.normal.turned(axis);
+                if back.z < 1.0 {
+                    let front = back * if back.z < 0.0 { 1.0 } else { -1.0 };
+                    arm.z = arm.dot(front) / larger(-front.z, EDGE_ON);
+                    (surface.normal, surface.height) = (front, -arm.z);
+                }
+                (surface, velocity + arm * mark.growth + back.cross(arm) * mark.spin)
             }
             Self::Tube(joints) => {
                 let (surface, tailward) = tube(joints, pixel);

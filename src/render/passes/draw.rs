@@ -1,6 +1,9 @@
 //! Any passes of one frame after another, from one simulation.
 
-use super::{PassOptions, gather::{Gatherer, Workspace}};
+use super::{
+    PassOptions,
+    gather::{Gatherer, Workspace},
+};
 use crate::{
     Error, Frame, Result,
     base::{limits, memory::Exhausted, pass::Pass, time::Time, wording::flag},
