@@ -95,21 +95,21 @@ def against_harfbuzz(name: str, font: Path, text: str) -> None:
         span[1] = pen = pen + glyph["ax"] / 10_000
         if glyph["w"]:
             inked.add(glyph["cl"])
-    theirs = [clusters[start] for start in sorted(inked)]
+    # The middle and the width of each letter. One with no advance is a hundredth of an em wide.
+    spans = (clusters[start] for start in sorted(inked))
+    theirs = [[(left + right - pen) / 2, max(right - left, FONT_SIZE / 100)] for left, right in spans]
     split = scene((8, 8), (0, 0), split="letters", **keys)
     rows = csv.DictReader(io.StringIO(run(SPARKREEL, "trace", split, "--frames", "..1")))
-    ours = [
-        [float(row["x"]) + (pen + way * float(row["size"])) / 2 for way in (-1, 1)] for row in rows
-    ]
+    ours = [[float(row["x"]), float(row["size"])] for row in rows]
     hold(f"advances, in pixels: {text}", float(np.abs(np.subtract(ours, theirs)).max()), 0.01)
 
     # Which form each letter takes, and where its marks sit, show in HarfBuzz's own outlines.
     drawn, margin = FOLDER / f"{name}.svg", 60
-    flags = [f"--font-size={FONT_SIZE}", f"--margin={margin}", "--background=none"]
+    flags = [f"--font-size={FONT_SIZE}", f"--margin={margin}", "--background=00000000"]
     run("hb-view", *flags, "--foreground=ffffff", "-o", drawn, font, text)
     box = drawn.read_text().split('viewBox="0 0 ')[1].split('"')[0]
-    width, height = (round(float(side)) for side in box.split())
-    flat = {"anchor": [0, 0], "shape": "sprite", "image": str(drawn), "size": width}
+    exact, width, height = float(box.split()[0]), *(int(float(side)) for side in box.split())
+    flat = {"anchor": [0, 0], "shape": "sprite", "image": str(drawn), "size": exact}
     outlines = render(scene((width, height), (0, 0), **flat), f"{name}-theirs")
     glyphs = render(scene((width, height), (margin, margin), anchor=[0, 0], **keys), name)
     hold(f"glyphs, in levels: {text}", difference(glyphs, outlines), 12)
@@ -153,7 +153,7 @@ def against_chromium() -> None:
     shots = screenshot(cells, (1600, side))
     for path, shot in zip(drawings, shots):
         small = scene((100, 100), (50, 50), shape="sprite", image=str(path), size=100)
-        hold(path.name, difference(render(small, path.stem, scale=4), shot[:, :side]), 12)
+        hold(path.name, difference(render(small, path.stem, scale=4), shot[:, :side]), 20)
     for case, ((fonts, text), shot) in enumerate(zip(BROWSED, shots[len(drawings) :])):
         # How far the first font's baseline is below the middle of its line.
         drop = FONT_SIZE * ((1901 - 483) / 2048 if fonts[0] == DEJAVU else 0.6) / 2

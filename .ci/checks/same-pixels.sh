@@ -18,6 +18,8 @@ same_pixels() {
 }
 
 same_pixels "this CPU" 1 "$SPARKREEL"
+gcc -shared -fPIC -O1 -fno-builtin -o "$SCRATCH/other-maths.so" .ci/other-maths.c -ldl -lm
+same_pixels "a C library whose maths is off by a bit" 2 env LD_PRELOAD="$SCRATCH/other-maths.so" "$SPARKREEL"
 same_pixels "x86-64 with SSE2 only" 2 qemu-x86_64 -cpu qemu64 "$SPARKREEL"
 same_pixels "x86-64 with SSE4.2, without AVX" 3 qemu-x86_64 -cpu Nehalem "$SPARKREEL"
 # The features that are taken away are those that qemu would warn it cannot emulate.

@@ -26,7 +26,8 @@ impl Frame {
         Err(Error::input(format!("cannot make a frame of {width}x{height}: {why}")))
     }
 
-    /// Reads a PNG, JPEG, GIF, WebP or TIFF file from its bytes. An animation gives its first frame.
+    /// Reads a PNG, JPEG, GIF, WebP, TIFF or SVG file from its bytes. An animation gives its first
+    /// frame.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         picture::decode(bytes, "the image".as_ref(), u64::from(limits::SIDE).pow(2))
     }

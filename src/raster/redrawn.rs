@@ -56,11 +56,8 @@ impl Redrawn {
         self.drawing.frame.height() / self.drawing.frame.width()
     }
 
-    /// With a texel to each pixel, if it may have so many.
-    pub fn at(&self, pixels: [f32; 2]) -> Result<Texture, Exhausted> {
-        let room = (self.most_texels as f32 / pixels[0] / pixels[1]).sqrt();
-        let share = room.min(LONGEST / pixels[0].max(pixels[1])).min(1.0);
-        let frame = self.drawing.render(whole(pixels.map(|side| side * share)))?;
+    fn level(&self, size: [u32; 2]) -> Result<Texture, Exhausted> {
+        let frame = self.drawing.render(size)?;
         memory::claim(Texture::bytes_to_build(&frame))?;
         Ok(Texture::with_mipmaps(&frame, self.space, 1))
     }
@@ -78,7 +75,7 @@ impl Redrawn {
         }
         let row =
             self.made[across].get_or_init(|| self.steps.iter().map(|_| Lazy::new()).collect());
-        let made = row[down].get_or_init(|| self.at(size(across, down).map(|side| side as f32)));
+        let made = row[down].get_or_init(|| self.level(size(across, down)));
         made.as_ref().map(Texture::full_size).map_err(|&exhausted| exhausted)
     }
 }

@@ -21,7 +21,7 @@ pub struct Texture {
     mips: Arc<[Mip]>,
     /// For each of their widths, each of their heights: a ripmap.
     squeezed: Arc<OnceLock<Box<[Lazy]>>>,
-    /// What a drawing has in place of all but the first of those.
+    /// What a drawing has in place of those.
     redrawn: Option<Arc<Redrawn>>,
 }
 
@@ -55,16 +55,16 @@ impl Texture {
         Self::with_mipmaps(frame, space, usize::MAX)
     }
 
-    /// It is `resting` pixels wide and high, and sharp at any size that takes at most `most_texels`.
+    /// Sharp at any size that takes at most `most_texels`, and sharpest at `resting`, in pixels. It
+    /// has no texels of its own, so it must be filtered.
     pub fn from_drawing(
         drawing: Arc<Drawing>,
         resting: [f32; 2],
         space: BlendSpace,
         most_texels: u64,
-    ) -> Result<Self, Exhausted> {
-        let redrawn = Redrawn::new(drawing, resting, space, most_texels);
-        let own = redrawn.at(resting)?;
-        Ok(Self { redrawn: Some(Arc::new(redrawn)), ..own })
+    ) -> Self {
+        let redrawn = Some(Arc::new(Redrawn::new(drawing, resting, space, most_texels)));
+        Self { redrawn, ..Self::from_premultiplied(0, 0, &[]) }
     }
 
     /// With at most `levels` sizes, its own included.

@@ -41,6 +41,7 @@ embed! {
             "pixelboom",
             "puff",
             "slime",
+            "title",
         ],
         "Fire and smoke with volume": [
         ],

@@ -19,7 +19,7 @@ table! {
     /// A text, and how it is set.
     pub struct Typography {
         /// What it says. `{NAME}` stands for a parameter, and a line break starts a line.
-        text: Words,
+        text: String,
         /// A font file, or a list of them to fall back through. "embedded" is the default font,
         /// Noto Sans Bold.
         fonts as "font": Vec<Typeface>,
@@ -56,29 +56,6 @@ words!(impl Split {
     /// Each line.
     Lines = "lines",
 });
-
-/// A text, which may have been written as a number.
-#[derive(Clone, Debug)]
-pub struct Words(String);
-
-impl Read for Words {
-    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        let text = match node.data {
-            Data::Integer(number) => number.to_string(),
-            _ => String::read(node, bounds, context)?,
-        };
-        if text.chars().count() > limits::LETTERS {
-            let most = limits::LETTERS;
-            return node.at.mistake(format!("this passes the limit of {most} characters"));
-        }
-        Ok(Self(text))
-    }
-
-    fn kind(_: Bounds) -> Kind {
-        Kind::Either(vec![Kind::Text, Kind::Whole(Bounds(i64::MIN as f64, i64::MAX as f64))])
-            .called("text")
-    }
-}
 
 table! {
     /// One face of a font file that has several.
@@ -139,6 +116,9 @@ impl Read for Font {
 fn set(table: &mut Table, context: &mut Context) -> Checked<Paragraph> {
     let keys = Typography::take(table, context)?;
     let (text, font) = (table.node.nearest("text"), table.node.nearest("font"));
+    if keys.text.chars().count() > limits::LETTERS {
+        return text.at.mistake(format!("this passes the limit of {} characters", limits::LETTERS));
+    }
     if let Some(extra) = font.items().get(limits::FONTS) {
         return extra.at.mistake(format!("this passes the limit of {} fonts", limits::FONTS));
     }
@@ -156,7 +136,7 @@ fn set(table: &mut Table, context: &mut Context) -> Checked<Paragraph> {
         line_height: keys.line_height,
         letter_spacing: keys.letter_spacing,
     };
-    Paragraph::new(&keys.text.0, &fonts, &style).or_else(|fault| match fault {
+    Paragraph::new(&keys.text, &fonts, &style).or_else(|fault| match fault {
         Fault::Missing(character) => text.at.mistake(missing(character, is_given)),
         Fault::Font(index, why) => font
             .items()

@@ -1,6 +1,6 @@
 //! Which of its pictures a sprite, a tile or the background shows at a moment.
 
-use super::textures::{self, Textures};
+use super::textures::{self, Fit, Textures};
 use crate::{
     Result,
     base::{drawing::Figure, memory, picture::Animation, random::pick, time::Time},
@@ -31,8 +31,8 @@ impl Flipbook {
         let figures = draw.shape.figures();
         let textures = figures.iter().map(|Figure { drawing, .. }| {
             let zoom = size.map_or(1.0, |size| size / figures[0].width);
-            let resting = [drawing.frame.width(), drawing.frame.height()].map(|side| side * zoom);
-            made.of_drawing(drawing.clone(), resting)
+            let size = [drawing.frame.width(), drawing.frame.height()].map(|side| side * zoom);
+            made.of_drawing(drawing.clone(), Fit { size, snap: false }, figures.len())
         });
         Ok(Self { textures: textures.collect::<Result<_>>()?, starts: Vec::new() })
     }
@@ -43,7 +43,8 @@ impl Flipbook {
             let [columns, rows] = sprite.cells.map(|count| count as f32);
             let own = image.drawing().map_or(0.0, |it| it.frame.height() / it.frame.width());
             let width = size.unwrap_or(image.0.width as f32 / columns);
-            let all = made.of(image, sprite.cells, [width, width * own * columns / rows])?;
+            let fit = Fit { size: [width, width * own * columns / rows], snap: sprite.snap };
+            let all = made.of(image, sprite.cells, fit)?;
             if let [_] = sprite.images[..] {
                 return Ok(Self { textures: all, starts: vec![0] });
             }

@@ -22,8 +22,17 @@ pub struct Textures {
     made: HashMap<Source, Arc<[Texture]>>,
 }
 
-/// An image's identity, the columns and rows that it is cut into, and the bits of an SVG's size.
-type Source = (*const Frame, [u32; 2], Option<[u32; 2]>);
+/// An image's identity, the columns and rows that it is cut into, and the bits of an SVG's [`Fit`].
+type Source = (*const Frame, [u32; 2], Option<([u32; 2], bool)>);
+
+/// How a drawing is shown.
+#[derive(Clone, Copy)]
+pub struct Fit {
+    /// The size at which it is mostly seen, in canvas pixels.
+    pub size: [f32; 2],
+    /// Whether it is drawn with no filtering, and so needs texels of just that size.
+    pub snap: bool,
+}
 
 impl Textures {
     pub fn new(spec: &Spec, scale: f32) -> Self {
@@ -33,22 +42,25 @@ impl Textures {
         Self { space: spec.blend_space, scale, most_texels, made: HashMap::new() }
     }
 
-    /// `resting` is the size at which it is mostly seen, in canvas pixels.
-    pub fn of_drawing(&self, drawing: Arc<Drawing>, resting: [f32; 2]) -> Result<Texture> {
-        let resting = resting.map(|side| side * self.scale);
-        Texture::from_drawing(drawing, resting, self.space, self.most_texels).map_err(error)
+    /// `among` is how many letters or cells it is one of. Many of them share their room.
+    pub fn of_drawing(&self, drawing: Arc<Drawing>, fit: Fit, among: usize) -> Result<Texture> {
+        let size = fit.size.map(|side| side * self.scale);
+        let most_texels = self.most_texels * 16 / among.max(16) as u64;
+        if !fit.snap {
+            return Ok(Texture::from_drawing(drawing, size, self.space, most_texels));
+        }
+        let share = (most_texels as f32 / size[0] / size[1]).sqrt().min(1.0);
+        let size = size.map(|side| ((side * share).round() as u32).clamp(1, limits::SIDE));
+        let frame = drawing.render(size).map_err(error)?;
+        memory::claim(Texture::bytes_to_build(&frame)).map_err(error)?;
+        Ok(Texture::from_frame(&frame, self.space))
     }
 
     /// The cells of each of an image's frames in turn, row by row. Each is a texture of its own, so
-    /// that none bleeds into the next. `resting` is the size of a cell, which only an SVG heeds.
-    pub fn of(
-        &mut self,
-        image: &Image,
-        cells: [u32; 2],
-        resting: [f32; 2],
-    ) -> Result<Arc<[Texture]>> {
-        let source =
-            (Arc::as_ptr(&image.0), cells, image.drawing().map(|_| resting.map(f32::to_bits)));
+    /// that none bleeds into the next. `fit` is a cell's, and only an SVG heeds it.
+    pub fn of(&mut self, image: &Image, cells: [u32; 2], fit: Fit) -> Result<Arc<[Texture]>> {
+        let bits = image.drawing().map(|_| (fit.size.map(f32::to_bits), fit.snap));
+        let source = (Arc::as_ptr(&image.0), cells, bits);
         if let Some(made) = self.made.get(&source) {
             return Ok(made.clone());
         }
@@ -57,11 +69,12 @@ impl Textures {
         match (image.animation(), image.drawing()) {
             (Some(animation), _) => animation.frames()?.try_for_each(|frame| add(&frame?))?,
             (_, Some(drawing)) => {
-                let [width, height] = cells.map(|count| 1.0 / count as f32);
-                for cell in 0..cells[0] * cells[1] {
+                let ([width, height], count) =
+                    (cells.map(|count| 1.0 / count as f32), cells[0] * cells[1]);
+                for cell in 0..count {
                     let [column, row] = [cell % cells[0], cell / cells[0]].map(|at| at as f32);
                     let part = drawing.part([column * width, row * height, width, height]);
-                    textures.push(self.of_drawing(Arc::new(part), resting)?);
+                    textures.push(self.of_drawing(Arc::new(part), fit, count as usize)?);
                 }
             }
             _ => add(&image.0)?,

@@ -4,7 +4,7 @@ use super::{
     Moment,
     flipbook::frame_in_clip,
     lens::Lens,
-    textures::Textures,
+    textures::{Fit, Textures},
     writer::{ChunkWriter, Quad},
 };
 use crate::{
@@ -33,7 +33,7 @@ impl Legend {
             [None].into_iter().chain(tiles.legend.0.values().map(|tile| tile.image.as_ref()));
         let frames = images.map(|image| {
             image.map_or(Ok(plain.clone()), |image| {
-                made.of(image, [1, 1], [map(tiles).tile_size; 2])
+                made.of(image, [1, 1], Fit { size: [map(tiles).tile_size; 2], snap: true })
             })
         });
         frames.collect::<Result<_>>().map(Self)

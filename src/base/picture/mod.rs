@@ -118,7 +118,7 @@ impl Fault {
                 "this is a Git LFS pointer, not an image; run `git lfs pull`".into()
             }
             Self::NoImage => {
-                "this is not a PNG, JPEG, GIF, WebP or TIFF image; other formats are not supported"
+                "this is not a PNG, JPEG, GIF, WebP, TIFF or SVG image; other formats are not supported"
                     .into()
             }
             Self::TooLarge { width, height, most_pixels } => format!(

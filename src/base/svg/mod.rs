@@ -43,6 +43,11 @@ pub fn is_svg(bytes: &[u8], path: &Path) -> bool {
     if bytes.starts_with(GZIP) {
         return is_named("svgz") || is_named("svg");
     }
+    // A tag, a space, or a byte-order mark.
+    if !matches!(bytes, [b'<' | b' ' | b'\t' | b'\r' | b'\n' | 0xef | 0xfe, ..] | [0xff, 0xfe, ..])
+    {
+        return false;
+    }
     let (start, _) = files::decode_lossy(&bytes[..bytes.len().min(1 << 16)]);
     start.trim_start().starts_with('<') && (start.contains("<svg") || start.contains(":svg"))
 }

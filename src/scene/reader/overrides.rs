@@ -34,7 +34,16 @@ impl Override {
             return at.mistake("this key has more parts than any in a scene");
         }
         let key = self.in_lone_layer(root).unwrap_or_else(|| self.key.clone());
-        *find(root, &key, at)? = Node::parse_value(&self.value, at);
+        let value = Node::parse_value(&self.value, at);
+        // What a text says is taken as it is written, such as +100, unless it is in quotes.
+        let is_words = matches!(
+            Vec::from_iter(self.key.split('.'))[..],
+            ["layer", .., "draw" | "area", "text"] | ["collider", _, "text"]
+        );
+        *find(root, &key, at)? = match is_words && value.text().is_none() {
+            true => Node { data: Data::Text(self.value.clone()), at },
+            false => value,
+        };
         Ok(())
     }
 

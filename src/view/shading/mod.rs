@@ -9,8 +9,7 @@ mod placement;
 
 pub use placement::{enter_plane, lean};
 
-use super::textures::Textures;
-use crate::scene::context::Image;
+use super::textures::{Fit, Textures};
 use crate::{
     Result,
     formula::{Graph, Node, Noise, Number},
@@ -18,6 +17,7 @@ use crate::{
     raster::{self, Base, Blend, Fragment, PLACEMENT, Placement, Sampler, Shader, Style},
     scene::{
         Spec,
+        context::Image,
         draw::{Draw, Shape},
         surface::{Erode, Tiling},
     },
@@ -40,7 +40,8 @@ pub fn styles(
     textures: &mut Textures,
 ) -> Result<Vec<Style>> {
     let made = |image: &Image| {
-        textures.of(image, [1, 1], [image.0.width, image.0.height].map(|side| side as f32))
+        let size = [image.0.width, image.0.height].map(|side| side as f32);
+        textures.of(image, [1, 1], Fit { size, snap: false })
     };
     let texture = draw.texture.as_ref().map(|tiling| &tiling.image).map(made).transpose()?;
     let shade = |(index, plain): (usize, Style)| {
