@@ -30,18 +30,20 @@ impl Kernel for Noise {
         simd::widest(
             #[inline(always)]
             || {
-                let (mut start, mut cell) = (0, Cell::holding(inputs, 0));
-                while start < out.len() {
-                    let (mut end, mut next) = (start, cell);
-                    while next == cell && end < out.len() {
-                        end = out.len().min(end + GROUP);
-                        next = Cell::holding(inputs, end);
+                // The rows from `done` up to `start` share no cell, and wait to be done together.
+                let (mut done, mut start) = (0, 0);
+                while done < out.len() {
+                    let shared = Cell::shared(inputs, start);
+                    if shared.is_none() && start < out.len() {
+                        start = out.len().min(start + GROUP);
+                        continue;
                     }
-                    match cell {
-                        Some(cell) => self.within(cell, inputs, start, &mut out[start..end]),
-                        None => self.anywhere(inputs, start, &mut out[start..end]),
+                    if done < start {
+                        self.anywhere(inputs, done, &mut out[done..start]);
                     }
-                    (start, cell) = (end, next);
+                    let Some((cell, end)) = shared else { break };
+                    self.within(cell, inputs, start, &mut out[start..end]);
+                    (done, start) = (end, end);
                 }
                 // Bent into −1..1, since cutting it off would leave flat patches.
                 for value in out {
@@ -106,7 +108,7 @@ impl Noise {
 }
 
 /// A cell of the lattice, at one place on the fourth axis. Neighbouring pixels mostly share one.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Cell {
     corner: [f32; 3],
     /// The place and the period.
@@ -114,26 +116,34 @@ struct Cell {
 }
 
 impl Cell {
-    /// The one that holds a whole [`GROUP`] of rows from `start` on, if any does.
+    /// The one that holds whole [`GROUP`]s of rows from `start` on, if any does, and where they end.
     #[inline(always)]
-    fn holding(inputs: &[&[f32]], start: usize) -> Option<Self> {
-        let mut corner = [0.0; 3];
-        for axis in 0..3 {
-            let group: &[f32; GROUP] = inputs[axis][start..].first_chunk()?;
-            let low = (group[0] + OFFSETS[axis]).floor();
-            let holds = |at: f32| (at + OFFSETS[axis] >= low) & (at + OFFSETS[axis] < low + 1.0);
-            if !(holds(group[GROUP - 1]) && group.iter().fold(true, |all, &at| all & holds(at))) {
-                return None;
-            }
-            corner[axis] = low;
+    fn shared(inputs: &[&[f32]], start: usize) -> Option<(Self, usize)> {
+        let first = [*inputs[0].get(start)?, inputs[1][start], inputs[2][start]];
+        let fourth = (inputs.len() > 3).then(|| [inputs[3][start], inputs[4][start]]);
+        let (cell, mut end) = (Self { corner: corner(first), fourth }, start);
+        while end + GROUP <= inputs[0].len() && cell.holds(inputs, end) {
+            end += GROUP;
         }
-        let [_, _, _, places, periods] = inputs else { return Some(Self { corner, fourth: None }) };
-        let fourth = [places[start], periods[start]];
-        let rows = places[start..][..GROUP].iter().zip(&periods[start..][..GROUP]);
-        let is_shared = rows.fold(true, |all, (&place, &period)| {
-            all & (place == fourth[0]) & (period == fourth[1])
-        });
-        is_shared.then_some(Self { corner, fourth: Some(fourth) })
+        (end > start).then_some((cell, end))
+    }
+
+    #[inline(always)]
+    fn holds(self, inputs: &[&[f32]], start: usize) -> bool {
+        let [x, y, z] = points(inputs, start, GROUP);
+        // Just the floats from 0 up to 1 have bits below those of 1.
+        let offset = |at: f32, axis: usize| (at + OFFSETS[axis] - self.corner[axis]).to_bits();
+        let mut most = 0;
+        for row in 0..GROUP {
+            most = most.max(offset(x[row], 0).max(offset(y[row], 1)).max(offset(z[row], 2)));
+        }
+        let mut differ = 0;
+        for (column, shared) in inputs[3..].iter().zip(self.fourth.unwrap_or_default()) {
+            for value in &column[start..][..GROUP] {
+                differ |= value.to_bits() ^ shared.to_bits();
+            }
+        }
+        most < 1_f32.to_bits() && differ == 0
     }
 }
 
@@ -147,20 +157,20 @@ fn corner([x, y, z]: [f32; 3]) -> [f32; 3] {
 #[derive(Clone, Copy)]
 struct Slice {
     key: u32,
-    offset: f32,
+    offset: Option<f32>,
     weight: f32,
 }
 
 impl Slice {
     /// Of the noise that has no fourth axis.
-    const ONLY: Self = Self { key: 0, offset: 0.0, weight: 1.0 };
+    const ONLY: Self = Self { key: 0, offset: None, weight: 1.0 };
 
     #[inline(always)]
     fn new(place: f32, period: f32, end: f32) -> Self {
         let cell = place.floor() + end;
         let offset = place - cell;
         let cell = if cell >= period { cell - period } else { cell };
-        Self { key: key(cell + 1.0, 3), offset, weight: 1.0 - fade(offset.abs()) }
+        Self { key: key(cell + 1.0, 3), offset: Some(offset), weight: 1.0 - fade(offset.abs()) }
     }
 
     #[inline(always)]
@@ -177,9 +187,9 @@ impl Slice {
         let mut edges = [0.0; 2];
         for (j, edge) in edges.iter_mut().enumerate() {
             let key = start.wrapping_add(y.keys[j]).wrapping_add(z.keys[k]);
-            let [a, b, c] = [y.offsets[j], z.offsets[k], self.offset];
-            let left = slope(key.wrapping_add(x.keys[0]), [x.offsets[0], a, b, c]);
-            let right = slope(key.wrapping_add(x.keys[1]), [x.offsets[1], a, b, c]);
+            let [a, b] = [y.offsets[j], z.offsets[k]];
+            let left = slope(key.wrapping_add(x.keys[0]), [x.offsets[0], a, b], self.offset);
+            let right = slope(key.wrapping_add(x.keys[1]), [x.offsets[1], a, b], self.offset);
             *edge = left + (right - left) * x.share;
         }
         edges[0] + (edges[1] - edges[0]) * y.share
@@ -219,12 +229,12 @@ fn fade(t: f32) -> f32 {
 
 /// The height at `offset` of a corner's plane. Each byte of its hash is one part of the gradient.
 #[inline(always)]
-fn slope(key: u32, [x, y, z, w]: [f32; 4]) -> f32 {
+fn slope(key: u32, [x, y, z]: [f32; 3], w: Option<f32>) -> f32 {
     let hash = (key ^ key >> 16).wrapping_mul(0x7feb_352d);
     let hash = (hash ^ hash >> 15).wrapping_mul(0x846c_a68b);
     let hash = hash ^ hash >> 16;
-    (byte(hash, 0) * x + byte(hash, 8) * y + byte(hash, 16) * z + byte(hash, 24) * w)
-        * (1.0 / 127.5)
+    let height = byte(hash, 0) * x + byte(hash, 8) * y + byte(hash, 16) * z;
+    (if let Some(w) = w { height + byte(hash, 24) * w } else { height }) * (1.0 / 127.5)
 }
 
 #[inline(always)]
