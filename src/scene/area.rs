@@ -45,7 +45,7 @@ variants! {
         Cone(Cone) = "cone",
         /// A ball that sends particles outward in 3D.
         Sphere(Hollow) = "sphere",
-        /// The opaque pixels of an image, whose colours tint the particles.
+        /// The opaque pixels of an image, whose colours can tint the particles.
         Image(ImageArea) = "image",
         /// The ink of a text.
         Text(TextArea) = "text",

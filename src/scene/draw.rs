@@ -109,9 +109,6 @@ impl Draw {
         if !self.shape.tilts() {
             node.forbid(&keys!(Self: tilt), "on this shape, which always faces the viewer")?;
         }
-        if matches!(self.shape, Shape::Links(_)) && self.is_shaded() {
-            return node.at.mistake("links have no `u` and `v`, and take no `erode` or `texture`");
-        }
         self.size_figures(node)?;
         self.align |= !self.stretch.is(0.0);
         Ok(self)

@@ -20,7 +20,7 @@ table! {
         #[not_beside(amount)]
         amount_over_life: Option<OverLife<f32>> [0, 1],
         /// How many bumps of the noise there are along `u`, and along `v`. The default is [4, 4],
-        /// for a ring [24, 1], and for an arc or a ribbon [6, 2].
+        /// for a ring [24, 1], and for an arc, a ribbon or a link [6, 2].
         bumps: Option<[f32; 2]> [0, 10_000],
         /// The span of `amount` over which each pixel fades. At 0 the holes have sharp edges.
         softness: f32 [0, 10] = "0",

@@ -1,6 +1,6 @@
 //! Lines between the near particles of a layer.
 
-use super::{Moment, lens::Seen, writer::ChunkWriter};
+use super::{Moment, lens::Seen, shading::shade_ribbons, writer::ChunkWriter};
 use crate::{
     base::{
         limits,
@@ -8,6 +8,7 @@ use crate::{
         memory::{self, Exhausted},
         pairs::near_pairs,
     },
+    plan::Shading,
     raster::RibbonPoint,
     scene::links::Links,
     sim::{
@@ -29,6 +30,8 @@ struct End {
     position: [f32; 3],
     size: f32,
     color: [f32; 4],
+    /// Its block, and where in that block's values its own begin.
+    values: [u32; 2],
 }
 
 /// One layer's links at one moment.
@@ -37,16 +40,20 @@ pub struct Web {
     /// In the order of their later ends' births, and then of the earlier ones'.
     pairs: Vec<[u32; 2]>,
     within: f32,
+    /// By block: what a shaded layer's program reads of each end.
+    values: Vec<Vec<f32>>,
 }
 
 impl Web {
     pub fn new(links: &Links, system: &System, moment: &Moment) -> Result<Self, Exhausted> {
         let seconds = moment.sim.tick.clock.phase(moment.time).seconds();
         let within = links.within.at(moment.view.spec.names().at(seconds));
-        memory::claim(system.store.rows() * 3 * size_of::<End>())?;
-        let blocks = system.store.blocks.par_iter();
-        let mut ends: Vec<End> =
-            blocks.flat_map_iter(|block| ends_in(block, system, moment)).collect();
+        let stride = system.plan().shading.as_ref().map_or(0, Shading::value_count);
+        memory::claim(system.store.rows() * 3 * (size_of::<End>() + stride * size_of::<f32>()))?;
+        let blocks = system.store.blocks.par_iter().enumerate();
+        let (ends, values): (Vec<_>, Vec<_>) =
+            blocks.map(|(number, block)| ends_in(number as u32, block, system, moment)).unzip();
+        let mut ends = ends.concat();
         if moment.lens.is_none() {
             let thickest = ends.iter().map(|end| end.size).fold(0.0, larger);
             let reach = within + 0.5 * thickest + 1.0 / moment.view.scale;
@@ -57,7 +64,7 @@ impl Web {
             if let Some(pairs) =
                 near_pairs(ends.len(), |end| ends[end].position, within, limits::LINKS)
             {
-                return Ok(Self { ends, pairs, within });
+                return Ok(Self { ends, pairs, within, values });
             }
             ends.retain(|end| end.id >> bit & 1 == 0);
         }
@@ -89,21 +96,29 @@ impl Web {
             };
             let depth = 0.5 * (seen[0].0.point.z + seen[1].0.point.z);
             writer.own(from.id);
+            let (run, [block, first]) = (writer.chunk.runs.len(), from.values.map(|at| at as usize));
             writer.ribbon(style, depth, seen.into_iter().map(point));
+            let own = |value| self.values[block][first + value];
+            shade_ribbons(&moment.view.styles[style as usize], run, own, writer);
         }
     }
 }
 
-fn ends_in(block: &Block, system: &System, moment: &Moment) -> Vec<End> {
-    let (mut ends, mut sample) = (Vec::with_capacity(block.len), Sample::default());
+/// With their values, one end's after another's.
+fn ends_in(number: u32, block: &Block, system: &System, moment: &Moment) -> (Vec<End>, Vec<f32>) {
+    let (mut ends, mut values, mut sample) = (Vec::with_capacity(block.len), Vec::new(), Sample::default());
     for rows in sample_ranges(block) {
         sample.read(&system.plan().picture, system, block, rows, moment.time, &moment.sim.tick);
-        ends.extend(sample.living().map(|(index, row)| End {
-            id: block.id(row),
-            position: sample.point(index).to_array(),
-            size: sample.size[index],
-            color: sample.color_of(index),
-        }));
+        for (index, row) in sample.living() {
+            ends.push(End {
+                id: block.id(row),
+                position: sample.point(index).to_array(),
+                size: sample.size[index],
+                color: sample.color_of(index),
+                values: [number, values.len() as u32],
+            });
+            values.extend(sample.values.iter().map(|lane| lane[index]));
+        }
     }
-    ends
+    (ends, values)
 }

@@ -3,6 +3,7 @@
 use super::{
     lens::{Seen, see},
     particles::LayerView,
+    shading::shade_ribbons,
     writer::{ChunkWriter, Quad, wrap_shifts},
 };
 use crate::{
@@ -108,7 +109,8 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
             }
         }
         if ribbon.is_some() {
-            layer.shade_ribbons(first_run, sample, index, writer);
+            let style = &moment.view.styles[layer.style as usize];
+            shade_ribbons(style, first_run, |value| sample.values[value][index], writer);
         }
     }
 }

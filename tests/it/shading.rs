@@ -53,6 +53,38 @@ fn u_and_v_run_along_and_across_rings_arcs_and_ribbons() {
     assert_uv(&ribbon(UV), |x, y| [-x / 100.0, 0.5 - y / 20.0]);
 }
 
+#[test]
+fn u_and_v_run_along_and_across_a_link() {
+    let keys = "[[layer]]\nname = 'a'\nemit.burst = 2\nposition = '=[27.3 + 100 * index, 64.6]'";
+    let draw = "shape = 'links', within = 1e6, size = 20, color = '=color(u, v, 0.5 + index * u)'";
+    let frame = render(&format!("canvas = [200, 130]\n{CLEAR}{keys}\ndraw = {{ {draw} }}"));
+    assert_uv(&frame, |x, y| [1.0 + x / 100.0, 0.5 + y / 20.0]);
+    assert_eq!(pixel(&frame, 100, 64)[2], 128);
+}
+
+#[test]
+fn a_text_tilts_and_erodes_as_a_sprite_does() {
+    let text = |keys: &str| area(&drawn(&format!("shape = 'text', text = 'HIM', size = 130, {keys}"), ""));
+    let whole = text("opacity = 1");
+    assert!((text("tilt = 60") / whole - 0.5).abs() < 0.01);
+    assert!((text("erode.amount = 0.5") / whole - 0.5).abs() < 0.2);
+}
+
+#[test]
+fn passes_see_what_a_shader_leaves() {
+    let sandbox = Sandbox::new();
+    for draw in ["shape = 'arc', stroke = 30, tilt = 30", "shape = 'ribbon'", "shape = 'disc'"] {
+        let draw = format!("{draw}, size = 60, erode.amount = 0.5");
+        sandbox.write("a.toml", scene(&draw, "velocity = [-60, 0]"));
+        sandbox.ok(&["render", "a.toml", "--frame", "1", "--pass", "color", "--pass", "id", "-o", "{pass}.png"]);
+        let [color, id] = ["color.png", "id.png"].map(|name| Frame::decode(&sandbox.read(name)).unwrap());
+        assert!(area(&color) > 100.0);
+        for (color, id) in pixels(&color).zip(pixels(&id)) {
+            assert!((color.1[3] > 0.5) == (id.1[2] > 0.0) || (color.1[3] - 0.5).abs() < 0.01, "{draw}");
+        }
+    }
+}
+
 /// Many particles of each kind, some in front of others, with `more` in every `draw`.
 fn crowd(top: &str, more: &str) -> String {
     let looks = [

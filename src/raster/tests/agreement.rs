@@ -5,11 +5,13 @@ use super::reference;
 use crate::base::color::BlendSpace;
 use crate::base::frame::Frame;
 use crate::composite::{Bloom, Settings, Tone};
+use crate::formula::{Graph, Number};
 use crate::raster::bins::packed::Packed;
-use crate::raster::{Blend, Canvas, Factor, Patch, RibbonPoint, Shape, tile::Tile};
+use crate::raster::{Base, Blend, Canvas, Factor, Fragment, Patch, RibbonPoint, Shader, Shape, Style, tile::Tile};
 use crate::render::Film;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
+use std::{cell::RefCell, sync::Arc};
 
 /// Three tiles by two, none of the outer ones whole.
 const SIZE: [u32; 2] = [267, 101];
@@ -49,7 +51,7 @@ impl Dice {
         let color = [(); 4].map(|()| self.between(0.0, 1.0));
         let mut item = Item::new(self.pick(shapes), at, size).painted(self.blend(), color);
         item.angle = self.between(0.0, 6.3);
-        if let Shape::Ribbon { .. } = item.style.shape {
+        if item.style.shape.is_ribbon() {
             let [mut x, mut y] = std::mem::take(&mut item.at);
             for _ in 0..8 {
                 item.points.push(RibbonPoint { x, y, width: size[0] / 3.0, color });
@@ -80,7 +82,21 @@ fn every_shape() -> Vec<Shape> {
             shapes.push(Sprite { cells, snap: flag });
         }
     }
+    shapes.extend([Disc, Streak, Ribbon { soft: true }].map(striped));
     shapes
+}
+
+/// The shape, shaded by a slanted saw of its pixels' places.
+fn striped(shape: Shape) -> Shape {
+    let graph = RefCell::new(Graph::default());
+    let input = |input| {
+        let node = graph.borrow_mut().input(input);
+        Number::of(&graph, node)
+    };
+    let saw = (input(Fragment::Place(0)) * input(Fragment::Value(0)) + input(Fragment::Place(1))).fract();
+    let light = [0, 1, 2, 3].map(|channel| (input(Fragment::Drawn(channel)) * saw.clamp(0.0, 1.0)).node);
+    let (base, program) = (Base::Drawn(Style { shape, blend: Blend::Normal }), graph.borrow().compile(&light));
+    Shape::Shaded(Arc::new(Shader { base, program, stride: 1 }))
 }
 
 fn assert_the_same_everywhere(canvas: &Canvas, settings: Settings, samples: &[&[Item]]) {

@@ -54,10 +54,11 @@ impl Primitives for List<'_> {
     fn fill(&self, index: usize, chunk: &mut Chunk) {
         *chunk = Chunk::default();
         for (row, item) in self.0[index * CHUNK..].iter().take(CHUNK).enumerate() {
-            let (start, count) = match item.style.shape {
-                Shape::Ribbon { .. } => (chunk.points.len(), item.points.len()),
-                _ => (row, 1),
-            };
+            let is_ribbon = item.style.shape.is_ribbon();
+            let (start, count) = if is_ribbon { (chunk.points.len(), item.points.len()) } else { (row, 1) };
+            if let Shape::Shaded(shader) = &item.style.shape {
+                chunk.values.extend(vec![item.angle; shader.stride]);
+            }
             let style = (index * CHUNK + row).min(self.1.len() - 1) as u32;
             chunk.runs.push(Run { style, start: start as u32, end: (start + count) as u32 });
             chunk.points.extend(&item.points);

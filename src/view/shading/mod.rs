@@ -7,7 +7,7 @@
 mod figure;
 mod placement;
 
-pub use placement::{enter_plane, lean};
+pub use placement::{enter_plane, lean, shade_ribbons};
 
 use super::textures::{Fit, Textures};
 use crate::{
@@ -115,6 +115,7 @@ impl<'g> Maker<'g> {
                 let uv = [along, (across - 0.5) * share + 0.5];
                 (drawn(plain), Surface::whole(uv, [length, width / share]))
             }
+            Shape::Links(_) => (drawn(plain), Surface::whole(place, placement.sides)),
             Shape::Ring(_) | Shape::Arc(_) => {
                 let arc = self.shading.arc.map(|keys| keys.map(|node| self.planned(node, &[])));
                 (Base::Plane { reach: 1.0 }, point.band(arc))
@@ -155,7 +156,7 @@ impl<'g> Maker<'g> {
     ) -> Light<'g> {
         let [along, across] = erode.bumps.unwrap_or(match self.draw.shape {
             Shape::Ring(_) => [24.0, 1.0],
-            Shape::Arc(_) | Shape::Ribbon(_) => [6.0, 2.0],
+            Shape::Arc(_) | Shape::Ribbon(_) | Shape::Links(_) => [6.0, 2.0],
             _ => [4.0, 4.0],
         });
         let ([u, v], depth) = (surface.uv, self.planned(erosion.depth, &[]));

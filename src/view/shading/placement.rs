@@ -5,7 +5,7 @@ use crate::{
         math::{Vec3, sin_cos, turns, vec3},
         memory,
     },
-    raster::{Base, LEAST_GLOW_RADIUS, PLACEMENT, Placement, Shader, Shape},
+    raster::{Base, LEAST_GLOW_RADIUS, PLACEMENT, Placement, Shader, Shape, Style},
     scene::draw,
     sim::{Lane, sample::Sample},
     view::{
@@ -43,14 +43,9 @@ pub fn lean(sample: &mut Sample, from: &Lane) {
 }
 
 impl LayerView<'_> {
-    pub fn shader(&self) -> Option<&Shader> {
-        let style = &self.moment.view.styles[self.style as usize];
-        if let Shape::Shaded(shader) = &style.shape { Some(shader) } else { None }
-    }
-
     /// Writes a box of the particle at `index`. A tilted one is not yet projected.
     pub fn quad(&self, mut quad: Quad, sample: &Sample, index: usize, writer: &mut ChunkWriter) {
-        let Some(shader) = self.shader() else { return writer.quad(self.style, quad) };
+        let Shape::Shaded(shader) = &self.moment.view.styles[self.style as usize].shape else { return writer.quad(self.style, quad) };
         let lens = self.moment.lens.as_ref().filter(|_| self.draw.tilt.is_some());
         let (scale, half) = (writer.scale, [quad.width, quad.height].map(|side| 0.5 * side));
         let (sin, cos) = sin_cos(turns(sample.tilt[index]));
@@ -82,50 +77,29 @@ impl LayerView<'_> {
         });
         writer.quad(self.style, quad);
         let placement = Placement { from_pixel, sides, rim, cell: quad.cell as f32 };
-        add_values(placement, shader, sample, index, writer);
-    }
-
-    /// Gives the ribbons from run `first` on the values of the particle at `index`.
-    pub fn shade_ribbons(
-        &self,
-        first: usize,
-        sample: &Sample,
-        index: usize,
-        writer: &mut ChunkWriter,
-    ) {
-        let Some(shader) = self.shader() else { return };
-        for run in first..writer.chunk.runs.len() {
-            let run = writer.chunk.runs[run];
-            let points = &writer.chunk.points[run.start as usize..run.end as usize];
-            let steps = points
-                .windows(2)
-                .map(|pair| vec3(pair[1].x - pair[0].x, pair[1].y - pair[0].y, 0.0));
-            let width = points.iter().fold(0.0, |most, point| point.width.max(most));
-            let sides = [steps.map(Vec3::length).sum(), width];
-            add_values(
-                Placement { sides, ..Placement::read(|_| 0.0) },
-                shader,
-                sample,
-                index,
-                writer,
-            );
-        }
+        add_values(placement, shader, |value| sample.values[value][index], writer);
     }
 }
 
-fn add_values(
-    placement: Placement<f32>,
-    shader: &Shader,
-    sample: &Sample,
-    index: usize,
-    writer: &mut ChunkWriter,
-) {
+/// If their style is shaded, gives the ribbons from run `first` on their particle's `own` values.
+pub fn shade_ribbons(style: &Style, first: usize, own: impl Fn(usize) -> f32, writer: &mut ChunkWriter) {
+    let Shape::Shaded(shader) = &style.shape else { return };
+    for run in first..writer.chunk.runs.len() {
+        let run = writer.chunk.runs[run];
+        let points = &writer.chunk.points[run.start as usize..run.end as usize];
+        let steps = points.windows(2).map(|pair| vec3(pair[1].x - pair[0].x, pair[1].y - pair[0].y, 0.0));
+        let width = points.iter().fold(0.0, |most, point| point.width.max(most));
+        let sides = [steps.map(Vec3::length).sum(), width];
+        add_values(Placement { sides, ..Placement::read(|_| 0.0) }, shader, &own, writer);
+    }
+}
+
+fn add_values(placement: Placement<f32>, shader: &Shader, own: impl Fn(usize) -> f32, writer: &mut ChunkWriter) {
     if memory::reserve(&mut writer.chunk.values, shader.stride).is_err() {
         writer.chunk.is_cut_short = true;
         return;
     }
-    let own = sample.values[..shader.stride - PLACEMENT].iter().map(|lane| lane[index]);
-    writer.chunk.values.extend(placement.values().chain(own));
+    writer.chunk.values.extend(placement.values().chain((0..shader.stride - PLACEMENT).map(own)));
 }
 
 fn dot(a: [f64; 2], b: [f64; 2]) -> f64 {
