@@ -38,8 +38,13 @@ embed! {
         ],
         "Drawn-looking effects": [
             "flame",
+            "heal",
+            "muzzle",
             "pixelboom",
+            "portal",
             "puff",
+            "shockwave",
+            "slash",
             "slime",
             "title",
         ],
