@@ -84,6 +84,12 @@ pub const OUTLINE: usize = 1_000_000;
 pub const FLUID_CELLS: u32 = 2048;
 /// Cells along the longest side of a gas.
 pub const GAS_CELLS: u32 = 1024;
+/// Cells of the rectangle round one liquid. Each is two spacings wide.
+pub const LIQUID_CELLS: usize = 1 << 24;
+/// A liquid's substeps a second.
+pub const LIQUID_RATE: f32 = 3840.0;
+/// Square cells over which a liquid's viscosity spreads motion in a substep.
+pub const LIQUID_SPREAD: f32 = 1000.0;
 /// Points in one bolt, branches included. No branch starts past it.
 pub const BOLT_POINTS: usize = 100_000;
 /// Links of one layer in one picture. Past it, only some of the particles are joined.

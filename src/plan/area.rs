@@ -39,6 +39,9 @@ impl<'g> Builder<'g> {
         let (at, [u, v]) = (self.birth(), [0, 1].map(|word| self.draw(slots::AREA.after(word))));
         let [w, around, down] = [0, 1, 2].map(|word| self.draw(slots::AREA_DEPTH.after(word)));
         let ordinal = self.born(BirthInput::Ordinal);
+        if self.layer.emit.fill {
+            return self.on_lattice(ordinal);
+        }
         Landing::at(match &self.layer.area.shape {
             AreaShape::Point => self.zero(),
             AreaShape::Line(line) => {
@@ -87,6 +90,20 @@ impl<'g> Builder<'g> {
                 return self.on_stencil(shape.stencil().expect("these are stencils"), [u, v, w]);
             }
         })
+    }
+
+    fn on_lattice(&self, ordinal: [Number<'g>; 3]) -> Landing<'g> {
+        let places = self.layer.lattice.0.clone();
+        let [x, y, red, green, blue, alpha] = each_row(ordinal, move |ordinal| {
+            let place = places[(u64::join(ordinal) % places.len() as u64) as usize];
+            let ([x, y], [red, green, blue, alpha]) = (place.offset, place.tint.map(f32::from));
+            [x, y, red, green, blue, alpha]
+        });
+        let is_tinted = matches!(&self.layer.area.shape, AreaShape::Image(it) if it.tint);
+        Landing {
+            tint: is_tinted.then_some([red, green, blue, alpha]),
+            ..Landing::at(Vector::flat(x, y))
+        }
     }
 
     /// Leant back about the x axis, as the area is.

@@ -294,6 +294,7 @@ impl Member<'_> {
             counts_laps: draft.counts_laps,
             collide: layer.collide.clone(),
             matter: layer.matter.as_ref().map(|matter| matter.0),
+            fills: layer.emit.fill,
             tick_rate: self.spec.tick_rate,
             can_stick: layer
                 .collide

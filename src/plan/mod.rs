@@ -32,7 +32,7 @@ pub use shading::{Erosion, Shading};
 pub use survey::{Subject, Survey, Turn};
 
 use crate::{
-    base::{clock::Clock, color::BlendSpace, random::Dice, time::Time},
+    base::{clock::Clock, color::BlendSpace, math::Vec3, random::Dice, time::Time},
     formula::Program,
     scene::{
         SceneNames, Spec,
@@ -65,6 +65,8 @@ pub struct Plan {
     /// Each with its name.
     pub matters: Vec<(String, Matter)>,
     pub colliders: Vec<Arc<Collider>>,
+    /// The canvas's far corner.
+    pub canvas: Vec3,
     pub blend_space: BlendSpace,
     pub names: SceneNames,
 }
@@ -84,6 +86,7 @@ impl Plan {
             matters: spec.matters.0.0.clone().into_iter().collect(),
             gases: (0..spec.gases.0.len()).map(|gas| Arc::new(GasPlan::new(spec, gas))).collect(),
             colliders: spec.colliders.0.clone(),
+            canvas: spec.canvas.corner(),
             blend_space: spec.blend_space,
             names: spec.names(),
         }
@@ -174,6 +177,8 @@ pub struct Stepping {
     pub collide: Vec<Collide>,
     /// An index into the plan's matters.
     pub matter: Option<usize>,
+    /// Whether its bursts fill an area, and so leave out what is inside its colliders.
+    pub fills: bool,
     pub tick_rate: f64,
     pub can_stick: bool,
     /// Whether anything depends on how often a particle has bounced.

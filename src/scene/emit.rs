@@ -27,6 +27,9 @@ table! {
         rate: Option<Computed<Animated<f64>, SceneTick>> [0, limits::RATE],
         /// That many births at `start`.
         burst: Option<Together> [0, limits::PARTICLES],
+        /// In place of `burst`, in a layer of matter: as many as fill the `area` at rest, on a
+        /// lattice. Those that would be inside one of the layer's colliders are left out.
+        fill: bool = "false",
         /// Seconds between repeats of a burst, or between the replicator's steps (by default, a
         /// tick).
         every: Option<f64> [0.0001, limits::SECONDS],
@@ -72,7 +75,13 @@ table! {
 }
 
 impl Emit {
-    fn check(mut self, node: &Node, _: &Context) -> Checked<Self> {
+    fn check(mut self, node: &Node, context: &Context) -> Checked<Self> {
+        if self.fill {
+            let others = keys!(Self: rate, burst, spacing, pool, from, copies);
+            node.forbid(&others, "beside `fill`, which is a burst of its own")?;
+            // The layer counts it, once its area is known.
+            self.burst = Some(Varying::drawn(Random::Constant(0), context.key_path()));
+        }
         if self.stop.is_some_and(|stop| self.start.extremes().all(|start| stop < start)) {
             return node.nearest("stop").at.mistake("`stop` is before `start`");
         }

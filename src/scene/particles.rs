@@ -13,6 +13,7 @@ use super::{
     gas::Feed,
     kind::{Bounds, Kind},
     known::Formulas,
+    matter::lattice::Lattice,
     paint::Paint,
     path::Formula,
     read::Read,
@@ -103,6 +104,7 @@ table! {
         grow: Option<Grow>,
         /// How particles look.
         draw: Draw = "{}",
+        ..lattice: Lattice,
         ..population: Population,
         ..formulas: Formulas,
     }

@@ -154,6 +154,9 @@ impl System {
         for_each_block(&mut self.store.blocks[filled..], |index, block| {
             spawner.fill(block, spawns, jobs[index]);
         });
+        if self.plan().stepping.as_ref().is_some_and(|stepping| stepping.fills) {
+            self.drop_the_buried(first, tick);
+        }
         self.foresee(first, tick);
     }
 

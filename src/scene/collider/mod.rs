@@ -203,7 +203,7 @@ impl Response {
 table! {
     /// A bounce.
     pub struct Bounce {
-        /// The share of its speed into the surface that it leaves with.
+        /// The share of its speed into the surface that it leaves with. A liquid's default is 0.
         restitution: f32 [0, 1] = "0.5",
         /// Coulomb's coefficient: speed along the surface that is lost for each unit of push
         /// against it.

@@ -1,5 +1,6 @@
 //! Matter: what makes the particles of one or more layers act on each other.
 
+pub mod lattice;
 pub mod liquid;
 
 use super::{
@@ -12,6 +13,7 @@ use super::{
     setting::{PerBirth, Varying},
     value::Random,
 };
+use lattice::Lattice;
 use liquid::Liquid;
 
 /// The address of the draw that a body's size and its default drawn size share.
@@ -72,8 +74,19 @@ impl Particles {
     /// Fills in the defaults that come from the layer's matter, and refuses what matter cannot do.
     pub(super) fn join_matter(&mut self, node: &Node, context: &Context) -> Checked<()> {
         let Some(matter) = self.matter.as_ref().map(|matter| &context.matters.0[matter.0]) else {
-            return Ok(());
+            return match self.emit.fill {
+                true => node.nearest("emit.fill").at.mistake(
+                    "`fill` needs the layer's `matter`, which says how far apart particles are; \
+                     without one, use `burst` and an area of shape \"grid\"",
+                ),
+                false => Ok(()),
+            };
         };
+        if let Some(burst) = self.emit.burst.as_mut().filter(|_| self.emit.fill) {
+            let spacing = matter.size().extremes().fold(0.0, f32::max);
+            self.lattice = Lattice::new(&self.area.shape, spacing, node.nearest("emit.fill"))?;
+            burst.set(self.lattice.0.len() as u32);
+        }
         if !node.get("draw").is_some_and(|draw| draw.has("size"))
             && self.draw.shape.pieces().is_none()
         {
@@ -86,6 +99,12 @@ impl Particles {
         for (rule, node) in self.collide.iter_mut().zip(written) {
             if !node.has("radius") {
                 rule.radius = matter.radius();
+            }
+            // Drops would skip like balls.
+            if let (Matter::Liquid(_), Response::Bounce(bounce)) = (matter, &mut rule.response)
+                && !node.has("restitution")
+            {
+                bounce.restitution = 0.0;
             }
             if rule.chance < 1.0 && !matches!(rule.response, Response::Die | Response::Stop) {
                 return node.nearest("chance").at.mistake(

@@ -7,6 +7,7 @@
 
 mod ahead;
 mod bodies;
+mod fill;
 mod liquid;
 
 pub use ahead::End;
@@ -31,7 +32,6 @@ pub struct Surroundings<'a> {
     pub members: &'a [Motion],
 }
 
-#[allow(dead_code)]
 impl Surroundings<'_> {
     /// The rules of a member whose colliders the solver keeps its bodies out of.
     pub fn rules(&self, member: usize) -> impl Iterator<Item = &Collide> {
@@ -46,9 +46,9 @@ enum Solver {
 }
 
 impl Solver {
-    fn new(matter: &Matter) -> Self {
+    fn new(matter: &Matter, plan: &Plan) -> Self {
         match matter {
-            Matter::Liquid(keys) => Self::Liquid(liquid::Liquid::new(keys)),
+            Matter::Liquid(keys) => Self::Liquid(liquid::Liquid::new(keys, plan.canvas)),
         }
     }
 
@@ -89,7 +89,7 @@ impl Medium {
                 (motion.stepping()?.matter == Some(index)).then(|| (layer, motion.clone()))
             };
             let (layers, members) = systems.iter().enumerate().filter_map(member).unzip();
-            let (solver, gathering) = (Solver::new(matter), Spare::default());
+            let (solver, gathering) = (Solver::new(matter, plan), Spare::default());
             Self { name: name.clone(), layers, members, solver, gathering }
         };
         plan.matters.iter().enumerate().map(medium).collect()
