@@ -80,6 +80,10 @@ pub const TILES: usize = 1 << 20;
 pub const CORNERS: usize = 10_000;
 /// Pixels along the outline of an image that is a collider.
 pub const OUTLINE: usize = 1_000_000;
+/// The diameter of a matter's largest grain, over that of its smallest.
+pub const GRAIN_SIZES: f32 = 10.0;
+/// Grains that are all sunk in each other; or smaller crowds that make as many pairs.
+pub const GRAINS_IN_ONE_PLACE: u32 = 10_000;
 /// Cells along one side of a fluid.
 pub const FLUID_CELLS: u32 = 2048;
 /// Cells along the longest side of a gas.

@@ -182,8 +182,17 @@ impl Placed {
         self.during(1.0 - seconds / self.seconds..1.0)
     }
 
+    /// A ball's move `by` between two shares of the tick, ended on the surface if it meets it.
+    pub fn cut_short(&self, from: Vec3, by: Vec3, radius: f32, shares: Range<f32>) -> Vec3 {
+        let passage = self.during(shares.clone());
+        passage.first_contact(Sweep { from, by, radius }).map_or(by, |contact| {
+            let then = self.at(lerp(shares.start, shares.end, contact.share));
+            passage.to.to_scene(then.to_own(contact.position)) - from
+        })
+    }
+
     /// For moves between two shares of the tick.
-    pub(super) fn during(&self, shares: Range<f32>) -> Passage<'_> {
+    fn during(&self, shares: Range<f32>) -> Passage<'_> {
         Passage { from: self.at(shares.start), to: self.at(shares.end), shares }
     }
 }

@@ -19,6 +19,7 @@ mod generator;
 mod gif;
 mod golden;
 mod golden_store;
+mod grains;
 mod groups;
 mod guard;
 mod idle;

@@ -1,5 +1,6 @@
 //! Matter: what makes the particles of one or more layers act on each other.
 
+pub mod grains;
 pub mod lattice;
 pub mod liquid;
 
@@ -13,6 +14,7 @@ use super::{
     setting::{PerBirth, Varying},
     value::Random,
 };
+use grains::Grains;
 use lattice::Lattice;
 use liquid::Liquid;
 
@@ -24,6 +26,8 @@ variants! {
     pub enum Matter by "type" {
         /// A liquid, which splashes and keeps its volume.
         Liquid(Liquid) = "liquid",
+        /// Sand or balls, which stack and heap.
+        Grains(Grains) = "grains",
     }
 }
 
@@ -32,6 +36,7 @@ impl Matter {
     pub fn size(&self) -> Random<f32> {
         match self {
             Self::Liquid(liquid) => Random::Constant(liquid.spacing),
+            Self::Grains(grains) => grains.size.clone(),
         }
     }
 
@@ -39,6 +44,7 @@ impl Matter {
     fn drawn_size(&self) -> Random<f32> {
         match self {
             Self::Liquid(liquid) => Random::Constant(liquid.drawn_size()),
+            Self::Grains(grains) => grains.size.clone(),
         }
     }
 
@@ -46,6 +52,7 @@ impl Matter {
     pub fn radius(&self) -> f32 {
         match self {
             Self::Liquid(liquid) => liquid.spacing / 2.0,
+            Self::Grains(grains) => grains.radius(),
         }
     }
 }
@@ -105,6 +112,11 @@ impl Particles {
                 && !node.has("restitution")
             {
                 bounce.restitution = 0.0;
+            }
+            if let (Matter::Grains(grains), Response::Bounce(bounce)) = (matter, &mut rule.response)
+                && !node.has("friction")
+            {
+                bounce.friction = grains.friction;
             }
             if rule.chance < 1.0 && !matches!(rule.response, Response::Die | Response::Stop) {
                 return node.nearest("chance").at.mistake(

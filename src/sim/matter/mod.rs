@@ -8,6 +8,7 @@
 mod ahead;
 mod bodies;
 mod fill;
+mod grains;
 mod liquid;
 
 pub use ahead::End;
@@ -43,12 +44,14 @@ impl Surroundings<'_> {
 #[derive(Clone)]
 enum Solver {
     Liquid(liquid::Liquid),
+    Grains(Box<grains::Grains>),
 }
 
 impl Solver {
     fn new(matter: &Matter, plan: &Plan) -> Self {
         match matter {
             Matter::Liquid(keys) => Self::Liquid(liquid::Liquid::new(keys, plan.canvas)),
+            Matter::Grains(keys) => Self::Grains(Box::new(grains::Grains::new(keys))),
         }
     }
 
@@ -56,6 +59,7 @@ impl Solver {
     fn step(&mut self, bodies: &mut Bodies, around: &Surroundings) -> Result<(), String> {
         match self {
             Self::Liquid(liquid) => liquid.step(bodies, around),
+            Self::Grains(grains) => grains.step(bodies, around),
         }
     }
 }
