@@ -62,6 +62,8 @@ pub const GROUP_DEPTH: usize = 16;
 pub const FILTERS: usize = 32;
 /// Colours of one filter of bands.
 pub const BANDS: usize = 32;
+/// Colours of a volume's fire.
+pub const FIRE_COLORS: usize = 16;
 /// Keyframes of one value.
 pub const STOPS: usize = 100_000;
 /// Stops of one curve.

@@ -37,13 +37,14 @@ fn summary(run: &RunArgs, path: &Path) -> Result<String> {
     let scene = run.load(path)?;
     let info = run.clip(&scene)?.info().clone();
     // Here alone, since a short render of the scene has no use for them.
-    let last = scene.golden_frames().into_iter().flatten().max();
-    if let Some(frame) = last.filter(|&&frame| frame >= info.length) {
+    let tested = scene.for_goldens()?;
+    let last = tested.golden_frames().into_iter().flatten().max();
+    if let Some(frame) = last.filter(|&&frame| frame >= tested.frame_count()) {
         run.common.note(&format!(
             "{}: `golden_frames` names frame {frame}, and the clip has frames 0 to {}, so \
              `sparkreel test --update` will refuse it",
             scene.source().label,
-            info.length - 1
+            tested.frame_count() - 1
         ));
     }
     Ok(format!("{}x{}, {} frames at {} fps", info.width, info.height, info.length, info.fps))

@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn judge(args: &Args, goldens: &GoldenFolder, path: &Path) -> Result<Verdict> {
-    let scene = args.run.load(path)?;
+    let scene = args.run.load(path)?.for_goldens()?;
     let render = args.run.clip(&scene)?;
     let clip = Watched { clip: &render, quiet: args.run.common.quiet };
     let mut subject = scene.subject(&clip, update_command(args, path));

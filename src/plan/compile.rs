@@ -239,6 +239,7 @@ impl Member<'_> {
         let family = Family { chain: self.kin[index].longest_chain, trail, reads_index };
         LayerPlan {
             name: name.clone(),
+            is_flat: draft.graph.as_constant(draft.locate[2].1) == Some(0.0),
             clock,
             emission: Emission::new(spec, layer, &dice, clock, family),
             dice,

@@ -125,6 +125,8 @@ pub struct LayerPlan {
     pub has_offsets: bool,
     /// Whether a formula bends the path, and so may make waves of any length in it.
     pub may_wave: bool,
+    /// Whether particles never leave the plane of z = 0.
+    pub is_flat: bool,
     pub can_be_killed: bool,
     /// For a particle that lasts as long as the clip: when its last child is born.
     pub last_needed: Option<Time>,

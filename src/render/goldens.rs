@@ -22,6 +22,7 @@ use std::path::Path;
 #[track_caller]
 pub fn assert_golden(scene: &Scene, golden_dir: impl AsRef<Path>) {
     let judge = || {
+        let scene = &scene.for_goldens()?;
         let inputs = crate::base::files::paths::Inputs::of(scene.files());
         let goldens = GoldenFolder::new(golden_dir.as_ref(), None, inputs)?;
         let render = SceneClip::new(scene, 1.0, scene.numbers(..)?)?;
@@ -39,6 +40,18 @@ pub fn assert_golden(scene: &Scene, golden_dir: impl AsRef<Path>) {
 }
 
 impl Scene {
+    /// This scene with its `golden_set`, under any overrides that it had.
+    pub(crate) fn for_goldens(&self) -> Result<Self> {
+        let (own, mut source) = (&self.spec().golden_set, self.source().clone());
+        if own.is_empty() {
+            return Ok(self.clone());
+        }
+        source.overrides.splice(..0, own.iter().cloned());
+        let label = source.label.clone();
+        source.label = format!("{label}, with its `golden_set`");
+        Self::new(source)
+    }
+
     /// This scene as `clip` shows it.
     pub(crate) fn subject<'a>(&'a self, clip: &'a dyn Clip, update_command: String) -> Subject<'a> {
         let source = self.source();

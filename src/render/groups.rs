@@ -73,9 +73,7 @@ impl<'a> Groups<'a> {
     fn fill(&self, bins: &mut Bins, stack: &Stack, overlays: Vec<Laid>) -> Result<(), Exhausted> {
         let picture = self.view.picture(self.sim, self.time, stack)?;
         bins.fill(self.setup.clear.grid(), &picture);
-        for (overlay, &after) in overlays.into_iter().zip(picture.groups()) {
-            bins.lay(Laid { after, ..overlay });
-        }
+        picture.overlays(overlays).for_each(|laid| bins.lay(laid));
         bins.check()
     }
 

@@ -61,8 +61,7 @@ impl Stages {
         if !(scale > 0.0 && scale.is_finite()) {
             return Err(Error::input(format!("{name} must be a number above 0, not {scale}")));
         }
-        let [width, height] = [spec.canvas.width, spec.canvas.height]
-            .map(|side| (f64::from(side) * scale).round().max(1.0));
+        let [width, height] = spec.canvas.scaled(scale);
         if width.max(height) > f64::from(limits::SIDE) {
             return Err(Error::input(format!(
                 "{name} {scale} makes the canvas {width}x{height}; the limit is {} a side",
@@ -78,7 +77,7 @@ impl Stages {
             height: height as u32,
             meter: Meter::default(),
             scale: scale as f32,
-            view: View::new(spec, scale as f32)?,
+            view: View::new(spec, scale)?,
             names: spec.names(),
             shutter: (0..samples).map(offset).collect(),
         })

@@ -5,6 +5,7 @@ use crate::{
     Result,
     base::{files::interrupt, time::Time},
     plan::emission::Births,
+    scene::layer::Content,
     sim::{
         Sim, System,
         sample::{Sample, sample_ranges},
@@ -133,8 +134,14 @@ pub fn motion_hashes(scene: &Scene, frames: &[u32]) -> Result<Vec<LayerHash>> {
                 each_point(sim, system, time, |point| {
                     point.to_array().into_iter().for_each(&mut add)
                 });
-            } else if let crate::scene::layer::Content::Dye(dye) = &layer.content {
+            } else if let Content::Dye(dye) = &layer.content {
                 sim.dye(dye.fluid.0, time).iter().for_each(|cell| add(cell[3]));
+            } else if let Content::Volume(volume) = &layer.content {
+                let cloud = sim.gas(volume.gas.0).cloud(time);
+                let [_, ys, zs] = cloud.bounds().unwrap_or_default();
+                let rows = zs.flat_map(|z| ys.clone().map(move |y| (y, z)));
+                let blocks = rows.flat_map(|(y, z)| cloud.row(y, z).blocks);
+                blocks.for_each(|block| block.0.as_flattened().iter().copied().for_each(&mut add));
             }
             hash.frames.push(hasher.digest());
         }

@@ -1,4 +1,4 @@
-//! Layers: particles, bolts, dye and tile maps.
+//! Layers: particles, bolts, dye, volumes and tile maps.
 
 use super::{
     bolt::BoltRules,
@@ -9,6 +9,7 @@ use super::{
     group::Grouping,
     particles::{Particles, TURNING},
     read::Named,
+    volume::Volume,
 };
 use crate::base::color::Srgba;
 
@@ -36,6 +37,8 @@ variants! {
         Bolt(Box<Bolts>) = "bolt",
         /// A fluid's dye.
         Dye(Dye) = "dye",
+        /// A gas, as fire and lit smoke.
+        Volume(Box<Volume>) = "volume",
         /// A tile map.
         Tiles(Tiles) = "tiles",
     }
@@ -46,7 +49,7 @@ impl Layer {
         match &self.content {
             Content::Particles(particles) | Content::Single(particles) => Some(particles),
             Content::Bolt(bolts) => Some(&bolts.particles),
-            Content::Dye(_) | Content::Tiles(_) => None,
+            Content::Dye(_) | Content::Volume(_) | Content::Tiles(_) => None,
         }
     }
 

@@ -47,6 +47,7 @@ pub mod surface;
 pub mod text;
 pub mod track;
 pub mod value;
+pub mod volume;
 
 pub use computed::{Computable, Computed, KeyFormula};
 pub use instant::{Instant, SceneNames};

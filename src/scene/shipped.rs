@@ -49,6 +49,10 @@ embed! {
             "title",
         ],
         "Fire and smoke with volume": [
+            "blast",
+            "bonfire",
+            "flamethrower",
+            "plume",
         ],
         "Particles that act on each other": [
             "collision",

@@ -1,6 +1,7 @@
 //! The scene's top level: the clip, the background, the camera and the post effects.
 
 use super::{
+    Override,
     collider::Colliders,
     computed::Computed,
     context::{Context, Image},
@@ -61,6 +62,9 @@ table! {
         /// The frames that `sparkreel test --update` stores as pictures. The default is a handful
         /// spread over the clip.
         golden_frames: Vec<u32> [0, limits::FRAMES],
+        /// Overrides for golden tests alone, each `"KEY=VALUE"` as `--set` takes it. With them a
+        /// dear scene is tested on a coarse grid, and still renders in full.
+        golden_set: Vec<Override>,
         /// Named paths that positions can follow. `--input` replaces the one named `pointer`, or
         /// the only one.
         tracks as "track": Tracks = "{}",
@@ -121,6 +125,11 @@ pub struct Canvas {
 impl Canvas {
     pub(super) const DEFAULT: &str = "[640, 480]";
     const BOUNDS: Bounds = Bounds(1.0, limits::SIDE as f64);
+
+    /// The width and height of a frame at `scale`, which may pass any limit.
+    pub fn scaled(self, scale: f64) -> [f64; 2] {
+        [self.width, self.height].map(|side| (f64::from(side) * scale).round().max(1.0))
+    }
 
     pub fn corner(self) -> Vec3 {
         vec3(self.width as f32, self.height as f32, 0.0)

@@ -135,7 +135,6 @@ impl Sim {
         &self.gases
     }
 
-    #[allow(dead_code, reason = "a volume layer is to read it")]
     pub fn gas(&self, index: usize) -> &Gas {
         &self.gases[index]
     }

@@ -7,6 +7,7 @@ use crate::{
         time::Time,
     },
     scene::Spec,
+    volume::Eye,
 };
 
 /// Nothing shows that is nearer than this share of the camera's distance.
@@ -100,6 +101,17 @@ impl Lens {
     #[inline(always)]
     pub fn nearing(&self, seen: Seen, step: Vec3) -> f32 {
         step.dot(self.forward).abs() / seen.point.z
+    }
+
+    /// As a volume's rays start from it, in the scene's pixels.
+    pub fn eye(&self) -> Eye {
+        Eye {
+            target: self.target,
+            distance: self.distance,
+            axes: [self.right, self.down, self.forward],
+            focal: self.zoom * self.distance,
+            near: NEAR * self.distance,
+        }
     }
 
     /// Whether it looks straight along z, so that a plane of one z is seen with no perspective.

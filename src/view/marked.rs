@@ -8,6 +8,7 @@ use super::{
     lens::Lens,
     movement::{Movement, Movements, Soon},
     picture::Picture,
+    volume::{self, Batch},
     writer::ChunkWriter,
 };
 use crate::{
@@ -25,26 +26,18 @@ use crate::{
     sim::Sim,
 };
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// From the viewer.
 const AWAY: Vec3 = vec3(0.0, 0.0, 1.0);
 
 impl View {
-    /// These layers, which follow each other in a stack. `time` must be within the current tick.
-    pub fn drawing(&self, sim: &Sim, time: Time, layers: &[usize]) -> Result<Drawing, Exhausted> {
-        let (mut picture, mut pieces) = (self.picture(sim, time, &Stack::default())?, Vec::new());
-        let soon = Soon::new(&picture.moment);
-        for &layer in layers {
-            let mut parts = Vec::new();
-            picture.add_layer(layer, &mut parts)?;
-            let movements = Movements::new(&picture.moment, &soon, layer)?;
-            let marker = Marker { moment: &picture.moment, soon: &soon, layer, movements };
-            let marked: Result<Vec<_>, _> =
-                parts.par_iter().map(|part| marker.piece(part)).collect();
-            pieces.extend(marked?);
-        }
-        let Picture { moment, styles, .. } = picture;
-        Ok(Drawing { styles, pieces, by_depth: moment.lens.is_some() })
+    /// These layers, which follow each other in a stack, in the order in which they are drawn.
+    /// `time` must be within the current tick.
+    pub fn drawings(&self, sim: &Sim, time: Time, layers: &[usize]) -> Result<Vec<Drawing>, Exhausted> {
+        let mut picture = self.picture(sim, time, &Stack::default())?;
+        let (soon, batches) = (Soon::new(&picture.moment), Batch::split(&picture.moment, layers));
+        batches.iter().map(|batch| drawing(&mut picture, batch, &soon)).collect()
     }
 
     /// The depth of what the camera looks at.
@@ -52,6 +45,29 @@ impl View {
         let names = self.spec.names();
         self.spec.camera.as_ref().map_or(0.0, |camera| camera.distance.at(names.at(seconds)))
     }
+}
+
+fn drawing(picture: &mut Picture, batch: &Batch, soon: &Soon) -> Result<Drawing, Exhausted> {
+    let mut pieces = Vec::new();
+    for &layer in &batch.layers {
+        let mut parts = Vec::new();
+        picture.add_layer(layer, &mut parts)?;
+        let movements = Movements::new(&picture.moment, soon, layer)?;
+        let marker = Marker { moment: &picture.moment, soon, layer, movements };
+        let marked: Result<Vec<_>, _> = parts.par_iter().map(|part| marker.piece(part)).collect();
+        pieces.extend(marked?);
+    }
+    let is_taken = |depths: Range<f32>| {
+        pieces.iter().any(|piece| match piece {
+            Piece::Primitives { marks, .. } => marks.iter().any(|mark| depths.contains(&mark.depth)),
+            Piece::Slab { .. } => false,
+        })
+    };
+    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, true)? {
+        pieces.extend(slab.pieces(&picture.moment, soon)?);
+    }
+    let by_depth = picture.moment.lens.is_some() || !batch.volumes.is_empty();
+    Ok(Drawing { styles: picture.styles.clone(), pieces, by_depth })
 }
 
 /// Marks the primitives of one layer.

@@ -19,6 +19,7 @@ mod shading;
 mod sorted;
 mod textures;
 mod tiles;
+mod volume;
 mod writer;
 
 pub use footage::Footage;
@@ -51,9 +52,13 @@ use writer::ChunkWriter;
 pub struct View {
     spec: Spec,
     scale: f32,
+    /// Of the frame.
+    size: [usize; 2],
     styles: Vec<Style>,
     looks: Vec<Look>,
     stack: Stack,
+    /// The memory that volumes are lit in.
+    fields: crate::volume::Pool,
 }
 
 /// What a layer is drawn with. Tiles and dye, which change, get their styles with each picture.
@@ -61,6 +66,7 @@ enum Look {
     Particles { first_style: u32, flipbook: Flipbook },
     Tiles(Legend),
     Dye,
+    Volume,
     Hidden,
 }
 
@@ -83,7 +89,8 @@ struct Part {
 }
 
 impl View {
-    pub fn new(spec: &Spec, scale: f32) -> Result<Self> {
+    pub fn new(spec: &Spec, scale: f64) -> Result<Self> {
+        let (size, scale) = (spec.canvas.scaled(scale).map(|side| side as usize), scale as f32);
         let (mut styles, mut looks) = (Vec::new(), Vec::new());
         let textures = &mut Textures::new(spec, scale);
         let stack = spec.stack();
@@ -110,10 +117,11 @@ impl View {
                     Look::Particles { first_style, flipbook }
                 }
                 (_, Content::Tiles(tiles)) => Look::Tiles(Legend::new(tiles, textures)?),
+                (_, Content::Volume(_)) => Look::Volume,
                 _ => Look::Dye,
             });
         }
-        Ok(Self { spec: spec.clone(), scale, styles, looks, stack })
+        Ok(Self { spec: spec.clone(), scale, size, styles, looks, stack, fields: Default::default() })
     }
 
     /// With the background as it is in the clip's first frame. [`Footage`] follows it from there.

@@ -4,11 +4,12 @@ use super::{
     Look, Moment, Part, dye,
     links::Web,
     sorted::{Piece, Sorted},
+    volume::{self, Batch, DeepSlab},
     writer,
 };
 use crate::{
     base::memory::{self, Exhausted},
-    raster::{Blend, Chunk, Primitives, Style},
+    raster::{Blend, Chunk, Laid, Primitives, Style},
     scene::{
         draw::Shape,
         layer::Content,
@@ -16,44 +17,65 @@ use crate::{
     },
 };
 use rayon::prelude::*;
+use std::ops::Range;
 
 pub struct Picture<'a> {
     pub(super) moment: Moment<'a>,
     pub(super) styles: Vec<Style>,
     chunks: Vec<Source>,
-    /// Under a camera, one for the layers from each group to the next.
+    /// One for each batch of layers that is sorted by depth.
     sorted: Vec<Sorted>,
-    groups: Vec<usize>,
+    /// In draw order, each with the number of chunks behind it.
+    insets: Vec<(usize, Inset)>,
 }
 
 /// Where a chunk comes from.
 enum Source {
     Part(Part),
-    Sorted { list: usize, chunk: usize },
+    Sorted { list: usize, places: Range<usize> },
+}
+
+/// What is laid down whole, between chunks.
+enum Inset {
+    Group,
+    Slab(DeepSlab),
 }
 
 impl<'a> Picture<'a> {
     pub(super) fn new(moment: Moment<'a>, stack: &Stack) -> Result<Self, Exhausted> {
         let styles = moment.view.styles.clone();
         let mut picture =
-            Self { moment, styles, chunks: Vec::new(), sorted: Vec::new(), groups: Vec::new() };
-        let mut parts = Vec::new();
+            Self { moment, styles, chunks: Vec::new(), sorted: Vec::new(), insets: Vec::new() };
+        let mut layers = Vec::new();
         for member in &stack.0 {
             match member {
-                Member::Layer(layer) => picture.add_layer(*layer, &mut parts)?,
+                Member::Layer(layer) => layers.push(*layer),
                 Member::Group(_) => {
-                    picture.add_parts(std::mem::take(&mut parts))?;
-                    picture.groups.push(picture.chunks.len());
+                    picture.add_layers(&std::mem::take(&mut layers))?;
+                    picture.insets.push((picture.chunks.len(), Inset::Group));
                 }
             }
         }
-        picture.add_parts(parts)?;
+        picture.add_layers(&layers)?;
         Ok(picture)
     }
 
-    /// For each of the stack's groups, how many chunks are behind it.
-    pub fn groups(&self) -> &[usize] {
-        &self.groups
+    /// The stack's `groups` and the slabs of its volumes, each in its place among the chunks.
+    pub fn overlays(self, groups: Vec<Laid>) -> impl Iterator<Item = Laid> {
+        let (mut groups, size) = (groups.into_iter(), self.moment.view.size);
+        self.insets.into_iter().filter_map(move |(after, inset)| match inset {
+            Inset::Group => Some(Laid { after, ..groups.next()? }),
+            Inset::Slab(slab) => Some(slab.laid(size, after)),
+        })
+    }
+
+    fn add_layers(&mut self, layers: &[usize]) -> Result<(), Exhausted> {
+        for Batch { layers, volumes } in Batch::split(&self.moment, layers) {
+            let mut parts = Vec::new();
+            layers.iter().try_for_each(|&layer| self.add_layer(layer, &mut parts))?;
+            self.add_parts(parts, &volumes)?;
+        }
+        Ok(())
     }
 
     pub(super) fn add_layer(
@@ -107,10 +129,11 @@ impl<'a> Picture<'a> {
         Ok(())
     }
 
-    fn add_parts(&mut self, parts: Vec<Part>) -> Result<(), Exhausted> {
+    fn add_parts(&mut self, parts: Vec<Part>, volumes: &[usize]) -> Result<(), Exhausted> {
         let moment = &self.moment;
         // Light adds up the same in any order, so a scene of nothing else is spared the sort.
-        if moment.lens.is_none() || self.styles.iter().all(|style| style.blend == Blend::Add) {
+        let only_adds = || self.styles.iter().all(|style| style.blend == Blend::Add);
+        if volumes.is_empty() && (moment.lens.is_none() || only_adds()) {
             self.chunks.extend(parts.into_iter().map(Source::Part));
             return Ok(());
         }
@@ -122,7 +145,15 @@ impl<'a> Picture<'a> {
                 Piece::new(chunk, depths)
             });
         let (sorted, list) = (Sorted::new(drawn.collect::<Result<_, _>>()?)?, self.sorted.len());
-        self.chunks.extend((0..sorted.chunk_count()).map(|chunk| Source::Sorted { list, chunk }));
+        let is_taken = |Range { start, end }| sorted.behind(start) > sorted.behind(end);
+        let mut done = 0;
+        for slab in volume::slabs(moment, volumes, &is_taken, false)?.into_iter().map(Some).chain([None]) {
+            let end = slab.as_ref().map_or(sorted.count(), |slab| sorted.behind(slab.depth));
+            let chunk = |start| Source::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
+            self.chunks.extend((done..end).step_by(Chunk::ROWS).map(chunk));
+            self.insets.extend(slab.map(|slab| (self.chunks.len(), Inset::Slab(slab))));
+            done = end;
+        }
         self.sorted.push(sorted);
         Ok(())
     }
@@ -141,7 +172,7 @@ impl Primitives for Picture<'_> {
         writer::clear(out);
         match self.chunks[index] {
             Source::Part(ref part) => self.moment.draw(part, out, None),
-            Source::Sorted { list, chunk } => self.sorted[list].fill(chunk, out),
+            Source::Sorted { list, ref places } => self.sorted[list].fill(places.clone(), out),
         }
     }
 }

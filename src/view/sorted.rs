@@ -12,6 +12,7 @@ use crate::{
     raster::{Chunk, RibbonPoint, Run, ShortRgb},
 };
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// Rows that are asked for together, so that their misses overlap.
 const ROWS_AHEAD: usize = 32;
@@ -126,11 +127,17 @@ impl Sorted {
         Ok(Self { pieces, starts, order })
     }
 
-    pub fn chunk_count(&self) -> usize {
-        self.order.len().div_ceil(Chunk::ROWS)
+    pub fn count(&self) -> usize {
+        self.order.len()
     }
 
-    pub fn fill(&self, index: usize, out: &mut Chunk) {
+    /// How many primitives are at `depth` or deeper.
+    pub fn behind(&self, depth: f32) -> usize {
+        self.order.partition_point(|&key| (key >> 32) as u32 <= rank(depth))
+    }
+
+    /// Writes the primitives that have these places in the order.
+    pub fn fill(&self, places: Range<usize>, out: &mut Chunk) {
         let find = |&key: &u64| {
             let number = self.starts.partition_point(|&start| start <= key as u32) - 1;
             let (piece, index) =
@@ -140,8 +147,7 @@ impl Sorted {
             (piece, index)
         };
         let mut found = Vec::with_capacity(ROWS_AHEAD);
-        for keys in self.order.chunks(Chunk::ROWS).nth(index).unwrap_or_default().chunks(ROWS_AHEAD)
-        {
+        for keys in self.order[places].chunks(ROWS_AHEAD) {
             found.extend(keys.iter().map(find));
             found.drain(..).for_each(|(piece, index)| piece.write(index, out));
         }

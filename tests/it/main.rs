@@ -76,3 +76,4 @@ mod sweep;
 mod systems;
 mod text;
 mod video;
+mod volume;

@@ -44,7 +44,7 @@ impl Sheet {
         [u * f64::from(self.image.width()), -v * f64::from(self.image.height())]
     }
 
-    fn depth(&self, x: usize, y: usize) -> f64 {
+    pub fn depth(&self, x: usize, y: usize) -> f64 {
         let [near, far] =
             ["near", "far"].map(|end| self.json["meta"]["depthRange"][end].as_f64().unwrap());
         near + f64::from(self.pixel(x, y)[0]) / 255.0 * (far - near)

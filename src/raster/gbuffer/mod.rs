@@ -42,7 +42,6 @@ pub enum Piece {
     /// With a mark for each row, or for each ribbon.
     Primitives { chunk: Box<Chunk>, marks: Vec<Mark> },
     /// Part of a volume.
-    #[expect(dead_code, reason = "volumes follow")]
     Slab { depth: f32, buffer: GBuffer },
 }
 

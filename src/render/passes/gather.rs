@@ -63,11 +63,12 @@ impl Gatherer<'_> {
                 continue;
             }
             let layers: Vec<_> = run.iter().filter_map(layer).collect();
-            let mut drawing = self.stages.view.drawing(self.sim, self.time, &layers)?;
+            for mut drawing in self.stages.view.drawings(self.sim, self.time, &layers)? {
             if is_plain {
                 drawing.styles.iter_mut().for_each(|style| style.blend = Blend::Normal);
             }
             buffer.draw(drawing)?;
+}
         }
         Ok(())
     }

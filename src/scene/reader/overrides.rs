@@ -3,7 +3,9 @@
 use super::{
     document::{Checked, Data, Entry, Node, Place},
     params,
-    read::Keys,
+    context::Context,
+    kind::{Bounds, Kind},
+    read::{Keys, Read},
     suggest,
 };
 use crate::scene::{Spec, layer::Layer};
@@ -86,6 +88,16 @@ impl FromStr for Override {
             Some((key, value)) if !key.trim().is_empty() => Ok(Self::new(key, value)),
             _ => Err("write it as KEY=VALUE, such as layer.spark.drag=2".into()),
         }
+    }
+}
+
+impl Read for Override {
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        String::read(node, bounds, context)?.parse().or_else(|why: String| node.at.mistake(why))
+    }
+
+    fn kind(bounds: Bounds) -> Kind {
+        String::kind(bounds)
     }
 }
 

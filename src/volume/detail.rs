@@ -1,0 +1,111 @@
+//! Billows finer than the solver can hold.
+//!
+//! They are balls round the points of a bent lattice, so a ray finds the nearest by rounding, with
+//! no table to gather from. The lattice is carried by the flow for a moment, which would soon tear
+//! it. So there are two, and each is laid afresh while only the other shows. That needs no state:
+//! a picture depends on its own time alone.
+
+use super::{
+    Source,
+    cloud::{Cloud, vector_at},
+    field::Field,
+};
+use crate::{
+    base::{
+        math::{Vec3, vec3},
+        memory::Exhausted,
+        rounding::nearest,
+        simd::{Floats, splat},
+    },
+    tune,
+};
+use fearless_simd::prelude::*;
+
+/// The lattices' axes: two rotations that line up neither with the grid nor with each other.
+const AXES: [[Vec3; 3]; 2] = [
+    [vec3(2.0, 3.0, 6.0), vec3(3.0, -6.0, 2.0), vec3(6.0, 2.0, -3.0)],
+    [vec3(4.0, -7.0, 4.0), vec3(8.0, 4.0, -1.0), vec3(-1.0, 4.0, 8.0)],
+];
+/// The mean of the squared distance to the nearest point of a lattice.
+const MEAN: f32 = 19.0 / 128.0;
+
+pub struct Detail<'a> {
+    pub lattices: [Lattice<'a>; 2],
+}
+
+pub struct Lattice<'a> {
+    /// Where each node of the coarse grid is in it.
+    pub places: [Field<'a>; 3],
+    pub weight: f32,
+    /// Its axes, as directions of the cloud's grid.
+    pub axes: [Vec3; 3],
+}
+
+impl<'a> Detail<'a> {
+    /// Seconds for which a lattice lasts.
+    pub const LIFE: f64 = 0.5;
+
+    pub fn new(
+        cloud: &Cloud<'a>,
+        source: &dyn Source,
+        velocity: &[Field; 3],
+        seconds: f64,
+    ) -> Result<Self, Exhausted> {
+        let lattice = |number: usize| {
+            let age = (seconds / Self::LIFE + 0.5 * number as f64).rem_euclid(1.0) as f32 - 0.5;
+            let axes = AXES[number].map(|axis| axis * (1.0 / axis.length()));
+            let (carried, spacing) = (age * Self::LIFE as f32 * tune!(CARRY, 0.5), tune!(SPACING, 4.2));
+            let places = cloud.on_nodes(&|[y, z]| {
+                let (used, row) = (cloud.nodes_in_use(y, z), cloud.coarse().row(y, z));
+                let at = |x| {
+                    let place = source.place(cloud.node([x, y, z]));
+                    let start = place - vector_at(velocity, row + x) * carried;
+                    let straight = Vec3::from(axes.map(|axis| axis.dot(start) / spacing));
+                    straight + bend(straight * tune!(BF, 1.5)) * tune!(BEND, 0.8)
+                };
+                (used.start, used.map(at).collect())
+            })?;
+            // The squares of the two weights add up to 1, so the detail keeps its strength.
+            let weight = (1.0 - 2.0 * age.abs()).sqrt();
+            let own = [vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0)];
+            let own = own.map(|axis| source.turn(axis));
+            let axes = axes.map(|axis| own.map(|own| own.dot(axis)).into());
+            Ok(Lattice { places, weight, axes })
+        };
+        Ok(Self { lattices: [lattice(0)?, lattice(1)?] })
+    }
+}
+
+/// A smooth offset that never repeats with the lattice, and so hides its rows.
+fn bend(at: Vec3) -> Vec3 {
+    let wave = |turns: f32| {
+        let off = turns - nearest(turns);
+        off * (2.0 - 4.0 * off.abs())
+    };
+    vec3(
+        wave(at.y * 0.231 + at.z * 0.087) + wave(at.z * 0.173 - at.x * 0.119),
+        wave(at.z * 0.219 + at.x * 0.071) + wave(at.x * 0.181 - at.y * 0.131),
+        wave(at.x * 0.243 + at.y * 0.093) + wave(at.y * 0.163 - at.z * 0.107),
+    )
+}
+
+/// The way from the nearest billow's centre to a place in a lattice.
+#[inline(always)]
+pub fn offset<S: Simd>([x, y, z]: [Floats<S>; 3]) -> [Floats<S>; 3] {
+    let [x, y, z] = [x - nearest(x), y - nearest(y), z - nearest(z)];
+    // There is one at each cube's centre too. With the corners alone, the crevices are straight.
+    let is_central = (x.abs() + y.abs() + z.abs()).simd_gt(0.75);
+    let half = is_central.select(splat(x.simd, 0.5), splat(x.simd, 0.0));
+    [x - half.copysign(x), y - half.copysign(y), z - half.copysign(z)]
+}
+
+/// Above 0 in the crevices between billows, and below it within them.
+#[inline(always)]
+pub fn crevice<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
+    x * x + y * y + z * z - MEAN
+}
+
+#[inline(always)]
+pub fn dot<S: Simd>([x, y, z]: [Floats<S>; 3], with: Vec3) -> Floats<S> {
+    x * with.x + y * with.y + z * with.z
+}
