@@ -57,8 +57,6 @@ mod scene;
 mod sim;
 mod view;
 mod volume;
-#[doc(hidden)]
-#[macro_export] macro_rules! tune { ($n:ident,$d:expr)=>{{ static V:std::sync::OnceLock<f32>=std::sync::OnceLock::new(); *V.get_or_init(||std::env::var(stringify!($n)).map_or($d,|v|v.parse().unwrap())) }} }
 
 pub use base::error::{Error, ErrorKind, Result};
 pub use base::frame::Frame;

@@ -28,7 +28,7 @@ table! {
         /// A distant light, which casts shadows.
         sun: Sun = "{}",
         /// The colour of the soft light from above, which reaches into shadows.
-        sky: Pictured<Srgba> = "\"#5a626e\"",
+        sky: Pictured<Srgba> = "\"#505864\"",
     }
     check check
 }
@@ -49,7 +49,7 @@ table! {
         /// Where the light comes from, in degrees: 0 is right and 90 is down.
         angle: Pictured<f32> = "-130",
         /// Degrees by which it stands in front of the canvas. At -90 it is right behind.
-        tilt: Pictured<f32> [-90, 90] = "15",
+        tilt: Pictured<f32> [-90, 90] = "10",
         /// Its colour.
         color: Pictured<Srgba> = "\"#fff6e8\"",
         /// Multiplies that.

@@ -3,7 +3,7 @@
 //! Light still adds up linearly along a ray. Each slab is given what it adds to the coded whole, so
 //! that the picture does not depend on where the volume is cut.
 
-use super::{Channel, shade::Rays};
+use super::{Channel, rays::Rays};
 use crate::base::simd::{Floats, Quad, apart, load};
 use fearless_simd::prelude::*;
 

@@ -6,26 +6,29 @@
 //! a picture depends on its own time alone.
 
 use super::{
-    Source,
-    cloud::{Cloud, vector_at},
+    AXES, Source,
     field::Field,
+    nodes::Nodes,
 };
-use crate::{
-    base::{
+use crate::base::{
         math::{Vec3, vec3},
         memory::Exhausted,
         rounding::nearest,
         simd::{Floats, splat},
-    },
-    tune,
 };
 use fearless_simd::prelude::*;
 
 /// The lattices' axes: two rotations that line up neither with the grid nor with each other.
-const AXES: [[Vec3; 3]; 2] = [
+const TURNS: [[Vec3; 3]; 2] = [
     [vec3(2.0, 3.0, 6.0), vec3(3.0, -6.0, 2.0), vec3(6.0, 2.0, -3.0)],
     [vec3(4.0, -7.0, 4.0), vec3(8.0, 4.0, -1.0), vec3(-1.0, 4.0, 8.0)],
 ];
+/// Cells along the side of a lattice's cube, which holds two billows.
+const SPACING: f32 = 4.6;
+/// Seconds for which a lattice lasts.
+const LIFE: f32 = 0.5;
+/// It is never carried at more cells a second than this, or a blast would shred it into noise.
+const FASTEST: f32 = 25.0;
 /// The mean of the squared distance to the nearest point of a lattice.
 const MEAN: f32 = 19.0 / 128.0;
 
@@ -42,33 +45,27 @@ pub struct Lattice<'a> {
 }
 
 impl<'a> Detail<'a> {
-    /// Seconds for which a lattice lasts.
-    pub const LIFE: f64 = 0.5;
-
+    /// `velocity` is on the coarse grid.
     pub fn new(
-        cloud: &Cloud<'a>,
+        nodes: &Nodes<'_, 'a>,
         source: &dyn Source,
-        velocity: &[Field; 3],
+        [xs, ys, zs]: &[Field; 3],
         seconds: f64,
     ) -> Result<Self, Exhausted> {
         let lattice = |number: usize| {
-            let age = (seconds / Self::LIFE + 0.5 * number as f64).rem_euclid(1.0) as f32 - 0.5;
-            let axes = AXES[number].map(|axis| axis * (1.0 / axis.length()));
-            let (carried, spacing) = (age * Self::LIFE as f32 * tune!(CARRY, 0.5), tune!(SPACING, 4.2));
-            let places = cloud.on_nodes(&|[y, z]| {
-                let (used, row) = (cloud.nodes_in_use(y, z), cloud.coarse().row(y, z));
-                let at = |x| {
-                    let place = source.place(cloud.node([x, y, z]));
-                    let start = place - vector_at(velocity, row + x) * carried;
-                    let straight = Vec3::from(axes.map(|axis| axis.dot(start) / spacing));
-                    straight + bend(straight * tune!(BF, 1.5)) * tune!(BEND, 0.8)
-                };
-                (used.start, used.map(at).collect())
+            let age = (seconds / f64::from(LIFE) + 0.5 * number as f64).rem_euclid(1.0) as f32 - 0.5;
+            let axes = TURNS[number].map(|axis| axis * (1.0 / axis.length()));
+            let [across, down, back] = axes.map(|axis| axis * (1.0 / SPACING));
+            let places = nodes.vectors(&|index, cell| {
+                let flow = vec3(xs[index], ys[index], zs[index]);
+                let held = (1.0 + flow.dot(flow) * (1.0 / (FASTEST * FASTEST))).sqrt();
+                let start = source.place(cell) - flow * (age * LIFE / held);
+                let straight = vec3(across.dot(start), down.dot(start), back.dot(start));
+                straight + bend(straight)
             })?;
             // The squares of the two weights add up to 1, so the detail keeps its strength.
             let weight = (1.0 - 2.0 * age.abs()).sqrt();
-            let own = [vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0)];
-            let own = own.map(|axis| source.turn(axis));
+            let own = AXES.map(|axis| source.turn(axis));
             let axes = axes.map(|axis| own.map(|own| own.dot(axis)).into());
             Ok(Lattice { places, weight, axes })
         };
@@ -80,12 +77,12 @@ impl<'a> Detail<'a> {
 fn bend(at: Vec3) -> Vec3 {
     let wave = |turns: f32| {
         let off = turns - nearest(turns);
-        off * (2.0 - 4.0 * off.abs())
+        off * (1.6 - 3.2 * off.abs())
     };
     vec3(
-        wave(at.y * 0.231 + at.z * 0.087) + wave(at.z * 0.173 - at.x * 0.119),
-        wave(at.z * 0.219 + at.x * 0.071) + wave(at.x * 0.181 - at.y * 0.131),
-        wave(at.x * 0.243 + at.y * 0.093) + wave(at.y * 0.163 - at.z * 0.107),
+        wave(at.y * 0.347 + at.z * 0.131) + wave(at.z * 0.259 - at.x * 0.178),
+        wave(at.z * 0.329 + at.x * 0.106) + wave(at.x * 0.271 - at.y * 0.197),
+        wave(at.x * 0.364 + at.y * 0.140) + wave(at.y * 0.244 - at.z * 0.161),
     )
 }
 

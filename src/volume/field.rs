@@ -13,7 +13,8 @@ use std::{
 
 pub const LANES: usize = 16;
 
-/// The size of a box whose x runs fastest.
+/// The size of a box whose x runs fastest, and then z. Rays go along z, and so stay within a few
+/// pages of memory.
 #[derive(Clone, Copy)]
 pub struct Shape {
     /// Whole vectors.
@@ -23,20 +24,27 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The cells at one y.
     #[inline(always)]
-    pub fn slice(self) -> usize {
-        self.width * self.height
+    pub fn plane(self) -> usize {
+        self.width * self.depth
     }
 
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.slice() * self.depth
+        self.plane() * self.height
+    }
+
+    /// From a cell to the next along each axis.
+    #[inline(always)]
+    pub fn strides(self) -> [usize; 3] {
+        [1, self.plane(), self.width]
     }
 
     /// Where a row starts.
     #[inline(always)]
     pub fn row(self, y: usize, z: usize) -> usize {
-        (z * self.height + y) * self.width
+        (y * self.depth + z) * self.width
     }
 }
 

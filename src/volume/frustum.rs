@@ -1,6 +1,6 @@
 //! Gas as a camera sees it: on a grid whose columns are the camera's rays.
 
-use super::{Cells, Pool, Screen, Source, cloud::Cloud, field::{LANES, place}};
+use super::{Cells, Pool, Screen, Source, cloud::Cloud, field::{Field, LANES, place}};
 use crate::base::{
     math::{Vec3, vec3},
     memory::Exhausted,
@@ -31,6 +31,7 @@ pub struct Eye {
 pub struct Frustum<'a> {
     source: &'a dyn Source,
     cloud: Cloud<'a>,
+    heat: Field<'a>,
     eye: Eye,
     /// How far a ray leans for each cell that it is from the middle.
     lean: f32,
@@ -39,7 +40,8 @@ pub struct Frustum<'a> {
 }
 
 impl<'a> Frustum<'a> {
-    /// `None` if no gas is in the view of a frame of this `size`.
+    /// `None` if no gas is in the view of a frame of this `size`. `whole` is the solver's box, which
+    /// keeps the grid steady as the gas grows.
     pub fn new(
         level: Level,
         pool: &'a Pool,
@@ -56,25 +58,21 @@ impl<'a> Frustum<'a> {
         let widest = frame.min(radius / (middle - radius).max(1.0));
         let lean = (1.0 / middle.max(radius)).max(widest / (1.25 * radius));
         let screen = Screen { size, origin, pitch: eye.focal * lean, lean: 1.0 / eye.focal };
-        let cloud = Cloud::new(level, pool, source)?;
+        let (cloud, heat) = Cloud::new(level, pool, source)?;
         let bounds = Default::default();
-        let mut frustum = Self { source, cloud, eye, lean, bounds, screen };
+        let mut frustum = Self { source, cloud, heat, eye, lean, bounds, screen };
         frustum.bounds = frustum.find_bounds();
         Ok(Some(frustum).filter(|all| !all.bounds.iter().any(Range::is_empty)))
     }
 
     fn find_bounds(&self) -> Cells {
-        let (&Self { eye, screen, .. }, shape) = (self, self.cloud.shape);
+        let &Self { eye, screen, .. } = self;
         let (mut least, mut most) = ([f32::MAX; 3], [f32::MIN; 3]);
-        let corner = self.corner() - eye.target;
-        for (row, bits) in self.cloud.filled.chunks_exact(shape.width / LANES).enumerate() {
-            let is_filled = |bits: &u16| *bits != 0;
-            let Some(first) = bits.iter().position(is_filled) else { continue };
-            let last = bits.iter().rposition(is_filled).unwrap_or(first);
-            let ends = [(first, bits[first].trailing_zeros()), (last, bits[last].ilog2())];
-            for x in ends.map(|(vector, bit)| vector * LANES + bit as usize) {
-                let cell = [x, row % shape.height, row / shape.height].map(|at| at as f32);
-                let [x, y, z] = eye.axes.map(|axis| axis.dot(corner + cell.into()));
+        let corner = self.cloud.corner() - eye.target;
+        for ([y, z], ends) in self.cloud.filled_rows() {
+            for x in ends {
+                let cell = vec3(x as f32, y as f32, z as f32);
+                let [x, y, z] = eye.axes.map(|axis| axis.dot(corner + cell));
                 // A cell's gas reaches as far as its neighbours' centres.
                 let scale = 1.0 / (self.lean * (eye.distance + z).max(eye.near));
                 let reach = if eye.distance + z > eye.near + 2.0 { 2.0 * scale } else { f32::MAX };
@@ -94,11 +92,6 @@ impl<'a> Frustum<'a> {
         })
     }
 
-    /// The source's cell that is the cloud's first.
-    fn corner(&self) -> Vec3 {
-        self.cloud.origin.map(|cell| cell as f32).into()
-    }
-
     /// The smoke and the heat at sixteen places in the cloud.
     #[inline(always)]
     fn sample<S: Simd>(&self, simd: S, places: [Floats<S>; 3]) -> [Floats<S>; 2] {
@@ -112,16 +105,16 @@ impl<'a> Frustum<'a> {
         }
         let whole = |cells: Floats<S>| (cells + (1 << 23) as f32).to_bits() & 0x7f_ffff;
         let starts = whole(cells[0])
-            + whole(cells[1]) * shape.width as u32
-            + whole(cells[2]) * shape.slice() as u32;
-        let (smoke, heat, mut sides) = (&*cloud.smoke, &*cloud.heat, [[0.0; 4]; LANES]);
+            + whole(cells[2]) * shape.width as u32
+            + whole(cells[1]) * shape.plane() as u32;
+        let (smoke, heat, mut sides) = (&*cloud.smoke, &*self.heat, [[0.0; 4]; LANES]);
         let [down, back] = [shares[1].to_array(), shares[2].to_array()];
         for (lane, start) in starts.to_array().into_iter().enumerate() {
             let start = start as usize;
             if cloud.near[start / LANES] {
                 let mut rows = [f32x4::splat(simd, 0.0); 4];
                 for (row, values) in rows.iter_mut().enumerate() {
-                    let at = start + row % 2 * shape.width + row / 2 * shape.slice();
+                    let at = start + row % 2 * shape.plane() + row / 2 * shape.width;
                     let (smoke, heat) = (&smoke[at..at + 2], &heat[at..at + 2]);
                     *values = [smoke[0], smoke[1], heat[0], heat[1]].simd_into(simd);
                 }
@@ -146,7 +139,7 @@ impl Source for Frustum<'_> {
             smoke.fill(0.0);
             return heat.fill(0.0);
         }
-        let middle = self.place(vec3(0.0, y as f32, z as f32)) - self.corner();
+        let middle = self.place(vec3(0.0, y as f32, z as f32)) - self.cloud.corner();
         let step = self.eye.axes[0] * (self.lean * (self.eye.distance + z as f32));
         let lanes = const { [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.] };
         dispatch!(self.cloud.level, simd => for index in (0..smoke.len()).step_by(LANES) {

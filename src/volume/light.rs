@@ -8,13 +8,11 @@ use super::{
     cloud::Cloud,
     field::{Field, LANES, Shape, place, read},
 };
-use crate::{
-    base::{
+use crate::base::{
+        cache_lines::prefetch,
         math::Vec3,
         memory::Exhausted,
         simd::{Floats, dispatch, splat},
-    },
-    tune,
 };
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
@@ -22,6 +20,12 @@ use rayon::prelude::*;
 /// Light never falls below this, nor a product of shares below its square, or they would sink into
 /// denormal numbers.
 const FAINTEST: f32 = 1e-6;
+
+/// The share of the light that goes on into a shadow, until the direct light is as low as `DUSK`.
+pub const SCATTERED: f32 = 0.07;
+pub const DUSK: f32 = 0.03;
+/// The sky's light meets this share of a beam's optical depth.
+const SKY_DEPTH: f32 = 0.5;
 
 /// About `exp(-depth)`.
 #[inline(always)]
@@ -33,8 +37,7 @@ fn through<S: Simd>(depth: Floats<S>) -> Floats<S> {
 /// Adds what other smoke scatters into a shadow, which is so dim and never black.
 #[inline(always)]
 fn scattered<S: Simd>(direct: Floats<S>) -> Floats<S> {
-    let (share, reach) = (tune!(MS, 0.1), tune!(MSK, 0.03));
-    direct * (splat(direct.simd, share * (1.0 + reach)) / (direct + reach) + (1.0 - share))
+    direct * (splat(direct.simd, SCATTERED * (1.0 + DUSK)) / (direct + DUSK) + (1.0 - SCATTERED))
 }
 
 /// The light of a distant lamp that lies `toward`, a unit vector. `shadow` is the optical depth of
@@ -50,17 +53,17 @@ pub fn beam<'a>(cloud: &Cloud<'a>, toward: Vec3, shadow: f32) -> Result<Field<'a
     let [along_x, along_y, along_z] = toward.to_array().map(|part| part.abs() * path);
     let [leftward, upward, forward] = toward.to_array().map(|part| part > 0.0);
     let nth = |is_backward, count, index| if is_backward { count - 1 - index } else { index };
-    // What leaves each cell of the last slice, in the order of the sweep, after one row from outside.
-    let mut leaving = vec![1.0; shape.slice() + width];
-    dispatch!(cloud.level, simd => for z in 0..depth {
-        for y in 0..height {
+    // What leaves each cell of the last plane, in the order of the sweep, after one row from outside.
+    let mut leaving = vec![1.0; shape.plane() + width];
+    dispatch!(cloud.level, simd => for y in 0..height {
+        for z in 0..depth {
             let row = shape.row(nth(upward, height, y), nth(forward, depth, z));
             let mut carry = 1.0;
             for vector in 0..width / LANES {
                 let at = row + nth(leftward, width / LANES, vector) * LANES;
-                let above = y * width + vector * LANES;
-                let others = read(simd, &leaving, above) * along_y
-                    + read(simd, &leaving, above + width) * along_z;
+                let before = z * width + vector * LANES;
+                let others = read(simd, &leaving, before) * along_z
+                    + read(simd, &leaving, before + width) * along_y;
                 let mut half = splat(simd, 1.0);
                 if cloud.filled[at / LANES] != 0 {
                     half = through(read(simd, smoke, at) * (0.5 * shadow * path));
@@ -73,7 +76,7 @@ pub fn beam<'a>(cloud: &Cloud<'a>, toward: Vec3, shadow: f32) -> Result<Field<'a
                     arriving += out.shift_elements_right::<1>(carry) * along_x;
                     carry = out[LANES - 1].max(FAINTEST);
                 }
-                out.max(FAINTEST).store_array(place(&mut leaving, above + width));
+                out.max(FAINTEST).store_array(place(&mut leaving, before + width));
                 if cloud.near[at / LANES] {
                     let here = scattered(arriving * half);
                     (if leftward { here.reverse() } else { here }).store_array(place(lit, at));
@@ -107,10 +110,15 @@ pub fn sky<'a>(cloud: &Cloud<'a>, shadow: f32) -> Result<Field<'a>, Exhausted> {
     let pitch = width + LANES;
     let mut last = vec![1.0; pitch * (height + 4) + LANES];
     let mut next = last.clone();
-    let shadow = shadow * tune!(AO, 0.6);
+    let shadow = shadow * SKY_DEPTH;
     dispatch!(cloud.level, simd => for z in 0..depth {
         for y in 0..height {
+            let later = shape.row(y + 2, z);
             for x in (0..width).step_by(LANES) {
+                if cloud.near.get((later + x) / LANES) == Some(&true) {
+                    prefetch(&smoke[later + x..][..1]);
+                    prefetch(&lit[later + x..][..1]);
+                }
                 let (at, own) = (shape.row(y, z) + x, (y + 2) * pitch + LANES + x);
                 let [high, above, below] = [own - 2 * pitch, own - pitch, own + pitch];
                 let last = &last[..];
@@ -137,18 +145,18 @@ pub fn six_way<'a>(cloud: &Cloud<'a>, shadow: f32) -> Result<Vec<Field<'a>>, Exh
 }
 
 /// The way in which all that shows thins, not of unit length.
-pub fn outward<'a>(cloud: &Cloud<'a>, look: &Look) -> Result<[Field<'a>; 3], Exhausted> {
-    let (shape, smoke, heat) = (cloud.shape, &*cloud.smoke, &*cloud.heat);
+pub fn outward<'a>(cloud: &Cloud<'a>, fire: Option<&[f32]>, look: &Look) -> Result<[Field<'a>; 3], Exhausted> {
+    let (shape, smoke) = (cloud.shape, &*cloud.smoke);
     let mut parts = cloud.pool.three(shape)?;
-    let [smoky, fiery] = [look.smoke_depth, look.flame_depth];
-    let end = shape.len() - LANES;
-    for (part, stride) in parts.iter_mut().zip([1, shape.width, shape.slice()]) {
+    for (part, stride) in parts.iter_mut().zip(shape.strides()) {
         let part = &mut **part;
         dispatch!(cloud.level, simd => for at in (0..shape.len()).step_by(LANES) {
             if cloud.near[at / LANES] {
-                let [before, after] = [at.saturating_sub(stride), end.min(at + stride)];
-                let fall = (read(simd, smoke, before) - read(simd, smoke, after)) * smoky
-                    + (read(simd, heat, before) - read(simd, heat, after)) * fiery;
+                let [before, after] = [at - stride, at + stride];
+                let mut fall = (read(simd, smoke, before) - read(simd, smoke, after)) * look.smoke_depth;
+                if let Some(fire) = fire {
+                    fall += (read(simd, fire, before) - read(simd, fire, after)) * look.flame_depth;
+                }
                 fall.store_array(place(part, at));
             }
         });

@@ -1,9 +1,6 @@
 //! What a gas is made to look like, in linear light and in cells.
 
-use crate::{base::{color::BlendSpace, math::Vec3}, tune};
-
-/// The heat at which gas begins to glow.
-pub const DARK: f32 = 0.2;
+use crate::base::{color::BlendSpace, math::Vec3};
 
 pub type Rgb = [f32; 3];
 
@@ -12,6 +9,8 @@ pub struct Look {
     pub smoke_depth: f32,
     /// The same of a cell of flame.
     pub flame_depth: f32,
+    /// From 0 to 1: how much the fire thins and outshines the smoke that it is in.
+    pub fierceness: f32,
     /// The share of light that smoke gives back.
     pub albedo: Rgb,
     /// The fire's light from its coolest to its hottest, evenly spaced. There are at least two.
@@ -32,10 +31,16 @@ pub struct Look {
 
 impl Look {
     /// The optical depth that light meets in a cell of smoke 1. Pale smoke passes on much of what
-    /// it stops.
+    /// it stops. Dark smoke gets more than a ray does, since the grid softens its shadows.
     pub(super) fn shadow(&self) -> f32 {
         let [red, green, blue] = self.albedo;
-        self.smoke_depth * (1.0 - 0.25 * (red + green + blue)) * tune!(SHADOW, 1.0)
+        self.smoke_depth * (1.7 - 0.45 * (red + green + blue))
+    }
+
+    /// The share of the sky's light that smoke passes on to where none comes straight.
+    pub(super) fn bounce(&self) -> f32 {
+        let [red, green, blue] = self.albedo;
+        0.08 + 0.24 * (red + green + blue)
     }
 
     /// A ramp round one colour, which like a hot body's is deeper where cool and paler where hot.
@@ -44,6 +49,6 @@ impl Look {
         let stop = |(power, white): (f32, f32)| {
             color.map(|part| most * libm::powf(white + (1.0 - white) * part / most, power))
         };
-        [(tune!(P0, 3.0), 0.0), (tune!(P1, 2.0), 0.0), (tune!(P2, 1.3), 0.0), (tune!(P3, 0.7), tune!(W3, 0.01))].map(stop).into()
+        [(3.0, 0.0), (2.0, 0.0), (1.3, 0.0), (0.65, 0.02)].map(stop).into()
     }
 }

@@ -1,199 +1,209 @@
 //! What the gas between two slices adds to sixteen rays.
 
 use super::{
-    Lit,
-    detail::{crevice, dot, offset},
+    AXES, Lit, SIX_WAYS,
+    cloud::COARSE,
+    detail::{Lattice, crevice, dot, offset},
     look::Rgb,
+    rays::{Rays, Smooth, Stretch, Sums},
 };
-use crate::{
-    base::{
+use crate::base::{
         math::Vec3,
         simd::{Floats, splat, unit},
-    },
-    tune,
 };
 use fearless_simd::prelude::*;
 
-/// A ray that has less than this left is spent, and its pixel opaque.
-const SPENT: f32 = 0.004;
+/// A stretch that may stop more of a ray than this is crossed in two steps.
+const THICK: f32 = 0.4;
+/// One that stops less than this has no detail.
+const FAINT: f32 = 0.025;
 
-/// 0 where gas begins to glow, and 1 in a bright flame.
-#[inline(always)]
-pub fn hotness<S: Simd>(heat: Floats<S>) -> Floats<S> {
-    heat.max(0.0)
-}
+// How far the small billows carve the smoke, catch the sun, shut out the sky and mottle the fire.
+const CARVING: f32 = 9.0;
+const RELIEF: f32 = 0.5;
+const CREVICE_SHADE: f32 = 0.6;
+const MOTTLING: f32 = 0.8;
+
+/// How much higher the fire's level is in a hollow that no sky reaches than on a ridge.
+const HOLLOW_FIRE: f32 = 0.6;
+/// The shares that fire takes from the smoke in it: of its opacity, of its carving, and of the sun
+/// and sky on it, which would grey the fire's colour.
+const THINNING: f32 = 0.5;
+const SMOOTHING: f32 = 0.7;
+const OUTSHINING: f32 = 0.7;
+
+/// A clean flame shines most in a thin sheet where it meets the air, which gives it crisp tongues.
+/// These are the sheet's level and its half width, and the level whose colour it has.
+const SHEET_LEVEL: f32 = 0.33;
+const SHEET_WIDTH: f32 = 0.125;
+const SHEET_COLOR: f32 = 0.53;
+/// Its light and its opacity, beside those of a flame at level 1.
+const SHEET_LIGHT: f32 = 0.13;
+const SHEET_OPACITY: f32 = 0.15;
 
 #[inline(always)]
-pub fn mix<S: Simd>(from: Floats<S>, to: Floats<S>, share: f32) -> Floats<S> {
+fn mix<S: Simd>(from: Floats<S>, to: Floats<S>, share: f32) -> Floats<S> {
     from + (to - from) * share
 }
 
-/// The fields where the rays cross a slice.
-#[derive(Clone, Copy)]
-pub struct Fine<S: Simd> {
-    pub smoke: Floats<S>,
-    pub heat: Floats<S>,
-    pub sun: Floats<S>,
-    pub sky: Floats<S>,
-}
-
-/// The same on a slice of the coarse grid.
-#[derive(Clone, Copy)]
-pub struct Smooth<S: Simd> {
-    pub glow: Floats<S>,
-    pub places: [[Floats<S>; 3]; 2],
-}
-
-/// What rays have met since the slab began, each thing weighted by how much of it shows.
-#[derive(Clone, Copy)]
-pub struct Rays<S: Simd> {
-    /// The share that is still to come, of the slab and of the whole ray up to the slab.
-    pub left: Floats<S>,
-    pub before: Floats<S>,
-    pub sun: Floats<S>,
-    pub sky: Floats<S>,
-    pub glow: Floats<S>,
-    pub fire: [Floats<S>; 3],
-}
-
-impl<S: Simd> Rays<S> {
-    #[inline(always)]
-    pub fn new(before: Floats<S>) -> Self {
-        let [none, left] = [splat(before.simd, 0.0), splat(before.simd, 1.0)];
-        let left = before.simd_gt(0.0).select(left, none);
-        Self { left, before, sun: none, sky: none, glow: none, fire: [none; 3] }
-    }
-}
-
-/// What showed of the gas between two slices, for the passes.
-pub struct Shown<S: Simd> {
-    /// All of it, and the same weighted by the share of the way to the second slice.
-    pub all: [Floats<S>; 2],
-    /// The same for its smoke alone.
-    pub smoke: [Floats<S>; 2],
-    /// The way that the small billows face in each lattice, weighted as `all`.
-    pub facing: [[Floats<S>; 3]; 2],
+#[inline(always)]
+fn mix_three<S: Simd>(from: &[Floats<S>; 3], to: &[Floats<S>; 3], share: f32) -> [Floats<S>; 3] {
+    [mix(from[0], to[0], share), mix(from[1], to[1], share), mix(from[2], to[2], share)]
 }
 
 /// A look, as the numbers that each step needs.
 pub struct Shader {
     smoke_depth: f32,
     flame_depth: f32,
+    fierceness: f32,
+    sheet_light: f32,
+    bounce: f32,
     /// The fire's first colour, and then how much each stretch of its ramp adds.
     ramp: Vec<Rgb>,
-    /// Of each lattice.
-    weights: [f32; 2],
-    toward_sun: [Vec3; 2],
-    has_detail: bool,
+    /// `None` with no detail.
+    lattices: Option<[Relief; 2]>,
 }
 
-/// How much brighter a small billow is on its lit side.
-pub fn relief() -> f32 {
-    tune!(BUMP, 0.7)
+/// How one lattice of small billows counts.
+struct Relief {
+    weight: f32,
+    /// In the lattice and weighted: the way to the sun, and the grid's axes.
+    toward_sun: Vec3,
+    axes: [Vec3; 3],
+}
+
+/// The small billows at one step of the rays.
+struct Billows<S: Simd> {
+    /// Above 0 between them, and below it within them.
+    gap: Floats<S>,
+    /// How far they face the sun, and along each axis.
+    sunward: Floats<S>,
+    facing: [Floats<S>; 3],
+}
+
+/// The fire at one step of the rays.
+struct Flame<S: Simd> {
+    level: Floats<S>,
+    /// From 0 to 1: how much it changes the smoke.
+    presence: Floats<S>,
+    /// The brightness of all that is there, and how much of a sheet it is.
+    body: Floats<S>,
+    sheet: Floats<S>,
 }
 
 impl Shader {
     pub fn new(lit: &Lit) -> Self {
         let look = lit.look;
         let steps = look.fire.windows(2).map(|pair| [0, 1, 2].map(|c| pair[1][c] - pair[0][c]));
-        let (mut weights, mut toward_sun) = ([0.0; 2], [Vec3::ZERO; 2]);
-        for (index, lattice) in lit.detail.iter().flat_map(|all| all.lattices.iter().enumerate()) {
-            weights[index] = lattice.weight * look.detail;
-            let toward = Vec3::from(lattice.axes.map(|axis| axis.dot(look.toward_sun)));
-            toward_sun[index] = toward * (weights[index] * relief());
-        }
+        let relief = |lattice: &Lattice| {
+            let weight = lattice.weight * look.detail;
+            let own = |way: Vec3| Vec3::from(lattice.axes.map(|axis| axis.dot(way))) * (weight * RELIEF);
+            Relief { weight, toward_sun: own(look.toward_sun), axes: AXES.map(own) }
+        };
         Self {
             smoke_depth: look.smoke_depth,
             flame_depth: look.flame_depth,
+            fierceness: look.fierceness,
+            bounce: look.bounce(),
+            sheet_light: look.flame_depth * SHEET_LIGHT,
             ramp: look.fire[..1].iter().copied().chain(steps).collect(),
-            weights,
-            toward_sun,
-            has_detail: lit.detail.is_some(),
+            lattices: lit.detail.as_ref().map(|detail| detail.lattices.each_ref().map(relief)),
         }
     }
 
-    /// Takes the rays from one slice to the next, which are `length` cells apart along them. The
-    /// first is the share `within` of the way between the `smooth` ones.
+    /// Takes the rays across a stretch. Only with `MAPS` are the `sums` kept.
     #[inline(always)]
-    pub fn cross<S: Simd, const MAPS: bool>(
-        &self,
-        rays: &mut Rays<S>,
-        [front, back]: [&Fine<S>; 2],
-        (smooth, within): (&[Smooth<S>; 2], f32),
-        length: Floats<S>,
-    ) -> Shown<S> {
-        let simd = length.simd;
-        let (none, one) = (splat(simd, 0.0), splat(simd, 1.0));
-        let mut shown = Shown { all: [none; 2], smoke: [none; 2], facing: [[none; 3]; 2] };
-        let burns = front.heat.max(back.heat).simd_gt(0.0).any_true();
-        let is_thick = (front.smoke.max(back.smoke) * self.smoke_depth).simd_gt(0.25).any_true();
-        let steps = if is_thick || burns { tune!(STEPS, 2.0) as usize } else { 1 };
-        let (stride, length) = (1.0 / steps as f32, length * (1.0 / steps as f32));
-        let glow = mix(smooth[0].glow, smooth[1].glow, within + 0.125);
+    pub fn cross<S: Simd, const MAPS: bool>(&self, stretch: &Stretch<S>, rays: &mut Rays<S>, sums: &mut Sums<S>) {
+        let Stretch { z, fine: [front, back], smooth, length, .. } = stretch;
+        let (none, one) = (splat(length.simd, 0.0), splat(length.simd, 1.0));
+        let live = rays.left * rays.before;
+        let hottest = live.simd_gt(0.0).select(front.fire.max(back.fire), none);
+        let shown = front.smoke.max(back.smoke) * self.smoke_depth * live;
+        let burns = hottest.simd_gt(0.0).any_true();
+        if !burns && !shown.simd_gt(0.0).any_true() {
+            return;
+        }
+        let is_thick = (shown.simd_gt(THICK) | hottest.simd_gt(SHEET_LEVEL - SHEET_WIDTH)).any_true();
+        let shares: &[f32] = if is_thick { &[0.25, 0.75] } else { &[0.5] };
+        // Detail fades in, so that blocks which do without it show no edges.
+        let detail = unit(shown * (1.0 / FAINT) - 1.0).max((hottest * 10.0).min(1.0));
+        let detail = detail.simd_gt(0.0).any_true().then_some(detail);
+        let length = *length * (1.0 / shares.len() as f32);
+        let within = |share: f32| ((z % COARSE) as f32 + share) * (1.0 / COARSE as f32);
+        let glow = mix(smooth[0].glow, smooth[1].glow, within(0.5));
+        let glow = glow * (glow * 3.0 + 0.2);
+        // A sheet that is thinner than a step is widened and dimmed, or it would show as contours.
+        let sharpness = one / ((back.fire - front.fire).abs() * 0.6).max(SHEET_WIDTH);
         let (mut brightness, mut color) = (none, none);
-        for step in 0..steps {
-            let share = (step as f32 + 0.5) * stride;
-            let (mut gap, mut facing, mut offsets) = (none, one, [[none; 3]; 2]);
-            if self.has_detail {
-                for lattice in 0..2 {
-                    let [from, to] = [&smooth[0].places[lattice], &smooth[1].places[lattice]];
-                    let at = within + 0.25 * share;
-                    let place = [mix(from[0], to[0], at), mix(from[1], to[1], at), mix(from[2], to[2], at)];
-                    let off = offset(place);
-                    gap += crevice(off) * self.weights[lattice];
-                    facing += dot(off, self.toward_sun[lattice]);
-                    offsets[lattice] = off;
-                }
-            }
-            let plain = mix(front.smoke, back.smoke, share);
-            let erode = one - unit(hotness(mix(front.heat, back.heat, share)) * 2.0) * tune!(HOTERODE, 0.7);
-            let smoke = plain * (one - gap * erode * tune!(ERODE, 8.0)).max(0.0);
-            let sky = mix(front.sky, back.sky, share);
-            let (mut smoky, mut fiery, mut hot) = (smoke * self.smoke_depth, none, none);
-            if burns {
-                // Thin gas at a billow's edge has been mixed with air, and would outline it.
-                let rim = unit(one - plain * tune!(RIMD, 1.0)) * unit(glow * tune!(RIMG, 5.0));
-                let heat = mix(front.heat, back.heat, share);
-                hot = hotness(heat * (one + rim * tune!(RIM, 0.0) + gap * tune!(HOTGAP, 0.0)));
-                smoky *= one - unit(hot * 1.5 + rim * tune!(RIMCLEAR, 0.0)) * tune!(CLEAR, 0.7);
-                fiery = unit(hot * tune!(EDGE, 4.0)) * self.flame_depth;
-            }
-            // 1 − exp(−x) is about x p / (1 + x p), which gives a share of x with no other division.
-            let depth = ((smoky + fiery) * length).min(60.0);
-            let series = depth * (depth * (depth * 0.055 + 0.16) + 0.5) + 1.0;
-            let left = rays.left / (depth * series + 1.0);
-            let sooty = (smoky * length).min(60.0) * series * left;
-            let left = (left * rays.before).simd_gt(SPENT).select(left, none);
-            let stopped = rays.left - left;
-            rays.left = left;
-            let (glowing, sooty) = (sooty, sooty * (one - unit(hot * tune!(DIM, 2.0) + glow * tune!(DIMG, 3.0)) * tune!(DIMA, 0.7)));
-            rays.sun += sooty * mix(front.sun, back.sun, share) * facing.max(0.0);
-            rays.sky += sooty * sky * (one - gap * tune!(GAPAO, 1.0)).max(0.0);
+        for &share in shares {
+            let billows = self.billows::<S, MAPS>(smooth, within(share), detail);
+            let (smoke, sky) = (mix(front.smoke, back.smoke, share), mix(front.sky, back.sky, share));
             let hollow = one - sky;
-            rays.glow += glowing * glow * (glow * tune!(GSQ, 3.0) + tune!(GLIN, 0.2)) * (hollow * hollow * hollow * hollow * tune!(GCAV, 2.0) + tune!(GFLAT, 0.2));
+            let mut flame = Flame { level: none, presence: none, body: none, sheet: none };
             if burns {
-                let form = (hollow - tune!(CAV0, 0.6)) * tune!(CAV, 0.3) + (mix(front.sun, back.sun, share) - 0.3) * tune!(DIR, 0.0);
-                let form = form * unit(plain * tune!(CAVD, 10.0)) + gap * tune!(LGAP, 0.8) + 1.0;
-                let level = hot * form.max(0.0);
-                let square = level * level;
-                let light = stopped * square * (level * tune!(CUBE, 1.0) + (1.0 - tune!(CUBE, 1.0)));
-                brightness += light;
-                color += light * level;
+                let hollow = (hollow - 0.6) * HOLLOW_FIRE * unit(smoke * 10.0);
+                let form = (hollow + billows.gap * MOTTLING + 1.0).max(0.0);
+                flame = self.flame(mix(front.fire, back.fire, share) * form, smoke, sharpness);
+            }
+            let Flame { level, presence, body, sheet } = flame;
+            let carved = (one - billows.gap * (one - presence * SMOOTHING) * CARVING).max(0.0);
+            let smoky = smoke * carved * (one - presence * THINNING) * self.smoke_depth;
+            let fiery = (body + sheet * SHEET_OPACITY) * self.flame_depth;
+            let (stopped, sooty) = rays.pass(smoky * length, fiery * length);
+            let outshone = unit(presence + glow * (6.0 * self.fierceness));
+            let scattering = sooty * (one - outshone * OUTSHINING);
+            let sun = mix(front.sun, back.sun, share) * (billows.sunward + 1.0).max(0.0);
+            rays.sun += scattering * sun;
+            rays.sky += scattering * (sky + hollow * self.bounce) * (one - billows.gap * CREVICE_SHADE).max(0.0);
+            // The glow comes from within, so it fills hollows. Spread evenly, it is a haze.
+            let deep = hollow * hollow;
+            rays.glow += sooty * glow * (deep * deep * 4.0 + 0.05);
+            if burns {
+                let (body, sheet) = (stopped * body, sheet * length * rays.left * self.sheet_light);
+                brightness += body + sheet;
+                color += body * level + sheet * SHEET_COLOR;
             }
             if MAPS {
-                shown.all = [shown.all[0] + stopped, shown.all[1] + stopped * share];
-                shown.smoke = [shown.smoke[0] + sooty, shown.smoke[1] + sooty * share];
-                for (sums, offsets) in shown.facing.iter_mut().zip(offsets) {
-                    for axis in 0..3 {
-                        sums[axis] += stopped * offsets[axis];
-                    }
-                }
+                sums.add(stretch, &billows, [stopped, scattering], [share, within(share)]);
             }
         }
         if burns {
             self.add_fire(rays, brightness, color / brightness.max(1e-20));
         }
-        shown
+    }
+
+    /// `sharpness` is one over the half width of the sheet.
+    #[inline(always)]
+    fn flame<S: Simd>(&self, level: Floats<S>, smoke: Floats<S>, sharpness: Floats<S>) -> Flame<S> {
+        let (level, one) = (level.max(0.0), splat(level.simd, 1.0));
+        let within = (one - (level - SHEET_LEVEL).abs() * sharpness).max(0.0);
+        Flame {
+            level,
+            presence: (level * 2.0).min(1.0) * self.fierceness,
+            body: level * level * level,
+            sheet: within * sharpness * SHEET_WIDTH * unit(one - smoke * 5.0),
+        }
+    }
+
+    /// At the share `at` of the way from one slice of the coarse grid to the next.
+    #[inline(always)]
+    fn billows<S: Simd, const MAPS: bool>(&self, [front, back]: &[Smooth<S>; 2], at: f32, strength: Option<Floats<S>>) -> Billows<S> {
+        let none = splat(front.glow.simd, 0.0);
+        let mut billows = Billows { gap: none, sunward: none, facing: [none; 3] };
+        let (Some(lattices), Some(strength)) = (&self.lattices, strength) else { return billows };
+        for (index, lattice) in lattices.iter().enumerate() {
+            let off = offset(mix_three(&front.places[index], &back.places[index], at));
+            billows.gap += crevice(off) * lattice.weight;
+            billows.sunward += dot(off, lattice.toward_sun);
+            if MAPS {
+                for axis in 0..3 {
+                    billows.facing[axis] += dot(off, lattice.axes[axis]);
+                }
+            }
+        }
+        let Billows { gap, sunward, facing: [x, y, z] } = billows;
+        let facing = [x * strength, y * strength, z * strength];
+        Billows { gap: gap * strength, sunward: sunward * strength, facing }
     }
 
     /// `level` runs from 0 to 1 along the ramp.
@@ -208,8 +218,26 @@ impl Shader {
             along -= 1.0;
         }
     }
+}
 
-    pub fn weights(&self) -> [f32; 2] {
-        self.weights
+impl<S: Simd> Sums<S> {
+    /// Adds a step that `stopped` so much of the rays, and scattered so much light into them. It is
+    /// at `share` of the stretch, and at `within` of the coarse grid's.
+    #[inline(always)]
+    fn add(&mut self, stretch: &Stretch<S>, billows: &Billows<S>, [stopped, scattering]: [Floats<S>; 2], [share, within]: [f32; 2]) {
+        let Stretch { z, extra: [front, back], smooth, .. } = stretch;
+        self.slice += stopped * (*z as f32 + share);
+        let outward = mix_three(&front.outward, &back.outward, share);
+        let velocity = mix_three(&smooth[0].velocity, &smooth[1].velocity, within);
+        for axis in 0..3 {
+            self.outward[axis] += stopped * outward[axis];
+            self.velocity[axis] += stopped * velocity[axis];
+            self.facing[axis] += stopped * billows.facing[axis];
+        }
+        for (way, toward) in SIX_WAYS.into_iter().enumerate() {
+            let facing = billows.facing[way % 3] * (toward.x + toward.y + toward.z);
+            let light = mix(front.six_way[way], back.six_way[way], share);
+            self.six_way[way] += scattering * light * (facing + 1.0).max(0.0);
+        }
     }
 }

@@ -216,7 +216,7 @@ impl Painter<'_> {
         let (Some(y), Some(x)) = (fits(y, shape.height), xs.into_iter().flatten().next()) else {
             return;
         };
-        let (vector, vectors) = (x / LANES, shape.width / LANES);
+        let (vector, vectors) = (x / LANES, shape.plane() / LANES);
         let masks = xs.map(|x| x.map_or(0, |x| 0b1111_u32 << (x - vector * LANES)));
         let mut before = 0;
         for z in 1..shape.depth {

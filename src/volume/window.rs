@@ -3,7 +3,7 @@
 //! Four by four rays that are at most two thirds of a cell apart lie within four by four cells. So
 //! they need four short loads and some shuffles, where rays in a row would each gather their own.
 
-use super::field::Shape;
+use super::field::{Field, Shape};
 use crate::base::simd::{Floats, repeat, spread, spread_over_groups};
 use fearless_simd::prelude::*;
 
@@ -15,7 +15,7 @@ pub const WIDEST_SPACING: f32 = 0.666;
 pub struct Window<S: Simd, const N: usize> {
     start: usize,
     width: usize,
-    slice: usize,
+    plane: usize,
     across: [Floats<S>; N],
     down: [Floats<S>; N],
 }
@@ -31,15 +31,22 @@ impl<S: Simd, const N: usize> Window<S, N> {
             across[cell] = (-(xs - cell as f32).abs() + 1.0).max(0.0);
             down[cell] = (-(ys - cell as f32).abs() + 1.0).max(0.0);
         }
-        Self { start: y * shape.width + x, width: shape.width, slice: shape.slice(), across, down }
+        Self { start: shape.row(y, 0) + x, width: shape.width, plane: shape.plane(), across, down }
+    }
+
+    #[inline(always)]
+    pub fn read_all(&self, fields: &[Field], z: usize, values: &mut [Floats<S>]) {
+        for (value, field) in values.iter_mut().zip(fields) {
+            *value = self.read(field, z);
+        }
     }
 
     #[inline(always)]
     pub fn read(&self, field: &[f32], z: usize) -> Floats<S> {
-        let (simd, start) = (self.across[0].simd, z * self.slice + self.start);
+        let (simd, start) = (self.across[0].simd, z * self.width + self.start);
         let mut rows = self.across[0];
         for row in 0..N {
-            let at = start + row * self.width;
+            let at = start + row * self.plane;
             let part = repeat(simd, field[at..at + 4].try_into().expect("four")) * self.down[row];
             rows = if row == 0 { part } else { rows + part };
         }

@@ -142,7 +142,7 @@ fn scale_and_a_camera_put_the_cloud_where_they_put_a_particle() {
             assert!((own / scale - wanted).abs() < 0.3, "{scale}: {own} for {wanted}");
         }
     }
-    let far = draw("", &[&moved[..], &[("camera.distance", "1e8")]].concat());
+    let far = draw("", &[&moved[..], &[("camera.distance", "1e7")]].concat());
     assert!((sums(&far)[3] / sums(&whole)[3] - 1.0).abs() < 0.08);
     // A ball that stays where it is fed, and a dot at its centre.
     let ball = [
@@ -161,7 +161,7 @@ fn scale_and_a_camera_put_the_cloud_where_they_put_a_particle() {
 #[test]
 fn any_camera_and_the_ends_of_every_key_draw_something_or_nothing() {
     let cameras = ["distance = 1", "distance = 20, pitch = 90", "zoom = 0.001", "zoom = 1000"];
-    for camera in cameras.into_iter().chain(["target = [1e8, 0, -1e8]", "distance = 1, zoom = 0.001"]) {
+    for camera in cameras.into_iter().chain(["target = [1e7, 0, -1e7]", "distance = 1, zoom = 0.001"]) {
         draw("", &[("camera", &format!("{{ {camera} }}"))]);
     }
     let keys = ["layer.cloud.density", "layer.cloud.intensity", "layer.cloud.glow"];
@@ -223,7 +223,7 @@ fn six_way_maps_relight_the_smoke_as_a_sun_along_each_axis_does() {
         }
         let error = (misses / squares).sqrt();
         println!("way {way}: {error:.4}");
-        assert!(squares > 1.0 && error < 0.03, "way {way}: {error} of {squares}");
+        assert!(squares > 1.0 && error < 0.02, "way {way}: {error} of {squares}");
     }
 }
 

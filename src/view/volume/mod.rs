@@ -66,17 +66,6 @@ fn slabs_of(
     let Some(gas) = GasSource::new(sim.gas(volume.gas.0), grid, time) else {
         return Ok(Vec::new());
     };
-    if let Ok(list) = std::env::var("DUMP") { //DUMP
-        let f = (time.seconds() * 30.0).round() as u32; //DUMP
-        if list.split(',').any(|n| n.parse() == Ok(f)) { //DUMP
-            let n = grid.cells.into_iter().max().unwrap(); let m = n * n * n; let mut d = vec![0f32; 6 * m]; //DUMP
-            let o = grid.cells.map(|c| ((n - c) / 2) as i32); //DUMP
-            for r in 0..n * n { let (a, b) = d.split_at_mut(5 * m); let (y, z) = ((r % n) as i32 - o[1], (r / n) as i32 - o[2]); //DUMP
-                gas.row([-o[0], y, z], &mut b[r * n..][..n], &mut a[3 * m + r * n..][..n]); //DUMP
-                if y % 4 == 0 && z % 4 == 0 || true { let mut v = crate::base::math::Vec3::ZERO; for x in 0..n { if x % 4 == 0 && r % 4 == 0 && r / n % 4 == 0 { v = gas.velocity([x as f32 - o[0] as f32, y as f32, z as f32].into()) * (1.0 / n as f32); a[r * n + x] = v.x; a[m + r * n + x] = -v.y; a[2 * m + r * n + x] = v.z; } } } } //DUMP
-            std::fs::write(format!("/tmp/vol/proto/{}{f}.raw", view.spec.layers[layer].name), d.iter().flat_map(|v| v.to_le_bytes()).collect::<Vec<_>>()).unwrap(); //DUMP
-        } //DUMP
-    } //DUMP
     let (level, pool, size) = (simd::level(), &view.fields, view.size);
     let frustum;
     // `first` is the depth of the slice whose z is 0.
