@@ -37,7 +37,10 @@ impl Volume {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
         if !(1..=limits::FIRE_COLORS).contains(&self.fire.len()) {
             let most = limits::FIRE_COLORS;
-            return node.nearest("fire").at.mistake(format!("`fire` takes from 1 to {most} colours"));
+            return node
+                .nearest("fire")
+                .at
+                .mistake(format!("`fire` takes from 1 to {most} colours"));
         }
         Ok(self)
     }

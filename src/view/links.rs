@@ -96,7 +96,8 @@ impl Web {
             };
             let depth = 0.5 * (seen[0].0.point.z + seen[1].0.point.z);
             writer.own(from.id);
-            let (run, [block, first]) = (writer.chunk.runs.len(), from.values.map(|at| at as usize));
+            let (run, [block, first]) =
+                (writer.chunk.runs.len(), from.values.map(|at| at as usize));
             writer.ribbon(style, depth, seen.into_iter().map(point));
             let own = |value| self.values[block][first + value];
             shade_ribbons(&moment.view.styles[style as usize], run, own, writer);
@@ -106,7 +107,8 @@ impl Web {
 
 /// With their values, one end's after another's.
 fn ends_in(number: u32, block: &Block, system: &System, moment: &Moment) -> (Vec<End>, Vec<f32>) {
-    let (mut ends, mut values, mut sample) = (Vec::with_capacity(block.len), Vec::new(), Sample::default());
+    let (mut ends, mut values, mut sample) =
+        (Vec::with_capacity(block.len), Vec::new(), Sample::default());
     for rows in sample_ranges(block) {
         sample.read(&system.plan().picture, system, block, rows, moment.time, &moment.sim.tick);
         for (index, row) in sample.living() {

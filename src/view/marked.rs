@@ -34,7 +34,12 @@ const AWAY: Vec3 = vec3(0.0, 0.0, 1.0);
 impl View {
     /// These layers, which follow each other in a stack, in the order in which they are drawn.
     /// `time` must be within the current tick.
-    pub fn drawings(&self, sim: &Sim, time: Time, layers: &[usize]) -> Result<Vec<Drawing>, Exhausted> {
+    pub fn drawings(
+        &self,
+        sim: &Sim,
+        time: Time,
+        layers: &[usize],
+    ) -> Result<Vec<Drawing>, Exhausted> {
         let mut picture = self.picture(sim, time, &Stack::default())?;
         let (soon, batches) = (Soon::new(&picture.moment), Batch::split(&picture.moment, layers));
         batches.iter().map(|batch| drawing(&mut picture, batch, &soon)).collect()
@@ -59,7 +64,9 @@ fn drawing(picture: &mut Picture, batch: &Batch, soon: &Soon) -> Result<Drawing,
     }
     let is_taken = |depths: Range<f32>| {
         pieces.iter().any(|piece| match piece {
-            Piece::Primitives { marks, .. } => marks.iter().any(|mark| depths.contains(&mark.depth)),
+            Piece::Primitives { marks, .. } => {
+                marks.iter().any(|mark| depths.contains(&mark.depth))
+            }
             Piece::Slab { .. } => false,
         })
     };

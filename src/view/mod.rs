@@ -121,7 +121,15 @@ impl View {
                 _ => Look::Dye,
             });
         }
-        Ok(Self { spec: spec.clone(), scale, size, styles, looks, stack, fields: Default::default() })
+        Ok(Self {
+            spec: spec.clone(),
+            scale,
+            size,
+            styles,
+            looks,
+            stack,
+            fields: Default::default(),
+        })
     }
 
     /// With the background as it is in the clip's first frame. [`Footage`] follows it from there.

@@ -147,9 +147,12 @@ impl<'a> Picture<'a> {
         let (sorted, list) = (Sorted::new(drawn.collect::<Result<_, _>>()?)?, self.sorted.len());
         let is_taken = |Range { start, end }| sorted.behind(start) > sorted.behind(end);
         let mut done = 0;
-        for slab in volume::slabs(moment, volumes, &is_taken, false)?.into_iter().map(Some).chain([None]) {
+        for slab in
+            volume::slabs(moment, volumes, &is_taken, false)?.into_iter().map(Some).chain([None])
+        {
             let end = slab.as_ref().map_or(sorted.count(), |slab| sorted.behind(slab.depth));
-            let chunk = |start| Source::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
+            let chunk =
+                |start| Source::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
             self.chunks.extend((done..end).step_by(Chunk::ROWS).map(chunk));
             self.insets.extend(slab.map(|slab| (self.chunks.len(), Inset::Slab(slab))));
             done = end;

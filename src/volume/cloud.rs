@@ -5,11 +5,7 @@ use super::{
     field::{Field, LANES, Shape, read},
     fire::DARK,
 };
-use crate::base::{
-    math::Vec3,
-    memory::Exhausted,
-    simd::dispatch,
-};
+use crate::base::{math::Vec3, memory::Exhausted, simd::dispatch};
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -64,7 +60,11 @@ pub struct Cloud<'a> {
 
 impl<'a> Cloud<'a> {
     /// With the heat of each cell.
-    pub fn new(level: Level, pool: &'a Pool, source: &dyn Source) -> Result<(Self, Field<'a>), Exhausted> {
+    pub fn new(
+        level: Level,
+        pool: &'a Pool,
+        source: &dyn Source,
+    ) -> Result<(Self, Field<'a>), Exhausted> {
         let bounds = source.bounds();
         let origin = [0, 1, 2].map(|axis| (bounds[axis].start - MARGIN[axis]) & -(COARSE as i32));
         let [width, height, depth] =
@@ -99,7 +99,8 @@ impl<'a> Cloud<'a> {
     pub fn filled_rows(&self) -> impl Iterator<Item = ([usize; 2], [usize; 2])> {
         let (Shape { width, depth, .. }, is_filled) = (self.shape, |bits: &u16| *bits != 0);
         self.filled.chunks_exact(width / LANES).enumerate().filter_map(move |(row, bits)| {
-            let (first, last) = (bits.iter().position(is_filled)?, bits.iter().rposition(is_filled)?);
+            let (first, last) =
+                (bits.iter().position(is_filled)?, bits.iter().rposition(is_filled)?);
             let ends = [(first, bits[first].trailing_zeros()), (last, bits[last].ilog2())];
             Some(([row / depth, row % depth], ends.map(|(at, bit)| at * LANES + bit as usize)))
         })

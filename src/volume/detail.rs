@@ -5,16 +5,12 @@
 //! it. So there are two, and each is laid afresh while only the other shows. That needs no state:
 //! a picture depends on its own time alone.
 
-use super::{
-    AXES, Source,
-    field::Field,
-    nodes::Nodes,
-};
+use super::{AXES, Source, field::Field, nodes::Nodes};
 use crate::base::{
-        math::{Vec3, vec3},
-        memory::Exhausted,
-        rounding::nearest,
-        simd::{Floats, splat},
+    math::{Vec3, vec3},
+    memory::Exhausted,
+    rounding::nearest,
+    simd::{Floats, splat},
 };
 use fearless_simd::prelude::*;
 
@@ -53,7 +49,8 @@ impl<'a> Detail<'a> {
         seconds: f64,
     ) -> Result<Self, Exhausted> {
         let lattice = |number: usize| {
-            let age = (seconds / f64::from(LIFE) + 0.5 * number as f64).rem_euclid(1.0) as f32 - 0.5;
+            let age =
+                (seconds / f64::from(LIFE) + 0.5 * number as f64).rem_euclid(1.0) as f32 - 0.5;
             let axes = TURNS[number].map(|axis| axis * (1.0 / axis.length()));
             let [across, down, back] = axes.map(|axis| axis * (1.0 / SPACING));
             let places = nodes.vectors(&|index, cell| {

@@ -55,7 +55,12 @@ pub fn kindle<'a>(cloud: &mut Cloud<'a>, heat: &[f32]) -> Result<Field<'a>, Exha
 
 /// Of the sixteen cells from `at` on, which are not at the box's faces.
 #[inline(always)]
-fn level<S: Simd>(simd: S, [smoke, heat]: [&[f32]; 2], at: usize, strides: [usize; 3]) -> Floats<S> {
+fn level<S: Simd>(
+    simd: S,
+    [smoke, heat]: [&[f32]; 2],
+    at: usize,
+    strides: [usize; 3],
+) -> Floats<S> {
     // The heat is a mean that is weighted by smoke, so a skin has that of what is under it.
     let mut soot = read(simd, smoke, at);
     let mut sum = (soot + OWN) * read(simd, heat, at);

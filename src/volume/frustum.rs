@@ -1,6 +1,10 @@
 //! Gas as a camera sees it: on a grid whose columns are the camera's rays.
 
-use super::{Cells, Pool, Screen, Source, cloud::Cloud, field::{Field, LANES, place}};
+use super::{
+    Cells, Pool, Screen, Source,
+    cloud::Cloud,
+    field::{Field, LANES, place},
+};
 use crate::base::{
     math::{Vec3, vec3},
     memory::Exhausted,
@@ -78,7 +82,8 @@ impl<'a> Frustum<'a> {
                 let reach = if eye.distance + z > eye.near + 2.0 { 2.0 * scale } else { f32::MAX };
                 let seen = [(x * scale, reach), (y * scale, reach), (z, 2.0)];
                 for (axis, (at, reach)) in seen.into_iter().enumerate() {
-                    (least[axis], most[axis]) = (least[axis].min(at - reach), most[axis].max(at + reach));
+                    (least[axis], most[axis]) =
+                        (least[axis].min(at - reach), most[axis].max(at + reach));
                 }
             }
         }
@@ -141,7 +146,8 @@ impl Source for Frustum<'_> {
         }
         let middle = self.place(vec3(0.0, y as f32, z as f32)) - self.cloud.corner();
         let step = self.eye.axes[0] * (self.lean * (self.eye.distance + z as f32));
-        let lanes = const { [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.] };
+        let lanes =
+            const { [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.] };
         dispatch!(self.cloud.level, simd => for index in (0..smoke.len()).step_by(LANES) {
             let x = load(simd, &lanes) + (first + index as i32) as f32;
             let places = [x * step.x + middle.x, x * step.y + middle.y, x * step.z + middle.z];

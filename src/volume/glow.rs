@@ -15,7 +15,11 @@ use fearless_simd::prelude::*;
 /// Which of the sixteen rows round a node stand for them all: one of each y, and one of each z.
 const ROWS: [[usize; 2]; 4] = [[0, 1], [1, 3], [2, 0], [3, 2]];
 
-pub fn spread<'a>(cloud: &Cloud<'a>, fire: Option<&[f32]>, look: &Look) -> Result<Field<'a>, Exhausted> {
+pub fn spread<'a>(
+    cloud: &Cloud<'a>,
+    fire: Option<&[f32]>,
+    look: &Look,
+) -> Result<Field<'a>, Exhausted> {
     let shape = cloud.coarse();
     let mut glow = cloud.pool.field(shape)?;
     glow.fill(0.0);

@@ -9,10 +9,10 @@ use super::{
     field::{Field, LANES, Shape, place, read},
 };
 use crate::base::{
-        cache_lines::prefetch,
-        math::Vec3,
-        memory::Exhausted,
-        simd::{Floats, dispatch, splat},
+    cache_lines::prefetch,
+    math::Vec3,
+    memory::Exhausted,
+    simd::{Floats, dispatch, splat},
 };
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
@@ -145,7 +145,11 @@ pub fn six_way<'a>(cloud: &Cloud<'a>, shadow: f32) -> Result<Vec<Field<'a>>, Exh
 }
 
 /// The way in which all that shows thins, not of unit length.
-pub fn outward<'a>(cloud: &Cloud<'a>, fire: Option<&[f32]>, look: &Look) -> Result<[Field<'a>; 3], Exhausted> {
+pub fn outward<'a>(
+    cloud: &Cloud<'a>,
+    fire: Option<&[f32]>,
+    look: &Look,
+) -> Result<[Field<'a>; 3], Exhausted> {
     let (shape, smoke) = (cloud.shape, &*cloud.smoke);
     let mut parts = cloud.pool.three(shape)?;
     for (part, stride) in parts.iter_mut().zip(shape.strides()) {

@@ -87,10 +87,16 @@ impl<'a> Marcher<'a> {
 
     /// Makes the back of the stretch its front, and the slice `z` its back.
     #[inline(always)]
-    fn read_fine<S: Simd, const MAPS: bool>(&self, window: &Window<S, 4>, z: usize, stretch: &mut Stretch<S>) {
+    fn read_fine<S: Simd, const MAPS: bool>(
+        &self,
+        window: &Window<S, 4>,
+        z: usize,
+        stretch: &mut Stretch<S>,
+    ) {
         let Lit { cloud, fire, sun, sky, maps, .. } = self.lit;
         let smoke = window.read(&cloud.smoke, z);
-        let fire = if let Some(fire) = fire { window.read(fire, z) } else { splat(smoke.simd, 0.0) };
+        let fire =
+            if let Some(fire) = fire { window.read(fire, z) } else { splat(smoke.simd, 0.0) };
         let sun = if let Some(sun) = sun { window.read(sun, z) } else { splat(smoke.simd, 0.0) };
         let back = Fine { smoke, fire, sun, sky: window.read(sky, z) };
         stretch.fine = [stretch.fine[1], back];
@@ -104,7 +110,12 @@ impl<'a> Marcher<'a> {
 
     /// The same on the coarse grid.
     #[inline(always)]
-    fn read_smooth<S: Simd, const MAPS: bool>(&self, window: &Window<S, 3>, z: usize, [front, back]: &mut [Smooth<S>; 2]) {
+    fn read_smooth<S: Simd, const MAPS: bool>(
+        &self,
+        window: &Window<S, 3>,
+        z: usize,
+        [front, back]: &mut [Smooth<S>; 2],
+    ) {
         *front = *back;
         back.glow = window.read(&self.lit.glow, z);
         if let Some(detail) = &self.lit.detail {
@@ -150,7 +161,8 @@ impl<'a> Marcher<'a> {
         let [x, y, z] = sums.outward;
         let gain = coverage / (x * x + y * y + z * z).max(1e-30).sqrt();
         for axis in 0..3 {
-            (sums.outward[axis] * gain + sums.facing[axis]).store_array(&mut out[Channel::NORMAL + axis]);
+            (sums.outward[axis] * gain + sums.facing[axis])
+                .store_array(&mut out[Channel::NORMAL + axis]);
         }
         for (light, out) in sums.six_way.iter().zip(&mut out[Channel::SIX_WAY..]) {
             light.store_array(out);

@@ -36,7 +36,10 @@ pub use frustum::{Eye, Frustum};
 pub use look::{Look, Rgb};
 pub use slab::{Channel, Screen, Slab};
 
-use crate::base::{math::{Vec3, vec3}, memory::Exhausted};
+use crate::base::{
+    math::{Vec3, vec3},
+    memory::Exhausted,
+};
 use cloud::Cloud;
 use detail::Detail;
 use fearless_simd::Level;
@@ -90,7 +93,8 @@ impl<'a> Lit<'a> {
             }
             let nodes = Nodes::new(&cloud);
             let velocity = nodes.vectors(&|_, cell| source.velocity(source.place(cell)))?;
-            let detail = (look.detail > 0.0).then(|| Detail::new(&nodes, source, &velocity, seconds));
+            let detail =
+                (look.detail > 0.0).then(|| Detail::new(&nodes, source, &velocity, seconds));
             Ok((detail.transpose()?, Some(velocity).filter(|_| has_maps)))
         };
         let sun = || (!has_maps).then(|| light::beam(&cloud, look.toward_sun, shadow));

@@ -4,7 +4,10 @@ use super::{
     cloud::{COARSE, Cloud},
     field::{Field, Shape},
 };
-use crate::base::{math::{Vec3, vec3}, memory::Exhausted};
+use crate::base::{
+    math::{Vec3, vec3},
+    memory::Exhausted,
+};
 use rayon::prelude::*;
 use std::ops::Range;
 

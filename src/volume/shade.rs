@@ -8,8 +8,8 @@ use super::{
     rays::{Rays, Smooth, Stretch, Sums},
 };
 use crate::base::{
-        math::Vec3,
-        simd::{Floats, splat, unit},
+    math::Vec3,
+    simd::{Floats, splat, unit},
 };
 use fearless_simd::prelude::*;
 
@@ -97,7 +97,8 @@ impl Shader {
         let steps = look.fire.windows(2).map(|pair| [0, 1, 2].map(|c| pair[1][c] - pair[0][c]));
         let relief = |lattice: &Lattice| {
             let weight = lattice.weight * look.detail;
-            let own = |way: Vec3| Vec3::from(lattice.axes.map(|axis| axis.dot(way))) * (weight * RELIEF);
+            let own =
+                |way: Vec3| Vec3::from(lattice.axes.map(|axis| axis.dot(way))) * (weight * RELIEF);
             Relief { weight, toward_sun: own(look.toward_sun), axes: AXES.map(own) }
         };
         Self {
@@ -113,7 +114,12 @@ impl Shader {
 
     /// Takes the rays across a stretch. Only with `MAPS` are the `sums` kept.
     #[inline(always)]
-    pub fn cross<S: Simd, const MAPS: bool>(&self, stretch: &Stretch<S>, rays: &mut Rays<S>, sums: &mut Sums<S>) {
+    pub fn cross<S: Simd, const MAPS: bool>(
+        &self,
+        stretch: &Stretch<S>,
+        rays: &mut Rays<S>,
+        sums: &mut Sums<S>,
+    ) {
         let Stretch { z, fine: [front, back], smooth, length, .. } = stretch;
         let (none, one) = (splat(length.simd, 0.0), splat(length.simd, 1.0));
         let live = rays.left * rays.before;
@@ -123,7 +129,8 @@ impl Shader {
         if !burns && !shown.simd_gt(0.0).any_true() {
             return;
         }
-        let is_thick = (shown.simd_gt(THICK) | hottest.simd_gt(SHEET_LEVEL - SHEET_WIDTH)).any_true();
+        let is_thick =
+            (shown.simd_gt(THICK) | hottest.simd_gt(SHEET_LEVEL - SHEET_WIDTH)).any_true();
         let shares: &[f32] = if is_thick { &[0.25, 0.75] } else { &[0.5] };
         // Detail fades in, so that blocks which do without it show no edges.
         let detail = unit(shown * (1.0 / FAINT) - 1.0).max((hottest * 10.0).min(1.0));
@@ -137,7 +144,8 @@ impl Shader {
         let (mut brightness, mut color) = (none, none);
         for &share in shares {
             let billows = self.billows::<S, MAPS>(smooth, within(share), detail);
-            let (smoke, sky) = (mix(front.smoke, back.smoke, share), mix(front.sky, back.sky, share));
+            let (smoke, sky) =
+                (mix(front.smoke, back.smoke, share), mix(front.sky, back.sky, share));
             let hollow = one - sky;
             let mut flame = Flame { level: none, presence: none, body: none, sheet: none };
             if burns {
@@ -154,7 +162,9 @@ impl Shader {
             let scattering = sooty * (one - outshone * OUTSHINING);
             let sun = mix(front.sun, back.sun, share) * (billows.sunward + 1.0).max(0.0);
             rays.sun += scattering * sun;
-            rays.sky += scattering * (sky + hollow * self.bounce) * (one - billows.gap * CREVICE_SHADE).max(0.0);
+            rays.sky += scattering
+                * (sky + hollow * self.bounce)
+                * (one - billows.gap * CREVICE_SHADE).max(0.0);
             // The glow comes from within, so it fills hollows. Spread evenly, it is a haze.
             let deep = hollow * hollow;
             rays.glow += sooty * glow * (deep * deep * 4.0 + 0.05);
@@ -187,7 +197,12 @@ impl Shader {
 
     /// At the share `at` of the way from one slice of the coarse grid to the next.
     #[inline(always)]
-    fn billows<S: Simd, const MAPS: bool>(&self, [front, back]: &[Smooth<S>; 2], at: f32, strength: Option<Floats<S>>) -> Billows<S> {
+    fn billows<S: Simd, const MAPS: bool>(
+        &self,
+        [front, back]: &[Smooth<S>; 2],
+        at: f32,
+        strength: Option<Floats<S>>,
+    ) -> Billows<S> {
         let none = splat(front.glow.simd, 0.0);
         let mut billows = Billows { gap: none, sunward: none, facing: [none; 3] };
         let (Some(lattices), Some(strength)) = (&self.lattices, strength) else { return billows };
@@ -224,7 +239,13 @@ impl<S: Simd> Sums<S> {
     /// Adds a step that `stopped` so much of the rays, and scattered so much light into them. It is
     /// at `share` of the stretch, and at `within` of the coarse grid's.
     #[inline(always)]
-    fn add(&mut self, stretch: &Stretch<S>, billows: &Billows<S>, [stopped, scattering]: [Floats<S>; 2], [share, within]: [f32; 2]) {
+    fn add(
+        &mut self,
+        stretch: &Stretch<S>,
+        billows: &Billows<S>,
+        [stopped, scattering]: [Floats<S>; 2],
+        [share, within]: [f32; 2],
+    ) {
         let Stretch { z, extra: [front, back], smooth, .. } = stretch;
         self.slice += stopped * (*z as f32 + share);
         let outward = mix_three(&front.outward, &back.outward, share);

@@ -155,7 +155,8 @@ impl Painter<'_> {
                 let part = [part % self.rays, part / self.rays];
                 self.band([column * LANES, y], part, &mut slices, &mut bands);
             }
-            for (band, strip) in bands.iter_mut().zip(&mut strips).filter(|(band, _)| !band.is_clear)
+            for (band, strip) in
+                bands.iter_mut().zip(&mut strips).filter(|(band, _)| !band.is_clear)
             {
                 memory::reserve(&mut strip.spans, band.spans.len())?;
                 for (y, spans) in (y..self.screen.size[1]).zip(band.spans.chunks(self.channels)) {
@@ -184,7 +185,8 @@ impl Painter<'_> {
             [0.5, 1.5, 2.5, 3.5].map(|ray| corner[axis] as f32 + (first as f32 + ray) / rays as f32)
         };
         let cells = |axis: usize, pixels: [f32; 4]| {
-            pixels.map(|at| (at - screen.origin[axis]) / screen.pitch - lit.cloud.origin[axis] as f32)
+            pixels
+                .map(|at| (at - screen.origin[axis]) / screen.pitch - lit.cloud.origin[axis] as f32)
         };
         let first = [part[0] * LANES, part[1] * 4];
         let (down, across) = (pixels(1, first[1]), [0, 4, 8, 12].map(|x| pixels(0, first[0] + x)));
@@ -211,7 +213,8 @@ impl Painter<'_> {
         let (cloud, shape) = (&self.lit.cloud, self.lit.cloud.shape);
         slices.iter_mut().for_each(Vec::clear);
         // A window that reaches out of the box holds only its margin.
-        let fits = |at: f32, side: usize| (at >= 0.0 && at < (side - 3) as f32).then_some(at as usize);
+        let fits =
+            |at: f32, side: usize| (at >= 0.0 && at < (side - 3) as f32).then_some(at as usize);
         let xs = xs.map(|x| fits(x, shape.width));
         let (Some(y), Some(x)) = (fits(y, shape.height), xs.into_iter().flatten().next()) else {
             return;

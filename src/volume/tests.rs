@@ -68,8 +68,12 @@ fn a_uniform_slab_lets_through_what_beers_law_says_at_any_scale_and_however_it_i
         let wanted = libm::expf(-0.5 * smoke * thickness as f32);
         for (pitch, cuts) in [(0.2, &[][..]), (1.0, &[4]), (1.51, &[]), (7.3, &[3, 5, 6, 12])] {
             let slabs = draw(&pool, &slab, &plain(), flat(pitch), cuts);
-            let left: f32 = slabs.iter().map(|slab| 1.0 - middle(slab, Channel::COVERAGE)).product();
-            assert!((left / wanted - 1.0).abs() < 0.003, "{thickness} {pitch}: {left} for {wanted}");
+            let left: f32 =
+                slabs.iter().map(|slab| 1.0 - middle(slab, Channel::COVERAGE)).product();
+            assert!(
+                (left / wanted - 1.0).abs() < 0.003,
+                "{thickness} {pitch}: {left} for {wanted}"
+            );
         }
     }
 }
@@ -83,7 +87,8 @@ fn a_slab_that_is_seen_aslant_is_thicker_by_the_secant() {
         let eye = Eye { target: Vec3::ZERO, distance: 200.0, axes, focal: 400.0, near: 4.0 };
         let seen = Frustum::new(level(), &pool, &slab, (eye, [SIDE; 2]), slab.bounds());
         let seen = seen.unwrap().unwrap();
-        let left = 1.0 - middle(&draw(&pool, &seen, &plain(), seen.screen, &[])[0], Channel::COVERAGE);
+        let left =
+            1.0 - middle(&draw(&pool, &seen, &plain(), seen.screen, &[])[0], Channel::COVERAGE);
         let wanted = libm::expf(-1.0 / cos.abs());
         assert!((left / wanted - 1.0).abs() < 0.02, "{turns}: {left} for {wanted}");
     }
@@ -129,12 +134,16 @@ fn every_vector_level_and_thread_count_and_any_earlier_picture_give_the_same_bit
             lit.slabs(screen, &[0, 4]).unwrap()
         });
         let values = slabs.flat_map(|slab| slab.strips).flat_map(|strip| strip.spans).flatten();
-        values.inspect(|value| assert!(value.is_finite())).map(|value| (value + 0.0).to_bits()).collect::<Vec<_>>()
+        values
+            .inspect(|value| assert!(value.is_finite()))
+            .map(|value| (value + 0.0).to_bits())
+            .collect::<Vec<_>>()
     };
     let first = bits(level(), &Pool::default(), &lumpy(0.07));
     assert!(first.len() > 50_000);
     for (level, threads) in levels().into_iter().flat_map(|level| [(level, 1), (level, 3)]) {
-        let (pool, workers) = (Pool::default(), rayon::ThreadPoolBuilder::new().num_threads(threads));
+        let (pool, workers) =
+            (Pool::default(), rayon::ThreadPoolBuilder::new().num_threads(threads));
         workers.build().unwrap().install(|| {
             bits(level, &pool, &lumpy(0.11));
             assert!(bits(level, &pool, &lumpy(0.07)) == first, "{level:?} {threads}");

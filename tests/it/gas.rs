@@ -87,9 +87,12 @@ fn with_its_fixed_keys_alone_it_burns_rises_and_never_touches_a_side() {
     assert!(flames(&clip[3]) > 300 && flames(&clip[14]) < flames(&clip[3]) / 10);
     let [(_, early), (area, late)] = [2, 12].map(|frame| cover(&clip[frame]));
     assert!(area > 200.0 && late[1] < early[1] - 4.0, "{area}, from {early:?} to {late:?}");
-    let is_at_edge = |index: usize| [index % SIDE, index / SIDE].iter().any(|at| at % (SIDE - 1) == 0);
+    let is_at_edge =
+        |index: usize| [index % SIDE, index / SIDE].iter().any(|at| at % (SIDE - 1) == 0);
     for frame in &clip {
-        assert!(frame.chunks(4).enumerate().all(|(index, pixel)| !is_at_edge(index) || pixel[3] < 3));
+        assert!(
+            frame.chunks(4).enumerate().all(|(index, pixel)| !is_at_edge(index) || pixel[3] < 3)
+        );
     }
 }
 
@@ -107,7 +110,8 @@ fn the_frame_rate_the_tick_rate_the_threads_and_seeking_change_nothing() {
 
 #[test]
 fn what_it_carries_is_the_same_however_often_it_is_looked_at() {
-    let scene = format!("{BLAST}{}", &MOTES[MOTES.find("[[layer]]").unwrap()..].replace("air", "blast"));
+    let scene =
+        format!("{BLAST}{}", &MOTES[MOTES.find("[[layer]]").unwrap()..].replace("air", "blast"));
     let [seldom, often] = ["5", "35"].map(|fps| {
         let rows = trace(&scene, &["--fps", fps, "--set", "duration=1", "--set", "tick_rate=11"]);
         let last = rows.into_iter().filter(|row| (row.time - 0.8).abs() < 1e-4);
@@ -119,8 +123,10 @@ fn what_it_carries_is_the_same_however_often_it_is_looked_at() {
 
 #[test]
 fn slow_motion_has_no_jumps_between_steps() {
-    let areas: Vec<_> =
-        frames(BLAST, &["--fps", "300", "--frames", "45..65"]).iter().map(|frame| cover(frame).0).collect();
+    let areas: Vec<_> = frames(BLAST, &["--fps", "300", "--frames", "45..65"])
+        .iter()
+        .map(|frame| cover(frame).0)
+        .collect();
     let gains: Vec<_> = areas.windows(2).map(|pair| pair[1] - pair[0]).collect();
     let (mean, _) = spread(gains.iter().copied());
     assert!(gains.iter().all(|gain| (0.25 * mean..2.5 * mean).contains(gain)), "{gains:?}");
@@ -132,7 +138,10 @@ fn a_wind_carries_the_air_at_once_and_one_with_a_grip_in_its_own_time() {
     // Particles feel the air as each tick finds it, so they miss the first.
     for way in journeys(&steady) {
         let wanted = [20.0, -8.0, 6.0].map(|speed| speed * (0.5 - 1.0 / 120.0));
-        assert!(way.iter().zip(wanted).all(|(found, wanted)| (found - wanted).abs() < 0.01), "{way:?}");
+        assert!(
+            way.iter().zip(wanted).all(|(found, wanted)| (found - wanted).abs() < 0.01),
+            "{way:?}"
+        );
     }
     let gust = "gas.air.force={ type = 'wind', velocity = '=[60 * time, 0]' }";
     let gone = mean_journey(&trace(MOTES, &sets(&[gust])), 0);
@@ -155,19 +164,28 @@ fn particles_give_the_gas_their_velocity() {
 
 #[test]
 fn a_collider_that_moves_pushes_the_air_ahead_of_it() {
-    let piston = "collider.piston={ shape = 'box', size = [10, 40], position = '=[18 + 20 * time, 32]' }";
+    let piston =
+        "collider.piston={ shape = 'box', size = [10, 40], position = '=[18 + 20 * time, 32]' }";
     let gone = mean_journey(&trace(MOTES, &sets(&[piston, "gas.air.obstacles=piston"])), 0);
     assert!((6.0..11.0).contains(&gone), "{gone}");
 }
 
 #[test]
 fn smoke_keeps_out_of_an_obstacle_and_heavy_smoke_lies_on_the_floor() {
-    let roof = ["collider.roof={ shape = 'plane', position = [0, 24], normal = [0, 1] }", "gas.blast.obstacles=roof"];
+    let roof = [
+        "collider.roof={ shape = 'plane', position = [0, 24], normal = [0, 1] }",
+        "gas.blast.obstacles=roof",
+    ];
     let above = |frame: &[u8]| cover(&frame[..20 * SIDE * 4]).0;
-    let at = |settings: &[&str]| frames(BLAST, &[&sets(settings)[..], &["--frame", "8"]].concat()).remove(0);
+    let at = |settings: &[&str]| {
+        frames(BLAST, &[&sets(settings)[..], &["--frame", "8"]].concat()).remove(0)
+    };
     let (free, roofed) = (at(&[]), at(&roof));
     assert!(above(&free) > 50.0 && above(&roofed) == 0.0 && cover(&roofed).0 > 200.0);
-    let heavy = ["gas.blast.buoyancy=[0, 0]", "gas.blast.force={ type = 'acceleration', acceleration = [0, 300] }"];
+    let heavy = [
+        "gas.blast.buoyancy=[0, 0]",
+        "gas.blast.force={ type = 'acceleration', acceleration = [0, 300] }",
+    ];
     let lowest = |frame: &[u8]| cover(&frame[(SIDE - 1) * SIDE * 4..]).0;
     assert!(lowest(&at(&[&heavy[..], &["gas.blast.floor=true"]].concat())) > 15.0);
     assert!(lowest(&at(&heavy)) < 0.5);
@@ -184,8 +202,10 @@ fn auto_waits_for_the_last_smoke_and_no_longer() {
 fn a_loop_cross_fades_and_says_so() {
     let sandbox = Sandbox::new();
     sandbox.write("scene.toml", BLAST);
-    let settings = sets(&["seamless=true", "prewarm=1", "duration=1", "layer.charge.emit={ rate = 60 }"]);
-    let ran = sandbox.ok(&[&["render", "scene.toml", "--fps", "20", "-o", "-"], &settings[..]].concat());
+    let settings =
+        sets(&["seamless=true", "prewarm=1", "duration=1", "layer.charge.emit={ rate = 60 }"]);
+    let ran =
+        sandbox.ok(&[&["render", "scene.toml", "--fps", "20", "-o", "-"], &settings[..]].concat());
     assert!(ran.stderr.contains("a gas"), "{}", ran.stderr);
     let clip: Vec<_> = ran.stdout.chunks(SIDE * SIDE * 4).collect();
     let change = |a: &[u8], b: &[u8]| -> u32 {
@@ -205,7 +225,10 @@ fn mistakes_are_refused_with_their_fix() {
         (&["gas.blast.size=[64, 0]"], "at least 1"),
         (&["gas.blast.force={ type = 'gas', gas = 'blast' }"], "is for particles"),
         (&["gas.blast.force={ type = 'wind', velocity = '=[age, 0]' }"], "has no particle"),
-        (&["collider.a={ shape = 'point', position = [1, 1] }", "gas.blast.obstacles=a"], "use a circle"),
+        (
+            &["collider.a={ shape = 'point', position = [1, 1] }", "gas.blast.obstacles=a"],
+            "use a circle",
+        ),
         (&["duration=auto", "gas.blast.fade=0"], "raise its `fade`"),
         (&["duration=auto", "gas.blast.cooling=0"], "raise its `cooling`"),
     ];
@@ -220,11 +243,20 @@ fn mistakes_are_refused_with_their_fix() {
 #[test]
 fn the_ends_of_every_range_give_a_picture() {
     for settings in [
-        &["gas.blast={ cells = 17, size = [1, 1], turbulence_size = 1e7, buoyancy = [1e7, -1e7, 1e7] }"][..],
-        &["gas.blast={ cells = 16, size = [1e7, 1, 1], turbulence_size = 0.001, burn = 0.01, floor = true }"],
-        &["gas.blast={ cells = 16, burn = 0.01, soot = 100, expansion = 10, turbulence = 10, drag = 0, cooling = 0 }"],
+        &[
+            "gas.blast={ cells = 17, size = [1, 1], turbulence_size = 1e7, buoyancy = [1e7, -1e7, 1e7] }",
+        ][..],
+        &[
+            "gas.blast={ cells = 16, size = [1e7, 1, 1], turbulence_size = 0.001, burn = 0.01, floor = true }",
+        ],
+        &[
+            "gas.blast={ cells = 16, burn = 0.01, soot = 100, expansion = 10, turbulence = 10, drag = 0, cooling = 0 }",
+        ],
         &["gas.blast.force={ type = 'wind', velocity = '=1e7 * (position - center)', grip = 1e7 }"],
-        &["layer.charge.feed={ gas = 'blast', size = 1e7, fuel = 10, heat = 10, smoke = 10, grip = 1e7 }", "layer.charge.speed=1e7"],
+        &[
+            "layer.charge.feed={ gas = 'blast', size = 1e7, fuel = 10, heat = 10, smoke = 10, grip = 1e7 }",
+            "layer.charge.speed=1e7",
+        ],
     ] {
         assert_eq!(frames(BLAST, &[&sets(settings)[..], &["--frame", "3"]].concat()).len(), 1);
     }
@@ -235,7 +267,10 @@ fn the_ends_of_every_range_give_a_picture() {
 fn a_grid_that_cannot_fit_is_refused_before_any_work() {
     let sandbox = Sandbox::new();
     sandbox.write("scene.toml", BLAST);
-    let ran = crate::capped::run(&sandbox, &["render", "scene.toml", "--set", "gas.blast.cells=600", "-o", "a.gif"]);
+    let ran = crate::capped::run(
+        &sandbox,
+        &["render", "scene.toml", "--set", "gas.blast.cells=600", "-o", "a.gif"],
+    );
     assert!(ran.code == 2 && ran.stderr.contains("lower its `cells`"), "{}", ran.stderr);
     assert!(!sandbox.path("a.gif").exists());
 }

@@ -2,7 +2,8 @@
 
 use crate::support::{Particle, Sandbox, group, spread, trace};
 
-const PIT: &str = "collider.pit = { shape = 'box', size = [120, 900], position = [0, -450], container = true }";
+const PIT: &str =
+    "collider.pit = { shape = 'box', size = [120, 900], position = [0, -450], container = true }";
 
 /// One layer of grains that outlive the clip.
 fn sand(top: &str, matter: &str, layer: &str) -> String {
@@ -35,7 +36,8 @@ fn a_settled_pit_overlaps_by_under_a_twentieth_and_neither_sinks_nor_trembles() 
             "emit.burst = {count}\nposition = [0, -200]\narea = {{ shape = 'rect', size = [104, 380] }}\n\
              gravity = [0, 1000]\ncollide.with = 'pit'"
         );
-        let scene = sand(&format!("fps = 1\nduration = 5\ntick_rate = {tick_rate}\n{PIT}"), matter, &layer);
+        let scene =
+            sand(&format!("fps = 1\nduration = 5\ntick_rate = {tick_rate}\n{PIT}"), matter, &layer);
         let rows = trace(&scene, &[]);
         let frames = group(&rows, |row| row.frame);
         let overlap = worst_overlap(&frames[&4]);
@@ -47,7 +49,8 @@ fn a_settled_pit_overlaps_by_under_a_twentieth_and_neither_sinks_nor_trembles() 
             assert!(after.x.abs() + reach < 60.0 && after.y + reach < 0.0, "{after:?}\n{scene}");
         }
         // Discs at random cover about four fifths of the plane.
-        let area: f64 = frames[&4].iter().map(|row| row.size * row.size * std::f64::consts::FRAC_PI_4).sum();
+        let area: f64 =
+            frames[&4].iter().map(|row| row.size * row.size * std::f64::consts::FRAC_PI_4).sum();
         let height = -2.0 * spread(frames[&4].iter().map(|row| row.y)).0;
         assert!((0.7..0.95).contains(&(area / (120.0 * height))), "{height}\n{scene}");
     }
@@ -118,11 +121,16 @@ fn a_grain_slides_down_a_slope_as_coulomb_says() {
 #[test]
 fn no_grain_passes_a_thin_wall_or_leaves_a_turning_jar_at_any_speed() {
     for speed in [300, 10_000, 1_000_000] {
-        let burst = format!("emit.burst = 60\nposition = [0, 0]\narea = {{ shape = 'disc', size = 50 }}\n\
+        let burst = format!(
+            "emit.burst = 60\nposition = [0, 0]\narea = {{ shape = 'disc', size = 50 }}\n\
              force = {{ type = 'acceleration', acceleration = '=if(time < 0.1 and time > 0.05, {speed} * 8, 0) * heading(70 * random() - 35)' }}\n\
-             collide = {{ with = 'it', restitution = 0.9 }}");
+             collide = {{ with = 'it', restitution = 0.9 }}"
+        );
         let wall = "duration = 0.6\ncollider.it = { shape = 'box', size = [0.1, 1e7], position = [60, 0] }";
-        assert!(trace(&sand(wall, "size = 3", &burst), &[]).iter().all(|row| row.x < 60.0), "{speed}");
+        assert!(
+            trace(&sand(wall, "size = 3", &burst), &[]).iter().all(|row| row.x < 60.0),
+            "{speed}"
+        );
         let jar = "duration = 0.6\n[collider.it]\nshape = 'polygon'\ncontainer = true\n\
             points = [[-60, -40], [70, 0], [-60, 40]]\nrotation = '=200 * time'\nposition = [0, 0]";
         let scene = sand(jar, "size = 3", &burst.replace("size = 50", "size = 30"));
@@ -136,7 +144,8 @@ fn no_grain_passes_a_thin_wall_or_leaves_a_turning_jar_at_any_speed() {
 
 #[test]
 fn grains_on_one_point_come_apart_and_a_million_are_refused() {
-    let on_a_point = |count: u32| sand("duration = 3", "size = 4", &format!("emit.burst = {count}\ndrag = 3"));
+    let on_a_point =
+        |count: u32| sand("duration = 3", "size = 4", &format!("emit.burst = {count}\ndrag = 3"));
     let rows = trace(&on_a_point(300), &["--frame=70"]);
     assert!(worst_overlap(&rows.iter().collect::<Vec<_>>()) < 0.05);
     assert!(rows.iter().all(|row| libm::hypot(row.x - 320.0, row.y - 240.0) < 250.0));
@@ -144,7 +153,10 @@ fn grains_on_one_point_come_apart_and_a_million_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("s.toml", on_a_point(1_000_000));
     let message = sandbox.fails(&["trace", "s.toml", "--frame=1"]);
-    assert!(message.contains("matter `sand` passes the limit of 10000 grains in one place"), "{message}");
+    assert!(
+        message.contains("matter `sand` passes the limit of 10000 grains in one place"),
+        "{message}"
+    );
     sandbox.write("s.toml", sand("", "size = { min = 1, max = 11 }", ""));
     assert!(sandbox.fails(&["check", "s.toml"]).contains("at most 10 times as wide"));
 }

@@ -33,8 +33,14 @@ fn mean<'a>(rows: impl IntoIterator<Item = &'a Particle>, of: impl Fn(&Particle)
 #[test]
 fn a_dam_breaks_front_is_within_7_percent_of_martin_and_moyce() {
     // Phil. Trans. R. Soc. A 244 (1952), figure 3, as PySPH's examples transcribe it.
-    const MEASURED: [(f64, f64); 6] =
-        [(0.832, 1.217), (1.219, 1.474), (1.997, 2.292), (2.547, 2.995), (3.345, 4.134), (4.034, 4.944)];
+    const MEASURED: [(f64, f64); 6] = [
+        (0.832, 1.217),
+        (1.219, 1.474),
+        (1.997, 2.292),
+        (2.547, 2.995),
+        (3.345, 4.134),
+        (4.034, 4.944),
+    ];
     // Their gate took time to open, for which simulations are customarily shifted by this.
     const SHIFT: f64 = 0.175;
     let rows = tank(&[], &["--frames", "5..16"]);
@@ -63,7 +69,8 @@ fn no_part_of_a_dam_break_is_compressed_by_5_percent() {
             let (x, y) = (row.x / REACH, row.y / REACH);
             for (down, across) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
                 let (column, line) = (x as usize + across, y as usize + down);
-                counts[line][column] += (1.0 - (x - column as f64).abs()) * (1.0 - (y - line as f64).abs());
+                counts[line][column] +=
+                    (1.0 - (x - column as f64).abs()) * (1.0 - (y - line as f64).abs());
             }
         }
         densest = counts.as_flattened().iter().fold(densest, |most, &count| most.max(count));
@@ -95,7 +102,11 @@ fn between_walls_a_pixel_thick_nothing_leaks_in_20_seconds_and_it_comes_to_rest_
 
 #[test]
 fn a_filled_tank_starts_at_rest() {
-    let pool = ["layer.water.position=[300, 370]", "layer.water.area.size=[600, 60]", "matter.water.spacing=4"];
+    let pool = [
+        "layer.water.position=[300, 370]",
+        "layer.water.area.size=[600, 60]",
+        "matter.water.spacing=4",
+    ];
     let rows = tank(&pool, &["--frames", "..21"]);
     for rows in group(&rows, |row| row.id).values() {
         assert!(rows.iter().all(|row| (row.x - rows[0].x).abs() + (row.y - rows[0].y).abs() < 0.5));
@@ -105,7 +116,11 @@ fn a_filled_tank_starts_at_rest() {
 #[test]
 fn it_lets_go_of_a_ceiling() {
     // From wall to wall, so that no air can get in behind it.
-    let slab = ["layer.water.position=[300, 20]", "layer.water.area.size=[600, 40]", "matter.water.spacing=4"];
+    let slab = [
+        "layer.water.position=[300, 20]",
+        "layer.water.area.size=[600, 40]",
+        "matter.water.spacing=4",
+    ];
     let rows = tank(&slab, &["--frame", "10"]);
     let fall = 0.5 * 981.0 * 0.5 * 0.5;
     assert!(((mean(&rows, |row| row.y) - 20.0) / fall - 1.0).abs() < 0.1);
@@ -142,8 +157,9 @@ fn a_weightless_drop_wobbles_with_rayleighs_period() {
     };
     let shapes: Vec<f64> = group(&rows, |row| row.frame).values().map(oblong).collect();
     let crossings = (0..).zip(shapes.windows(2)).filter(|(_, pair)| pair[0] * pair[1] < 0.0);
-    let round: Vec<f64> =
-        crossings.map(|(frame, pair)| (f64::from(frame) + pair[0] / (pair[0] - pair[1])) / 20.0).collect();
+    let round: Vec<f64> = crossings
+        .map(|(frame, pair)| (f64::from(frame) + pair[0] / (pair[0] - pair[1])) / 20.0)
+        .collect();
     let radius = (52.0 * 40.0 / std::f64::consts::PI).sqrt();
     let period = std::f64::consts::TAU * (radius * radius * radius / (6.0 * 30_000.0)).sqrt();
     assert!((2.0 * (round[1] - round[0]) / period - 1.0).abs() < 0.1, "{round:?}, {period}");
@@ -174,7 +190,10 @@ fn a_heap_on_one_point_spreads_to_its_volume() {
     let rows = tank(&heap, &["--frame", "10"]);
     // A disc's radius is twice the deviation along one axis.
     let radius = spread(rows.iter().map(|row| row.x)).1 + spread(rows.iter().map(|row| row.y)).1;
-    assert!((std::f64::consts::PI * radius * radius / (2000.0 * 4.0) - 1.0).abs() < 0.1, "{radius}");
+    assert!(
+        (std::f64::consts::PI * radius * radius / (2000.0 * 4.0) - 1.0).abs() < 0.1,
+        "{radius}"
+    );
 }
 
 #[test]
@@ -182,13 +201,19 @@ fn a_million_on_one_point_get_a_result_and_too_wide_a_spread_a_refusal() {
     let sandbox = Sandbox::new();
     sandbox.write("dam.toml", DAM);
     let render = ["render", "dam.toml", "-o", "-", "--frame", "1", "--scale", "0.1", "--fps", "30"];
-    let set = |emit, size, spacing| [&render[..], &["--set", emit, "--set", size, "--set", spacing]].concat();
+    let set = |emit, size, spacing| {
+        [&render[..], &["--set", emit, "--set", size, "--set", spacing]].concat()
+    };
     let million = "layer.water.emit={ fill = false, burst = 1000000 }";
     let heap = set(million, "layer.water.area.size=[0, 0]", "matter.water.spacing=2");
     assert!(is_drawn_on(&sandbox.ok(&heap).stdout));
     let few = "layer.water.emit={ fill = false, burst = 100 }";
-    let error = sandbox.fails(&set(few, "layer.water.area.size=[100, 200]", "matter.water.spacing=0.01"));
-    assert!(error.contains("matter `water` is spread over") && error.contains("`spacing`"), "{error}");
+    let error =
+        sandbox.fails(&set(few, "layer.water.area.size=[100, 200]", "matter.water.spacing=0.01"));
+    assert!(
+        error.contains("matter `water` is spread over") && error.contains("`spacing`"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -200,6 +225,7 @@ fn two_thousand_splashing_ticks_give_the_same_trace_on_any_number_of_threads() {
         "matter.water.spacing=2.5",
         "tick_rate=400",
     ];
-    let [one, three] = ["1", "3"].map(|threads| tank(&churn, &["--frame", "100", "--threads", threads]));
+    let [one, three] =
+        ["1", "3"].map(|threads| tank(&churn, &["--frame", "100", "--threads", threads]));
     assert!(one == three && mean(&one, |row| row.vx.abs()) > 20.0);
 }

@@ -37,8 +37,8 @@ mod limits;
 #[cfg(clippy)]
 mod links;
 mod lints;
-mod looks;
 mod liquid;
+mod looks;
 mod loops;
 mod matter;
 mod mistakes;

@@ -56,13 +56,18 @@ fn births_in_another_layer_raise_the_level_and_deaths_lower_it() {
     for (life, count) in [("9", 234 + 240), ("1.2", 234)] {
         let rows = trace(&scene, &["--frame", "29", "--set", &format!("layer.tap.life={life}")]);
         assert_eq!(rows.len(), count);
-        assert!((depth(&rows) / (count as f64 * 9.0 / 80.0) - 1.0).abs() < 0.06, "{}", depth(&rows));
+        assert!(
+            (depth(&rows) / (count as f64 * 9.0 / 80.0) - 1.0).abs() < 0.06,
+            "{}",
+            depth(&rows)
+        );
     }
 }
 
 #[test]
 fn two_matters_pass_through_each_other() {
-    let other = ["--set", "matter.oil.type=liquid", "--set", "layer.tap.matter=oil", "--frame", "8"];
+    let other =
+        ["--set", "matter.oil.type=liquid", "--set", "layer.tap.matter=oil", "--frame", "8"];
     let (both, alone) = (trace(&[CUP, TAP].concat(), &other), trace(CUP, &["--frame", "8"]));
     assert!(of(&both, "pool").eq(&alone) && of(&both, "tap").count() > 100);
 }
@@ -83,7 +88,8 @@ fn a_lone_drop_falls_as_any_particle_does() {
     "#;
     for row in trace(drop, &["--fps", "7", "--frames", "..10"]) {
         let age = row.age;
-        let expected = [100.0 * age + 20.0 * age * age, 150.0 * age * age - 200.0 * age, 30.0 * age];
+        let expected =
+            [100.0 * age + 20.0 * age * age, 150.0 * age * age - 200.0 * age, 30.0 * age];
         let misses = [row.x - expected[0], row.y - expected[1], row.z - expected[2]];
         assert!(misses.iter().all(|miss| miss.abs() < 0.05), "{row:?}");
         assert!((row.vy - (300.0 * age - 200.0)).abs() < 0.05);
@@ -122,12 +128,19 @@ fn a_drain_kills_and_children_are_born_where_their_parents_die() {
     let rows = trace(&[CUP, bubbles].concat(), &[&drain[..], &["--frame", "29"]].concat());
     let bubbles = of(&rows, "bubble");
     assert!(of(&rows, "pool").count() < 60 && rows.len() == 234);
-    assert!(bubbles.clone().count() > 0 && bubbles.clone().all(|row| (row.x - 40.0).abs() < 12.0 && row.y > 74.0));
+    assert!(
+        bubbles.clone().count() > 0
+            && bubbles.clone().all(|row| (row.x - 40.0).abs() < 12.0 && row.y > 74.0)
+    );
 }
 
 #[test]
 fn drops_that_strike_a_wall_have_children_there_and_liquid_at_rest_has_none() {
-    let spray = |parent| format!("[[layer]]\nname = 'spray'\nemit = {{ from = '{parent}', on = 'collision' }}\nlife = 9");
+    let spray = |parent| {
+        format!(
+            "[[layer]]\nname = 'spray'\nemit = {{ from = '{parent}', on = 'collision' }}\nlife = 9"
+        )
+    };
     let empty = ["--set", "layer.pool.emit.start=5", "--frame", "9"];
     let rows = trace(&[CUP, TAP, &spray("tap")].concat(), &empty);
     assert!(of(&rows, "spray").count() > 5);
@@ -140,7 +153,8 @@ fn size_and_radius_come_from_the_matter_unless_they_are_given() {
     let lowest = |rows: &[Particle]| rows.iter().map(|row| row.y).fold(0.0, f64::max);
     let rows = trace(CUP, &["--frame", "9"]);
     assert!(rows[0].size == 6.0 && (lowest(&rows) - 78.5).abs() < 0.1);
-    let given = ["--set", "layer.pool.draw.size=2", "--set", "layer.pool.collide.radius=5", "--frame", "9"];
+    let given =
+        ["--set", "layer.pool.draw.size=2", "--set", "layer.pool.collide.radius=5", "--frame", "9"];
     let rows = trace(CUP, &given);
     assert!(rows[0].size == 2.0 && (lowest(&rows) - 75.0).abs() < 0.5);
 }
@@ -171,7 +185,8 @@ fn fill_gives_each_particle_its_square_of_the_area_outside_the_colliders() {
 fn a_ribbon_follows_where_the_matter_took_its_particle() {
     let sandbox = Sandbox::new();
     sandbox.write("cup.toml", CUP);
-    let ribbons = "layer.pool.draw={ shape = 'ribbon', size = 1, duration = 2, taper = 0, fade = 0 }";
+    let ribbons =
+        "layer.pool.draw={ shape = 'ribbon', size = 1, duration = 2, taper = 0, fade = 0 }";
     let dam = ["--set", "layer.pool.position=[12, 50]", "--set", "layer.pool.area.size=[24, 60]"];
     let flags = ["render", "cup.toml", "-o", "-", "--fps", "7", "--frame", "5", "--set", ribbons];
     let pixels = sandbox.ok(&[&flags[..], &dam].concat()).stdout;
@@ -190,7 +205,8 @@ fn a_loop_cross_fades_and_auto_ends_with_the_last_death() {
     // The loop begins with what follows its end.
     let longer = render(&["--duration", "4", "--frame", "30"]).stdout;
     assert!(is_drawn_on(&longer) && looped.stdout == longer);
-    let auto = ["--set", "duration=auto", "--set", "layer.pool.life=1.5", "--set", "layer.tap.life=0.2"];
+    let auto =
+        ["--set", "duration=auto", "--set", "layer.pool.life=1.5", "--set", "layer.tap.life=0.2"];
     assert_eq!(render(&auto).stdout.len() / (80 * 80 * 4), 16);
 }
 

@@ -64,7 +64,8 @@ fn u_and_v_run_along_and_across_a_link() {
 
 #[test]
 fn a_text_tilts_and_erodes_as_a_sprite_does() {
-    let text = |keys: &str| area(&drawn(&format!("shape = 'text', text = 'HIM', size = 130, {keys}"), ""));
+    let text =
+        |keys: &str| area(&drawn(&format!("shape = 'text', text = 'HIM', size = 130, {keys}"), ""));
     let whole = text("opacity = 1");
     assert!((text("tilt = 60") / whole - 0.5).abs() < 0.01);
     assert!((text("erode.amount = 0.5") / whole - 0.5).abs() < 0.2);
@@ -76,11 +77,26 @@ fn passes_see_what_a_shader_leaves() {
     for draw in ["shape = 'arc', stroke = 30, tilt = 30", "shape = 'ribbon'", "shape = 'disc'"] {
         let draw = format!("{draw}, size = 60, erode.amount = 0.5");
         sandbox.write("a.toml", scene(&draw, "velocity = [-60, 0]"));
-        sandbox.ok(&["render", "a.toml", "--frame", "1", "--pass", "color", "--pass", "id", "-o", "{pass}.png"]);
-        let [color, id] = ["color.png", "id.png"].map(|name| Frame::decode(&sandbox.read(name)).unwrap());
+        sandbox.ok(&[
+            "render",
+            "a.toml",
+            "--frame",
+            "1",
+            "--pass",
+            "color",
+            "--pass",
+            "id",
+            "-o",
+            "{pass}.png",
+        ]);
+        let [color, id] =
+            ["color.png", "id.png"].map(|name| Frame::decode(&sandbox.read(name)).unwrap());
         assert!(area(&color) > 100.0);
         for (color, id) in pixels(&color).zip(pixels(&id)) {
-            assert!((color.1[3] > 0.5) == (id.1[2] > 0.0) || (color.1[3] - 0.5).abs() < 0.01, "{draw}");
+            assert!(
+                (color.1[3] > 0.5) == (id.1[2] > 0.0) || (color.1[3] - 0.5).abs() < 0.01,
+                "{draw}"
+            );
         }
     }
 }

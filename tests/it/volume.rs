@@ -153,7 +153,8 @@ fn scale_and_a_camera_put_the_cloud_where_they_put_a_particle() {
     for camera in ["{ yaw = 70, pitch = 25, distance = 150 }", "{ orbit = -500, zoom = 1.6 }"] {
         let keys = [&moved[..], &ball, &[("camera", camera)]].concat();
         let hidden = [&keys[..], &[("layer.cloud.visible", "false")]].concat();
-        let (cloud, dot) = (centre(&draw("", &keys), 3), centre(&draw(&dot([12, -4, 10]), &hidden), 3));
+        let (cloud, dot) =
+            (centre(&draw("", &keys), 3), centre(&draw(&dot([12, -4, 10]), &hidden), 3));
         assert!(libm::hypot(cloud[0] - dot[0], cloud[1] - dot[1]) < 2.0, "{cloud:?} {dot:?}");
     }
 }
@@ -161,7 +162,9 @@ fn scale_and_a_camera_put_the_cloud_where_they_put_a_particle() {
 #[test]
 fn any_camera_and_the_ends_of_every_key_draw_something_or_nothing() {
     let cameras = ["distance = 1", "distance = 20, pitch = 90", "zoom = 0.001", "zoom = 1000"];
-    for camera in cameras.into_iter().chain(["target = [1e7, 0, -1e7]", "distance = 1, zoom = 0.001"]) {
+    for camera in
+        cameras.into_iter().chain(["target = [1e7, 0, -1e7]", "distance = 1, zoom = 0.001"])
+    {
         draw("", &[("camera", &format!("{{ {camera} }}"))]);
     }
     let keys = ["layer.cloud.density", "layer.cloud.intensity", "layer.cloud.glow"];
@@ -178,7 +181,10 @@ fn a_volume_through_bands_has_only_their_colours() {
     let frame = draw(toon, &[]);
     let count = |color: [u8; 4]| pixels(&frame).iter().filter(|&&pixel| pixel == color).count();
     let [dark, bright, none] = [[128, 64, 0, 255], [255, 255, 0, 255], [0, 0, 0, 255]].map(count);
-    assert!(dark > 20 && bright > 20 && dark + bright + none > 96 * 96 * 97 / 100, "{dark} {bright}");
+    assert!(
+        dark > 20 && bright > 20 && dark + bright + none > 96 * 96 * 97 / 100,
+        "{dark} {bright}"
+    );
 }
 
 #[test]
@@ -188,7 +194,8 @@ fn frames_and_passes_have_the_same_bits_at_any_thread_count_and_alone() {
     let run = |threads: &str, frames: &str| {
         let flags = ["--pass", "all", "--threads", threads, "--frames", frames];
         sandbox.ok(&[&["render", "s.toml", "-o", "{pass}_%02d.png"], &flags[..]].concat());
-        ["color", "normal", "motion", "six-way-a"].map(|pass| sandbox.read(&format!("{pass}_09.png")))
+        ["color", "normal", "motion", "six-way-a"]
+            .map(|pass| sandbox.read(&format!("{pass}_09.png")))
     };
     let alone = run("1", "9..10");
     assert!(run("2", "0..10") == alone && run("5", "7..10") == alone);
@@ -199,7 +206,8 @@ fn passes<const N: usize>(names: [&str; N], keys: &[&str]) -> [Sheet; N] {
     let sandbox = Sandbox::new();
     sandbox.write("s.toml", PUFF);
     let list = names.join(",");
-    let mut args = vec!["render", "s.toml", "--sheet", "--frame", "8", "-o", "{pass}.png", "--pass", &list];
+    let mut args =
+        vec!["render", "s.toml", "--sheet", "--frame", "8", "-o", "{pass}.png", "--pass", &list];
     args.extend(keys.iter().flat_map(|key| ["--set", key]));
     sandbox.ok(&args);
     names.map(|pass| Sheet::read(&sandbox, pass))
@@ -238,7 +246,8 @@ fn emission_is_the_colour_in_the_dark_and_a_ball_has_a_balls_normals_and_depth()
     let [normal, depth] = passes(["normal", "depth"], &ball);
     let mean = |xs: std::ops::Range<usize>, ys: std::ops::Range<usize>, channel: usize| {
         let all: Vec<_> = ys.flat_map(|y| xs.clone().map(move |x| (x, y))).collect();
-        all.iter().map(|&(x, y)| f64::from(normal.pixel(x, y)[channel])).sum::<f64>() / all.len() as f64
+        all.iter().map(|&(x, y)| f64::from(normal.pixel(x, y)[channel])).sum::<f64>()
+            / all.len() as f64
     };
     assert!(mean(58..66, 40..56, 0) > 160.0 && mean(30..38, 40..56, 0) < 96.0);
     assert!(mean(40..56, 30..38, 1) > 160.0 && mean(40..56, 58..66, 1) < 96.0);

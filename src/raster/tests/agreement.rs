@@ -7,7 +7,9 @@ use crate::base::frame::Frame;
 use crate::composite::{Bloom, Settings, Tone};
 use crate::formula::{Graph, Number};
 use crate::raster::bins::packed::Packed;
-use crate::raster::{Base, Blend, Canvas, Factor, Fragment, Patch, RibbonPoint, Shader, Shape, Style, tile::Tile};
+use crate::raster::{
+    Base, Blend, Canvas, Factor, Fragment, Patch, RibbonPoint, Shader, Shape, Style, tile::Tile,
+};
 use crate::render::Film;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -93,9 +95,12 @@ fn striped(shape: Shape) -> Shape {
         let node = graph.borrow_mut().input(input);
         Number::of(&graph, node)
     };
-    let saw = (input(Fragment::Place(0)) * input(Fragment::Value(0)) + input(Fragment::Place(1))).fract();
-    let light = [0, 1, 2, 3].map(|channel| (input(Fragment::Drawn(channel)) * saw.clamp(0.0, 1.0)).node);
-    let (base, program) = (Base::Drawn(Style { shape, blend: Blend::Normal }), graph.borrow().compile(&light));
+    let saw =
+        (input(Fragment::Place(0)) * input(Fragment::Value(0)) + input(Fragment::Place(1))).fract();
+    let light =
+        [0, 1, 2, 3].map(|channel| (input(Fragment::Drawn(channel)) * saw.clamp(0.0, 1.0)).node);
+    let (base, program) =
+        (Base::Drawn(Style { shape, blend: Blend::Normal }), graph.borrow().compile(&light));
     Shape::Shaded(Arc::new(Shader { base, program, stride: 1 }))
 }
 

@@ -55,7 +55,8 @@ impl Primitives for List<'_> {
         *chunk = Chunk::default();
         for (row, item) in self.0[index * CHUNK..].iter().take(CHUNK).enumerate() {
             let is_ribbon = item.style.shape.is_ribbon();
-            let (start, count) = if is_ribbon { (chunk.points.len(), item.points.len()) } else { (row, 1) };
+            let (start, count) =
+                if is_ribbon { (chunk.points.len(), item.points.len()) } else { (row, 1) };
             if let Shape::Shaded(shader) = &item.style.shape {
                 chunk.values.extend(vec![item.angle; shader.stride]);
             }

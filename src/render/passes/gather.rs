@@ -64,11 +64,11 @@ impl Gatherer<'_> {
             }
             let layers: Vec<_> = run.iter().filter_map(layer).collect();
             for mut drawing in self.stages.view.drawings(self.sim, self.time, &layers)? {
-            if is_plain {
-                drawing.styles.iter_mut().for_each(|style| style.blend = Blend::Normal);
+                if is_plain {
+                    drawing.styles.iter_mut().for_each(|style| style.blend = Blend::Normal);
+                }
+                buffer.draw(drawing)?;
             }
-            buffer.draw(drawing)?;
-}
         }
         Ok(())
     }

@@ -55,7 +55,8 @@ impl Lattice {
             ));
         }
         let along = |count: f64| {
-            (0..count as u32).map(move |step| (f64::from(step) - (count - 1.0) / 2.0) as f32 * spacing)
+            (0..count as u32)
+                .map(move |step| (f64::from(step) - (count - 1.0) / 2.0) as f32 * spacing)
         };
         let offsets = along(rows).flat_map(|y| along(columns).map(move |x| [x, y]));
         let places: Arc<[Place]> =
@@ -73,7 +74,10 @@ fn region(shape: &AreaShape) -> Option<Region<'_>> {
     const WHITE: [u8; 4] = [255; 4];
     let ring = |size: f32, thickness: f32| -> Region {
         let radii = size / 2.0 - thickness..=size / 2.0;
-        ([size; 2], Box::new(move |[x, y]| radii.contains(&(x * x + y * y).sqrt()).then_some(WHITE)))
+        (
+            [size; 2],
+            Box::new(move |[x, y]| radii.contains(&(x * x + y * y).sqrt()).then_some(WHITE)),
+        )
     };
     Some(match shape {
         AreaShape::Rect(rect) => {

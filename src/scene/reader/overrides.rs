@@ -1,10 +1,10 @@
 //! `--set KEY=VALUE`: edits to the tree before it is read, so that they pass the same checks.
 
 use super::{
-    document::{Checked, Data, Entry, Node, Place},
-    params,
     context::Context,
+    document::{Checked, Data, Entry, Node, Place},
     kind::{Bounds, Kind},
+    params,
     read::{Keys, Read},
     suggest,
 };

@@ -45,7 +45,9 @@ pub fn lean(sample: &mut Sample, from: &Lane) {
 impl LayerView<'_> {
     /// Writes a box of the particle at `index`. A tilted one is not yet projected.
     pub fn quad(&self, mut quad: Quad, sample: &Sample, index: usize, writer: &mut ChunkWriter) {
-        let Shape::Shaded(shader) = &self.moment.view.styles[self.style as usize].shape else { return writer.quad(self.style, quad) };
+        let Shape::Shaded(shader) = &self.moment.view.styles[self.style as usize].shape else {
+            return writer.quad(self.style, quad);
+        };
         let lens = self.moment.lens.as_ref().filter(|_| self.draw.tilt.is_some());
         let (scale, half) = (writer.scale, [quad.width, quad.height].map(|side| 0.5 * side));
         let (sin, cos) = sin_cos(turns(sample.tilt[index]));
@@ -82,19 +84,30 @@ impl LayerView<'_> {
 }
 
 /// If their style is shaded, gives the ribbons from run `first` on their particle's `own` values.
-pub fn shade_ribbons(style: &Style, first: usize, own: impl Fn(usize) -> f32, writer: &mut ChunkWriter) {
+pub fn shade_ribbons(
+    style: &Style,
+    first: usize,
+    own: impl Fn(usize) -> f32,
+    writer: &mut ChunkWriter,
+) {
     let Shape::Shaded(shader) = &style.shape else { return };
     for run in first..writer.chunk.runs.len() {
         let run = writer.chunk.runs[run];
         let points = &writer.chunk.points[run.start as usize..run.end as usize];
-        let steps = points.windows(2).map(|pair| vec3(pair[1].x - pair[0].x, pair[1].y - pair[0].y, 0.0));
+        let steps =
+            points.windows(2).map(|pair| vec3(pair[1].x - pair[0].x, pair[1].y - pair[0].y, 0.0));
         let width = points.iter().fold(0.0, |most, point| point.width.max(most));
         let sides = [steps.map(Vec3::length).sum(), width];
         add_values(Placement { sides, ..Placement::read(|_| 0.0) }, shader, &own, writer);
     }
 }
 
-fn add_values(placement: Placement<f32>, shader: &Shader, own: impl Fn(usize) -> f32, writer: &mut ChunkWriter) {
+fn add_values(
+    placement: Placement<f32>,
+    shader: &Shader,
+    own: impl Fn(usize) -> f32,
+    writer: &mut ChunkWriter,
+) {
     if memory::reserve(&mut writer.chunk.values, shader.stride).is_err() {
         writer.chunk.is_cut_short = true;
         return;

@@ -16,16 +16,22 @@ use std::array::from_fn;
 
 impl DeepSlab {
     /// A piece for each strip that is not clear.
-    pub(in crate::view) fn pieces(&self, moment: &Moment, soon: &Soon) -> Result<Vec<Piece>, Exhausted> {
+    pub(in crate::view) fn pieces(
+        &self,
+        moment: &Moment,
+        soon: &Soon,
+    ) -> Result<Vec<Piece>, Exhausted> {
         let Slab { channels, columns, rows, strips } = &self.slab;
         let drawn = strips.par_iter().enumerate().filter(|(_, strip)| strip.rows != 0);
         let pieces = drawn.map(|(index, strip)| {
             let left = (columns.start + index % columns.len()) * SPAN;
             let top = (rows.start + index / columns.len()) * Slab::ROWS;
-            let [first, last] = [strip.rows.trailing_zeros(), strip.rows.ilog2()].map(|y| y as usize);
+            let [first, last] =
+                [strip.rows.trailing_zeros(), strip.rows.ilog2()].map(|y| y as usize);
             let mut buffer = GBuffer::new(left..left + SPAN, top + first..top + last + 1)?;
             for (y, spans) in strip.each_row(*channels) {
-                for (x, texel) in buffer.texels[(y - first) * SPAN..][..SPAN].iter_mut().enumerate() {
+                for (x, texel) in buffer.texels[(y - first) * SPAN..][..SPAN].iter_mut().enumerate()
+                {
                     if spans[Channel::COVERAGE][x] > 0.0 {
                         *texel = self.texel(spans, [left + x, top + y], moment, soon);
                     }

@@ -71,7 +71,11 @@ impl Contacts {
     const LEFT_OUT: u32 = u32::MAX;
 
     /// Of pairs whose slots are among the `count` from `first` on.
-    pub fn new<'a>(pairs: impl Iterator<Item = &'a Pair> + Clone, first: u32, count: usize) -> Self {
+    pub fn new<'a>(
+        pairs: impl Iterator<Item = &'a Pair> + Clone,
+        first: u32,
+        count: usize,
+    ) -> Self {
         // Each pair takes the first colour that neither of its grains has.
         let (mut taken, mut counts) = (vec![0u64; count], [0u32; Self::COLORS + 1]);
         let mut places = Vec::with_capacity(4 * count);
@@ -100,7 +104,8 @@ impl Contacts {
             let (bundle, lane) = (&mut bundles[*place as usize / 16], *place as usize % 16);
             for k in 0..2 {
                 bundle.grains[k][lane] = pair.slots[k] - first;
-                (bundle.offset[k][lane], bundle.impulse[k][lane]) = (pair.offset[k], pair.impulse[k]);
+                (bundle.offset[k][lane], bundle.impulse[k][lane]) =
+                    (pair.offset[k], pair.impulse[k]);
             }
             (bundle.reach[lane], bundle.share[lane]) = (pair.reach, pair.share);
         });
@@ -146,7 +151,11 @@ impl Contacts {
                 for ((bundle, ends), [x, y]) in bundles.iter().zip(&grains).zip(&changes) {
                     let mut share = -load(simd, &bundle.share);
                     for (end, slots) in ends.iter().zip(&bundle.grains) {
-                        scatter([end[0], end[1], end[2] + *x * share, end[3] + *y * share], states, slots);
+                        scatter(
+                            [end[0], end[1], end[2] + *x * share, end[3] + *y * share],
+                            states,
+                            slots,
+                        );
                         share += 1.0;
                     }
                 }
@@ -173,7 +182,8 @@ impl Bundle {
         while impacts != 0 {
             let lane = impacts.trailing_zeros() as usize;
             impacts &= impacts - 1;
-            let impulse = self.impulse.each_mut().map(|lanes| std::mem::replace(&mut lanes[lane], STRUCK));
+            let impulse =
+                self.impulse.each_mut().map(|lanes| std::mem::replace(&mut lanes[lane], STRUCK));
             if lane == 0 || self.grains[0][lane] != self.grains[0][0] {
                 let shares = [-self.share[lane], 1.0 - self.share[lane]];
                 kicks.extend(self.grains.iter().zip(shares).map(|(grains, share)| Kick {
@@ -186,9 +196,17 @@ impl Bundle {
 
     /// Gives the change from the `old` impulses, and a bit for each lane that is an impact.
     #[inline(always)]
-    fn mend<S: Simd>(&mut self, old: [Floats<S>; 2], [a, b]: &[[Floats<S>; 4]; 2], law: Law) -> ([Floats<S>; 2], u64) {
+    fn mend<S: Simd>(
+        &mut self,
+        old: [Floats<S>; 2],
+        [a, b]: &[[Floats<S>; 4]; 2],
+        law: Law,
+    ) -> ([Floats<S>; 2], u64) {
         let simd = old[0].simd;
-        let offset = [load(simd, &self.offset[0]) + (b[0] - a[0]), load(simd, &self.offset[1]) + (b[1] - a[1])];
+        let offset = [
+            load(simd, &self.offset[0]) + (b[0] - a[0]),
+            load(simd, &self.offset[1]) + (b[1] - a[1]),
+        ];
         let (distance, reach) = ((dot(offset, offset) + 1e-20).sqrt(), load(simd, &self.reach));
         let (overlap, inverse) = (reach - distance, splat(simd, 1.0) / distance);
         let normal = [offset[0] * inverse, offset[1] * inverse];
@@ -197,14 +215,19 @@ impl Bundle {
         let halting = [old[0] - (b[2] - a[2]), old[1] - (b[3] - a[3])];
         let (approach, is_open) = (dot(halting, normal), overlap.simd_lt(0.0));
         let strain = overlap + (overlap - reach * KNEE).max(0.0) * HARDENING;
-        let pressing = is_open
-            .select(approach + overlap * law.rate, (approach + strain * law.recovery) * (1.0 - LEAK));
+        let pressing = is_open.select(
+            approach + overlap * law.rate,
+            (approach + strain * law.recovery) * (1.0 - LEAK),
+        );
         let is_impact = (is_open & dot(old, old).simd_eq(0.0))
             & (pressing.simd_gt(0.0) & approach.simd_gt(law.least_impact));
         let pressing = is_impact.select(approach * (1.0 + law.restitution), pressing.max(0.0));
         let grip = pressing * law.friction;
         let rubbing = dot(halting, tangent).max(-grip).min(grip);
-        let new = [normal[0] * pressing + tangent[0] * rubbing, normal[1] * pressing + tangent[1] * rubbing];
+        let new = [
+            normal[0] * pressing + tangent[0] * rubbing,
+            normal[1] * pressing + tangent[1] * rubbing,
+        ];
         new[0].store_array(&mut self.impulse[0]);
         new[1].store_array(&mut self.impulse[1]);
         ([new[0] - old[0], new[1] - old[1]], is_impact.to_bitmask())

@@ -139,7 +139,10 @@ impl Grains {
             // It may have come round a wrapped edge.
             let moved = |axis: usize| (bodies.position[axis][body] - self.places[axis][old]).abs();
             let Trace { slot, leeway } = self.traces[old];
-            Trace { slot, leeway: if have_walls_jumped { 0.0 } else { leeway - moved(0) - moved(1) } }
+            Trace {
+                slot,
+                leeway: if have_walls_jumped { 0.0 } else { leeway - moved(0) - moved(1) },
+            }
         };
         self.traces = bodies.id.iter().enumerate().map(trace).collect();
     }
@@ -176,7 +179,8 @@ impl Grains {
     /// makes a pile swell or sink a little.
     fn follow_load(&mut self, wanted: f32, seconds: f32) {
         let [least, most] = SUBSTEPS.map(|rate| FIRMNESS * rate * rate);
-        let kept = self.stiffness * if wanted < self.stiffness / 2.0 { 1.0 - 2.0 * seconds } else { 1.0 };
+        let kept =
+            self.stiffness * if wanted < self.stiffness / 2.0 { 1.0 - 2.0 * seconds } else { 1.0 };
         self.stiffness = clamp(larger(wanted, kept), least, most);
     }
 }

@@ -6,7 +6,7 @@
 
 use super::{
     Bodies, Grains, Pace, Trace,
-    contacts::{Contacts, LEAK, LEAST_IMPACT, Kick, Law, State},
+    contacts::{Contacts, Kick, LEAK, LEAST_IMPACT, Law, State},
     pairs::{BATCH, Batch, Layout, Pair, Pairs},
     walls::{Fence, Scene, Touch, Walls},
 };
@@ -60,14 +60,21 @@ fn crosses(pair: &Pair, end: usize) -> bool {
 }
 
 impl<'a> Round<'a> {
-    pub fn new(grains: &Grains, bodies: &Bodies, layout: &'a Layout, pairs: &Pairs, pace: &'a Pace) -> Self {
+    pub fn new(
+        grains: &Grains,
+        bodies: &Bodies,
+        layout: &'a Layout,
+        pairs: &Pairs,
+        pace: &'a Pace,
+    ) -> Self {
         let stride = pairs.0.iter().map(|batch| batch.stride).max().unwrap_or(0) as usize;
         let (order, width) = (layout.order(), (2 * stride).next_multiple_of(BATCH).max(BATCH));
         let touches = Touch::renumbered(&grains.touches, &layout.traces, pace.stretch);
         let mut states = vec![[0.0; 4]; order.len().next_multiple_of(16)];
         let strip = |(index, (states, batches)): (usize, (&mut [State], &[Batch]))| {
             let (first, end) = (index * width, (index + 1) * width);
-            let mut groups = vec![Group { leeway: [f32::MAX; 16], ..Group::default() }; states.len() / 16];
+            let mut groups =
+                vec![Group { leeway: [f32::MAX; 16], ..Group::default() }; states.len() / 16];
             for (own, slot) in (first..end.min(order.len())).enumerate() {
                 let (group, lane) = (&mut groups[own / 16], own % 16);
                 for axis in 0..2 {
@@ -88,7 +95,8 @@ impl<'a> Round<'a> {
             (Strip { first, groups, within, fence }, seam)
         };
         let batches = pairs.0.par_chunks(width / BATCH);
-        let (strips, seams) = states.par_chunks_mut(width).zip(batches).enumerate().map(strip).unzip();
+        let (strips, seams) =
+            states.par_chunks_mut(width).zip(batches).enumerate().map(strip).unzip();
         let law = Law {
             rate: 1.0 / pace.step,
             recovery: grains.stiffness * pace.step * LEAK,
@@ -104,7 +112,8 @@ impl<'a> Round<'a> {
         self.each_seam(&|seam, states| solve(level, seam, states, None));
         for substep in 0..=pace.substeps {
             // A substep is ended by the pass that begins the next, which halves the waits.
-            let scene = substep.checked_sub(1).map(|last| Scene::new(walls, bodies, layout, pace, last));
+            let scene =
+                substep.checked_sub(1).map(|last| Scene::new(walls, bodies, layout, pace, last));
             let goes_on = substep < pace.substeps;
             let strips = self.states.par_chunks_mut(self.width).zip(&mut self.strips);
             strips.for_each(|(states, strip)| {
@@ -119,7 +128,8 @@ impl<'a> Round<'a> {
             if goes_on {
                 self.each_seam(&|seam, states| solve(level, seam, states, Some(law)));
                 for kick in self.seams.iter_mut().flat_map(|seam| seam.kicks.drain(..)) {
-                    let Strip { groups, first, .. } = &mut self.strips[kick.slot as usize / self.width];
+                    let Strip { groups, first, .. } =
+                        &mut self.strips[kick.slot as usize / self.width];
                     absorb(groups, *first, kick);
                 }
             }
@@ -135,7 +145,12 @@ impl<'a> Round<'a> {
     }
 
     /// Moves the bodies, and leaves what the next round starts from.
-    pub fn finish(self, bodies: &mut Bodies, traces: &mut [Trace], pairs: &mut Pairs) -> Vec<Touch> {
+    pub fn finish(
+        self,
+        bodies: &mut Bodies,
+        traces: &mut [Trace],
+        pairs: &mut Pairs,
+    ) -> Vec<Touch> {
         let Self { layout, pace, width, .. } = self;
         let (rate, fresh) = (self.law.rate, pace.seconds() / LASTING);
         let parts = pairs.0.par_chunks_mut(width / BATCH).zip(&self.strips).zip(&self.seams);
@@ -143,17 +158,26 @@ impl<'a> Round<'a> {
             let (mut within, mut across) = (strip.within.impulses(), seam.impulses());
             for batch in batches {
                 for pair in &mut batch.pairs {
-                    let next = if crosses(pair, strip.first + width) { across.next() } else { within.next() };
+                    let next = if crosses(pair, strip.first + width) {
+                        across.next()
+                    } else {
+                        within.next()
+                    };
                     let [x, y] = next.expect("there is one for each pair").map(tamed);
-                    let diameter = layout.radius[pair.slots[0] as usize] + layout.radius[pair.slots[1] as usize];
+                    let diameter = layout.radius[pair.slots[0] as usize]
+                        + layout.radius[pair.slots[1] as usize];
                     let load = (x * x + y * y).sqrt() * rate / diameter;
-                    (pair.impulse, pair.load) = ([x, y], tamed(pair.load + (load - pair.load) * fresh));
+                    (pair.impulse, pair.load) =
+                        ([x, y], tamed(pair.load + (load - pair.load) * fresh));
                     batch.greatest_load = larger(smaller(pair.load, load), batch.greatest_load);
                 }
             }
         });
-        let leeways = self.strips.iter().flat_map(|strip| &strip.groups).flat_map(|group| group.leeway);
-        for (slot, ((&body, state), leeway)) in (0..).zip(layout.order().iter().zip(&self.states).zip(leeways)) {
+        let leeways =
+            self.strips.iter().flat_map(|strip| &strip.groups).flat_map(|group| group.leeway);
+        for (slot, ((&body, state), leeway)) in
+            (0..).zip(layout.order().iter().zip(&self.states).zip(leeways))
+        {
             let body = body as usize;
             for axis in 0..2 {
                 bodies.position[axis][body] = tamed(bodies.position[axis][body] + state[axis]);
@@ -194,7 +218,13 @@ fn absorb(groups: &mut [Group], first: usize, Kick { slot, by }: Kick) {
 
 /// Lists the grains whose next move would use up their leeway.
 #[inline(always)]
-fn spend_leeway<S: Simd>(simd: S, groups: &mut [Group], states: &[State], scene: &Scene, due: &mut Vec<usize>) {
+fn spend_leeway<S: Simd>(
+    simd: S,
+    groups: &mut [Group],
+    states: &[State],
+    scene: &Scene,
+    due: &mut Vec<usize>,
+) {
     for (index, (group, states)) in groups.iter_mut().zip(states.as_chunks().0).enumerate() {
         let [_, _, x, y] = load_planes(simd, states);
         let travel = (x.abs() + y.abs() + scene.closing_speed()) * scene.step;

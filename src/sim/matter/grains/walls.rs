@@ -6,8 +6,8 @@
 use super::{
     Bodies, Pace, Surroundings, Trace,
     contacts::{Kick, LEAST_IMPACT, STRUCK, State},
-    range,
     pairs::{Layout, PARTING},
+    range,
     round::tamed,
 };
 use crate::{
@@ -58,7 +58,12 @@ impl<'a> Walls<'a> {
                     _ => (0.0, 0.0),
                 };
                 let (with, padding) = (rule.with.iter(), rule.radius - radius);
-                with.map(move |it| Wall { placed: around.tick.collider(it), padding, friction, restitution })
+                with.map(move |it| Wall {
+                    placed: around.tick.collider(it),
+                    padding,
+                    friction,
+                    restitution,
+                })
             });
             walls.collect()
         };
@@ -92,7 +97,13 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(walls: &'a Walls, bodies: &'a Bodies, layout: &'a Layout, pace: &Pace, substep: u32) -> Self {
+    pub fn new(
+        walls: &'a Walls,
+        bodies: &'a Bodies,
+        layout: &'a Layout,
+        pace: &Pace,
+        substep: u32,
+    ) -> Self {
         let (step, elapsed) = (pace.step, pace.step * substep as f32);
         let [from, to] = [elapsed, elapsed + step].map(|time| (pace.start + time) / walls.seconds);
         let posed = walls.all.iter().map(|all| all.iter().map(|it| it.placed.at(from)).collect());
@@ -124,11 +135,13 @@ impl<'a> Scene<'a> {
         let travel = (state[2].abs() + state[3].abs() + self.closing_speed()) * self.step;
         let (stride, mut leeway) = (STRIDE * radius, 1e30);
         for (wall, posed) in self.walls_of(slot) {
-            let (nearest, clearance) = (posed.surface(point), larger(radius + wall.padding, 0.1 * radius));
+            let (nearest, clearance) =
+                (posed.surface(point), larger(radius + wall.padding, 0.1 * radius));
             let reach = clearance + travel + stride;
             // One that was born inside passes out.
             let is_buried = nearest.distance < -larger(BURIED, 0.5 * radius);
-            let room = if is_buried { -nearest.distance - radius } else { nearest.distance - reach };
+            let room =
+                if is_buried { -nearest.distance - radius } else { nearest.distance - reach };
             leeway = smaller(leeway, larger(room, 0.0) + stride);
             if is_buried || nearest.distance > reach {
                 continue;
@@ -191,7 +204,10 @@ impl Touch {
         (0..old.len()).rev().for_each(|index| starts[old[index].slot as usize] = index as u32);
         let mut new = Vec::with_capacity(old.len());
         for (slot, trace) in (0..).zip(traces) {
-            let Some(&start) = starts.get(trace.slot as usize).filter(|&&start| start != u32::MAX) else { continue };
+            let Some(&start) = starts.get(trace.slot as usize).filter(|&&start| start != u32::MAX)
+            else {
+                continue;
+            };
             let own = old[start as usize..].iter().take_while(|touch| touch.slot == trace.slot);
             new.extend(own.map(|&touch| Self { slot, impulse: touch.impulse * stretch, ..touch }));
         }
@@ -207,8 +223,12 @@ impl Touch {
         let halting = self.impulse + self.velocity - vec3(state[2], state[3], 0.0);
         let (approach, radius) = (halting.dot(normal), scene.layout.radius[self.slot as usize]);
         let mending = smaller(-gap * MENDING / scene.step, 4.0 * PARTING * radius);
-        let mut pressing = larger(approach + if gap > 0.0 { -gap / scene.step } else { mending }, 0.0);
-        let is_impact = gap > 0.0 && pressing > 0.0 && approach > LEAST_IMPACT * radius && self.impulse == Vec3::ZERO;
+        let mut pressing =
+            larger(approach + if gap > 0.0 { -gap / scene.step } else { mending }, 0.0);
+        let is_impact = gap > 0.0
+            && pressing > 0.0
+            && approach > LEAST_IMPACT * radius
+            && self.impulse == Vec3::ZERO;
         if is_impact {
             pressing = approach * (1.0 + self.restitution);
         }
@@ -235,7 +255,8 @@ impl Fence {
     /// Takes its share of the touches, and adds their impulses to the velocities. Their planes are
     /// stale, so [`Self::grains`] must look before anything is held.
     pub fn new(all: &[Touch], slots: Range<usize>, states: &mut [State]) -> Self {
-        let [from, to] = [slots.start, slots.end].map(|at| all.partition_point(|it| (it.slot as usize) < at));
+        let [from, to] =
+            [slots.start, slots.end].map(|at| all.partition_point(|it| (it.slot as usize) < at));
         for touch in &all[from..to] {
             push(&mut states[touch.slot as usize - slots.start], touch.impulse);
         }
@@ -253,7 +274,14 @@ impl Fence {
     }
 
     /// Has the grains that are `due` look again, which `renew`s their leeways, and then holds all.
-    pub fn hold(&mut self, scene: &Scene, states: &mut [State], due: &[usize], renew: &mut dyn FnMut(usize, f32), kicks: &mut Vec<Kick>) {
+    pub fn hold(
+        &mut self,
+        scene: &Scene,
+        states: &mut [State],
+        due: &[usize],
+        renew: &mut dyn FnMut(usize, f32),
+        kicks: &mut Vec<Kick>,
+    ) {
         if !due.is_empty() {
             self.look_again(scene, states, due, renew);
         }
@@ -272,13 +300,20 @@ impl Fence {
         }
     }
 
-    fn look_again(&mut self, scene: &Scene, states: &mut [State], due: &[usize], renew: &mut dyn FnMut(usize, f32)) {
+    fn look_again(
+        &mut self,
+        scene: &Scene,
+        states: &mut [State],
+        due: &[usize],
+        renew: &mut dyn FnMut(usize, f32),
+    ) {
         let (mut old, new, mut found) = (&self.touches[..], &mut self.spare, Vec::new());
         for &own in due {
             let (slot, state) = (self.first + own, &mut states[own]);
             let before = old.iter().take_while(|touch| (touch.slot as usize) < slot).count();
             new.extend(&old[..before]);
-            let count = old[before..].iter().take_while(|touch| touch.slot as usize == slot).count();
+            let count =
+                old[before..].iter().take_while(|touch| touch.slot as usize == slot).count();
             let stale;
             (stale, old) = old[before..].split_at(count);
             renew(own, scene.look(slot, state, &mut found));

@@ -88,7 +88,8 @@ impl Drops {
     pub fn load(&mut self, bodies: &mut Bodies, Scale { corner, cell, seconds }: Scale) {
         self.len = bodies.len();
         self.batches.resize(self.len.div_ceil(CHUNK), Batch::default());
-        let (corner, per_pixel, padded) = (corner.to_array(), 1.0 / cell, self.batches.len() * CHUNK);
+        let (corner, per_pixel, padded) =
+            (corner.to_array(), 1.0 / cell, self.batches.len() * CHUNK);
         let (pace, pull) = (seconds * per_pixel, seconds * seconds * per_pixel);
         let Bodies { position, velocity, acceleration, .. } = bodies;
         for axis in 0..2 {

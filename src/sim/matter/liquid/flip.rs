@@ -57,7 +57,13 @@ struct Work {
 
 impl Flip {
     pub fn new(recipe: Recipe, simd: Level) -> Self {
-        Self { recipe, simd, window: Window::default(), pressures: Vec::new(), work: Spare::default() }
+        Self {
+            recipe,
+            simd,
+            window: Window::default(),
+            pressures: Vec::new(),
+            work: Spare::default(),
+        }
     }
 
     /// Four particles fill a cell.
@@ -75,7 +81,8 @@ impl Flip {
     ) -> Result<(), String> {
         let substeps = self.substeps(bodies, seconds);
         self.move_window(bodies, substeps)?;
-        let (cell, seconds, [left, top]) = (self.cell(), seconds / substeps as f32, self.window.corner);
+        let (cell, seconds, [left, top]) =
+            (self.cell(), seconds / substeps as f32, self.window.corner);
         let scale = Scale { corner: vec3(left as f32, top as f32, 0.0) * cell, cell, seconds };
         let material = self.material(seconds);
 
@@ -109,7 +116,8 @@ impl Flip {
 
     fn material(&self, seconds: f32) -> Material {
         let cell = self.cell();
-        let viscosity = smaller(self.recipe.viscosity * seconds / (cell * cell), limits::LIQUID_SPREAD);
+        let viscosity =
+            smaller(self.recipe.viscosity * seconds / (cell * cell), limits::LIQUID_SPREAD);
         let tension = self.recipe.surface_tension * seconds * seconds / (cell * cell * cell);
         Material {
             viscosity,

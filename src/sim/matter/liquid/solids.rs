@@ -68,7 +68,8 @@ impl Solids {
 
     /// The walls that a particle in the window can meet in a move that is shorter than [`FAR`].
     pub fn walls_near(&self, point: Vec3) -> WallSet {
-        self.near[point.y as usize / ROWS * (self.window.size[0] / CHUNK) + point.x as usize / CHUNK]
+        self.near
+            [point.y as usize / ROWS * (self.window.size[0] / CHUNK) + point.x as usize / CHUNK]
     }
 
     /// Brings the tiles of these chunks up to date, and all the tiles beside those.

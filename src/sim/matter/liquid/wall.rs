@@ -122,7 +122,8 @@ impl<'a> Wall<'a> {
         if approach > 0.0 {
             let away = if approach > trip.rest_speed { approach * restitution } else { 0.0 };
             let along = relative + near.normal * approach;
-            let braking = self.obstacle.friction * (approach + away) / larger(along.length(), 1e-12);
+            let braking =
+                self.obstacle.friction * (approach + away) / larger(along.length(), 1e-12);
             let kept = larger(1.0 - braking - trip.grip * trip.freedom, 0.0);
             trip.velocity = near.velocity + along * kept + near.normal * away;
         }
