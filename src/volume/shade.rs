@@ -226,8 +226,8 @@ impl Shader {
     fn add_fire<S: Simd>(&self, rays: &mut Rays<S>, brightness: Floats<S>, level: Floats<S>) {
         let (mut along, mut amount) = (level * (self.ramp.len() - 1) as f32, brightness);
         for step in &self.ramp {
-            for channel in 0..3 {
-                rays.fire[channel] += amount * step[channel];
+            for (fire, &step) in rays.fire.iter_mut().zip(step) {
+                *fire += amount * step;
             }
             amount = brightness * unit(along);
             along -= 1.0;

@@ -43,14 +43,14 @@ impl Surroundings<'_> {
 
 #[derive(Clone)]
 enum Solver {
-    Liquid(liquid::Liquid),
+    Liquid(Box<liquid::Liquid>),
     Grains(Box<grains::Grains>),
 }
 
 impl Solver {
     fn new(matter: &Matter, plan: &Plan) -> Self {
         match matter {
-            Matter::Liquid(keys) => Self::Liquid(liquid::Liquid::new(keys, plan.canvas)),
+            Matter::Liquid(keys) => Self::Liquid(Box::new(liquid::Liquid::new(keys, plan.canvas))),
             Matter::Grains(keys) => Self::Grains(Box::new(grains::Grains::new(keys))),
         }
     }

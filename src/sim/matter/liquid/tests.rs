@@ -29,7 +29,7 @@ fn churned(level: Level, stretch: i64) -> Vec<u32> {
     let plan = Plan::new(Scene::parse("churn", CHURN).unwrap().spec());
     let keys = keys::Liquid { spacing: 2.0, viscosity: 2.0, surface_tension: 20_000.0 };
     let mut sim = Sim::new(&plan);
-    sim.media[0].solver = Solver::Liquid(Liquid::at_level(&keys, plan.canvas, level));
+    sim.media[0].solver = Solver::Liquid(Box::new(Liquid::at_level(&keys, plan.canvas, level)));
     for ticks in (stretch..=2000).step_by(stretch as usize) {
         sim.advance(Time::of_event(ticks, 120.0), &|| Ok(())).unwrap();
         sim = sim.clone();
