@@ -19,6 +19,6 @@ render collision --scale 0.4 --fps 12.5 --frames 12..70 --quality 60
 render plexus --scale 0.6 --fps 12.5 --duration 3.2 --max-size 215kB
 # A GIF has no partial alpha, so these get a background.
 render slime flame puff slash muzzle --set background=#39425c
-render shockwave --set background=#39425c --scale 0.8
+render shockwave title --set background=#39425c --scale 0.8
 render portal heal --set background=#39425c --scale 0.6 --max-size 215kB
 render pixelboom --set background=#39425c --upscale 6
