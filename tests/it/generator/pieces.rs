@@ -1,121 +1,17 @@
-//! Random valid scenes, built from every piece. They have six frames, and few particles.
-//!
-//! In a template, `N` is any number, `P` a positive one, `U` one from 0 to 1, `T` a short time,
-//! `S` a spacing that keeps a trail short, `V` a vector and `C` a colour.
-//! `<X>` is a constant, a range, a choice, keyframes or a formula of `X`.
+//! The templates that random scenes are built from.
 
-use rand_chacha::{
-    ChaCha8Rng,
-    rand_core::{Rng, SeedableRng},
-};
-
-pub struct Dice {
-    words: ChaCha8Rng,
-    /// Whether numbers are sometimes at the ends of what the format allows.
-    has_extremes: bool,
-}
-
-impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self { words: ChaCha8Rng::seed_from_u64(seed), has_extremes: seed % 2 == 1 }
-    }
-
-    pub fn below(&mut self, count: usize) -> usize {
-        self.words.next_u32() as usize % count
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
-    /// Each of `lines`, one time in `odds`.
-    fn some(&mut self, odds: usize, lines: &[&str]) -> String {
-        lines.iter().filter(|_| self.below(odds) == 0).map(|line| format!("{line}\n")).collect()
-    }
-
-    /// The parts of one value of a kind.
-    fn parts(&mut self, kind: char) -> Vec<f64> {
-        let unit = self.below(1001) as f64 / 1000.0;
-        let extreme = self.has_extremes && self.below(8) == 0;
-        match kind {
-            'V' => (0..2 + self.below(2)).flat_map(|_| self.parts('N')).collect(),
-            'N' if extreme => vec![self.pick(&[0.0, 1e-12, -1e7, 1e7, 1e5])],
-            'N' => vec![unit * 140.0 - 50.0],
-            'P' if extreme => vec![self.pick(&[0.01, 1e7, 3e3])],
-            'P' => vec![unit * 30.0 + 0.1],
-            'S' => vec![if self.has_extremes { 1e7 } else { 5.0 }],
-            'T' => vec![unit * 0.6 + 0.02],
-            _ if extreme => vec![unit.round()],
-            _ => vec![unit],
-        }
-    }
-
-    fn constant(&mut self, kind: char) -> String {
-        if kind == 'C' {
-            return format!("\"#{:08x}\"", self.words.next_u32() | 0x40);
-        }
-        written(&self.parts(kind))
-    }
-
-    fn value(&mut self, kind: char) -> String {
-        let (a, b) = (self.constant(kind), self.constant(kind));
-        match self.below(7) {
-            0 => format!("{{ one_of = [{a}, {b}] }}"),
-            1 => {
-                let ease =
-                    self.pick(&["linear", "in", "out", "in_out", "in_cubic", "out_cubic", "step"]);
-                format!(
-                    "{{ keyframes = [{{ time = 0.1, value = {a} }}, {{ time = 0.4, value = {b}, ease = \"{ease}\" }}] }}"
-                )
-            }
-            2 | 3 if kind == 'C' => format!("{{ min = {a}, max = {b} }}"),
-            2 | 3 => {
-                let (a, b) = (self.parts(kind), self.parts(kind));
-                let end = |pick: fn(f64, f64) -> f64| {
-                    written(&a.iter().zip(&b).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>())
-                };
-                format!("{{ min = {}, max = {} }}", end(f64::min), end(f64::max))
-            }
-            4 => {
-                let share = self.pick(&["random()", "fract(index / 7)", "sin(3 * time)^2"]);
-                format!("\"=mix({}, {}, {share})\"", a.trim_matches('"'), b.trim_matches('"'))
-            }
-            _ => a,
-        }
-    }
-
-    fn fill(&mut self, template: &str) -> String {
-        let (mut text, mut chars) = (String::new(), template.chars());
-        while let Some(c) = chars.next() {
-            match c {
-                '<' => {
-                    text += &self.value(
-                        chars.by_ref().take(2).fold(None, |first, c| first.or(Some(c))).unwrap(),
-                    )
-                }
-                'N' | 'P' | 'U' | 'T' | 'S' | 'V' | 'C' => text += &self.constant(c),
-                _ => text.push(c),
-            }
-        }
-        text
-    }
-}
-
-fn written(parts: &[f64]) -> String {
-    if let [only] = parts { format!("{only:?}") } else { format!("{parts:?}") }
-}
-
-const SHARED: &str = r#"
+pub const SHARED: &str = r#"
 keys.go = [[0.1, 0.2], [0.3, 0.3], [0.35, 9]]
 track.path.keyframes = [{ time = 0, value = [0, 0] }, { time = T, value = [40, 20], ease = "in" }]
 collider.plane = { shape = "plane", position = V, normal = [U, -1, U] }
 collider.box = { shape = "box", position = V, size = [P, P] }
 collider.circle = { shape = "circle", position = V, size = P }
+collider.paddle = { shape = "polygon", points = [[-9, 0], [9, -2], [0, 4]], position = { track = "path" }, rotation = "=300 * time" }
 collider.point = { shape = "point", position = V, size = P }
 collider.map = { shape = "tiles", position = V, tile_size = P, rows = ["x..x", ".xx.", "xxxx"] }
 "#;
 
-const FLUID: &str = r#"
+pub const FLUID: &str = r#"
 [fluid.f]
 cells = [12, 8]
 viscosity = P
@@ -131,7 +27,7 @@ type = "dye"
 fluid = "f"
 "#;
 
-const TOP: [&str; 9] = [
+pub const TOP: &[&str] = &[
     "seamless = true",
     "blend_space = \"srgb\"",
     "camera = { target = V, distance = 90, yaw = N, pitch = N, orbit = N }",
@@ -143,7 +39,7 @@ const TOP: [&str; 9] = [
     "golden_frames = [1]",
 ];
 
-const BACKGROUNDS: [&str; 5] = [
+pub const BACKGROUNDS: &[&str] = &[
     "C",
     "\"transparent\"",
     "{ gradient = [C, C], angle = N }",
@@ -151,7 +47,7 @@ const BACKGROUNDS: [&str; 5] = [
     "{ image = \"sprites/star.png\" }",
 ];
 
-const SOURCES: [&str; 12] = [
+pub const SOURCES: &[&str] = &[
     "emit = { burst = { min = 2, max = 9 }, start = { min = 0, max = T }, rate = \"=90 * phase\" }",
     "emit.spacing = 3\nposition = \"=center + 9 * heading(900 * time)\"\ninherit_velocity = <U>",
     "emit = { burst = 12, chance = U }",
@@ -166,7 +62,7 @@ const SOURCES: [&str; 12] = [
     "emit.burst = 20\nposition = <V>",
 ];
 
-const CHILDREN: [&str; 5] = [
+pub const CHILDREN: &[&str] = &[
     "emit.rate = \"=20 * phase\"\nposition = \"=parent.velocity * parent.progress / 9\"",
     "emit.on = \"death\"\nemit.count = 2",
     "emit.on = \"birth\"",
@@ -174,7 +70,7 @@ const CHILDREN: [&str; 5] = [
     "emit.spacing = S\nemit.max_alive = 30",
 ];
 
-const AREAS: [&str; 11] = [
+pub const AREAS: &[&str] = &[
     "area = { shape = \"polyline\", points = [V, V, V], offset = V }\nspeed = <N>\nangle_step = N",
     "area = { shape = \"points\", points = [V, V] }",
     "speed = <N>\nangle = <N>",
@@ -186,9 +82,11 @@ const AREAS: [&str; 11] = [
     "area = { shape = \"cone\", size = P, direction = [U, 1, U], spread = 70 }\nspeed = <N>",
     "area = { shape = \"sphere\", size = P }\nspeed = <N>",
     "area = { shape = \"image\", image = \"sprites/star.png\", size = P }",
+    "area = { shape = \"text\", text = \"o g\", font_size = 20 }",
+    "area = { shape = \"path\", path = \"M0 0 L9 3 L2 8 z\", size = P }",
 ];
 
-const EXTRAS: [&str; 19] = [
+pub const EXTRAS: &[&str] = &[
     "displace = <V>",
     "orbit = { radius = <P>, speed = <N> }",
     "max_speed = <P>",
@@ -210,7 +108,7 @@ const EXTRAS: [&str; 19] = [
     "draw.twinkle = { depth = U }",
 ];
 
-const FORCES: [&str; 7] = [
+pub const FORCES: &[&str] = &[
     "{ type = \"wind\", velocity = \"=cross(position - origin, V) / speed * progress\" },",
     "{ type = \"acceleration\", acceleration = V },",
     "{ type = \"attractor\", position = V, strength = <N>, radius = <P> },",
@@ -218,17 +116,21 @@ const FORCES: [&str; 7] = [
     "{ type = \"vortex\", position = { track = \"path\" }, speed = N, radius = P },",
     "{ type = \"noise\", speed = <N>, size = <P> },",
     "{ type = \"noise\", in_3d = true, grip = P },",
+    "{ type = \"flock\", radius = P, speed = <P>, separate = <U> },",
+    "{ type = \"n_body\", strength = <N>, softening = P },",
+    "{ type = \"acceleration\", acceleration = \"=[crowd(9), 0]\" },",
 ];
 
-const RULES: [&str; 5] = [
+pub const RULES: &[&str] = &[
     "{ with = [\"plane\", \"map\"], restitution = U, friction = U, radius = U },",
     "{ with = [\"point\", \"box\"], response = \"scatter\", chance = U },",
     "{ with = \"circle\", restitution = 1 },",
     "{ with = \"box\", response = \"stop\" },",
     "{ with = [\"point\", \"map\"], response = \"die\", chance = U },",
+    "{ with = \"paddle\", friction = U },",
 ];
 
-const SHAPES: [&str; 14] = [
+pub const SHAPES: &[&str] = &[
     "draw.shape = \"sprite\"\ndraw.image = [\"sprites/ember.png\", \"sprites/brick.png\"]\ndraw.in_turn = true\ndraw.same_scale = true\ndraw.newest_behind = true\nrotation_at_death = <N>",
     "draw.shape = \"disc\"\nwrap = \"both\"",
     "draw.shape = \"disc\"\ndraw.aspect = T\ndraw.align = true",
@@ -243,65 +145,78 @@ const SHAPES: [&str; 14] = [
     "draw.shape = \"polygon\"\ndraw.sides = 3",
     "draw.shape = \"ribbon\"\ndraw.duration = T\ndraw.core = U\ndraw.soft = true\nwrap = \"y\"",
     "type = \"bolt\"\nbolt = { reach = V, pinned = true, step = 0.2, branch_chance = U, branch_depth = 2 }",
+    "draw.shape = \"arc\"\ndraw.stroke = <P>\ndraw.sweep = 200\ndraw.tilt = N\ndraw.erode = { color = C }",
+    "draw.shape = \"ring\"\ndraw.aspect = T\ndraw.texture = { image = \"sprites/brick.png\", repeat = [3, 1], scroll = [U, 0] }",
+    "draw.shape = \"ribbon\"\ndraw.erode.amount = \"=u * noise([9 * u, v] + position)\"",
+    "draw.shape = \"path\"\ndraw.path = \"M0 0 A5 3 20 1 1 6 4\"\ndraw.stroke = 2\nspin = <N>",
+    "draw.shape = \"text\"\ndraw.text = \"fig\"\ndraw.font_size = 12\ndraw.tilt = <N>",
+    "draw.shape = \"links\"\ndraw.within = P",
 ];
 
-const BLENDS: [&str; 5] = [
+pub const BLENDS: &[&str] = &[
     "\"normal\"",
     "\"add\"",
     "\"screen\"",
     "\"multiply\"",
     "{ source = \"one_minus_destination_color\", destination = \"source_alpha\" }",
+    "\"erase\"",
 ];
 
 /// Pieces that need others beside them.
-const LAST_LAYERS: [&str; 5] = [
+pub const LAST_LAYERS: &[&str] = &[
     "",
     "[[layer]]\nname = \"paced\"\nspeed = <N>\npath = \"x * x\"\nspeed_over_life = [U, -1]",
     "[[layer]]\nname = \"bent\"\nspeed = <N>\npath = \"tan(x) / x\"\nspeed_over_life = [1, U]\ncollide.with = \"plane\"\ndraw.size_at_death = <P>",
     "[[layer]]\nname = \"orbit\"\norbit = { radius = <P>, radius_at_death = <P>, speed = <N> }",
     "[[layer]]\nname = \"held\"\ngravity = V\nmax_speed = P\nlife = { min = -1, max = 1, at_least = 0 }",
+    "[[layer]]\nname = \"one\"\ntype = \"single\"\nposition = \"=center + 9 * heading(700 * time)\"\ndraw = { shape = \"star\", size = <P>, tilt = N }",
+    "[[layer]]\nname = \"letters\"\nemit.rate = 9\ngravity = V\ndraw = { shape = \"text\", text = \"of it\", font_size = 14, split = \"letters\" }",
 ];
 
-pub fn scene(dice: &mut Dice) -> String {
-    let (background, tick_rate) = (dice.pick(&BACKGROUNDS), dice.pick(&[1, 7, 60, 120]));
-    let mut text = format!(
-        "canvas = [48, 32]\nfps = 10\nduration = 0.6\ntick_rate = {tick_rate}\nbackground = {background}\n"
-    );
-    text += &(dice.some(4, &TOP) + SHARED);
-    let has_fluid = dice.below(4) == 0;
-    text += if has_fluid {
-        FLUID
-    } else {
-        "[[layer]]\nname = \"map\"\ntype = \"tiles\"\ncollider = \"map\"\n"
-    };
-    let mut last_collides = false;
-    for index in 0..=dice.below(4) {
-        let source = match dice.below(3) {
-            0 if last_collides => format!(
-                "emit = {{ from = \"l{}\", on = \"collision\" }}\nspeed = <N>\naim = \"parent\"",
-                index - 1
-            ),
-            1 if index > 0 => format!(
-                "emit.from = \"l{}\"\n{}\n{}",
-                dice.below(index),
-                dice.pick(&CHILDREN),
-                dice.pick(&AREAS)
-            ),
-            _ => format!("{}\n{}", dice.pick(&SOURCES), dice.pick(&AREAS)),
-        };
-        let current = [
-            "{ type = \"fluid\", fluid = \"f\" },",
-            "{ type = \"fluid\", fluid = \"f\", smooth = false, grip = P },",
-        ];
-        let forces = dice.some(6, &FORCES) + &dice.some(2, if has_fluid { &current } else { &[] });
-        let rules = dice.some(5, &RULES);
-        last_collides = !rules.is_empty();
-        let (extras, shape, blend) =
-            (dice.some(4, &EXTRAS), dice.pick(&SHAPES), dice.pick(&BLENDS));
-        text += &format!(
-            "[[layer]]\nname = \"l{index}\"\nlife = <T>\n{source}\nforce = [{forces}]\ncollide = [{rules}]\n{extras}{shape}\ndraw.blend = {blend}\n"
-        );
-    }
-    text += dice.pick(&LAST_LAYERS);
-    dice.fill(&text)
-}
+pub const FILTERS: &[&str] = &[
+    "{ type = \"threshold\", level = U },",
+    "{ type = \"bands\", by = \"=density\", levels = [0.2, 1], colors = [C, C] },",
+    "{ type = \"shade\", tones = 3, angle = N, depth = 4 },",
+    "{ type = \"outline\", width = U, color = C },",
+    "{ type = \"outline\", width = 2, snap = true },",
+    "{ type = \"blur\", radius = \"=P\" },",
+    "{ type = \"shadow\", offset = [N, N], radius = U, color = C },",
+    "{ type = \"dissolve\", amount = U, size = P, color = C },",
+    "{ type = \"distort\", amount = \"=N\", size = P, velocity = [N, N] },",
+    "{ type = \"ripple\", position = V, radius = P, width = P, amount = \"=N\" },",
+    "{ type = \"formula\", color = \"=mix(pixel, sample([y / density, x * N]), U)\" },",
+];
+
+/// Where a layer stands among the groups.
+pub const PLACES: &[&str] = &["", "", "group = \"inner\"", "group = \"outer\"", "mask = \"map\""];
+
+pub const GAS: &str = r#"
+[gas.g]
+size = [48, 32, 24]
+cells = 16
+burn = T
+soot = U
+expansion = U
+buoyancy = V
+turbulence = U
+obstacles = ["box", "paddle"]
+force = { type = "wind", velocity = V }
+[[layer]]
+name = "volume"
+type = "volume"
+gas = "g"
+fire = [C, C]
+smoke = C
+density = U
+"#;
+
+pub const FEEDS: &[&str] = &[
+    "feed = { gas = \"g\", size = <P>, fuel = <U> }",
+    "feed = { gas = \"g\", fuel = 0, smoke = <U>, heat = <U>, grip = P }",
+];
+
+pub const MATTERS: &[&str] = &[
+    "matter.m = { type = \"liquid\", spacing = 2 }",
+    "matter.m = { type = \"liquid\", viscosity = P, surface_tension = P }",
+    "matter.m = { type = \"grains\", size = { min = 2, max = 5 }, friction = U, restitution = U }",
+];
