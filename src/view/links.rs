@@ -79,7 +79,7 @@ impl Web {
 
     pub fn draw(&self, links: Range<usize>, moment: &Moment, style: u32, writer: &mut ChunkWriter) {
         for pair in &self.pairs[links] {
-            let [from, to] = pair.map(|end| &self.ends[end as usize]);
+            let [to, from] = pair.map(|end| &self.ends[end as usize]);
             let [start, stop] = [from, to].map(|end| Vec3::from(end.position));
             // The fainter end decides, so that a particle's links fade in and out with it.
             let alpha =

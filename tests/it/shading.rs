@@ -56,10 +56,10 @@ fn u_and_v_run_along_and_across_rings_arcs_and_ribbons() {
 #[test]
 fn u_and_v_run_along_and_across_a_link() {
     let keys = "[[layer]]\nname = 'a'\nemit.burst = 2\nposition = '=[27.3 + 100 * index, 64.6]'";
-    let draw = "shape = 'links', within = 1e6, size = 20, color = '=color(u, v, 0.5 + index * u)'";
+    let draw = "shape = 'links', within = 1e6, size = 20, color = '=color(u, v, 0.4 + index * u)'";
     let frame = render(&format!("canvas = [200, 130]\n{CLEAR}{keys}\ndraw = {{ {draw} }}"));
     assert_uv(&frame, |x, y| [1.0 + x / 100.0, 0.5 + y / 20.0]);
-    assert_eq!(pixel(&frame, 100, 64)[2], 128);
+    assert_eq!(pixel(&frame, 100, 64)[2], 102);
 }
 
 #[test]

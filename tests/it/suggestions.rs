@@ -42,7 +42,10 @@ fn slips_other_spellings_and_synonyms_are_suggested() {
     ] {
         says(&refusal(&layer(keys)), &[&format!("did you mean `{meant}`?")]);
     }
-    says(&refusal(&layer("draw.outline = 1")), &["`stroke`", "shape = \"square\" or \"ring\""]);
+    says(
+        &refusal(&layer("draw.outline = 1")),
+        &["`stroke`", "shape = \"square\" or \"path\" or \"ring\" or \"arc\""],
+    );
 }
 
 #[test]
@@ -51,7 +54,7 @@ fn a_name_that_is_like_none_gets_no_guess() {
         ("area.width_px = 1", "choose from: offset, shape, tilt"),
         ("area = { shape = 'disc', girth = 1 }", "choose from: offset, shape, size, tilt"),
         ("area.shape = 'spiral'", "choose from: cone, disc,"),
-        ("draw.shape = 'heart'", "choose from: disc, glow,"),
+        ("draw.shape = 'heart'", "choose from: arc, disc, glow,"),
         ("kilos = 1", "choose from: aim,"),
         ("draw.color = 'tangerine'", "known names is like it"),
         ("collide.with = 'x'", "there is only `c`"),
@@ -67,7 +70,7 @@ fn an_unknown_tag_is_blamed_before_the_keys_beside_it() {
     for (keys, tag) in [
         ("area = { radius = 9, shape = 'circle' }", "circle"),
         ("area = { tilt = 'steep', shape = 'helix' }", "helix"),
-        ("draw = { text = 'hi', size = [1, 2], shape = 'text' }", "text"),
+        ("draw = { text = 'hi', size = [1, 2], shape = 'banner' }", "banner"),
         ("force = { amount = 1, type = 'magnet' }", "magnet"),
         ("collide = { with = 'c', sound = 1, response = 'beep' }", "beep"),
         ("video = 'a.mp4'\ntype = 'footage'", "footage"),

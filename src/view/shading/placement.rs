@@ -61,8 +61,12 @@ impl LayerView<'_> {
             [x * f64::from(scale), y * f64::from(scale), w]
         }));
         if let Base::Plane { .. } = shader.base {
-            let is_glow = matches!(self.draw.shape, draw::Shape::Glow);
-            quad.color[3] *= plane.widen(if is_glow { LEAST_GLOW_RADIUS } else { LEAST_HALF });
+            quad.color[3] *= plane.widen(match self.draw.shape {
+                draw::Shape::Glow => LEAST_GLOW_RADIUS,
+                // Its points are thinner than its body.
+                draw::Shape::Star(_) => 2.0 * LEAST_HALF,
+                _ => LEAST_HALF,
+            });
             let Some([least, most]) = plane.bounds(self.moment.view.spec.canvas.corner(), scale)
             else {
                 return;
