@@ -170,7 +170,11 @@ impl Stages {
         groups.check().map_err(|exhausted| self.too_large(exhausted))?;
         filled.map_err(|exhausted| {
             let what = format!("at {:.3} s, the shapes to draw", time.seconds());
-            exhausted.error(&what, "draw fewer or smaller particles, or shorter ribbons and bolts")
+            let fix = match self.scene.spec().gases.0.is_empty() {
+                true => "draw fewer or smaller particles, or shorter ribbons and bolts",
+                false => "lower a gas's `cells`, or draw fewer or smaller particles",
+            };
+            exhausted.error(&what, fix)
         })
     }
 

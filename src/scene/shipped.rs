@@ -51,6 +51,7 @@ embed! {
         "Fire and smoke with volume": [
             "blast",
             "bonfire",
+            "burning",
             "flamethrower",
             "plume",
         ],

@@ -10,7 +10,7 @@ use crate::base::{
     math::{Vec3, vec3},
     memory::Exhausted,
     rounding::nearest,
-    simd::{Floats, splat},
+    simd::{Floats, splat, unit},
 };
 use fearless_simd::prelude::*;
 
@@ -25,6 +25,13 @@ const SPACING: f32 = 4.6;
 const LIFE: f32 = 0.5;
 /// It is never carried at more cells a second than this, or a blast would shred it into noise.
 const FASTEST: f32 = 25.0;
+/// The width of a patch of billows in a lattice's cubes, how sharply it ends, and its mean strength.
+const PATCH_SIZE: f32 = 4.0;
+const PATCH_EDGE: f32 = 1.6;
+const PATCH_SHARE: f32 = 0.6;
+/// How far a lattice is bent, in short waves and in long ones that make its billows differ in size.
+const RIPPLE: f32 = 1.0;
+const SWELL: f32 = 4.0;
 /// The mean of the squared distance to the nearest point of a lattice.
 const MEAN: f32 = 19.0 / 128.0;
 
@@ -58,7 +65,8 @@ impl<'a> Detail<'a> {
                 let held = (1.0 + flow.dot(flow) * (1.0 / (FASTEST * FASTEST))).sqrt();
                 let start = source.place(cell) - flow * (age * LIFE / held);
                 let straight = vec3(across.dot(start), down.dot(start), back.dot(start));
-                straight + bend(straight)
+                let swollen = straight + bend(straight * 0.3) * SWELL;
+                swollen + bend(swollen) * RIPPLE
             })?;
             // The squares of the two weights add up to 1, so the detail keeps its strength.
             let weight = (1.0 - 2.0 * age.abs()).sqrt();
@@ -81,6 +89,18 @@ fn bend(at: Vec3) -> Vec3 {
         wave(at.z * 0.329 + at.x * 0.106) + wave(at.x * 0.271 - at.y * 0.197),
         wave(at.x * 0.364 + at.y * 0.140) + wave(at.y * 0.244 - at.z * 0.161),
     )
+}
+
+/// From 0 to 1: how much a lattice shows at a place in it. Billows of one size all over would look
+/// like scales, so they come in patches.
+#[inline(always)]
+pub fn patch<S: Simd>([x, y, z]: [Floats<S>; 3]) -> Floats<S> {
+    let (mut sum, size) = (splat(x.simd, 0.0), PATCH_SIZE);
+    for turns in [x * 0.83 + y * 0.41, y * 0.71 - z * 0.57, z * 1.07 + x * 0.29] {
+        let turns = turns * (1.0 / size);
+        sum += (turns - nearest(turns)).abs() - 0.25;
+    }
+    unit(sum * PATCH_EDGE + PATCH_SHARE)
 }
 
 /// The way from the nearest billow's centre to a place in a lattice.

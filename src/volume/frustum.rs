@@ -55,11 +55,13 @@ impl<'a> Frustum<'a> {
     ) -> Result<Option<Self>, Exhausted> {
         let ([least, most], origin) = (ends(&whole), size.map(|side| 0.5 * side as f32));
         let radius = 0.5 * (most - least).length();
-        let middle = eye.distance + ((least + most) * 0.5 - eye.target).dot(eye.axes[2]);
+        let [x, y, z] = eye.axes.map(|axis| axis.dot((least + most) * 0.5 - eye.target));
+        let middle = eye.distance + z;
         // Cells keep their size at the middle of the box, unless a close, wide view would so need
         // far more of them than the box has.
         let frame = origin[0].max(origin[1]) * (1.0 + 2.0 * BEYOND) / eye.focal;
-        let widest = frame.min(radius / (middle - radius).max(1.0));
+        let [near, far] = [middle - radius, middle + radius].map(|depth| 1.0 / depth.max(1.0));
+        let widest = frame.min(radius * near + 0.5 * x.abs().max(y.abs()) * (near - far));
         let lean = (1.0 / middle.max(radius)).max(widest / (1.25 * radius));
         let screen = Screen { size, origin, pitch: eye.focal * lean, lean: 1.0 / eye.focal };
         let (cloud, heat) = Cloud::new(level, pool, source)?;
@@ -78,12 +80,13 @@ impl<'a> Frustum<'a> {
                 let cell = vec3(x as f32, y as f32, z as f32);
                 let [x, y, z] = eye.axes.map(|axis| axis.dot(corner + cell));
                 // A cell's gas reaches as far as its neighbours' centres.
-                let scale = 1.0 / (self.lean * (eye.distance + z).max(eye.near));
-                let reach = if eye.distance + z > eye.near + 2.0 { 2.0 * scale } else { f32::MAX };
-                let seen = [(x * scale, reach), (y * scale, reach), (z, 2.0)];
-                for (axis, (at, reach)) in seen.into_iter().enumerate() {
-                    (least[axis], most[axis]) =
-                        (least[axis].min(at - reach), most[axis].max(at + reach));
+                for z in [z - 2.0, z + 2.0] {
+                    let scale = 1.0 / (self.lean * (eye.distance + z).max(eye.near.max(1.0)));
+                    let seen = [(x * scale, 2.0 * scale), (y * scale, 2.0 * scale), (z, 0.0)];
+                    for (axis, (at, reach)) in seen.into_iter().enumerate() {
+                        (least[axis], most[axis]) =
+                            (least[axis].min(at - reach), most[axis].max(at + reach));
+                    }
                 }
             }
         }

@@ -7,6 +7,7 @@ use super::{
     Channel, Lit,
     cloud::COARSE,
     coding::Coder,
+    detail::patch,
     rays::{Extra, Fine, Rays, Smooth, Stretch, Sums},
     shade::Shader,
     window::Window,
@@ -55,7 +56,7 @@ impl<'a> Marcher<'a> {
             z: 0,
             fine: [Fine { smoke: none, fire: none, sun: none, sky: none }; 2],
             extra: [Extra { outward: [none; 3], six_way: [none; 6] }; 2],
-            smooth: [Smooth { glow: none, places: [[none; 3]; 2], velocity: [none; 3] }; 2],
+            smooth: [Smooth { glow: none, places: [[none; 3]; 2], patches: [none; 2], velocity: [none; 3] }; 2],
             length: block.length,
         };
         // The slices that the back of each pair is of.
@@ -119,8 +120,9 @@ impl<'a> Marcher<'a> {
         *front = *back;
         back.glow = window.read(&self.lit.glow, z);
         if let Some(detail) = &self.lit.detail {
-            for (places, lattice) in back.places.iter_mut().zip(&detail.lattices) {
-                window.read_all(&lattice.places, z, places);
+            for (index, lattice) in detail.lattices.iter().enumerate() {
+                window.read_all(&lattice.places, z, &mut back.places[index]);
+                back.patches[index] = patch(back.places[index]);
             }
         }
         if let Some(maps) = self.lit.maps.as_ref().filter(|_| MAPS) {

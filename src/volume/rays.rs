@@ -22,6 +22,8 @@ pub struct Fine<S: Simd> {
 pub struct Smooth<S: Simd> {
     pub glow: Floats<S>,
     pub places: [[Floats<S>; 3]; 2],
+    /// How much each lattice shows.
+    pub patches: [Floats<S>; 2],
     pub velocity: [Floats<S>; 3],
 }
 

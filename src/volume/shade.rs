@@ -31,6 +31,11 @@ const HOLLOW_FIRE: f32 = 0.6;
 const THINNING: f32 = 0.5;
 const SMOOTHING: f32 = 0.7;
 const OUTSHINING: f32 = 0.7;
+/// How much the glow of fire near by counts towards that last.
+const GLARE: f32 = 6.0;
+/// The glow on smoke in a hollow, and on a ridge.
+const HOLLOW_GLOW: f32 = 4.0;
+const RIDGE_GLOW: f32 = 0.05;
 
 /// A clean flame shines most in a thin sheet where it meets the air, which gives it crisp tongues.
 /// These are the sheet's level and its half width, and the level whose colour it has.
@@ -158,7 +163,7 @@ impl Shader {
             let smoky = smoke * carved * (one - presence * THINNING) * self.smoke_depth;
             let fiery = (body + sheet * SHEET_OPACITY) * self.flame_depth;
             let (stopped, sooty) = rays.pass(smoky * length, fiery * length);
-            let outshone = unit(presence + glow * (6.0 * self.fierceness));
+            let outshone = unit(presence + glow * (GLARE * self.fierceness));
             let scattering = sooty * (one - outshone * OUTSHINING);
             let sun = mix(front.sun, back.sun, share) * (billows.sunward + 1.0).max(0.0);
             rays.sun += scattering * sun;
@@ -167,7 +172,7 @@ impl Shader {
                 * (one - billows.gap * CREVICE_SHADE).max(0.0);
             // The glow comes from within, so it fills hollows. Spread evenly, it is a haze.
             let deep = hollow * hollow;
-            rays.glow += sooty * glow * (deep * deep * 4.0 + 0.05);
+            rays.glow += sooty * glow * (deep * deep * HOLLOW_GLOW + RIDGE_GLOW);
             if burns {
                 let (body, sheet) = (stopped * body, sheet * length * rays.left * self.sheet_light);
                 brightness += body + sheet;
@@ -208,17 +213,16 @@ impl Shader {
         let (Some(lattices), Some(strength)) = (&self.lattices, strength) else { return billows };
         for (index, lattice) in lattices.iter().enumerate() {
             let off = offset(mix_three(&front.places[index], &back.places[index], at));
-            billows.gap += crevice(off) * lattice.weight;
-            billows.sunward += dot(off, lattice.toward_sun);
+            let patch = mix(front.patches[index], back.patches[index], at) * strength;
+            billows.gap += crevice(off) * patch * lattice.weight;
+            billows.sunward += dot(off, lattice.toward_sun) * patch;
             if MAPS {
                 for axis in 0..3 {
-                    billows.facing[axis] += dot(off, lattice.axes[axis]);
+                    billows.facing[axis] += dot(off, lattice.axes[axis]) * patch;
                 }
             }
         }
-        let Billows { gap, sunward, facing: [x, y, z] } = billows;
-        let facing = [x * strength, y * strength, z * strength];
-        Billows { gap: gap * strength, sunward: sunward * strength, facing }
+        billows
     }
 
     /// `level` runs from 0 to 1 along the ramp.

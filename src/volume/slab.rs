@@ -101,6 +101,8 @@ struct Painter<'a> {
     slabs: usize,
     /// Rays along a pixel's side. Cells that are small in the frame need several.
     rays: usize,
+    /// The pixels that the cloud's box spans, across and down.
+    extent: [Range<f32>; 2],
 }
 
 impl Lit<'_> {
@@ -114,6 +116,11 @@ impl Lit<'_> {
         let slab_of = |slice| cuts.partition_point(|&cut| cut <= slice);
         let slabs: Vec<_> = self.slices().map(slab_of).collect();
         let channels = if self.maps.is_some() { Channel::ALL } else { Channel::PLAIN };
+        let sides = [self.cloud.shape.width, self.cloud.shape.height];
+        let extent = [0, 1].map(|axis| {
+            let pixel = |cell| screen.origin[axis] + cell as f32 * screen.pitch;
+            pixel(self.cloud.origin[axis])..pixel(self.cloud.origin[axis] + sides[axis] as i32)
+        });
         let painter = Painter {
             lit: self,
             marcher: Marcher::new(self, &slabs),
@@ -121,13 +128,12 @@ impl Lit<'_> {
             channels,
             slabs: cuts.len() + 1,
             rays: (1.0 / (screen.pitch * WIDEST_SPACING)).ceil().clamp(1.0, 4096.0) as usize,
+            extent,
         };
-        let sides = [self.cloud.shape.width, self.cloud.shape.height];
         let [columns, rows] = [(0, LANES), (1, Slab::ROWS)].map(|(axis, each)| {
-            let pixel = |cell| screen.origin[axis] + cell as f32 * screen.pitch;
-            let first = self.cloud.origin[axis];
-            let end = (pixel(first + sides[axis] as i32).ceil() as usize).min(screen.size[axis]);
-            (pixel(first) as usize).min(end) / each..end.div_ceil(each)
+            let Range { start, end } = painter.extent[axis];
+            let end = (end.ceil() as usize).min(screen.size[axis]);
+            (start as usize).min(end) / each..end.div_ceil(each)
         });
         let strips = (0..columns.len() * rows.len()).into_par_iter().with_max_len(2).map(|index| {
             painter.strip(columns.start + index % columns.len(), rows.start + index / columns.len())
@@ -151,9 +157,10 @@ impl Painter<'_> {
         let mut slices = Default::default();
         let top = row * Slab::ROWS;
         for y in (top..self.screen.size[1].min(top + Slab::ROWS)).step_by(4) {
-            for part in 0..self.rays * self.rays {
-                let part = [part % self.rays, part / self.rays];
-                self.band([column * LANES, y], part, &mut slices, &mut bands);
+            for down in self.parts(1, y, 4) {
+                for across in self.parts(0, column * LANES, LANES) {
+                    self.band([column * LANES, y], [across, down], &mut slices, &mut bands);
+                }
             }
             for (band, strip) in
                 bands.iter_mut().zip(&mut strips).filter(|(band, _)| !band.is_clear)
@@ -169,6 +176,14 @@ impl Painter<'_> {
             }
         }
         Ok(strips)
+    }
+
+    /// Of a band's parts along an axis, those that meet the cloud's box. It has `count` pixels there,
+    /// from `first` on.
+    fn parts(&self, axis: usize, first: usize, count: usize) -> Range<usize> {
+        let part = |pixel: f32| (pixel - first as f32) * self.rays as f32 / count as f32;
+        let Range { start, end } = self.extent[axis];
+        part(start) as usize..(part(end).ceil() as usize).min(self.rays)
     }
 
     /// Adds sixteen by four rays to the bands whose first pixel is `corner`. Where a pixel has

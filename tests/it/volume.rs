@@ -177,7 +177,7 @@ fn any_camera_and_the_ends_of_every_key_draw_something_or_nothing() {
 
 #[test]
 fn a_volume_through_bands_has_only_their_colours() {
-    let toon = "filter = { type = 'bands', colors = ['#804000', '#ffff00'], by = '=pixel.g', snap = true }";
+    let toon = "filter = { type = 'bands', colors = ['#804000', '#ffff00'], by = '=pixel.r', snap = true }";
     let frame = draw(toon, &[]);
     let count = |color: [u8; 4]| pixels(&frame).iter().filter(|&&pixel| pixel == color).count();
     let [dark, bright, none] = [[128, 64, 0, 255], [255, 255, 0, 255], [0, 0, 0, 255]].map(count);

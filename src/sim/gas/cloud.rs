@@ -2,7 +2,7 @@
 
 use super::{
     advect::REACH,
-    field::{Block, Row, Shape, Slice, Span, WIDTH},
+    field::{Block, Row, Shape, Slice, Span},
 };
 use std::ops::Range;
 
@@ -46,16 +46,6 @@ impl Cloud {
     #[inline(always)]
     pub fn row(&self, y: usize, z: usize) -> Row<'_> {
         self.slices.get(z).map_or(Row::default(), |slice| slice.row(y))
-    }
-
-    /// Writes one quantity of the cells `xs` of a row.
-    pub fn copy_row(&self, quantity: usize, y: usize, z: usize, xs: Range<usize>, out: &mut [f32]) {
-        let row = self.row(y, z);
-        for index in xs.start / WIDTH..xs.end.div_ceil(WIDTH) {
-            let (start, end) = (xs.start.max(index * WIDTH), xs.end.min((index + 1) * WIDTH));
-            let values = &row.get(index).0[quantity][start % WIDTH..][..end - start];
-            out[start - xs.start..end - xs.start].copy_from_slice(values);
-        }
     }
 
     /// The cells of each row of the slice `z` that anything can have reached after a step.

@@ -7,7 +7,6 @@
 //! The flow is smoother, and has an eighth as many cells and about half as many steps. `solver` holds
 //! the two: `burn` steps the cloud, and `stir` and `flow` the air. Those work in cells. `feed`, `air`
 //! and `obstacles` bring the scene's particles, forces and colliders to them.
-#![allow(dead_code, unused_imports, reason = "a volume layer is to read it")]
 
 mod advect;
 mod air;
@@ -28,8 +27,7 @@ mod stir;
 mod tests;
 mod velocity;
 
-pub use cloud::{Cloud, FUEL, HEAT, SMOKE};
-pub use field::{Block, Row};
+pub use cloud::{Cloud, HEAT, SMOKE};
 pub use velocity::Velocity;
 
 use super::{System, Tick};
@@ -109,7 +107,8 @@ impl Gas {
             let (obstacles, is_first) =
                 (&plan.keys.obstacles, solver.surroundings.solids.is_none());
             let is_stale = obstacles.iter().any(|obstacle| is_first || obstacle.0.can_move());
-            if is_stale && !solver.is_at_rest(&sources) {
+            let is_moving = obstacles.iter().any(|obstacle| tick.collider(obstacle).is_moving());
+            if is_stale && (is_moving || !solver.is_at_rest(&sources)) {
                 let colliders = Colliders::new(obstacles, *grid, tick, now);
                 solver.surroundings.solids = Some(Arc::new(Solids::new(&solver.setup, &colliders)));
             }

@@ -31,6 +31,7 @@ pub trait Obstacles: Sync {
 pub struct Solids {
     /// For each of the cloud's blocks, a bit for each cell that is solid.
     pub cells: Vec<u16>,
+    pub is_moving: bool,
     coarse: Shape,
     /// For each of the flow's blocks, how solid its cells are from 0 to 1, and their velocity.
     cover: Vec<(Run, Block)>,
@@ -74,7 +75,8 @@ impl Solids {
                 }
             }
         });
-        Self { cells, coarse, cover }
+        let is_moving = cover.iter().any(|(_, velocity)| *velocity != Block::ZERO);
+        Self { cells, is_moving, coarse, cover }
     }
 
     /// Gives the centres of a block of the flow the velocity of what fills them.

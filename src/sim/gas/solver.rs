@@ -31,7 +31,7 @@ const WAITING: f32 = 1.0 / 240.0;
 /// Air that is slower than this many cells a second is at rest.
 const CALM: f32 = 0.01;
 /// No more smoke, heat and fuel than this cannot be seen.
-const UNSEEN: [f32; 3] = [0.002, 0.1, 0.002];
+const UNSEEN: [f32; 3] = [0.002, 0.25, 0.002];
 
 #[derive(Clone)]
 pub struct Solver {
@@ -104,7 +104,9 @@ impl Solver {
 
     /// Whether, between steps, it would stay just as it is with these sources.
     pub fn is_at_rest(&self, sources: &[Source]) -> bool {
-        let is_left_alone = self.surroundings.pushes.is_none() && sources.is_empty();
+        let Surroundings { pushes, solids } = &self.surroundings;
+        let is_swept = solids.as_ref().is_some_and(|solids| solids.is_moving);
+        let is_left_alone = pushes.is_none() && !is_swept && sources.is_empty();
         is_left_alone && self.flow.speed < CALM && self.cloud.is_empty()
     }
 
