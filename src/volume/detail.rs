@@ -20,7 +20,7 @@ const TURNS: [[Vec3; 3]; 2] = [
     [vec3(4.0, -7.0, 4.0), vec3(8.0, 4.0, -1.0), vec3(-1.0, 4.0, 8.0)],
 ];
 /// Cells along the side of a lattice's cube, which holds two billows.
-const SPACING: f32 = 4.6;
+const SPACING: f32 = 5.0;
 /// Seconds for which a lattice lasts.
 const LIFE: f32 = 0.5;
 /// It is never carried at more cells a second than this, or a blast would shred it into noise.
@@ -28,10 +28,10 @@ const FASTEST: f32 = 25.0;
 /// The width of a patch of billows in a lattice's cubes, how sharply it ends, and its mean strength.
 const PATCH_SIZE: f32 = 4.0;
 const PATCH_EDGE: f32 = 1.6;
-const PATCH_SHARE: f32 = 0.6;
+const PATCH_SHARE: f32 = 0.75;
 /// How far a lattice is bent, in short waves and in long ones that make its billows differ in size.
-const RIPPLE: f32 = 1.0;
-const SWELL: f32 = 4.0;
+const RIPPLE: f32 = 0.9;
+const SWELL: f32 = 1.5;
 /// The mean of the squared distance to the nearest point of a lattice.
 const MEAN: f32 = 19.0 / 128.0;
 

@@ -20,22 +20,22 @@ const FAINT: f32 = 0.025;
 
 // How far the small billows carve the smoke, catch the sun, shut out the sky and mottle the fire.
 const CARVING: f32 = 9.0;
-const RELIEF: f32 = 0.5;
-const CREVICE_SHADE: f32 = 0.6;
-const MOTTLING: f32 = 0.8;
+const RELIEF: f32 = 0.8;
+const CREVICE_SHADE: f32 = 0.9;
+const MOTTLING: f32 = 1.1;
 
 /// How much higher the fire's level is in a hollow that no sky reaches than on a ridge.
-const HOLLOW_FIRE: f32 = 0.6;
+const HOLLOW_FIRE: f32 = 0.7;
 /// The shares that fire takes from the smoke in it: of its opacity, of its carving, and of the sun
 /// and sky on it, which would grey the fire's colour.
-const THINNING: f32 = 0.5;
+const THINNING: f32 = 0.6;
 const SMOOTHING: f32 = 0.7;
-const OUTSHINING: f32 = 0.7;
+const OUTSHINING: f32 = 0.88;
 /// How much the glow of fire near by counts towards that last.
-const GLARE: f32 = 6.0;
+const GLARE: f32 = 50.0;
 /// The glow on smoke in a hollow, and on a ridge.
 const HOLLOW_GLOW: f32 = 4.0;
-const RIDGE_GLOW: f32 = 0.05;
+const RIDGE_GLOW: f32 = 1.0;
 
 /// A clean flame shines most in a thin sheet where it meets the air, which gives it crisp tongues.
 /// These are the sheet's level and its half width, and the level whose colour it has.

@@ -16,7 +16,7 @@ const SMOKE_DEPTH: f32 = 280.0;
 /// The same of a flame at the end of its ramp.
 const FLAME_DEPTH: f32 = 42.0;
 /// The fire's light there, and that of smoke in its midst, as multiples of their colours.
-const FIRE_LIGHT: f32 = 3.5;
+const FIRE_LIGHT: f32 = 3.1;
 const GLOW_LIGHT: f32 = 1.2;
 /// How far the fire's light carries, as a share of that side.
 const GLOW_REACH: f32 = 0.035;
