@@ -17,8 +17,13 @@ render fluid --scale 0.4 --set prewarm=4 --duration 1.4
 render starlings --scale 0.4 --fps 12.5 --frames 25..75 --quality 60
 render collision --scale 0.4 --fps 12.5 --frames 12..70 --quality 60
 render plexus --scale 0.6 --fps 12.5 --duration 3.2 --max-size 215kB
+render bonfire --scale 0.5 --fps 20 --max-size 215kB
+render burning --scale 0.5 --fps 15 --frames 0..36 --max-size 215kB
+render plume --scale 0.5 --fps 15 --max-size 215kB
 # A GIF has no partial alpha, so these get a background.
 render slime flame puff slash muzzle --set background=#39425c
 render shockwave title --set background=#39425c --scale 0.8
 render portal heal --set background=#39425c --scale 0.6 --max-size 215kB
+render blast --set background=#1c2028 --scale 0.75 --fps 15 --max-size 215kB
+render flamethrower --set background=#1c2028 --scale 0.55 --fps 15 --max-size 215kB
 render pixelboom --set background=#39425c --upscale 6

@@ -107,6 +107,22 @@ fn smoke_is_bright_on_the_side_of_the_sun() {
 }
 
 #[test]
+fn thin_smoke_on_a_clear_background_has_its_own_colour_and_so_no_rim() {
+    let front = ("layer.cloud.sun", "{ tilt = 90, color = 'white' }");
+    let look =
+        [("layer.cloud.smoke", "#a06030"), ("layer.cloud.sky", "black"), ("layer.cloud.detail", "0")];
+    let frame = draw("", &[&[SMOKE, CLEAR, front, ("blend_space", "srgb")], &look[..]].concat());
+    let rim: Vec<_> = pixels(&frame).iter().filter(|pixel| (8..48).contains(&pixel[3])).collect();
+    assert!(rim.len() > 50);
+    for pixel in rim {
+        // It shades itself a little.
+        let shares = [0xa0, 0x60, 0x30].into_iter().zip(pixel);
+        let mut shares = shares.map(|(own, &seen)| f64::from(seen) / f64::from(own));
+        assert!(shares.all(|share| (0.8..1.04).contains(&share)), "{pixel:?}");
+    }
+}
+
+#[test]
 fn smoke_hides_what_is_in_and_behind_it_and_flat_layers_keep_their_order() {
     let camera = ("camera.distance", "400");
     for (z, is_seen) in [(-44, true), (2, false), (44, false)] {
@@ -161,10 +177,16 @@ fn scale_and_a_camera_put_the_cloud_where_they_put_a_particle() {
 
 #[test]
 fn any_camera_and_the_ends_of_every_key_draw_something_or_nothing() {
-    let cameras = ["distance = 1", "distance = 20, pitch = 90", "zoom = 0.001", "zoom = 1000"];
-    for camera in
-        cameras.into_iter().chain(["target = [1e7, 0, -1e7]", "distance = 1, zoom = 0.001"])
-    {
+    let cameras = [
+        "distance = 1",
+        "distance = 20, pitch = 90",
+        "zoom = 0.001",
+        "zoom = 1000",
+        "target = [1e7, 0, -1e7]",
+        "distance = 1, zoom = 0.001",
+        "distance = 1, zoom = 0.001, target = [2e4, 2e4, 0]",
+    ];
+    for camera in cameras {
         draw("", &[("camera", &format!("{{ {camera} }}"))]);
     }
     let keys = ["layer.cloud.density", "layer.cloud.intensity", "layer.cloud.glow"];
