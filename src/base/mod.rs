@@ -3,7 +3,6 @@
 
 pub mod ballistic;
 pub mod cache_lines;
-#[allow(dead_code, reason = "its users follow")]
 pub mod cell_list;
 pub mod clip;
 pub mod clock;

@@ -99,7 +99,7 @@ impl<'g> Builder<'g> {
             let ([x, y], [red, green, blue, alpha]) = (place.offset, place.tint.map(f32::from));
             [x, y, red, green, blue, alpha]
         });
-        let is_tinted = matches!(&self.layer.area.shape, AreaShape::Image(it) if it.tint);
+        let is_tinted = self.layer.area.shape.stencil().is_some_and(|stencil| stencil.tint);
         Landing {
             tint: is_tinted.then_some([red, green, blue, alpha]),
             ..Landing::at(Vector::flat(x, y))

@@ -31,8 +31,7 @@ table! {
 
 impl ImageArea {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        let ink = self.image.silhouette(self.image.drawing().map_or(1.0, |it| density(it)));
-        Ok(Self { ink: vetted(ink, node, "image")?, ..self })
+        Ok(Self { ink: vetted(ink_of_image(&self.image), node, "image")?, ..self })
     }
 }
 
@@ -51,9 +50,7 @@ table! {
 
 impl TextArea {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        let whole = &self.text.whole;
-        let ink = whole.silhouette(density(&whole.drawing).max(2.0));
-        Ok(Self { ink: vetted(ink, node, "text")?, ..self })
+        Ok(Self { ink: vetted(ink_of_text(&self.text), node, "text")?, ..self })
     }
 }
 
@@ -89,6 +86,14 @@ impl Keys for Silhouette {
 /// Fine enough that no steps show when the drawing spans a large canvas.
 fn density(drawing: &Drawing) -> f32 {
     1024.0 / drawing.frame.width().max(drawing.frame.height())
+}
+
+pub(super) fn ink_of_image(image: &Image) -> Result<Silhouette, Exhausted> {
+    image.silhouette(image.drawing().map_or(1.0, |it| density(it)))
+}
+
+pub(super) fn ink_of_text(Text { whole }: &Text) -> Result<Silhouette, Exhausted> {
+    whole.silhouette(density(&whole.drawing).max(2.0))
 }
 
 fn vetted(ink: Result<Silhouette, Exhausted>, table: &Node, key: &str) -> Checked<Silhouette> {

@@ -179,6 +179,35 @@ fn particles_land_on_the_edge_of_an_image_at_its_size() {
 }
 
 #[test]
+fn particles_land_on_a_text_at_its_fonts_cap_height() {
+    // Noto Sans's capitals are 714 units high, of 1,000.
+    let scene = "collider.it = { shape = 'text', text = 'H', font_size = 200 }\n\
+        [[layer]]\nname = 'p'\nemit.burst = 2\nlife = 9\nposition = '=[280, 480 * index]'\n\
+        velocity = '=[0, 300 - 600 * index]'\ncollide = { with = 'it', response = 'stop' }";
+    let [top, bottom] = &trace(scene, &["--frame=50"])[..] else { panic!("two particles") };
+    assert!((bottom.y - top.y - 142.8).abs() < 0.3, "{top:?} {bottom:?}");
+}
+
+#[test]
+fn a_text_that_is_a_container_holds_particles_where_the_same_text_is_drawn() {
+    let text = "shape = 'text', text = 'Rag', font_size = 60, size = 300";
+    let sandbox = Sandbox::new();
+    let scene = format!(
+        "collider.it = {{ {text}, container = true }}\n\
+         [[layer]]\nname = 'word'\ntype = 'single'\ndraw = {{ {text} }}\n\
+         [[layer]]\nname = 'p'\nemit.burst = 300\nlife = 9\narea = {{ {text} }}\nspeed = 300\n\
+         collide = {{ with = 'it', restitution = 1 }}\nvisible = false"
+    );
+    sandbox.write("s.toml", scene);
+    let pixels = sandbox.ok(&["render", "s.toml", "--frame=50", "-o", "-"]).stdout;
+    let mut rows = sandbox.trace(&["s.toml", "--frame=50"]);
+    rows.retain(|row| row.layer == "p");
+    let is_inked = |row: &&Particle| pixels[4 * (640 * row.y as usize + row.x as usize)] > 0;
+    // One that is born on the very edge may be outside.
+    assert!(rows.iter().filter(is_inked).count() > 295);
+}
+
+#[test]
 fn a_tile_map_is_drawn_where_it_has_moved_to() {
     let sandbox = Sandbox::new();
     let frame = |position: &str| {
@@ -206,6 +235,7 @@ fn a_collider_that_cannot_be_is_refused_with_the_way_out() {
         ("shape = 'plane'\ncontainer = true", "turn its `normal`"),
         ("shape = 'box'\nsize = [9, 9, 9]\ncontainer = true", "endlessly deep"),
         ("shape = 'image'\nimage = 'clear.png'", "no opaque pixels"),
+        ("shape = 'text'\ntext = ' '", "this text has no opaque pixels"),
         ("shape = 'circle'\nsize = 9\nposition = '=[age, 0]'", "age"),
         (
             "shape = 'circle'\nsize = 9\nposition = '=[time, 0]'\n[fluid.f]\nobstacles = 'c'",

@@ -2,7 +2,9 @@
 
 use crate::{
     base::{
-        contour, limits,
+        contour,
+        drawing::Silhouette,
+        limits,
         math::{Vec3, vec3},
         polygon::{self, Extent, Polygon},
     },
@@ -10,6 +12,8 @@ use crate::{
         area::unit,
         context::{Context, Image},
         document::{Checked, Node},
+        stencil::{ink_of_image, ink_of_text},
+        text::Text,
     },
 };
 use std::ops::Range;
@@ -34,6 +38,8 @@ variants! {
         Polygon(Corners) = "polygon",
         /// What is at least half opaque in an image.
         Image(Cutout) = "image",
+        /// The ink of a text, where a drawn text with the same keys has it.
+        Text(Inscription) = "text",
     }
 }
 
@@ -188,25 +194,41 @@ table! {
     }
 }
 
+table! {
+    /// The shape of a text.
+    pub struct Inscription {
+        /// The width that it is scaled to. The default is its own.
+        size: Option<f32> [0.001, BIG],
+        ..text: Text,
+    }
+}
+
 impl Shape {
     /// The outline of a shape that is traced from a picture.
     pub(super) fn traced(&self, node: &Node) -> Checked<Option<Vec<Vec<Vec3>>>> {
-        let Self::Image(Cutout { image, size }) = self else { return Ok(None) };
-        let (pixels, at) = (&image.0, node.nearest("image").at);
-        let own = vec3(pixels.width() as f32, pixels.height() as f32, 0.0);
-        let (step, corner) = (size.map_or(1.0, |size| size / own.x), own * -0.5);
+        let (key, ink, width, size) = match self {
+            Self::Image(it) => ("image", ink_of_image(&it.image), it.image.width(), it.size),
+            Self::Text(it) => ("text", ink_of_text(&it.text), it.text.whole.width, it.size),
+            _ => return Ok(None),
+        };
+        let at = node.nearest(key).at;
+        let Silhouette { pixels, corner: [left, top], step } = ink.or_else(|exhausted| {
+            at.mistake(exhausted.error("this collider", "use fewer such colliders").to_string())
+        })?;
+        let scale = size.map_or(1.0, |size| size / width);
         // A pixel says no more than to about a tenth of itself where its edge is.
-        let tolerance = (TOLERANCE / step).max(0.1);
-        let Some(mut loops) = contour::of_alpha(pixels, tolerance, limits::OUTLINE) else {
+        let tolerance = (TOLERANCE / (step * scale)).max(0.1);
+        let Some(mut loops) = contour::of_alpha(&pixels, tolerance, limits::OUTLINE) else {
             return at.mistake(format!(
-                "this outline is longer than the limit of {} pixels; use a smaller or plainer image",
+                "this outline is longer than the limit of {} pixels; use a smaller or plainer {key}",
                 limits::OUTLINE
             ));
         };
         if loops.is_empty() {
-            return at.mistake("this image has no opaque pixels for particles to hit");
+            return at.mistake(format!("this {key} has no opaque pixels for particles to hit"));
         }
-        loops.iter_mut().flatten().for_each(|point| *point = (*point + corner) * step);
+        let corner = vec3(left, top, 0.0);
+        loops.iter_mut().flatten().for_each(|point| *point = (*point * step + corner) * scale);
         Ok(Some(loops))
     }
 

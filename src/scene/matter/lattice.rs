@@ -8,6 +8,7 @@ use crate::{
         document::{Checked, Node},
         kind::Key,
         read::{Keys, Table},
+        stencil::Stencil,
     },
 };
 use std::sync::Arc;
@@ -86,6 +87,23 @@ fn region(shape: &AreaShape) -> Option<Region<'_>> {
         }
         AreaShape::Disc(disc) => ring(disc.size.constant()?, f32::MAX),
         AreaShape::Ring(rim) => ring(rim.size.constant()?, rim.thickness.as_ref()?.constant()?),
-        _ => return None,
+        other => return inked(other.stencil()?),
     })
+}
+
+fn inked(Stencil { ink, width, size, .. }: Stencil<'_>) -> Option<Region<'_>> {
+    let scale = size.map_or(Some(width), |size| size.constant())? / width;
+    let (sides, step) = ([ink.pixels.width(), ink.pixels.height()], ink.step * scale);
+    let corner = ink.corner.map(|part| part * scale);
+    // The ink need not lie evenly about the middle.
+    let span = |axis: usize| 2.0 * (corner[axis] + sides[axis] as f32 * step).max(-corner[axis]);
+    let tint_at = move |offset: [f32; 2]| {
+        let place = |axis: usize| {
+            let place = (offset[axis] - corner[axis]) / step;
+            (0.0..sides[axis] as f32).contains(&place).then_some(place as usize)
+        };
+        let pixel = ink.pixels.pixels()[place(1)? * sides[0] as usize + place(0)?];
+        (pixel[3] >= 128).then_some(pixel)
+    };
+    Some(([span(0), span(1)], Box::new(tint_at)))
 }

@@ -47,7 +47,6 @@ impl Bodies {
     }
 
     /// Which of the matter's layers a body is of.
-    #[allow(dead_code)]
     pub fn member(&self, body: usize) -> usize {
         (self.id[body] >> ID_BITS) as usize
     }
