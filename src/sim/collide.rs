@@ -16,6 +16,7 @@ use crate::{
         random::{Address, Dice, Page},
         time::Time,
     },
+    plan::Stepping,
     scene::collider::{Bounce, Collide, Response},
 };
 
@@ -106,18 +107,20 @@ pub struct Collisions {
     pub wrap: [f32; 2],
     /// The tick rate, as a multiple of [`REFERENCE_RATE`].
     fineness: f32,
+    is_matter: bool,
 }
 
 impl Collisions {
-    pub fn new(rules: &[Collide], wrap: [f32; 2], tick_rate: f64) -> Self {
+    pub fn new(stepping: &Stepping, wrap: [f32; 2]) -> Self {
+        let (rules, is_matter) = (&stepping.collide[..], stepping.matter.is_some());
         let solids = rules.iter().enumerate().flat_map(|(index, rule)| {
             rule.with.iter().map(move |solid| match solid.0.plainly_at() {
                 Some(position) => (index, Obstacle::Fixed(Solid::new(solid.0.clone(), position))),
                 None => (index, Obstacle::Placed(solid.0.index)),
             })
         });
-        let fineness = (tick_rate / REFERENCE_RATE) as f32;
-        Self { rules: rules.into(), solids: solids.collect(), wrap, fineness }
+        let fineness = (stepping.tick_rate / REFERENCE_RATE) as f32;
+        Self { rules: rules.into(), solids: solids.collect(), wrap, fineness, is_matter }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -184,7 +187,11 @@ impl Collisions {
             let pressing = -push.acceleration.dot(normal);
             let jolt = shove.map_or(0.0, |shove| shove.jolt(arriving, push.drag));
             let bounces = approach > rest_speed(trip.span, pressing) + jolt;
-            let least = self.least_impact(trip.span, pressing, contact.position);
+            let mut least = self.least_impact(trip.span, pressing, contact.position);
+            if self.is_matter {
+                // Its neighbours jostle it, so it must be as fast as a fall of its own radius.
+                least = least.max((2.0 * push.acceleration.length() * self.rules[rule].radius).sqrt());
+            }
             let velocity = match response {
                 Response::Bounce(bounce) if bounces => rebound(arriving, normal, bounce),
                 Response::Bounce(bounce) => {

@@ -42,7 +42,7 @@ impl Motion {
         let collisions = plan
             .stepping
             .as_ref()
-            .map(|stepping| Collisions::new(&stepping.collide, plan.wrap, stepping.tick_rate));
+            .map(|stepping| Collisions::new(stepping, plan.wrap));
         let colliders = collisions.filter(|all| !all.is_empty()).map(|collisions| {
             let screen = Screen::new(&collisions);
             Arc::new((collisions, screen))

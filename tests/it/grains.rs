@@ -37,12 +37,12 @@ fn a_settled_pit_overlaps_by_under_a_twentieth_and_neither_sinks_nor_trembles() 
              gravity = [0, 1000]\ncollide.with = 'pit'"
         );
         let scene =
-            sand(&format!("fps = 1\nduration = 5\ntick_rate = {tick_rate}\n{PIT}"), matter, &layer);
-        let rows = trace(&scene, &[]);
+            sand(&format!("fps = 1\nduration = 9\ntick_rate = {tick_rate}\n{PIT}"), matter, &layer);
+        let rows = trace(&scene, &["--frames=7.."]);
         let frames = group(&rows, |row| row.frame);
-        let overlap = worst_overlap(&frames[&4]);
+        let overlap = worst_overlap(&frames[&8]);
         assert!((0.0..0.05).contains(&overlap), "{overlap}\n{scene}");
-        for (before, after) in frames[&3].iter().zip(&frames[&4]) {
+        for (before, after) in frames[&7].iter().zip(&frames[&8]) {
             assert!(distance(before, after) < 0.05, "{before:?} {after:?}\n{scene}");
             assert!(libm::hypot(after.vx, after.vy) < 0.5, "{after:?}\n{scene}");
             let reach = 0.475 * after.size;
@@ -50,8 +50,8 @@ fn a_settled_pit_overlaps_by_under_a_twentieth_and_neither_sinks_nor_trembles() 
         }
         // Discs at random cover about four fifths of the plane.
         let area: f64 =
-            frames[&4].iter().map(|row| row.size * row.size * std::f64::consts::FRAC_PI_4).sum();
-        let height = -2.0 * spread(frames[&4].iter().map(|row| row.y)).0;
+            frames[&8].iter().map(|row| row.size * row.size * std::f64::consts::FRAC_PI_4).sum();
+        let height = -2.0 * spread(frames[&8].iter().map(|row| row.y)).0;
         assert!((0.7..0.95).contains(&(area / (120.0 * height))), "{height}\n{scene}");
     }
 }

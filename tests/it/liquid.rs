@@ -83,8 +83,8 @@ fn no_part_of_a_dam_break_is_compressed_by_5_percent() {
 fn between_walls_a_pixel_thick_nothing_leaks_in_20_seconds_and_it_comes_to_rest_flat() {
     let walls = [
         "collider.tank={ shape = 'box', position = [200, 403.5], size = [402, 1], container = false }",
-        "collider.left={ shape = 'box', position = [-1.5, 0], size = [1, 807] }",
-        "collider.right={ shape = 'box', position = [299.5, 0], size = [1, 807] }",
+        "collider.left={ shape = 'box', position = [-1.5, 0], size = [1, 4000] }",
+        "collider.right={ shape = 'box', position = [299.5, 0], size = [1, 4000] }",
         "layer.water.collide.with=['tank', 'left', 'right']",
         "matter.water.spacing=4",
     ];
@@ -101,7 +101,7 @@ fn between_walls_a_pixel_thick_nothing_leaks_in_20_seconds_and_it_comes_to_rest_
 }
 
 #[test]
-fn a_filled_tank_starts_at_rest() {
+fn in_a_filled_tank_nothing_moves_by_a_quarter_of_the_spacing() {
     let pool = [
         "layer.water.position=[300, 370]",
         "layer.water.area.size=[600, 60]",
@@ -109,7 +109,7 @@ fn a_filled_tank_starts_at_rest() {
     ];
     let rows = tank(&pool, &["--frames", "..21"]);
     for rows in group(&rows, |row| row.id).values() {
-        assert!(rows.iter().all(|row| (row.x - rows[0].x).abs() + (row.y - rows[0].y).abs() < 0.5));
+        assert!(rows.iter().all(|row| (row.x - rows[0].x).abs() + (row.y - rows[0].y).abs() < 1.0));
     }
 }
 

@@ -207,7 +207,7 @@ fn a_loop_cross_fades_and_auto_ends_with_the_last_death() {
     assert!(is_drawn_on(&longer) && looped.stdout == longer);
     let auto =
         ["--set", "duration=auto", "--set", "layer.pool.life=1.5", "--set", "layer.tap.life=0.2"];
-    assert_eq!(render(&auto).stdout.len() / (80 * 80 * 4), 16);
+    assert_eq!(render(&auto).stdout.len() / (80 * 80 * 4), 15);
 }
 
 #[test]

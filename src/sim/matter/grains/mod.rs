@@ -8,6 +8,7 @@
 //! short. The stiffness follows the greatest lasting load, and the substeps follow the stiffness.
 
 mod contacts;
+mod fence;
 mod pairs;
 mod round;
 #[cfg(test)]
@@ -25,7 +26,8 @@ use crate::{
 use fearless_simd::Level;
 use pairs::{Layout, Pairs};
 use round::Round;
-use walls::{Touch, Walls};
+use fence::Touch;
+use walls::Walls;
 
 /// The fewest and the most rounds in a second.
 const ROUNDS: [f32; 2] = [120.0, 960.0];

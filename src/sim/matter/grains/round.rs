@@ -8,10 +8,11 @@ use super::{
     Bodies, Grains, Pace, Trace,
     contacts::{Contacts, Kick, LEAK, LEAST_IMPACT, Law, State},
     pairs::{BATCH, Batch, Layout, Pair, Pairs},
-    walls::{Fence, Scene, Touch, Walls},
+    fence::{Fence, Touch},
+    walls::{Scene, Walls},
 };
 use crate::base::{
-    math::{clamp, larger, smaller},
+    math::{Vec3, clamp, larger, smaller, vec3},
     simd::{Quad, dispatch, interleaved, load, load_planes},
 };
 use fearless_simd::{Level, prelude::*};
@@ -20,9 +21,9 @@ use rayon::prelude::*;
 /// Seconds over which a contact's load is smoothed, so that an impact counts for little.
 const LASTING: f32 = 0.2;
 
-/// Discs that cannot roll heap at twice the slope of the friction between them, as measured from 0.1
-/// to 0.4. So they get this share of the key's, which then gives the slope.
-const ROLLING: f32 = 0.5;
+/// Discs that cannot roll heap at about 2.5 times the slope of the friction between them, as measured
+/// from 0.1 to 0.5. So they get this share of the key's, which then gives the slope.
+const ROLLING: f32 = 0.4;
 
 /// What sixteen grains have besides their states.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +34,20 @@ struct Group {
     /// What its acceleration adds to that in a substep.
     gain: [Quad; 2],
     leeway: Quad,
+}
+
+/// A strip's groups, by each grain's place in the strip.
+pub struct Groups<'a>(&'a mut [Group]);
+
+impl Groups<'_> {
+    pub fn free(&self, own: usize) -> Vec3 {
+        let [x, y] = &self.0[own / 16].free;
+        vec3(x[own % 16], y[own % 16], 0.0)
+    }
+
+    pub fn renew(&mut self, own: usize, leeway: f32) {
+        self.0[own / 16].leeway[own % 16] = leeway;
+    }
 }
 
 struct Strip {
@@ -202,8 +217,7 @@ impl Strip {
         if scene.has_walls() {
             let mut due = Vec::new();
             dispatch!(level, simd => spend_leeway(simd, groups, states, scene, &mut due));
-            let mut renew = |own: usize, leeway| groups[own / 16].leeway[own % 16] = leeway;
-            fence.hold(scene, states, &due, &mut renew, kicks);
+            fence.hold(scene, states, &due, &mut Groups(groups), kicks);
         }
         kicks.drain(..).for_each(|kick| absorb(groups, *first, kick));
         dispatch!(level, simd => advance(simd, groups, states, scene.step, goes_on));

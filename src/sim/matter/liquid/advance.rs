@@ -20,6 +20,9 @@ const SETTLING: f32 = 0.04;
 /// The mass of a cell above which its particles are shaken, so that those on one point part,
 /// and a lattice that is stretched does not stay in rows.
 pub const PACKED: f32 = 1.25;
+/// The weight of wet faces from which a particle moves wholly with the liquid. One by a thin wall,
+/// whose cell is dry, has no more than this.
+const HELD: f32 = 0.25;
 /// From a point of a cell to its centre, at most.
 const HALF_DIAGONAL: f32 = 0.71;
 
@@ -124,7 +127,7 @@ impl Advance<'_> {
         let (alone, change) = (load(simd, &batch.velocity[axis]) + pull, change * each);
         let own = alone + change;
         let within = own + (velocity * each - own) * self.calming;
-        Reading { pull, alone, change, within, way: way * each, hold: (weight * 2.5).min(1.0) }
+        Reading { pull, alone, change, within, way: way * each, hold: (weight / HELD).min(1.0) }
     }
 
     #[inline(always)]
