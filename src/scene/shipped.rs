@@ -56,8 +56,12 @@ embed! {
             "plume",
         ],
         "Particles that act on each other": [
+            "ballpit",
             "collision",
+            "hourglass",
             "plexus",
+            "pour",
+            "splash",
             "starlings",
         ],
         "Classic systems": [

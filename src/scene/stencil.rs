@@ -67,8 +67,7 @@ table! {
 
 impl PathArea {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
-        let figure = &self.outline.figure;
-        Ok(Self { ink: vetted(figure.silhouette(density(&figure.drawing)), node, "path")?, ..self })
+        Ok(Self { ink: vetted(ink_of_path(&self.outline), node, "path")?, ..self })
     }
 }
 
@@ -94,6 +93,10 @@ pub(super) fn ink_of_image(image: &Image) -> Result<Silhouette, Exhausted> {
 
 pub(super) fn ink_of_text(Text { whole }: &Text) -> Result<Silhouette, Exhausted> {
     whole.silhouette(density(&whole.drawing).max(2.0))
+}
+
+pub(super) fn ink_of_path(Outline { figure }: &Outline) -> Result<Silhouette, Exhausted> {
+    figure.silhouette(density(&figure.drawing))
 }
 
 fn vetted(ink: Result<Silhouette, Exhausted>, table: &Node, key: &str) -> Checked<Silhouette> {

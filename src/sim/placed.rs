@@ -143,7 +143,6 @@ impl Placed {
     }
 
     /// Whether it is anywhere but where the tick before left it.
-    #[allow(dead_code, reason = "for solvers")]
     pub fn has_changed(&self) -> bool {
         self.is_moving() || self.has_jumped()
     }
@@ -218,7 +217,6 @@ fn ends(span: &Range<Time>, value: &dyn Fn(Time) -> Vec3) -> [Vec3; 2] {
 }
 
 /// How a point stands to a collider's surface.
-#[allow(dead_code, reason = "for solvers")]
 #[derive(Clone, Copy, Debug)]
 pub struct Surface {
     /// Negative inside the solid.
@@ -237,7 +235,6 @@ pub struct Posed<'a> {
     heading: Vec3,
 }
 
-#[allow(dead_code, reason = "for solvers")]
 impl Posed<'_> {
     /// A direction of its own frame, in the scene.
     pub fn turned(self, direction: Vec3) -> Vec3 {

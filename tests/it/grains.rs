@@ -133,8 +133,9 @@ fn no_grain_passes_a_thin_wall_or_leaves_a_turning_jar_at_any_speed() {
         );
         let jar = "duration = 0.6\n[collider.it]\nshape = 'polygon'\ncontainer = true\n\
             points = [[-60, -40], [70, 0], [-60, 40]]\nrotation = '=200 * time'\nposition = [0, 0]";
-        let scene = sand(jar, "size = 3", &burst.replace("size = 50", "size = 30"));
-        for row in trace(&scene, &[]) {
+        let burst = burst.replace("size = 50", "size = 30");
+        let matters = ["size = 3", "size = 3\nrestitution = 1"];
+        for row in matters.iter().flat_map(|matter| trace(&sand(jar, matter, &burst), &[])) {
             let (sin, cos) = libm::sincos((200.0 * row.time).to_radians());
             let (x, y) = (row.x * cos + row.y * sin, row.y * cos - row.x * sin);
             assert!(x > -60.0 && y.abs() < (70.0 - x) * 40.0 / 130.0, "{speed}: {row:?}");

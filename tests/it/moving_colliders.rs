@@ -179,6 +179,16 @@ fn particles_land_on_the_edge_of_an_image_at_its_size() {
 }
 
 #[test]
+fn a_path_of_two_arcs_stops_particles_on_a_circle() {
+    let scene = "collider.it = { shape = 'path', path = 'M0 5 A5 5 0 0 0 10 5 A5 5 0 0 0 0 5', size = 96 }\n\
+        [[layer]]\nname = 'p'\nemit.burst = 200\nlife = 9\narea = { shape = 'ring', size = 300 }\n\
+        velocity = '=center - position'\ncollide = { with = 'it', response = 'stop' }";
+    for row in trace(scene, &["--frame=50"]) {
+        assert!((libm::hypot(row.x - 320.0, row.y - 240.0) - 48.0).abs() < 0.2, "{row:?}");
+    }
+}
+
+#[test]
 fn particles_land_on_a_text_at_its_fonts_cap_height() {
     // Noto Sans's capitals are 714 units high, of 1,000.
     let scene = "collider.it = { shape = 'text', text = 'H', font_size = 200 }\n\

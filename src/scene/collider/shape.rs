@@ -12,7 +12,8 @@ use crate::{
         area::unit,
         context::{Context, Image},
         document::{Checked, Node},
-        stencil::{ink_of_image, ink_of_text},
+        figure::Outline,
+        stencil::{ink_of_image, ink_of_path, ink_of_text},
         text::Text,
     },
 };
@@ -40,6 +41,8 @@ variants! {
         Image(Cutout) = "image",
         /// The ink of a text, where a drawn text with the same keys has it.
         Text(Inscription) = "text",
+        /// What an SVG path covers, with the middle of its box on the position.
+        Path(Curved) = "path",
     }
 }
 
@@ -203,12 +206,22 @@ table! {
     }
 }
 
+table! {
+    /// The shape of a path.
+    pub struct Curved {
+        /// The width that it is scaled to. The default is its own.
+        size: Option<f32> [0.001, BIG],
+        ..outline: Outline,
+    }
+}
+
 impl Shape {
     /// The outline of a shape that is traced from a picture.
     pub(super) fn traced(&self, node: &Node) -> Checked<Option<Vec<Vec<Vec3>>>> {
         let (key, ink, width, size) = match self {
             Self::Image(it) => ("image", ink_of_image(&it.image), it.image.width(), it.size),
             Self::Text(it) => ("text", ink_of_text(&it.text), it.text.whole.width, it.size),
+            Self::Path(it) => ("path", ink_of_path(&it.outline), it.outline.figure.width, it.size),
             _ => return Ok(None),
         };
         let at = node.nearest(key).at;

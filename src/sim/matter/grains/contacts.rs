@@ -45,6 +45,8 @@ struct Bundle {
     reach: Quad,
     share: Quad,
     impulse: [Quad; 2],
+    /// As the last substep found it.
+    distance: Quad,
 }
 
 /// Contacts among some consecutive slots.
@@ -93,7 +95,7 @@ impl Contacts {
             (*next, total) = (total, total + count.next_multiple_of(16));
             colors.push(*next as usize / 16..total as usize / 16);
         }
-        let mut bundles = vec![Bundle::default(); total as usize / 16];
+        let mut bundles = vec![Bundle { distance: [1e9; 16], ..Bundle::default() }; total as usize / 16];
         let mut each_place = places.iter_mut();
         pairs.for_each(|pair| {
             let place = each_place.next().expect("there is one for each pair");
@@ -171,7 +173,7 @@ impl Bundle {
             let first = values[0];
             values[lane..].fill(first);
         }
-        let Self { grains, offset: [x, y], reach, share, impulse: [a, b] } = self;
+        let Self { grains, offset: [x, y], reach, share, impulse: [a, b], .. } = self;
         grains.iter_mut().for_each(|values| fill(values, lane));
         [x, y, reach, share, a, b].into_iter().for_each(|values| fill(values, lane));
     }
@@ -221,7 +223,10 @@ impl Bundle {
         );
         let is_impact = (is_open & dot(old, old).simd_eq(0.0))
             & (pressing.simd_gt(0.0) & approach.simd_gt(law.least_impact));
-        let pressing = is_impact.select(approach * (1.0 + law.restitution), pressing.max(0.0));
+        // Other pushes may yet be taken back, so they bounce only as fast as they really closed.
+        let closing = ((load(simd, &self.distance) - distance) * law.rate).max(0.0).min(approach);
+        distance.store_array(&mut self.distance);
+        let pressing = is_impact.select(approach + closing * law.restitution, pressing.max(0.0));
         let grip = pressing * law.friction;
         let rubbing = dot(halting, tangent).max(-grip).min(grip);
         let new = [

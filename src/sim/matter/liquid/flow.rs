@@ -184,7 +184,8 @@ impl Flow {
             put(change, at, -wet * outflow(simd, &self.faces, solids, at, width));
             // A cell at the surface is rightly short of mass.
             let to_air = (open - open * Sides::cells(simd, wets, at, width)).sum();
-            let excess = get(simd, &surface.mass, at) - get(simd, &solids.room, at);
+            let mass = get(simd, &surface.mass, at);
+            let excess = mass - mass.max(get(simd, &solids.room, at)).min(get(simd, &solids.most_mass, at));
             let excess = excess.max((above(to_air, 0.0) - 1.0) * 0.5).min(1.0);
             put(evening, at, wet * excess * EVENING * open.sum().min(1.0));
         });

@@ -34,8 +34,9 @@ pub struct Solids {
     /// By cell: from its centre to the nearest wall, and the same less what that wall may move.
     pub distance: Aligned,
     pub leeway: Aligned,
-    /// The mass that it has when it is full.
+    /// The mass that it has when it is full, and when the far side of a thin wall is full too.
     pub room: Aligned,
+    pub most_mass: Aligned,
     /// By tile: whether it is sampled, from still walls alone.
     is_settled: Vec<bool>,
     /// By tile: the walls that are near it.
@@ -55,6 +56,7 @@ impl Solids {
             distance: field(),
             leeway: field(),
             room: field(),
+            most_mass: field(),
             is_settled: vec![false; window.cells() / (CHUNK * ROWS)],
             near: vec![WallSet::ALL; window.cells() / (CHUNK * ROWS)],
             marks: ChunkSet::new(window.cells() / ROWS),
@@ -124,6 +126,7 @@ impl Solids {
             self.distance[at] = near.distance;
             self.leeway[at] = walls.leeway(centre, near);
             self.room[at] = room(near.distance);
+            self.most_mass[at] = self.room[at] + walls.room_beyond(centre, near);
             let sides = [
                 (corners[y + 1][x], centres[y + 1][x], vec3(0.5, 0.0, 0.0)),
                 (corners[y][x + 1], centres[y][x + 1], vec3(0.0, 0.5, 0.0)),
@@ -157,6 +160,16 @@ impl Nearby<'_> {
     fn leeway(&self, point: Vec3, nearest: Surface) -> f32 {
         let movers = self.0.iter().filter(|wall| wall.moves());
         movers.map(|wall| leeway(wall.surface(point))).fold(nearest.distance, smaller)
+    }
+
+    /// The share of a cell's tent of weights that reaches through the nearest wall.
+    fn room_beyond(&self, centre: Vec3, near: Surface) -> f32 {
+        if near.distance.abs() >= 1.0 {
+            return 0.0;
+        }
+        let behind = self.nearest(centre - near.normal * (near.distance + 1.0));
+        let is_through = behind.distance > 0.0 && behind.normal.dot(near.normal) < -0.5;
+        if is_through { room(behind.distance - near.distance - 1.0) } else { 0.0 }
     }
 
     /// Whether no wall lies between two cells, each seen from where a particle could be.

@@ -90,7 +90,8 @@ impl Surface {
 
     /// A cell by a wall whose last `pressure` was below 0 is left dry, so that the liquid lets go.
     pub fn find_wet(&mut self, solids: &Solids, pressure: &[f32]) {
-        let (mass, room, open) = (&*self.mass, &*solids.room, pair(&solids.open));
+        // By its own room, a cell would be wetted through a thin wall.
+        let (mass, room, open) = (&*self.mass, &*solids.most_mass, pair(&solids.open));
         let (levels, wets, width) = (&mut *self.level, &mut *self.wet, self.window.size[0]);
         self.wet_cells = dispatch!(self.simd, simd => {
             let mut count = splat(simd, 0.0);
