@@ -111,13 +111,16 @@ impl Laid {
         self.overlay.read(&spans, &mut |[red, green, blue, coverage]| {
             dispatch!(level, simd => for run in spans.runs() {
                 for (index, y) in (run.first..).zip(run.ys) {
+                    let (red, green) = (load(simd, &red[index]), load(simd, &green[index]));
+                    let (blue, coverage) = (load(simd, &blue[index]), load(simd, &coverage[index]));
                     let hides = match self.blend {
                         Some(Blend::Add) => splat(simd, 0.0),
-                        _ => load(simd, &coverage[index]),
+                        // Added light has no coverage, and counts all the same.
+                        Some(Blend::Count) => red.max(green).max(blue).min(1.0).max(coverage),
+                        _ => coverage,
                     };
-                    let (red, green) = (load(simd, &red[index]), load(simd, &green[index]));
                     let mut new = [[0.0; 4]; SPAN];
-                    interleaved([red, green, load(simd, &blue[index]), hides], &mut new);
+                    interleaved([red, green, blue, hides], &mut new);
                     let start = row_start(y) + (run.column - spans.column) * SPAN;
                     let old: &mut [Quad] = pixels.all[start..][..SPAN].as_flattened_mut().as_chunks_mut().0;
                     for (old, new) in old.iter_mut().zip(new.as_flattened().as_chunks().0) {

@@ -190,6 +190,7 @@ impl Shape {
     fn tilts(&self) -> bool {
         match self {
             Self::Sprite(sprite) => !sprite.snap,
+            Self::Text(lettering) => !lettering.snap,
             Self::Sphere | Self::Streak => false,
             Self::None => true,
             _ => self.turns(true),

@@ -90,6 +90,10 @@ impl Shape {
         }
     }
 
+    pub fn is_snapped_text(&self) -> bool {
+        matches!(self, Self::Text(lettering) if lettering.snap)
+    }
+
     /// The figures that births take in turn, if a text is split.
     pub fn pieces(&self) -> Option<&[Figure]> {
         matches!(self, Self::Text(lettering) if lettering.is_split).then(|| self.figures())

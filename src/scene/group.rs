@@ -89,3 +89,13 @@ pub(super) fn names(root: &Node, layers: &Named<()>) -> Checked<Named<()>> {
         None => Ok(Named(entries.iter().map(|entry| (entry.key.clone(), ())).collect())),
     }
 }
+
+/// The index of the group that `node` names.
+pub(super) fn find(node: &Node, groups: &Named<()>) -> Checked<usize> {
+    groups.find(node, "group").map_err(|mut mistake| {
+        if let Some(name) = node.text().filter(|_| groups.0.is_empty()) {
+            mistake.message += &format!("; declare it with `[group.{name}]`");
+        }
+        mistake
+    })
+}

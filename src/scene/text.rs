@@ -113,7 +113,7 @@ impl Read for Font {
     }
 }
 
-fn set(table: &mut Table, context: &mut Context) -> Checked<Paragraph> {
+fn set(table: &mut Table, context: &mut Context, snap: bool) -> Checked<Paragraph> {
     let keys = Typography::take(table, context)?;
     let (text, font) = (table.node.nearest("text"), table.node.nearest("font"));
     if keys.text.chars().count() > limits::LETTERS {
@@ -135,6 +135,7 @@ fn set(table: &mut Table, context: &mut Context) -> Checked<Paragraph> {
         },
         line_height: keys.line_height,
         letter_spacing: keys.letter_spacing,
+        snap,
     };
     Paragraph::new(&keys.text, &fonts, &style).or_else(|fault| match fault {
         Fault::Missing(character) => text.at.mistake(missing(character, is_given)),
@@ -175,7 +176,7 @@ pub struct Text {
 
 impl Keys for Text {
     fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
-        Ok(Self { whole: set(table, context)?.whole() })
+        Ok(Self { whole: set(table, context, false)?.whole() })
     }
 
     fn keys() -> Vec<Key> {
@@ -193,24 +194,34 @@ table! {
     }
 }
 
+table! {
+    /// How a drawn text meets the pixels.
+    pub struct Snapping {
+        /// Keeps each letter on whole pixels, with no smoothing.
+        snap: bool = "false",
+    }
+}
+
 /// A drawn text's own keys.
 #[derive(Clone, Debug)]
 pub struct Lettering {
     /// The whole text, or its pieces. There is at least one.
     pub figures: Vec<Figure>,
     pub is_split: bool,
+    pub snap: bool,
 }
 
 impl Keys for Lettering {
     fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
-        let paragraph = set(table, context)?;
         let Splitting { split } = Keys::take(table, context)?;
+        let Snapping { snap } = Keys::take(table, context)?;
+        let paragraph = set(table, context, snap)?;
         let pieces = split.map(|split| paragraph.pieces(split)).filter(|all| !all.is_empty());
         let figures = pieces.unwrap_or_else(|| vec![paragraph.whole()]);
-        Ok(Self { figures, is_split: split.is_some() })
+        Ok(Self { figures, is_split: split.is_some(), snap })
     }
 
     fn keys() -> Vec<Key> {
-        [Typography::keys(), Splitting::keys()].concat()
+        [Typography::keys(), Splitting::keys(), Snapping::keys()].concat()
     }
 }

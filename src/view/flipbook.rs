@@ -32,7 +32,8 @@ impl Flipbook {
         let textures = figures.iter().map(|Figure { drawing, .. }| {
             let zoom = size.map_or(1.0, |size| size / figures[0].width);
             let size = [drawing.frame.width(), drawing.frame.height()].map(|side| side * zoom);
-            made.of_drawing(drawing.clone(), Fit { size, snap: false }, figures.len())
+            let snap = draw.shape.is_snapped_text();
+            made.of_drawing(drawing.clone(), Fit { size, snap }, figures.len())
         });
         Ok(Self { textures: textures.collect::<Result<_>>()?, starts: Vec::new() })
     }

@@ -35,7 +35,10 @@ pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
         }
         Shape::Links(_) => vec![Drawn::Ribbon { soft: false }],
         Shape::Text(_) | Shape::Path(_) => {
-            vec![Drawn::Sprite { cells: flipbook.textures.clone(), snap: false }]
+            vec![Drawn::Sprite {
+                cells: flipbook.textures.clone(),
+                snap: draw.shape.is_snapped_text(),
+            }]
         }
         Shape::Ribbon(ribbon) if ribbon.core > 0.0 => {
             vec![Drawn::Ribbon { soft: ribbon.soft }, Drawn::Ribbon { soft: false }]

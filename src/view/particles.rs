@@ -171,6 +171,12 @@ impl LayerView<'_> {
                 (sample.size[i], turns.height[i]) = (size.x, size.y);
             }
         }
+        if draw.shape.is_snapped_text() {
+            // Its frame is whole pixels from its centre.
+            for i in 0..len {
+                (x[i], y[i]) = ((x[i] + 1e-3).floor(), (y[i] + 1e-3).floor());
+            }
+        }
         for i in 0..len {
             sample.size[i] = if sample.alive[i] > 0.0 { sample.size[i] } else { 0.0 };
             turns.height[i] = if sample.alive[i] > 0.0 { turns.height[i] } else { 0.0 };

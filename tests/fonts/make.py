@@ -72,6 +72,7 @@ def scripts() -> None:
     }
     names = ["space", "A", "V", "acute", "one", "alef", "bet", "beh", "fire"]
     characters = dict(zip(" AV\u03011\u05d0\u05d1\u0628\U0001f525", names))
+    characters |= {"\u26a1": "fire", "\u2764": "fire"}
     builder = font("Scripts", glyphs, characters, is_cff=True)
     builder.addOpenTypeFeatures("""
         languagesystem DFLT dflt; languagesystem latn dflt; languagesystem arab dflt;
@@ -123,6 +124,7 @@ def colors() -> None:
     glyphs |= {"inner": (1000, (300, 100, 700, 500)), "zwj": (0, None), "one": (1000, None)}
     characters = {chr(0x1F600 + index): name for index, name in enumerate(painted)}
     characters |= {"\U0001f525": "fire", "\u200d": "zwj", "1": "one"}
+    characters |= {"\u26a1": "fire", "\u2764": "fire"}
     builder = font("Colors", glyphs, characters)
     builder.setupCPAL([[(1, 0, 0, 1), (0, 0, 1, 1), (1, 1, 0, 1)]])
     layered = {"fire": [("outer", 0), ("inner", 1)], "pair": [("outer", 2)]}

@@ -264,6 +264,20 @@ fn a_formula_reads_the_pixel_its_place_its_density_and_the_input() {
     assert_eq!(pixel(&places, 280, 140), [140, 70, 0, 255]);
 }
 
+#[test]
+fn a_group_within_a_group_adds_its_opacity_to_the_density_whatever_its_blend() {
+    for blend in ["normal", "add", "screen"] {
+        let draw =
+            format!("draw = {{ shape = 'square', size = 16, opacity = 0.6, blend = '{blend}' }}");
+        let inner =
+            one("a", &format!("group = 'g'\nfilter = {{ type = 'blur', radius = 1 }}\n{draw}"));
+        let outer = "group.g.filter = { type = 'formula', color = '=color(density / 2, 0, 0)' }";
+        let layers = inner + &one("b", &format!("group = 'g'\n{draw}"));
+        let frame = render(&format!("canvas = [40, 40]\n{CLEAR}\n{outer}{layers}"));
+        assert_eq!(pixel(&frame, 20, 20), [153, 0, 0, 255], "{blend}");
+    }
+}
+
 /// Every filter that has no noise.
 const STEADY: &str =
     "{ type = 'blur', radius = 2 }, { type = 'threshold', by = '=density', level = 0.3 },

@@ -178,6 +178,8 @@ fn mistakes_in_groups_and_filters_are_named() {
             format!("group.goo = {{}}{}", one("a", "group = 'go'")),
             "no group `go`; did you mean `goo`",
         ),
+        (one("a", "group = 'goo'"), "declare it with `[group.goo]`"),
+        (filter("type = 'bands', levels = [0.8, 0.2], colors = ['red', 'tan']"), "must rise"),
         (one("a", "mask = 'b'"), "no layer or group `b`"),
         (format!("group.a = {{}}{}", one("a", "")), "both named `a`"),
         ("group = { g.group = 'h', h.group = 'g' }".into(), "`group` makes a cycle: g, h, g"),

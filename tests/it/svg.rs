@@ -165,6 +165,7 @@ fn what_is_left_out_is_said_and_no_other_file_is_read() {
             "filters",
         ),
         ("<path d='M0 0 oops'/>", "mistake"),
+        ("<g fill='color-mix(in srgb, red, tan)'/>", "colours that cannot be read"),
     ] {
         let sandbox = folder(svg(body), SPRITE);
         sandbox.write("b.png", std::fs::read(repository("scenes/sprites/brick.png")).unwrap());
@@ -180,6 +181,32 @@ fn what_is_left_out_is_said_and_no_other_file_is_read() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn the_colours_of_newer_css_are_read() {
+    for (paint, expected) in [
+        ("fill='rgb(255 0 0 / 40%)'", [255, 0, 0, 102]),
+        (
+            "fill='#fff' style='fill:#fff;fill:color(display-p3 0.4 0.4 0.4);fill-opacity:1'",
+            [102, 102, 102, 255],
+        ),
+        ("style='fill: light-dark(rgb(0, 128, 0), rgb(9, 9, 9))'", [0, 128, 0, 255]),
+        ("transform='rotate(0) scale(1)' fill='OKLCH(1 0 0)'", [255; 4]),
+        ("id='é)((' class='a'", [0, 0, 255, 255]),
+    ] {
+        let body =
+            format!("<style>.a{{fill:hwb(240 0% 0%)}}</style><path d='M0 0h9v9H0z' {paint}/>");
+        let sandbox = folder(svg(&body), SPRITE);
+        assert_eq!(picture(&sandbox, &[])[(20, 20)].0, expected, "{paint}");
+        assert!(!sandbox.ok(&["check", "s.toml"]).stderr.contains("a.svg"), "{paint}");
+    }
+}
+
+#[test]
+fn a_file_that_draws_nothing_says_so() {
+    let sandbox = folder(svg("<symbol id='a'><circle r='5'/></symbol>"), SPRITE);
+    assert!(sandbox.ok(&["check", "s.toml"]).stderr.contains("a.svg draws nothing"));
 }
 
 #[test]

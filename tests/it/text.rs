@@ -127,11 +127,38 @@ fn a_font_lends_only_what_those_before_it_lack_and_emoji_prefer_colour() {
     assert_eq!(spans("1火A", fonts, ""), [[0, 45], [45, 145], [145, 205]]);
     let fonts = "['scripts.otf', 'colors.ttf']";
     assert_eq!(spans("🔥\\ufe0e🔥\\u200d🔥", fonts, ""), [[0, 80], [80, 180]]);
+    // Unicode shows the bolt as an emoji by default, and the heart as text.
+    assert_eq!(spans("\\u26a1\\u2764", fonts, ""), [[0, 100], [100, 180]]);
     let shown = picture(&whole("🔥", fonts, ""), &[]);
     assert_eq!([shown[(165, 100)].0, shown[(200, 100)].0], [[255, 0, 0, 255], [0, 0, 255, 255]]);
     let shown = picture(&whole("🔥", "'bitmaps.ttf'", ""), &[]);
     assert_eq!(ink(&shown).0, [175, 80, 225, 130]);
     assert_eq!([shown[(200, 85)].0, shown[(200, 125)].0], [[255, 0, 0, 255], [0, 255, 0, 255]]);
+}
+
+#[test]
+fn a_snapped_text_keeps_its_pixels_wherever_it_is() {
+    // At 10 pixels to an em, A is 4 by 7 and takes 6. A space takes 2.5.
+    let draw = "shape = 'text', text = 'AA A', font = 'scripts.otf', font_size = 10, snap = true";
+    let shown = |position: &str, more: &str| {
+        let keys = format!("emit.burst = 1\nposition = {position}\ndraw = {{ {draw}{more} }}");
+        picture(&with_layer(&keys), &[])
+    };
+    let still = shown("[200, 100]", "");
+    assert_eq!(ink(&still), ([191, 96, 209, 103], 84.0));
+    assert!(still.pixels().all(|pixel| pixel[3] % 255 == 0));
+    for more in ["", ", split = 'letters'", ", opacity = '=1 + 0 * u'"] {
+        assert!(shown("[200.4, 100.7]", more) == still, "{more}");
+    }
+}
+
+#[test]
+fn a_worked_out_number_is_written_without_its_rounding_error() {
+    let width = |text: &str| {
+        let sandbox = whole(text, "[]", "[params]\nhit = 12\nbonus = '=hit * 0.1'");
+        first(&sandbox)[0].size
+    };
+    assert_eq!(width("{bonus}"), width("1.2"));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! and keeps them as `f32`, which hides a difference in the last bit. Markers it turns in `f32`, so
 //! they are left out.
 
+mod colors;
 mod convert;
 mod filters;
 pub mod path;
@@ -60,10 +61,16 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Svg> {
     // Another encoding spoils only titles and comments.
     let (text, _) = files::decode_lossy(&bytes);
     let (mut omissions, name) = (Omissions::new(), path.display());
-    let drawing = parse(text.trim_start(), &mut omissions);
+    let drawing = parse(&colors::written_out(text.trim_start()), &mut omissions);
     let drawing = drawing.map_err(|why| Error::input(format!("{name}: {why}")))?;
     let list = Vec::from_iter(omissions).join("; ");
-    let note = (!list.is_empty()).then(|| format!("{name} is drawn without {list}"));
+    let note = match (list.is_empty(), &drawing.root) {
+        (false, _) => Some(format!("{name} is drawn without {list}")),
+        (true, None) => Some(format!(
+            "{name} draws nothing; what is in a `symbol` or in `defs` shows only through a `use`"
+        )),
+        (true, Some(_)) => None,
+    };
     Ok(Svg { drawing, note })
 }
 

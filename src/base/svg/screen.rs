@@ -237,6 +237,10 @@ fn lost_element(tag: &str) -> Option<&'static str> {
     })
 }
 
+fn is_odd_color(value: &str) -> bool {
+    value.contains('(') && svgtypes::Paint::from_str(value).is_err()
+}
+
 fn lost_value(name: &str, value: &str, is_link: bool) -> Option<&'static str> {
     let is_outside = |url: &str| {
         let url = url.trim_start_matches([' ', '"', '\'']);
@@ -247,6 +251,9 @@ fn lost_value(name: &str, value: &str, is_link: bool) -> Option<&'static str> {
         _ if is_link || value == "none" => return None,
         _ if value.split("url(").skip(1).any(is_outside) => OTHER_FILES,
         _ if value.contains("var(") => "its CSS variables (write out their values)",
+        "fill" | "stroke" | "color" | "stop-color" | "flood-color" if is_odd_color(value) => {
+            "its colours that cannot be read (write them as #rrggbb)"
+        }
         "marker" | "marker-start" | "marker-mid" | "marker-end" => {
             "its markers (convert those strokes to paths)"
         }

@@ -19,6 +19,8 @@ pub struct Style {
     /// In ems.
     pub line_height: Option<f64>,
     pub letter_spacing: f64,
+    /// Starts each glyph on a whole pixel, and does not smooth its edge.
+    pub snap: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,7 @@ pub struct Paragraph {
     line_height: f64,
     /// Pixels to an em, once it fits.
     size: f64,
+    snap: bool,
 }
 
 /// A cluster that has its place.
@@ -131,12 +134,13 @@ impl Paragraph {
         }
         letters.sort_by_key(|letter| (letter.line, letter.start));
         let line_height = style.line_height.unwrap_or(above + below + gap);
-        let mut paragraph = Self { letters, width, lines: lines.len(), line_height, size: 1.0 };
+        let mut paragraph =
+            Self { letters, width, lines: lines.len(), line_height, size: 1.0, snap: false };
         // Ink can hang out of the box, as an italic's does.
         let ink = paragraph.node(&paragraph.letters, [0.0; 2]).map(|node| node.bounds);
         let reach = ink.map_or(0.0, |ink| 2.0 * f64::from(ink.right().max(-ink.left())));
         let fitting = style.max_width.map_or(style.size, |most| most / width.max(reach));
-        paragraph.size = style.size.min(fitting);
+        (paragraph.size, paragraph.snap) = (style.size.min(fitting), style.snap);
         Ok(paragraph)
     }
 
@@ -175,14 +179,21 @@ impl Paragraph {
         (line as f64 + 0.5 - self.lines as f64 / 2.0) * self.line_height
     }
 
+    /// How far one place along an axis is past another.
+    fn pixels(&self, place: f64, origin: f64) -> f32 {
+        // The nudge sends all the glyphs of a text that is centred on half a pixel the same way.
+        let whole = |ems: f64| (ems * self.size + 0.501).floor();
+        (if self.snap { whole(place) - whole(origin) } else { (place - origin) * self.size }) as f32
+    }
+
     /// In pixels from `origin`. Outlines are one path, so that no seam shows where letters join.
     fn node(&self, letters: &[Letter], origin: [f64; 2]) -> Option<Node> {
         let (mut outlines, mut nodes) = (PathBuilder::new(), Vec::new());
         for letter in letters {
             for Glyph { art, place, unit } in &letter.glyphs {
-                let x = letter.left + place[0] - origin[0];
-                let y = self.middle(letter.line) + place[1] - origin[1];
-                let [x, y, unit] = [x, y, *unit].map(|ems| (ems * self.size) as f32);
+                let x = self.pixels(letter.left + place[0], origin[0]);
+                let y = self.pixels(self.middle(letter.line) + place[1], origin[1]);
+                let unit = (unit * self.size) as f32;
                 let placed = Transform::from_row(unit, 0.0, 0.0, -unit, x, y);
                 match &**art {
                     Art::Outline(path) => {
@@ -193,7 +204,8 @@ impl Paragraph {
                 }
             }
         }
-        nodes.extend(outlines.finish().map(|path| Fill::new(path, Paint::Solid(WHITE)).into()));
+        let fill = |path| Fill { is_smooth: !self.snap, ..Fill::new(path, Paint::Solid(WHITE)) };
+        nodes.extend(outlines.finish().map(|path| fill(path).into()));
         Node::group(Transform::identity(), nodes)
     }
 
@@ -213,6 +225,6 @@ impl Paragraph {
         let drawing = Arc::new(Drawing { frame: frame.expect("a square is a rectangle"), root });
         // An accent that stands alone has no advance, and must still have a size.
         let [width, height] = size.map(|ems| (ems.max(0.01) * self.size) as f32);
-        Figure { drawing, width, height, place: place.map(|ems| (ems * self.size) as f32) }
+        Figure { drawing, width, height, place: place.map(|ems| self.pixels(ems, 0.0)) }
     }
 }

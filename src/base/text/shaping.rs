@@ -4,6 +4,7 @@ use super::{Fault, Font};
 use harfrust::{Buffer, Direction, GlyphId, Script, ShapeOptions, ShaperFont};
 use std::ops::Range;
 use unicode_bidi::ParagraphBidiInfo;
+use unicode_width::UnicodeWidthChar;
 
 /// Their letters touch, and would come apart if they were spaced.
 const JOINED: [&[u8; 4]; 10] =
@@ -68,6 +69,15 @@ fn scripts(line: &str, range: Range<usize>) -> Vec<(Range<usize>, Script)> {
     parts
 }
 
+fn is_pictograph(character: char) -> bool {
+    match character {
+        '\u{fe0f}' | '\u{1f000}'..='\u{1faff}' => true,
+        // Of the older symbols, Unicode makes those wide that show as emoji by default.
+        '\u{2300}'..='\u{2bff}' => character.width() == Some(2),
+        _ => false,
+    }
+}
+
 impl Run<'_> {
     /// Shapes it with one font, and what that lacks with the next. Asking the shaper and not the
     /// font's map lets a font make a letter out of its parts, and keeps a sequence in one font.
@@ -113,7 +123,6 @@ impl Run<'_> {
     /// An emoji goes to a colour font, though a plain one has it too. And an emoji font has spaces
     /// and digits only to make its keycaps of.
     fn suits_a_later_font(self, text: &str, font: usize) -> bool {
-        let is_pictograph = |character| matches!(character, '\u{fe0f}' | '\u{1f000}'..='\u{1faff}');
         let is_emoji = text.contains(is_pictograph) && !text.contains('\u{fe0e}');
         let own = &self.fonts[font];
         let is_unsuited = match own.has_color() {

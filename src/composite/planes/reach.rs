@@ -63,6 +63,11 @@ impl Reach {
         (self.strips[index], index / STRIPS_A_TILE)
     }
 
+    #[inline(always)]
+    pub(super) fn holds(&self, column: usize, y: usize) -> bool {
+        self.strip(column, y).0.rows >> (y % TILE_HEIGHT) & 1 == 1
+    }
+
     /// With all that is within these distances along the two axes.
     pub fn grown(&self, by: [usize; 2]) -> Self {
         let by = by.map(|by| by.min(self.grid.width.max(self.grid.height)));

@@ -1,18 +1,26 @@
-//! Fields that read along a line, of which two make a blur or widen a shape.
+//! Fields that read along a row and then down a column, which blurs or widens a shape.
 
-use super::Span;
 use super::plane::{Field, Plane};
-use super::window::Window;
-use crate::base::simd::{self, Floats, dispatch};
-use crate::raster::Spans;
+use super::window::{Seen, Window, mirrored};
+use super::{Reach, SPAN, Span};
+use crate::base::cache_lines::Aligned;
+use crate::base::simd::{self, Floats, dispatch, load};
+use crate::raster::{Spans, TILE_HEIGHT};
 use fearless_simd::prelude::*;
 use std::sync::Arc;
 
+/// Up to this many taps, a tile sweeps along the rows above and below it too, which is quicker than
+/// writing a plane between the two sweeps and reading it back.
+const MOST_TAPS_AT_ONCE: usize = 16;
+
 pub struct Sweep {
     plane: Arc<Plane>,
-    is_across: bool,
+    /// Where a sweep along the rows can give anything. With none, the plane has had that sweep.
+    across: Option<Reach>,
     /// From the middle outwards.
     taps: Vec<f32>,
+    /// How many of them are taken above and below a pixel.
+    over: usize,
     /// Takes the greatest value less its tap, and not the sum of each times its tap.
     takes_most: bool,
 }
@@ -20,7 +28,7 @@ pub struct Sweep {
 impl Sweep {
     /// The convolution with `taps` and their mirror images, along both axes.
     pub(super) fn sum(plane: Arc<Plane>, taps: Vec<f32>) -> Self {
-        Self { plane, is_across: true, taps, takes_most: false }.then_down()
+        Self::new(plane, taps, false)
     }
 
     /// For each pixel, the most that any within `reach` has left when their squared distance is
@@ -29,56 +37,78 @@ impl Sweep {
         let grid = plane.reach.grid;
         let taps =
             (0..=reach.min(grid.width.max(grid.height))).map(|at| (at * at) as f32).collect();
-        Self { plane, is_across: true, taps, takes_most: true }.then_down()
+        Self::new(plane, taps, true)
     }
 
-    #[inline(always)]
-    fn add<S: Simd>(
-        &self,
-        so_far: Floats<S>,
-        before: Floats<S>,
-        after: Floats<S>,
-        tap: f32,
-    ) -> Floats<S> {
-        if self.takes_most {
-            so_far.max(before.max(after) - tap)
-        } else {
-            so_far + (before + after) * tap
+    fn new(plane: Arc<Plane>, taps: Vec<f32>, takes_most: bool) -> Self {
+        let over = taps.len() - 1;
+        let across = Some(plane.reach.grown([over, 0]));
+        let whole = Self { plane, across, taps, over, takes_most };
+        if over <= MOST_TAPS_AT_ONCE {
+            return whole;
         }
+        let first = Self { over: 0, ..whole };
+        let reach = first.plane.reach.grown([over, 0]);
+        let plane = super::shader::stored(&first, &first.plane.pool, reach);
+        Self { plane, across: None, over, ..first }
     }
 
-    fn then_down(self) -> Self {
-        let reach = self.plane.reach.grown([self.taps.len() - 1, 0]);
-        Self {
-            plane: super::shader::stored(&self, &self.plane.pool, reach),
-            is_across: false,
-            ..self
+    /// Sweeps a line whose places are `step` floats apart, and whose middle is the span's own.
+    #[inline(always)]
+    fn along<S: Simd>(&self, simd: S, line: &[f32], step: usize) -> Floats<S> {
+        #[inline(always)]
+        fn first<S: Simd>(simd: S, floats: &[f32]) -> Floats<S> {
+            load(simd, floats.first_chunk().expect("a span"))
+        }
+        let middle = (line.len() - SPAN) / 2;
+        let (mut so_far, mut offset) = (first(simd, &line[middle..]), 0);
+        if !self.takes_most {
+            so_far *= self.taps[0];
+        }
+        for &tap in &self.taps[1..] {
+            offset += step;
+            let before = first(simd, &line[middle - offset..]);
+            let after = first(simd, &line[middle + offset..]);
+            so_far = match self.takes_most {
+                true => so_far.max(before.max(after) - tap),
+                false => so_far + (before + after) * tap,
+            };
+        }
+        so_far
+    }
+
+    /// A span after the sweep along its row.
+    #[inline(always)]
+    fn swept<S: Simd>(&self, simd: S, seen: Seen, x: isize, y: isize) -> Floats<S> {
+        let is_lit = |reach: &Reach| reach.holds(x as usize / SPAN, mirrored(y, reach.grid.height));
+        if self.across.as_ref().is_some_and(is_lit) {
+            self.along(simd, seen.around(seen.place(x, y), self.taps.len() - 1), 1)
+        } else {
+            seen.at(simd, seen.place(x, y))
         }
     }
 }
 
 impl Field for Sweep {
     fn read(&self, spans: &Spans, window: &mut Window, out: &mut [Span]) {
-        let ([xs, ys], reach) = (spans.bounds(), self.taps.len() as isize - 1);
-        let (beside, over) = if self.is_across { (reach, 0) } else { (0, reach) };
+        let ([xs, ys], over) = (spans.bounds(), self.over as isize);
+        let beside = if self.across.is_some() { self.taps.len() as isize - 1 } else { 0 };
         let (xs, ys) = (xs.start - beside..xs.end + beside, ys.start - over..ys.end + over);
         let seen = window.show(&self.plane, xs, ys);
-        let step = if self.is_across { 1 } else { seen.stride };
+        let mut column = Aligned::new((TILE_HEIGHT + 2 * self.over) * SPAN);
         dispatch!(simd::level(), simd => for run in spans.runs() {
             let (x, ys) = run.pixels();
-            // Two rows at a time, so that one's sum need not wait for itself. A last odd row is done twice.
-            for (y, outs) in ys.clone().step_by(2).zip(out[run.first..][..ys.len()].chunks_mut(2)) {
-                let (upper, lower) = (seen.place(x, y), seen.place(x, y + outs.len() as isize - 1));
-                let weight = if self.takes_most { 1.0 } else { self.taps[0] };
-                let (mut a, mut b) = (seen.at(simd, upper) * weight, seen.at(simd, lower) * weight);
-                let mut offset = 0;
-                for &tap in &self.taps[1..] {
-                    offset += step;
-                    a = self.add(a, seen.at(simd, upper - offset), seen.at(simd, upper + offset), tap);
-                    b = self.add(b, seen.at(simd, lower - offset), seen.at(simd, lower + offset), tap);
-                }
-                b.store_array(&mut outs[outs.len() - 1]);
-                a.store_array(&mut outs[0]);
+            let out = &mut out[run.first..][..ys.len()];
+            for (y, span) in (ys.start - over..ys.end + over).zip(column.as_chunks_mut().0) {
+                self.swept(simd, seen, x, y).store_array(span);
+            }
+            if over == 0 {
+                out.copy_from_slice(&column.as_chunks().0[..ys.len()]);
+                continue;
+            }
+            for (row, out) in out.iter_mut().enumerate() {
+                let line = &column[row * SPAN..][..(2 * self.over + 1) * SPAN];
+                self.along(simd, line, SPAN).store_array(out);
             }
         });
     }

@@ -22,7 +22,7 @@ pub(super) struct Seen<'a> {
     pub stride: usize,
 }
 
-impl Seen<'_> {
+impl<'a> Seen<'a> {
     /// Where a pixel of the frame is.
     #[inline(always)]
     pub fn place(self, x: isize, y: isize) -> usize {
@@ -33,6 +33,12 @@ impl Seen<'_> {
     #[inline(always)]
     pub fn at<S: Simd>(self, simd: S, place: usize) -> Floats<S> {
         load(simd, self.floats[place..place + SPAN].try_into().expect("sixteen"))
+    }
+
+    /// Those, with this many more on each side.
+    #[inline(always)]
+    pub fn around(self, place: usize, more: usize) -> &'a [f32] {
+        &self.floats[place - more..place + SPAN + more]
     }
 }
 
@@ -107,7 +113,7 @@ fn copy_pixels(plane: &Plane, first: isize, ys: Range<usize>, out: &mut [Span], 
 }
 
 #[inline(always)]
-fn mirrored(at: isize, count: usize) -> usize {
+pub(super) fn mirrored(at: isize, count: usize) -> usize {
     if (at as usize) < count {
         return at as usize;
     }

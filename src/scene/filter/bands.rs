@@ -32,6 +32,11 @@ impl Bands {
                 "`levels` has {levels} and `colors` has {colors}; give a level for each colour"
             ));
         }
+        let steady: Vec<_> = self.levels.iter().filter_map(|it| it.given()?.steady()).collect();
+        if !steady.is_sorted() {
+            let why = "`levels` must rise, or a band hides those before it; list the lowest first";
+            return node.nearest("levels").at.mistake(why);
+        }
         Ok(self)
     }
 

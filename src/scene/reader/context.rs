@@ -191,7 +191,7 @@ references! {
     /// An index into the scene's layers.
     LayerRef(usize), "layer", |node, context| context.layers.find(node, "layer")?;
     /// An index into the scene's groups.
-    GroupRef(usize), "group", |node, context| context.groups.find(node, "group")?;
+    GroupRef(usize), "group", |node, context| crate::scene::group::find(node, &context.groups)?;
     /// An index into the scene's fluids.
     FluidRef(usize), "fluid", |node, context| context.fluids.find(node, "fluid")?;
     /// An index into the scene's gases.

@@ -39,6 +39,11 @@ pub struct Parameter {
     text: String,
 }
 
+/// To 15 digits, as a spreadsheet shows a result, so that `12 * 0.1` reads 1.2.
+fn tidied(number: f64) -> f64 {
+    format!("{:.14e}", number + 0.0).parse().unwrap_or(number)
+}
+
 /// Whether a parameter with this default is a text.
 pub(super) fn is_text(default: &Node) -> bool {
     default.text().is_some_and(|text| !text.starts_with(['#', '=']))
@@ -74,6 +79,7 @@ impl Parameter {
         let text = match (&node.data, &parts[..]) {
             (Data::Bool(value), _) => value.to_string(),
             (Data::Integer(number), _) => number.to_string(),
+            (Data::Text(_), &[number]) => tidied(number).to_string(),
             (_, [number]) => (number + 0.0).to_string(),
             (Data::Text(color), _) if node.formula().is_none() => color.clone(),
             (_, &[r, g, b, a]) => hex(Srgba([r, g, b, a].map(|part| part as f32))),
