@@ -5,6 +5,7 @@ import html
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -97,7 +98,9 @@ def against_harfbuzz(name: str, font: Path, text: str) -> None:
             inked.add(glyph["cl"])
     # The middle and the width of each letter. One with no advance is a hundredth of an em wide.
     spans = (clusters[start] for start in sorted(inked))
-    theirs = [[(left + right - pen) / 2, max(right - left, FONT_SIZE / 100)] for left, right in spans]
+    theirs = [
+        [(left + right - pen) / 2, max(right - left, FONT_SIZE / 100)] for left, right in spans
+    ]
     split = scene((8, 8), (0, 0), split="letters", **keys)
     rows = csv.DictReader(io.StringIO(run(SPARKREEL, "trace", split, "--frames", "..1")))
     ours = [[float(row["x"]), float(row["size"])] for row in rows]
@@ -107,8 +110,11 @@ def against_harfbuzz(name: str, font: Path, text: str) -> None:
     drawn, margin = FOLDER / f"{name}.svg", 60
     flags = [f"--font-size={FONT_SIZE}", f"--margin={margin}", "--background=00000000"]
     run("hb-view", *flags, "--foreground=ffffff", "-o", drawn, font, text)
+    # Cairo clips them to a box of hinted extents, which can cut the top off a mark.
+    drawn.write_text(re.sub(r' clip-path="[^"]*"', "", drawn.read_text()))
     box = drawn.read_text().split('viewBox="0 0 ')[1].split('"')[0]
-    exact, width, height = float(box.split()[0]), *(int(float(side)) for side in box.split())
+    exact, tall = map(float, box.split())
+    width, height = int(exact), int(tall)
     flat = {"anchor": [0, 0], "shape": "sprite", "image": str(drawn), "size": exact}
     outlines = render(scene((width, height), (0, 0), **flat), f"{name}-theirs")
     glyphs = render(scene((width, height), (margin, margin), anchor=[0, 0], **keys), name)
@@ -121,9 +127,19 @@ def screenshot(cells: list[str], cell: tuple[int, int]) -> list[Pixels]:
     page, shot = FOLDER / "page.html", FOLDER / "chromium.png"
     body = "".join(f"<div>{one}</div>" for one in cells)
     page.write_text(f"<!doctype html><meta charset=utf-8><style>{style}</style>{body}", "utf-8")
-    flags = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync --log-level=3
-        --disable-background-networking --disable-component-update --hide-scrollbars
-        --default-background-color=00000000 --font-render-hinting=none""".split()
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+        "--log-level=3",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--hide-scrollbars",
+        "--default-background-color=00000000",
+        "--font-render-hinting=none",
+    ]
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     flags += [
         f"--user-data-dir={FOLDER}/profile",

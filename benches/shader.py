@@ -138,7 +138,9 @@ def race(case: Case, folder: Path, size: tuple[int, int], frames: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="small frames, and one round of sheets")
+    parser.add_argument(
+        "--quick", action="store_true", help="small frames, and one round of sheets"
+    )
     quick = parser.parse_args().quick
     size, frames, boxes = ((480, 270), 10, 64) if quick else ((1920, 1080), 30, 1024)
     wide, fine = (size[0] / 120, size[1] / 120), (size[0] / 6, size[1] / 6)
@@ -146,7 +148,13 @@ def main() -> None:
         Case("A shape over the frame, bumps of 120 and 40 px", 1, size, wide),
         Case("The same, bumps of 6 and 2 px", 1, size, fine),
         Case("A filter over the frame, bumps of 120 and 40 px", 1, size, wide, is_filter=True),
-        Case(f"{boxes:,} blended particles of 64 px, bumps of 32 and 11", boxes, (64, 64), (2, 2), 0.6),
+        Case(
+            f"{boxes:,} blended particles of 64 px, bumps of 32 and 11",
+            boxes,
+            (64, 64),
+            (2, 2),
+            0.6,
+        ),
     ]
     with tempfile.TemporaryDirectory() as name:
         row("ms a frame, wall (CPU)", "sparkreel", "llvmpipe", "Speed", "Most levels apart")
@@ -154,8 +162,10 @@ def main() -> None:
         for case in cases:
             race(case, Path(name), size, frames)
         sheet = ["--sheet", "--quiet", "-o", f"{name}/sheet.png"]
-        sheets = {scene: [SPARKREEL, "render", scene, *sheet] for scene in SCENES.split()}
-        costs = best(dict[str, Command](sheets), rounds=1 if quick else 3)
+        sheets: dict[str, Command] = {
+            scene: [SPARKREEL, "render", scene, *sheet] for scene in SCENES.split()
+        }
+        costs = best(sheets, rounds=1 if quick else 3)
         print()
         row("Sheet", *costs)
         row("---", *["--:"] * len(costs))

@@ -190,7 +190,8 @@ impl Collisions {
             let mut least = self.least_impact(trip.span, pressing, contact.position);
             if self.is_matter {
                 // Its neighbours jostle it, so it must be as fast as a fall of its own radius.
-                least = least.max((2.0 * push.acceleration.length() * self.rules[rule].radius).sqrt());
+                least =
+                    least.max((2.0 * push.acceleration.length() * self.rules[rule].radius).sqrt());
             }
             let velocity = match response {
                 Response::Bounce(bounce) if bounces => rebound(arriving, normal, bounce),

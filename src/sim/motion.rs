@@ -39,10 +39,8 @@ pub type OnHit<'a> = &'a mut dyn FnMut(usize, Hit);
 
 impl Motion {
     pub fn new(plan: Arc<LayerPlan>) -> Self {
-        let collisions = plan
-            .stepping
-            .as_ref()
-            .map(|stepping| Collisions::new(stepping, plan.wrap));
+        let collisions =
+            plan.stepping.as_ref().map(|stepping| Collisions::new(stepping, plan.wrap));
         let colliders = collisions.filter(|all| !all.is_empty()).map(|collisions| {
             let screen = Screen::new(&collisions);
             Arc::new((collisions, screen))

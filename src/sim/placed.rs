@@ -272,12 +272,6 @@ impl Posed<'_> {
         Surface { distance, normal: self.turned(normal), velocity: self.velocity(point) }
     }
 
-    /// The least and the greatest x and y of the solid, unless it is endless.
-    pub fn bounds(self) -> Option<[Vec3; 2]> {
-        let extent = self.extent().filter(|_| !self.placed.solid.collider.container)?;
-        Some([extent.least, extent.most])
-    }
-
     /// What holds all of its surface, unless that is endless.
     pub fn extent(self) -> Option<Extent> {
         let Outline::Bounds(least, most) = self.placed.solid.outline() else { return None };

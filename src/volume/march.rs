@@ -56,7 +56,12 @@ impl<'a> Marcher<'a> {
             z: 0,
             fine: [Fine { smoke: none, fire: none, sun: none, sky: none }; 2],
             extra: [Extra { outward: [none; 3], six_way: [none; 6] }; 2],
-            smooth: [Smooth { glow: none, places: [[none; 3]; 2], patches: [none; 2], velocity: [none; 3] }; 2],
+            smooth: [Smooth {
+                glow: none,
+                places: [[none; 3]; 2],
+                patches: [none; 2],
+                velocity: [none; 3],
+            }; 2],
             length: block.length,
         };
         // The slices that the back of each pair is of.

@@ -109,8 +109,11 @@ fn smoke_is_bright_on_the_side_of_the_sun() {
 #[test]
 fn thin_smoke_on_a_clear_background_has_its_own_colour_and_so_no_rim() {
     let front = ("layer.cloud.sun", "{ tilt = 90, color = 'white' }");
-    let look =
-        [("layer.cloud.smoke", "#a06030"), ("layer.cloud.sky", "black"), ("layer.cloud.detail", "0")];
+    let look = [
+        ("layer.cloud.smoke", "#a06030"),
+        ("layer.cloud.sky", "black"),
+        ("layer.cloud.detail", "0"),
+    ];
     let frame = draw("", &[&[SMOKE, CLEAR, front, ("blend_space", "srgb")], &look[..]].concat());
     let rim: Vec<_> = pixels(&frame).iter().filter(|pixel| (8..48).contains(&pixel[3])).collect();
     assert!(rim.len() > 50);

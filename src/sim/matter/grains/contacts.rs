@@ -95,7 +95,8 @@ impl Contacts {
             (*next, total) = (total, total + count.next_multiple_of(16));
             colors.push(*next as usize / 16..total as usize / 16);
         }
-        let mut bundles = vec![Bundle { distance: [1e9; 16], ..Bundle::default() }; total as usize / 16];
+        let mut bundles =
+            vec![Bundle { distance: [1e9; 16], ..Bundle::default() }; total as usize / 16];
         let mut each_place = places.iter_mut();
         pairs.for_each(|pair| {
             let place = each_place.next().expect("there is one for each pair");

@@ -24,9 +24,9 @@ use crate::{
     scene::matter::grains,
 };
 use fearless_simd::Level;
+use fence::Touch;
 use pairs::{Layout, Pairs};
 use round::Round;
-use fence::Touch;
 use walls::Walls;
 
 /// The fewest and the most rounds in a second.

@@ -7,8 +7,8 @@
 use super::{
     Bodies, Grains, Pace, Trace,
     contacts::{Contacts, Kick, LEAK, LEAST_IMPACT, Law, State},
-    pairs::{BATCH, Batch, Layout, Pair, Pairs},
     fence::{Fence, Touch},
+    pairs::{BATCH, Batch, Layout, Pair, Pairs},
     walls::{Scene, Walls},
 };
 use crate::base::{
