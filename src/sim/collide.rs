@@ -145,6 +145,8 @@ impl Collisions {
         let (mut elapsed, mut hop) = (0.0, body.hop);
         body.hop.speed = 0.0;
         let mut guides = Guides::default();
+        // Before a slide takes any of it.
+        let whole = push.acceleration;
         for _ in 0..MOST_CONTACTS {
             let (from, left) = (body.state, (trip.span - elapsed).max(0.0));
             let mut end = fly(from, push.acceleration, push.drag, left);
@@ -190,8 +192,7 @@ impl Collisions {
             let mut least = self.least_impact(trip.span, pressing, contact.position);
             if self.is_matter {
                 // Its neighbours jostle it, so it must be as fast as a fall of its own radius.
-                least =
-                    least.max((2.0 * push.acceleration.length() * self.rules[rule].radius).sqrt());
+                least = least.max((2.0 * whole.length() * self.rules[rule].radius).sqrt());
             }
             let velocity = match response {
                 Response::Bounce(bounce) if bounces => rebound(arriving, normal, bounce),

@@ -80,18 +80,19 @@ fn no_part_of_a_dam_break_is_compressed_by_5_percent() {
 }
 
 #[test]
-fn between_walls_a_pixel_thick_nothing_leaks_in_20_seconds_and_it_comes_to_rest_flat() {
+fn between_walls_a_pixel_thick_nothing_leaks_in_25_seconds_and_it_comes_to_rest_flat() {
     let walls = [
         "collider.tank={ shape = 'box', position = [200, 403.5], size = [402, 1], container = false }",
         "collider.left={ shape = 'box', position = [-1.5, 0], size = [1, 4000] }",
         "collider.right={ shape = 'box', position = [299.5, 0], size = [1, 4000] }",
         "layer.water.collide.with=['tank', 'left', 'right']",
         "matter.water.spacing=4",
+        "duration=26",
     ];
-    let rows = tank(&walls, &["--frame", "400"]);
+    let rows = tank(&walls, &["--frame", "500"]);
     assert_eq!(rows.len(), 25 * 50);
     assert!(rows.iter().all(|row| (-1.0..299.0).contains(&row.x) && row.y < 403.0));
-    assert!(rows.iter().all(|row| row.vx.abs() + row.vy.abs() < 3.0));
+    assert!(rows.iter().all(|row| row.vx.abs() + row.vy.abs() < 1.0));
     let depth = 100.0 * 200.0 / 300.0;
     assert!(((403.0 - mean(&rows, |row| row.y)) / (depth / 2.0) - 1.0).abs() < 0.03);
     for rows in group(&rows, |row| ((row.x + 1.0) / 30.0) as i32).values() {
@@ -101,7 +102,7 @@ fn between_walls_a_pixel_thick_nothing_leaks_in_20_seconds_and_it_comes_to_rest_
 }
 
 #[test]
-fn in_a_filled_tank_nothing_moves_by_a_quarter_of_the_spacing() {
+fn a_filled_tank_starts_at_rest() {
     let pool = [
         "layer.water.position=[300, 370]",
         "layer.water.area.size=[600, 60]",
@@ -109,7 +110,7 @@ fn in_a_filled_tank_nothing_moves_by_a_quarter_of_the_spacing() {
     ];
     let rows = tank(&pool, &["--frames", "..21"]);
     for rows in group(&rows, |row| row.id).values() {
-        assert!(rows.iter().all(|row| (row.x - rows[0].x).abs() + (row.y - rows[0].y).abs() < 1.0));
+        assert!(rows.iter().all(|row| (row.x - rows[0].x).abs() + (row.y - rows[0].y).abs() < 0.5));
     }
 }
 

@@ -118,10 +118,11 @@ fn thin_smoke_on_a_clear_background_has_its_own_colour_and_so_no_rim() {
     let rim: Vec<_> = pixels(&frame).iter().filter(|pixel| (8..48).contains(&pixel[3])).collect();
     assert!(rim.len() > 50);
     for pixel in rim {
-        // It shades itself a little.
-        let shares = [0xa0, 0x60, 0x30].into_iter().zip(pixel);
-        let mut shares = shares.map(|(own, &seen)| f64::from(seen) / f64::from(own));
-        assert!(shares.all(|share| (0.8..1.04).contains(&share)), "{pixel:?}");
+        // It shades itself a little, and a colour may move by half a level as it looks on black.
+        let rounding = 127.5 / f64::from(pixel[3]);
+        for (own, &seen) in [160.0, 96.0, 48.0].into_iter().zip(pixel) {
+            assert!((0.8 * own..own + rounding).contains(&f64::from(seen)), "{pixel:?}");
+        }
     }
 }
 

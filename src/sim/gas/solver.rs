@@ -30,8 +30,9 @@ pub const LONGEST: f32 = 1.0 / 60.0;
 const WAITING: f32 = 1.0 / 240.0;
 /// Air that is slower than this many cells a second is at rest.
 const CALM: f32 = 0.01;
-/// No more smoke, heat and fuel than this cannot be seen.
-const UNSEEN: [f32; 3] = [0.002, 0.25, 0.002];
+/// No more smoke, heat and fuel than this cannot be seen. Fuel shows only as it burns, and this much
+/// gives no more than that heat.
+const UNSEEN: [f32; 3] = [0.002, 0.25, 0.15];
 
 #[derive(Clone)]
 pub struct Solver {

@@ -125,8 +125,13 @@ impl Solids {
             let (centre, near) = own;
             self.distance[at] = near.distance;
             self.leeway[at] = walls.leeway(centre, near);
-            self.room[at] = room(near.distance);
-            self.most_mass[at] = self.room[at] + walls.room_beyond(centre, near);
+            let mut most = room(near.distance) + walls.room_beyond(centre, near);
+            let around =
+                [corners[y][x], corners[y][x + 1], corners[y + 1][x], corners[y + 1][x + 1]];
+            if is_in_a_corner(near, around) {
+                most = smaller(most, walls.sampled_room(centre));
+            }
+            (self.room[at], self.most_mass[at]) = (smaller(room(near.distance), most), most);
             let sides = [
                 (corners[y + 1][x], centres[y + 1][x], vec3(0.5, 0.0, 0.0)),
                 (corners[y][x + 1], centres[y][x + 1], vec3(0.0, 0.5, 0.0)),
@@ -172,6 +177,20 @@ impl Nearby<'_> {
         if is_through { room(behind.distance - near.distance - 1.0) } else { 0.0 }
     }
 
+    /// The share of a cell's tent of weights that is outside every wall, from sixteen points.
+    fn sampled_room(&self, centre: Vec3) -> f32 {
+        const TENT: [(f32, f32); 4] =
+            [(-0.75, 0.125), (-0.25, 0.375), (0.25, 0.375), (0.75, 0.125)];
+        let mut room = 0.0;
+        for (y, down) in TENT {
+            for (x, across) in TENT {
+                let distance = self.nearest(centre + vec3(x, y, 0.0)).distance;
+                room += across * down * clamp(0.5 + 2.0 * distance, 0.0, 1.0);
+            }
+        }
+        room
+    }
+
     /// Whether no wall lies between two cells, each seen from where a particle could be.
     fn can_see(&self, from: (Vec3, Surface), to: (Vec3, Surface)) -> bool {
         if from.1.distance + to.1.distance > 1.01 {
@@ -199,6 +218,16 @@ impl Nearby<'_> {
 
 fn leeway(surface: Surface) -> f32 {
     surface.distance - 1.5 * surface.velocity.length()
+}
+
+/// Whether a cell has less room than its nearest wall alone would leave, by the distances at its
+/// corners, row by row. It would seem too empty to be wet, and the liquid would rush at it for ever.
+fn is_in_a_corner(near: Surface, corners: [f32; 4]) -> bool {
+    let offsets = [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)];
+    let is_nearer = |((x, y), distance): ((f32, f32), f32)| {
+        distance < near.distance + near.normal.dot(vec3(x, y, 0.0)) - 0.15
+    };
+    near.distance.abs() < 1.0 && offsets.into_iter().zip(corners).any(is_nearer)
 }
 
 /// Of a face whose ends are these distances from a wall. One that lies on the surface is shut.

@@ -1,12 +1,14 @@
 //! A collider in the grid's units, and how it stops one particle.
 
 use crate::{
-    base::math::{Vec3, larger, smaller},
+    base::math::{Vec3, larger, smaller, vec3},
     sim::placed::{Placed, Posed, Surface},
 };
 
 /// How far a particle's centre stays from a wall, in cells: half the spacing.
 pub const CLEARANCE: f32 = 0.25;
+/// Cells in one step of [`Wall::lift`].
+const LIFT: f32 = 0.03;
 /// Looks at one wall in one move, after which the rest of the move is dropped.
 const MOST_STRIDES: usize = 48;
 /// Rounds of all the walls in one move, after which a particle is taken to be wedged.
@@ -71,6 +73,20 @@ impl<'a> Wall<'a> {
             distance: (distance - self.obstacle.margin) * self.per_pixel,
             normal: normal.flat(),
             velocity: velocity.flat() * (seconds * self.per_pixel),
+        }
+    }
+
+    /// The grid has a thin wall on the nearest faces, which leaves a strip between the two that no
+    /// flow reaches. This takes a step out of that strip, where particles would pile up unseen.
+    fn lift(&self, trip: &mut Trip) {
+        let point = trip.from;
+        let near @ Surface { distance, normal, .. } = self.surface(point);
+        let edge = point - normal * CLEARANCE;
+        let centre = vec3(edge.x.floor() + 0.5, edge.y.floor() + 0.5, 0.0);
+        let is_past_the_surface = distance > 0.0 && (point - centre).dot(normal) > distance;
+        if is_past_the_surface && self.surface(centre).normal.dot(normal) < 0.1 {
+            trip.by += normal * (LIFT * (1.0 - trip.freedom));
+            self.rebound(trip, near, 0.0);
         }
     }
 
@@ -143,6 +159,12 @@ impl WallSet {
 
     /// Keeps a trip out of these walls. Those that move must come first, so that still ones win.
     pub fn confine(self, walls: &[Wall], trip: &mut Trip) {
+        let is_near = |place: usize| place >= 64 || self.0 >> place & 1 == 1;
+        if trip.freedom < 1.0 {
+            for (_, wall) in walls.iter().enumerate().filter(|&(place, _)| is_near(place)) {
+                wall.lift(trip);
+            }
+        }
         // One wall can bend it into another, so it goes round until all the others let it pass.
         let mut last_to_bend = None;
         for _ in 0..MOST_ROUNDS {
@@ -150,7 +172,7 @@ impl WallSet {
                 if last_to_bend == Some(place) {
                     return;
                 }
-                if (place >= 64 || self.0 >> place & 1 == 1) && wall.deflect(trip) {
+                if is_near(place) && wall.deflect(trip) {
                     last_to_bend = Some(place);
                 }
             }
