@@ -14,7 +14,8 @@ render replicator --scale 0.35 --fps 25
 render galaxy fountain --scale 0.4 --duration 1.4
 render lorenz --scale 0.4 --duration 2 --set camera.yaw=-8
 render fluid --scale 0.4 --set prewarm=4 --duration 1.4
-render splash pour ballpit hourglass --scale 0.45 --fps 15 --max-size 215kB
+render splash pour hourglass --scale 0.45 --fps 15 --max-size 215kB
+render ballpit --scale 0.4 --fps 12.5 --frames 10..62 --max-size 215kB
 render starlings --scale 0.4 --fps 12.5 --frames 25..75 --quality 60
 render collision --scale 0.4 --fps 12.5 --frames 12..70 --quality 60
 render plexus --scale 0.6 --fps 12.5 --duration 3.2 --max-size 215kB
