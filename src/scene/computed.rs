@@ -59,7 +59,6 @@ impl<T, M> Computed<T, M> {
         if let Self::Given(value) = self { Some(value) } else { None }
     }
 
-    #[cfg(test)]
     pub fn formula(&self) -> Option<&KeyFormula> {
         if let Self::Formula(formula, _) = self { Some(formula) } else { None }
     }

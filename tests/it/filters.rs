@@ -346,3 +346,16 @@ fn filters_give_the_same_bits_on_any_thread_count() {
     };
     assert!(render("1") == render("5"));
 }
+
+#[test]
+fn a_cut_by_place_or_colour_keeps_the_smooth_edge_of_what_was_drawn() {
+    for filter in [
+        "{ type = 'bands', by = '=y / height', levels = [0, 0.5], colors = ['red', 'white'] }",
+        "{ type = 'threshold', by = '=pixel.r' }",
+    ] {
+        assert_disc(&at_corner("size = 40", filter), 20.0, 0.25);
+        // A blur of s moves the half level of a disc inward by s² / 2r.
+        let blurred = format!("{{ type = 'blur', radius = 2 }}, {filter}");
+        assert_disc(&at_corner("size = 40", &blurred), 19.9, 0.25);
+    }
+}

@@ -193,6 +193,10 @@ fn the_colours_of_newer_css_are_read() {
         ),
         ("style='fill: light-dark(rgb(0, 128, 0), rgb(9, 9, 9))'", [0, 128, 0, 255]),
         ("transform='rotate(0) scale(1)' fill='OKLCH(1 0 0)'", [255; 4]),
+        ("fill='currentcolor' color='red'", [255, 0, 0, 255]),
+        ("fill='currentColor'", [255; 4]),
+        ("fill='rebeccapurple'", [102, 51, 153, 255]),
+        ("fill='hsl(120 100 20)'", [0, 102, 0, 255]),
         ("id='é)((' class='a'", [0, 0, 255, 255]),
     ] {
         let body =

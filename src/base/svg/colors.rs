@@ -20,7 +20,8 @@ pub fn written_out(text: &str) -> String {
         out.extend([before, &written]);
         rest = &from_name[taken..];
     }
-    out + rest
+    // Keywords of CSS that it knows in one spelling, or not at all.
+    (out + rest).replace("currentcolor", "currentColor").replace("rebeccapurple", "rgb(102,51,153)")
 }
 
 /// From the start to the bracket that closes the first.
@@ -40,13 +41,18 @@ fn depths(text: &str) -> impl Iterator<Item = (usize, i32)> {
     text.bytes().scan(0, after).enumerate()
 }
 
+/// It misreads an `hsl` without percent signs.
+fn is_read(call: &str, name: &str) -> bool {
+    name.starts_with("rgb") && call.parse::<svgtypes::Color>().is_ok()
+}
+
 /// `None` if it is no colour, or one that `usvg` reads.
 fn resolved(call: &str) -> Option<String> {
     let name = call.split_once('(')?.0.to_ascii_lowercase();
     let color = if name == "light-dark" {
         let is_comma = |&(at, depth): &(usize, i32)| depth == 1 && call.as_bytes()[at] == b',';
         &call[name.len() + 1..depths(call).find(is_comma)?.0]
-    } else if FUNCTIONS.contains(&&*name) && call.parse::<svgtypes::Color>().is_err() {
+    } else if FUNCTIONS.contains(&&*name) && !is_read(call, &name) {
         call
     } else {
         return None;

@@ -67,7 +67,8 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Svg> {
     let note = match (list.is_empty(), &drawing.root) {
         (false, _) => Some(format!("{name} is drawn without {list}")),
         (true, None) => Some(format!(
-            "{name} draws nothing; what is in a `symbol` or in `defs` shows only through a `use`"
+            "{name} draws nothing; a shape needs a fill or a stroke, and one in a `symbol` or in \
+             `defs` shows only through a `use`"
         )),
         (true, Some(_)) => None,
     };
@@ -96,8 +97,13 @@ fn parse(text: &str, omissions: &mut Omissions) -> Result<Drawing, String> {
         }),
         resolve_string: Box::new(|_, _, _| None),
     };
+    // An icon's `currentColor` is white, so that a particle's colour tints it. The rule would
+    // override an `svg` element's own colour, and an inner one's inherited colour.
+    let mut roots = xml.descendants().filter(|node| node.tag_name().name() == "svg");
+    let takes_tint = !xml.root_element().has_attribute("color") && roots.nth(1).is_none();
+    let tint = if takes_tint { "svg { color: white }" } else { "" };
     let options = usvg::Options {
-        style_sheet: Some("* { marker: none !important }".into()),
+        style_sheet: Some(format!("* {{ marker: none !important }} {tint}")),
         font_size: 16.0,
         max_depth: 2 * limits::SVG_DEPTH,
         ..Default::default()

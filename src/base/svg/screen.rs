@@ -252,7 +252,7 @@ fn lost_value(name: &str, value: &str, is_link: bool) -> Option<&'static str> {
         _ if value.split("url(").skip(1).any(is_outside) => OTHER_FILES,
         _ if value.contains("var(") => "its CSS variables (write out their values)",
         "fill" | "stroke" | "color" | "stop-color" | "flood-color" if is_odd_color(value) => {
-            "its colours that cannot be read (write them as #rrggbb)"
+            "its colours that cannot be read, which are black (write them as #rrggbb)"
         }
         "marker" | "marker-start" | "marker-mid" | "marker-end" => {
             "its markers (convert those strokes to paths)"

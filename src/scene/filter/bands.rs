@@ -48,6 +48,7 @@ impl Bands {
             let level = self.levels.get(index).map_or(even, |level| level.at(site.now()));
             banded = banded.lerp(site.paint(color), site.inside(value, level, self.edges.snap));
         }
-        banded * light.presence()
+        let silhouette = self.measure.silhouette(light, site, &self.edges);
+        banded * silhouette.unwrap_or_else(|| light.presence())
     }
 }

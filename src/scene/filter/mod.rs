@@ -11,7 +11,7 @@ use super::{
     context::Context,
     curve::Animated,
     document::{Checked, Node},
-    moment::AtPixel,
+    moment::{AtPixel, Name},
     spec::Pictured,
 };
 use crate::{base::color::Srgba, formula::Number};
@@ -86,5 +86,22 @@ table! {
 impl Measure {
     fn of<'g>(&self, light: Light<'g>, site: &dyn Site<'g>) -> Number<'g> {
         self.by.as_ref().map_or_else(|| site.alpha(light), |by| site.measure(by, light))
+    }
+
+    /// The share of the pixel that is inside what was drawn, if the measure does not fall towards
+    /// its edge and so cannot draw that edge itself.
+    fn silhouette<'g>(
+        &self,
+        light: Light<'g>,
+        site: &dyn Site<'g>,
+        edges: &Edges,
+    ) -> Option<Number<'g>> {
+        let is_amount = |name: &Name| matches!(name, Name::Pixel(3) | Name::Density);
+        let falls = self
+            .by
+            .as_ref()?
+            .formula()
+            .is_some_and(|formula| formula.samples() || formula.names().iter().any(is_amount));
+        (!falls).then(|| site.inside(light.opacity(), 0.5, edges.snap))
     }
 }

@@ -16,6 +16,8 @@ impl Threshold {
     pub fn apply<'g>(&self, light: Light<'g>, site: &dyn Site<'g>) -> Light<'g> {
         let level = self.level.at(site.now());
         let inside = site.inside(self.measure.of(light, site), level, self.edges.snap);
+        let silhouette = self.measure.silhouette(light, site, &self.edges);
+        let inside = silhouette.map_or(inside, |silhouette| inside * silhouette);
         let opacity = light.opacity();
         light.with_coverage(opacity) * (inside / opacity.max(1e-20))
     }
