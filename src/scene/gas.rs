@@ -25,7 +25,7 @@ table! {
         /// is the lesser of the other two.
         size: Vec3 [0, BIG] => "[1, 1]",
         /// Cells along the longest side. Twice as many give finer detail for about 16 times the work.
-        cells: u32 [16, limits::GAS_CELLS] = "96",
+        cells: u32 [16, limits::GAS_CELLS] = "128",
         /// Makes the bottom of the box solid ground. Smoke fades out before every other side.
         floor: bool = "false",
         /// Seconds in which nine tenths of the fuel burns.
@@ -49,7 +49,8 @@ table! {
         turbulence_size: f32 [0.001, BIG] => "1",
         /// Colliders that the gas flows round. One that moves pushes it.
         obstacles: Vec<ColliderRef>,
-        /// Fields, as a layer has. A flow moves all the air, and an acceleration only smoke and fire.
+        /// Fields, as a layer has: acceleration, attractor, wind, vortex and noise. A flow moves all the air,
+        /// and an acceleration only smoke and fire.
         forces as "force": Vec<Force>,
         ..formulas: Formulas,
     }

@@ -12,7 +12,8 @@ use super::{
     document::{Data, Node},
     draw::Shape,
     fluid::Fluid,
-    layer::Content,
+    force::Force,
+    layer::{Content, Layer},
     paint::{Paint, Pigment},
     particles::Particles,
     value::Random,
@@ -46,6 +47,19 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
     let is_unfed =
         |name: &str| feeds().all(|feed| spec.gases.0.get_index_of(name) != Some(feed.gas.0));
     notes.add_where(&top.get("gas"), is_unfed, "unless a layer has a `feed` for it");
+    let is_unseen = |name: &str| {
+        let index = spec.gases.0.get_index_of(name);
+        let shows = |layer: &Layer| match &layer.content {
+            Content::Volume(volume) => Some(volume.gas.0) == index,
+            _ => false,
+        };
+        let follows =
+            |force: &Force| matches!(force, Force::Gas(flow) if Some(flow.gas.0) == index);
+        !is_unfed(name)
+            && !spec.layers.iter().any(shows)
+            && !spec.particle_layers().flat_map(|(_, layer)| &layer.forces).any(follows)
+    };
+    notes.add_where(&top.get("gas"), is_unseen, "unless a layer of type = \"volume\" shows it");
     let list = top.get("layer");
     for (index, (layer, node)) in spec.layers.iter().zip(layer_nodes(root)).enumerate() {
         let written = list.child(&layer.name, Some(node));
@@ -152,6 +166,10 @@ impl Notes {
             .any(|key| written.has(key));
         if !is_driven && layer.forces.is_empty() && !layer.has_central_force() {
             self.add(written, &["drag", "max_speed"], "on particles that have no velocity");
+        }
+        if layer.matter.is_some() {
+            let why = "on how matter acts on itself, so a pool or a heap must not cross that edge";
+            self.add(written, &["wrap"], why);
         }
         match &layer.area.shape {
             AreaShape::Point if !written.has("speed") => {

@@ -238,10 +238,13 @@ fn mistakes_are_refused_with_their_fix() {
     }
     let note = sandbox.ok(&["check", "scene.toml", "--set", "gas.spare={}"]).stderr;
     assert!(note.contains("`gas.spare` has no effect"), "{note}");
+    sandbox.write("unseen.toml", BLAST.split("[[layer]]\nname = \"fireball\"").next().unwrap());
+    let note = sandbox.ok(&["check", "unseen.toml"]).stderr;
+    assert!(note.contains("`gas.blast` has no effect unless a layer of type"), "{note}");
 }
 
 #[test]
-fn the_ends_of_every_range_give_a_picture() {
+fn the_ends_of_every_range_run_to_the_last_frame() {
     for settings in [
         &[
             "gas.blast={ cells = 17, size = [1, 1], turbulence_size = 1e7, buoyancy = [1e7, -1e7, 1e7] }",

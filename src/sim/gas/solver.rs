@@ -5,6 +5,7 @@
 //! at any moment takes the first part of that step, so looking changes nothing and has no jumps.
 
 use super::{
+    advect::REACH,
     burn::Burn,
     cloud::Cloud,
     field::{Block, Shape},
@@ -22,7 +23,7 @@ use fearless_simd::Level;
 use std::{mem::replace, ops::Range, sync::Arc};
 
 /// Cells that the fastest air is planned to go in a step of the cloud, and the most that it may.
-/// Advection reaches two, so a little air is held back.
+/// Advection reaches two, so a few peaks are held back. The scene's winds never are.
 const STRIDE: f32 = 2.7;
 const LONGEST_STRIDE: f32 = 3.4;
 /// The cloud's longest step in seconds, and that of a gas which waits to be fed.
@@ -30,9 +31,9 @@ pub const LONGEST: f32 = 1.0 / 60.0;
 const WAITING: f32 = 1.0 / 240.0;
 /// Air that is slower than this many cells a second is at rest.
 const CALM: f32 = 0.01;
-/// No more smoke, heat and fuel than this cannot be seen. Fuel shows only as it burns, and this much
-/// gives no more than that heat.
-const UNSEEN: [f32; 3] = [0.002, 0.25, 0.15];
+/// No more smoke, heat and fuel than this cannot be seen. Any smoke can, in a dense volume. Fuel shows
+/// only as it burns, and this much gives no more than that heat.
+const UNSEEN: [f32; 3] = [0.0, 0.25, 0.15];
 
 #[derive(Clone)]
 pub struct Solver {
@@ -142,7 +143,9 @@ impl Solver {
         let pushing = sources.iter().filter(|source| source.grip > 0.0);
         let speed = pushing.flat_map(|source| source.velocity.to_array()).map(f32::abs);
         let speed = clamp(speed.fold(flow.speed, larger), CALM, setup.fastest);
-        let seconds = 2.0 * (STRIDE / speed).min(LONGEST);
+        let pushes = surroundings.pushes.iter().flat_map(|pushes| pushes.iter());
+        let wind = clamp(pushes.map(Push::fastest).fold(0.0, larger), CALM, setup.fastest);
+        let seconds = 2.0 * (STRIDE / speed).min(REACH as f32 / wind).min(LONGEST);
         flow.step(setup, cloud, sources, surroundings, (now.seconds(), seconds));
         (seconds, ((flow.speed.min(setup.fastest) * seconds / LONGEST_STRIDE).ceil() as u32).max(2))
     }

@@ -90,6 +90,12 @@ impl Stroke<'_> {
         Span::of(self.cells[0].clone()).blocks()
     }
 
+    /// A widened ball fills a share of what is left, so that many fine ones act as one large one.
+    #[inline(always)]
+    fn raise<S: Simd>(&self, level: Floats<S>, to: Floats<S>) -> Floats<S> {
+        level + (to - level).max(0.0) * self.strength
+    }
+
     /// From 0 to 1: how far within it the cells of a block are, if its radius is `radius` there.
     #[inline(always)]
     fn cover<S: Simd>(&self, index: usize, y: usize, z: usize, radius: Floats<S>) -> Floats<S> {
@@ -99,7 +105,7 @@ impl Stroke<'_> {
         let along = unit((x * by.x + (y * by.y + z * by.z)) * (1.0 / (by.dot(*by) + 1e-6)));
         let (x, y, z) = (x - along * by.x, along * by.y - y, along * by.z - z);
         let distance = (x * x + y * y + z * z).sqrt();
-        unit((radius - distance) * (1.0 / SOFTNESS) + 0.5) * self.strength
+        unit((radius - distance) * (1.0 / SOFTNESS) + 0.5)
     }
 }
 
@@ -123,9 +129,9 @@ pub fn supply<S: Simd>(simd: S, strokes: &[Stroke], z: usize, noise: Sheet) -> S
                 let [a, b, c] = block.load(simd);
                 // The bumps are richer too, so they swell and glow, and the dents stay dark.
                 *block = Block::of([
-                    a.max(cover * smoke),
-                    b.max(cover * heat * (bump * HOT_BUMPS + 1.0)),
-                    c.max(cover * fuel * (bump * RICH_BUMPS + 1.0)),
+                    stroke.raise(a, cover * smoke),
+                    stroke.raise(b, cover * heat * (bump * HOT_BUMPS + 1.0)),
+                    stroke.raise(c, cover * fuel * (bump * RICH_BUMPS + 1.0)),
                 ]);
             }
         }
@@ -167,7 +173,8 @@ pub fn pulls<S: Simd>(simd: S, strokes: &[Stroke], shape: Shape, z: usize) -> Ve
         let Source { velocity, grip, .. } = *stroke.source;
         for y in stroke.cells[1].clone() {
             for index in stroke.blocks() {
-                let grip = stroke.cover(index, y, z, splat(simd, stroke.radius)) * grip;
+                let grip = stroke.cover(index, y, z, splat(simd, stroke.radius))
+                    * (stroke.strength * grip);
                 let pull = &mut pulls[y * shape.across + index];
                 let [x, y, z] = pull.sum.load(simd);
                 *pull = Pull {

@@ -4,13 +4,16 @@ use super::{
     advect::{Advection, Rows},
     burn::{flammability, pace},
     cloud::Cloud,
-    field::{Block, Run, Slice, Triple, mix},
+    field::{Block, Run, Slice, Triple, WIDTH, mix},
     noise::Sheet,
     setup::Setup,
     source::{Pull, Source, Stroke, pulls},
     velocity::Velocity,
 };
-use crate::base::simd::{dispatch, splat, unit};
+use crate::base::{
+    math::larger,
+    simd::{dispatch, splat, unit},
+};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -35,6 +38,20 @@ pub struct Push {
     /// Of the other flows, the sum of their velocities times their grips, and of their grips.
     pub pull: Block,
     pub grip: Run,
+}
+
+impl Push {
+    /// The greatest speed along any axis that its flows bring the air to.
+    pub fn fastest(&self) -> f32 {
+        let mut speeds = [0.0; WIDTH];
+        for (carry, pull) in self.carry.0.iter().zip(&self.pull.0) {
+            for lane in 0..WIDTH {
+                let speed = carry[lane] + pull[lane] / (self.grip.0[lane] + 1e-6);
+                speeds[lane] = larger(speeds[lane], speed.abs());
+            }
+        }
+        speeds.into_iter().fold(0.0, larger)
+    }
 }
 
 pub struct Stir<'a> {

@@ -140,20 +140,35 @@ fn advection_moves_a_cubic_exactly_at_every_shift_that_it_reaches() {
 
 #[test]
 fn a_blob_in_a_steady_flow_keeps_its_place_and_its_mass() {
-    let (cells, from, wind) = ([96, 64, 64], vec3(36.0, 35.0, 30.0), vec3(50.0, -11.0, 7.0));
-    let mut solver = Solver::new(inert(cells), level());
-    solver.cloud = field_of(cells, |at| {
-        let near = (1.0 - (at - from).dot(at - from) / 100.0).max(0.0);
-        [near * near, 0.0, 0.0]
-    });
-    blow(&mut solver, wind);
-    let (mass, _) = weigh(&solver.cloud, SMOKE, cells);
-    // The last of these falls within a step.
-    for seconds in [0.2, 0.4567] {
-        let (kept, middle) = weigh(&run(&mut solver, seconds, &[], 0.0), SMOKE, cells);
-        assert!((kept / mass - 1.0).abs() < 0.02, "{kept} of {mass}");
-        assert!((middle - (from + wind * seconds as f32)).length() < 0.1, "{middle:?}");
+    let (cells, from) = ([96, 64, 64], vec3(36.0, 35.0, 30.0));
+    for pace in [1.0, 6.0] {
+        let wind = vec3(50.0, -11.0, 7.0) * pace;
+        let mut solver = Solver::new(inert(cells), level());
+        solver.cloud = field_of(cells, |at| {
+            let near = (1.0 - (at - from).dot(at - from) / 100.0).max(0.0);
+            [near * near, 0.0, 0.0]
+        });
+        blow(&mut solver, wind);
+        let (mass, _) = weigh(&solver.cloud, SMOKE, cells);
+        // The last of these falls within a step.
+        for seconds in [0.2, 0.4567].map(|seconds| seconds / f64::from(pace)) {
+            let (kept, middle) = weigh(&run(&mut solver, seconds, &[], 0.0), SMOKE, cells);
+            assert!((kept / mass - 1.0).abs() < 0.02, "{kept} of {mass}");
+            assert!((middle - (from + wind * seconds as f32)).length() < 0.1, "{middle:?}");
+        }
     }
+}
+
+#[test]
+fn many_balls_finer_than_a_cell_reach_their_level_and_never_pass_it() {
+    let cells = [32; 3];
+    let peak = |count: usize| {
+        let sources = vec![ball(vec3(16.5, 16.5, 16.5), 0.25, [1.0, 0.0, 0.0]); count];
+        let cloud = run(&mut Solver::new(inert(cells), level()), 0.1, &sources, 1.0);
+        value(&cloud, SMOKE, [16; 3])
+    };
+    let (one, many) = (peak(1), peak(80));
+    assert!(one < 0.1 && (0.7..=1.0).contains(&many), "{one} {many}");
 }
 
 #[test]
