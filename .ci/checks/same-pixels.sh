@@ -13,11 +13,24 @@ same_pixels() {
     rm -rf "$SCRATCH/passes"
     "${@:3}" render tests/pieces/{camera,filters,shapes}.toml --pass all --sheet --frames ..4 \
         -o "$SCRATCH/passes/{name}_{pass}.png" --quiet --threads "$2"
+    "${@:3}" render tests/pieces/gas.toml --set camera.orbit=40 --set blend_space=srgb --pass all \
+        --frame 2 -o "$SCRATCH/passes/{name}_{pass}.png" --quiet --threads "$2"
     [ -d "$SCRATCH/first-passes" ] || cp -r "$SCRATCH/passes" "$SCRATCH/first-passes"
     diff -r "$SCRATCH/first-passes" "$SCRATCH/passes"
 }
 
+# same_swarms THREADS PROGRAM…: a flock and a tree after 2,000 ticks, which is too long for a golden.
+same_swarms() {
+    "${@:2}" trace tests/pieces/swarms.toml --set tick_rate=2000 --frame 2 --threads "$1" \
+        --set 'layer.cluster.emit={ burst = 1100 }' --set layer.cluster.life=2 >"$SCRATCH/swarms.csv"
+    [ -f "$SCRATCH/first-swarms.csv" ] || cp "$SCRATCH"/{,first-}swarms.csv
+    grep -q ,cluster, "$SCRATCH/swarms.csv"
+    cmp "$SCRATCH"/{first-,}swarms.csv
+}
+
 same_pixels "this CPU" 1 "$SPARKREEL"
+same_swarms 1 "$SPARKREEL"
+same_swarms 3 "$SPARKREEL"
 gcc -shared -fPIC -O1 -fno-builtin -o "$SCRATCH/other-maths.so" .ci/other-maths.c -ldl -lm
 same_pixels "a C library whose maths is off by a bit" 2 env LD_PRELOAD="$SCRATCH/other-maths.so" "$SPARKREEL"
 same_pixels "x86-64 with SSE2 only" 2 qemu-x86_64 -cpu qemu64 "$SPARKREEL"
@@ -35,6 +48,7 @@ arm=aarch64-unknown-linux-gnu
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     cross_build --target $arm --target-dir target/aarch64
 same_pixels aarch64 2 qemu-aarch64 -L /usr/aarch64-linux-gnu target/aarch64/$arm/release/sparkreel
+same_swarms 2 qemu-aarch64 -L /usr/aarch64-linux-gnu target/aarch64/$arm/release/sparkreel
 
 need_windows_build
 same_pixels "Windows, under Wine" 2 wine "$SPARKREEL_EXE"

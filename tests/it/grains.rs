@@ -178,3 +178,28 @@ fn a_stirred_pit_with_births_and_deaths_is_the_same_on_any_threads_and_at_any_fr
     assert!(alone.len() > 2048, "there must be a seam between two strips");
     assert!(alone == places(&["--threads=3", "--fps=5", "--frame=12"]));
 }
+
+#[test]
+fn a_vessel_that_jumps_keeps_its_grains() {
+    for rise in ["3 * (floor(10 * time) % 2)", "20 * step(0.5, time)"] {
+        let pit = PIT.replace("[0, -450]", &format!("'=[0, -450 - {rise}]'"));
+        let layer = "emit.fill = true\nposition = [0, -20]\narea = { shape = 'rect', size = [120, 40] }\n\
+                     gravity = [0, 600]\ncollide.with = 'pit'";
+        let scene =
+            sand(&format!("fps = 1\nduration = 3\n{pit}"), "size = { min = 3, max = 5 }", layer);
+        let rows = trace(&scene, &["--frame", "2"]);
+        assert!(
+            rows.len() > 150 && rows.iter().all(|row| row.y < 0.0 && row.x.abs() < 60.0),
+            "{rise}"
+        );
+    }
+}
+
+#[test]
+fn a_stream_with_no_area_heaps_and_is_no_needle() {
+    let layer = "emit = { rate = 5, stop = 3 }\nposition = [0, -190]\ngravity = [0, 600]\ncollide.with = 'pit'";
+    let scene =
+        sand(&format!("fps = 1\nduration = 6\n{PIT}"), "size = { min = 8, max = 12 }", layer);
+    let rows = trace(&scene, &["--frame", "5"]);
+    assert!(rows.len() == 15 && rows.iter().all(|row| row.y > -50.0), "{rows:?}");
+}

@@ -93,11 +93,15 @@ fn between_walls_a_pixel_thick_nothing_leaks_in_25_seconds_and_it_comes_to_rest_
     assert_eq!(rows.len(), 25 * 50);
     assert!(rows.iter().all(|row| (-1.0..299.0).contains(&row.x) && row.y < 403.0));
     assert!(rows.iter().all(|row| row.vx.abs() + row.vy.abs() < 1.0));
-    let depth = 100.0 * 200.0 / 300.0;
-    assert!(((403.0 - mean(&rows, |row| row.y)) / (depth / 2.0) - 1.0).abs() < 0.03);
+    // An even band is √12 deviations wide. It may stand a spacing off a wall so thin.
+    let (middle, deviation) = spread(rows.iter().map(|row| row.y));
+    let depth = 12.0_f64.sqrt() * deviation;
+    assert!((depth / (100.0 * 200.0 / 300.0) - 1.0).abs() < 0.03, "{depth}");
+    let floor = middle + depth / 2.0;
+    assert!((399.0..404.0).contains(&floor), "{floor}");
     for rows in group(&rows, |row| ((row.x + 1.0) / 30.0) as i32).values() {
         let top = rows.iter().map(|row| row.y).fold(f64::MAX, f64::min);
-        assert!((403.0 - top - depth).abs() < 4.0, "{top}");
+        assert!((floor - top - depth).abs() < 4.0, "{top}");
     }
 }
 

@@ -228,3 +228,21 @@ fn what_matter_cannot_do_is_refused_with_the_fix() {
     sandbox.write("dry.toml", CUP.replace("matter = \"water\"", ""));
     assert!(sandbox.fails(&["check", "dry.toml"]).contains("needs the layer's `matter`"));
 }
+
+#[test]
+fn a_vessel_on_the_move_is_filled_where_it_stands_at_the_birth() {
+    let count = |position: &str| {
+        trace(CUP, &["--set", "tick_rate=30", "--set", position, "--frame", "0"]).len()
+    };
+    assert_eq!(count("collider.cup.position==[40 + 300 * time, 40]"), 26 * 9);
+    assert!(count("collider.cup.position=[50, 40]") < 26 * 9);
+}
+
+#[test]
+fn wrap_gets_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.toml", format!("{CUP}wrap = 'x'"));
+    assert!(
+        sandbox.ok(&["check", "s.toml"]).stderr.contains("`layer.pool.wrap` has no effect on how")
+    );
+}

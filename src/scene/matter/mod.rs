@@ -5,6 +5,7 @@ pub mod lattice;
 pub mod liquid;
 
 use super::{
+    area::{AreaShape, Disc},
     collider::Response,
     context::Context,
     document::{Checked, Data, Node},
@@ -93,6 +94,11 @@ impl Particles {
             let spacing = matter.size().extremes().fold(0.0, f32::max);
             self.lattice = Lattice::new(&self.area.shape, spacing, node.nearest("emit.fill"))?;
             burst.set(self.lattice.0.len() as u32);
+        }
+        // Grains do not roll, so a stream from one point would stack into a needle.
+        if matches!(matter, Matter::Grains(_)) && self.emit.rate.is_some() && !node.has("area") {
+            let size = Varying::drawn(Random::Constant(6.0 * matter.radius()), "area.size");
+            self.area.shape = AreaShape::Disc(Disc { size });
         }
         if !node.get("draw").is_some_and(|draw| draw.has("size"))
             && self.draw.shape.pieces().is_none()

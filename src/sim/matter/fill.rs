@@ -16,16 +16,16 @@ impl System {
         let rules = self.motion.plan.stepping.iter().flat_map(|all| &all.collide);
         // Half the radius lets a lattice that does not quite fit keep its last row.
         let solids: Vec<_> = rules
-            .flat_map(|rule| {
-                rule.with.iter().map(|it| (tick.collider(it).at(1.0), rule.radius / 2.0))
-            })
+            .flat_map(|rule| rule.with.iter().map(|it| (tick.collider(it), rule.radius / 2.0)))
             .collect();
+        let seconds = (tick.span.end - tick.span.start).seconds_f32();
         for_each_block(&mut self.store.blocks[first.block as usize..], |index, block| {
             for row in if index == 0 { first.row as usize } else { 0 }..block.len {
                 let [x, y] = [0, 1].map(|axis| block.numbers[POSITION + axis].get(row));
-                if solids.iter().any(|(solid, gap)| solid.surface(vec3(x, y, 0.0)).distance < *gap)
+                let (birth, place) = (block.birth.get(row), vec3(x, y, 0.0));
+                let share = (birth - tick.span.start).seconds_f32() / seconds;
+                if solids.iter().any(|(solid, gap)| solid.at(share).surface(place).distance < *gap)
                 {
-                    let birth = block.birth.get(row);
                     block.death.set(block.len, row, birth);
                     block.expect_death(birth);
                 }

@@ -109,6 +109,11 @@ impl Grains {
     pub fn step(&mut self, bodies: &mut Bodies, around: &Surroundings) -> Result<(), String> {
         let walls = Walls::new(around, bodies, self.keys.radius());
         self.recognise(bodies, walls.have_jumped);
+        if walls.have_jumped {
+            let elders =
+                self.traces.iter().enumerate().filter(|(_, it)| it.slot != Trace::NEW.slot);
+            elders.for_each(|(body, _)| walls.dig_out(bodies, body));
+        }
         let (sizes, mut start) = (range(&bodies.size), 0.0);
         loop {
             let (pace, is_last) = self.pace(bodies, sizes, walls.speed, start..around.seconds);

@@ -70,6 +70,18 @@ impl<'a> Walls<'a> {
         let (speed, have_jumped) = (speeds.fold(0.0, larger), placed().any(Placed::has_jumped));
         Self { all, speed, have_jumped, seconds: around.seconds }
     }
+
+    /// Puts a grain that a wall has jumped over on that wall's surface, with the speed that it had.
+    pub fn dig_out(&self, bodies: &mut Bodies, body: usize) {
+        for wall in self.all[bodies.member(body)].iter().filter(|wall| wall.placed.has_jumped()) {
+            let [x, y] = bodies.position.each_mut().map(|column| &mut column[body]);
+            let Surface { distance, normal, .. } = wall.placed.at(0.0).surface(vec3(*x, *y, 0.0));
+            if distance < 0.0 {
+                let by = normal * (0.5 * bodies.size[body] - distance);
+                (*x, *y) = (*x + by.x, *y + by.y);
+            }
+        }
+    }
 }
 
 /// The walls and the grains during one substep.
