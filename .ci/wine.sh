@@ -15,7 +15,7 @@ need_windows_build() {
             RUSTC_BOOTSTRAP=1 rustc --target $target --emit obj -C panic=abort -o "$libraries/$object.o" \
                 "$(rustc --print sysroot)/lib/rustlib/src/rust/library/rtstartup/$object.rs"
     done
-    RUSTC_BOOTSTRAP=1 cross_build -Zbuild-std=std,panic_unwind --target $target --target-dir target/windows
+    RUSTC_BOOTSTRAP=1 cross_build -Zbuild-std=std,panic_abort --target $target --target-dir target/windows
 
     # Rust takes random bytes from a DLL that Wine 8 lacks. This one forwards to an older function.
     printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$SCRATCH/random.def"
