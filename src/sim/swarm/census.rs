@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// The most columns that a survey fills.
-const WIDEST: usize = 9;
+pub const WIDEST: usize = 9;
 
 #[derive(Default)]
 pub struct Census {
@@ -54,12 +54,12 @@ impl Census {
         }
     }
 
-    /// Fills some columns of each member's row with what `answer` writes for that member.
+    /// Fills some columns of each member's row with the first of what `answer` writes for that member.
     pub fn answer(
         &self,
         store: &mut Store,
         columns: Range<usize>,
-        answer: impl Fn(usize, &mut [f32]) + Sync,
+        answer: impl Fn(usize, &mut [f32; WIDEST]) + Sync,
     ) {
         let counts = self.rows.iter().map(Vec::len);
         let firsts: Vec<_> =
@@ -70,7 +70,7 @@ impl Census {
                 for (rows, first) in rows.chunks(LANES).zip((first..).step_by(LANES)) {
                     // All the reads come first, so that their misses of the cache overlap.
                     for (out, member) in answers[..rows.len()].iter_mut().zip(first..) {
-                        answer(member, &mut out[..columns.len()]);
+                        answer(member, out);
                     }
                     for (part, column) in block.numbers[columns.clone()].iter_mut().enumerate() {
                         let column = column.each_mut(len);

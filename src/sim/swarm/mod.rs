@@ -97,7 +97,7 @@ impl Swarm {
         add_ghosts(&mut census.members, |member| &mut member.position, wrap, reach);
         neighbours.survey(&census.members, question, reach, simd::level());
         census.answer(store, survey.column..survey.column + question.width(), |member, out| {
-            out.iter_mut().zip(neighbours.sums(member)).for_each(|(out, &sum)| *out = sum);
+            *out = neighbours.sums(member);
         });
     }
 }

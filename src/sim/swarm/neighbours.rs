@@ -3,7 +3,7 @@
 //! Sixteen particles that are side by side in the cell list fill a vector, and meet everything near
 //! any of them, one at a time. Each lane so adds its neighbours in the list's order, at any width.
 
-use super::member::Member;
+use super::{census::WIDEST, member::Member};
 use crate::base::{
     cell_list::CellList,
     simd::{Floats, dispatch, load, splat},
@@ -63,7 +63,8 @@ impl Neighbours {
         cells.sort(members.len(), |index| members[index].position, reach);
         sorted.resize(members.len(), Member::default());
         slots.resize(members.len(), 0);
-        sums.resize(members.len() * width, 0.0);
+        sums.resize(members.len() * width + WIDEST, 0.0);
+        let sums = &mut sums[..members.len() * width];
         let shares = sorted.par_chunks_mut(4 * SHARE).zip(cells.order().par_chunks(4 * SHARE));
         shares.for_each(|(sorted, order)| {
             sorted.iter_mut().zip(order).for_each(|(out, &index)| *out = members[index as usize]);
@@ -102,10 +103,11 @@ impl Neighbours {
         rayon::join(invert, || sums.par_chunks_mut(SHARE * width).enumerate().for_each(sum_share));
     }
 
-    /// What the last survey found for a member.
+    /// What the last survey found for a member, and whatever follows that: a copy of a fixed length
+    /// needs no call, so the misses of many overlap.
     #[inline(always)]
-    pub fn sums(&self, member: usize) -> &[f32] {
-        &self.sums[self.slots[member] as usize * self.width..][..self.width]
+    pub fn sums(&self, member: usize) -> [f32; WIDEST] {
+        *self.sums[self.slots[member] as usize * self.width..].first_chunk().expect("padded")
     }
 }
 
