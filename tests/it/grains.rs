@@ -180,14 +180,16 @@ fn a_stirred_pit_with_births_and_deaths_is_the_same_on_any_threads_and_at_any_fr
 }
 
 #[test]
-fn a_vessel_that_jumps_keeps_its_grains() {
+fn a_vessel_that_jumps_keeps_its_grains_and_flings_none() {
     for rise in ["3 * (floor(10 * time) % 2)", "20 * step(0.5, time)"] {
         let pit = PIT.replace("[0, -450]", &format!("'=[0, -450 - {rise}]'"));
         let layer = "emit.fill = true\nposition = [0, -20]\narea = { shape = 'rect', size = [120, 40] }\n\
                      gravity = [0, 600]\ncollide.with = 'pit'";
         let scene =
-            sand(&format!("fps = 1\nduration = 3\n{pit}"), "size = { min = 3, max = 5 }", layer);
-        let rows = trace(&scene, &["--frame", "2"]);
+            sand(&format!("fps = 20\nduration = 3\n{pit}"), "size = { min = 3, max = 5 }", layer);
+        let rows = trace(&scene, &["--frames", "..41"]);
+        assert!(rows.iter().all(|row| row.y > -80.0), "{rise}");
+        let rows: Vec<_> = rows.iter().filter(|row| row.frame == 40).collect();
         assert!(
             rows.len() > 150 && rows.iter().all(|row| row.y < 0.0 && row.x.abs() < 60.0),
             "{rise}"

@@ -110,9 +110,12 @@ impl Grains {
         let walls = Walls::new(around, bodies, self.keys.radius());
         self.recognise(bodies, walls.have_jumped);
         if walls.have_jumped {
-            let elders =
-                self.traces.iter().enumerate().filter(|(_, it)| it.slot != Trace::NEW.slot);
-            elders.for_each(|(body, _)| walls.dig_out(bodies, body));
+            for (body, trace) in self.traces.iter_mut().enumerate() {
+                // As if newborn, it parts gently from those that it lands in.
+                if trace.slot != Trace::NEW.slot && walls.dig_out(bodies, body) {
+                    *trace = Trace::NEW;
+                }
+            }
         }
         let (sizes, mut start) = (range(&bodies.size), 0.0);
         loop {

@@ -72,15 +72,19 @@ impl<'a> Walls<'a> {
     }
 
     /// Puts a grain that a wall has jumped over on that wall's surface, with the speed that it had.
-    pub fn dig_out(&self, bodies: &mut Bodies, body: usize) {
+    /// Says whether it had to.
+    pub fn dig_out(&self, bodies: &mut Bodies, body: usize) -> bool {
+        let mut has_moved = false;
         for wall in self.all[bodies.member(body)].iter().filter(|wall| wall.placed.has_jumped()) {
             let [x, y] = bodies.position.each_mut().map(|column| &mut column[body]);
             let Surface { distance, normal, .. } = wall.placed.at(0.0).surface(vec3(*x, *y, 0.0));
             if distance < 0.0 {
                 let by = normal * (0.5 * bodies.size[body] - distance);
                 (*x, *y) = (*x + by.x, *y + by.y);
+                has_moved = true;
             }
         }
+        has_moved
     }
 }
 
