@@ -146,7 +146,7 @@ fn drops_that_strike_a_wall_have_children_there_and_liquid_at_rest_has_none() {
     assert!(of(&rows, "spray").count() > 5);
     assert!(of(&rows, "spray").all(|row| (row.x - 40.0).abs().max((row.y - 40.0).abs()) > 37.0));
     let settled = trace(&[CUP, &spray("pool")].concat(), &["--frame", "29"]);
-    assert!(of(&settled, "spray").all(|row| row.age > 2.5));
+    assert_eq!(of(&settled, "spray").count(), 0);
 }
 
 #[test]
