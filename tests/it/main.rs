@@ -34,8 +34,8 @@ mod in_memory;
 #[path = "../version-1/library.rs"]
 mod library;
 mod limits;
-#[cfg(clippy)]
 mod links;
+#[cfg(clippy)]
 mod lints;
 mod liquid;
 mod looks;
