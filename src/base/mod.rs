@@ -26,6 +26,7 @@ pub mod random;
 pub mod rounding;
 pub mod simd;
 pub mod svg;
+pub mod table;
 pub mod text;
 pub mod time;
 pub mod wording;

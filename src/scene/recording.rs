@@ -10,6 +10,7 @@ use crate::{
     base::{
         files, limits,
         math::{Vec3, vec3},
+        table::{DecimalMark, Header, Origin, RowPosition, Table},
         time::Time,
     },
 };
@@ -37,23 +38,22 @@ impl Columns {
     }
 
     /// Which columns a header has, and where, in any order and case.
-    fn find<'a>(header: impl Iterator<Item = &'a str>) -> Option<(Self, [usize; 3])> {
-        let header: Vec<String> = header.map(|name| name.trim().to_lowercase()).collect();
+    fn find(header: &Header) -> Option<(Self, [usize; 3])> {
         [Self::Pointer, Self::Keys].into_iter().find_map(|columns| {
-            let [a, b, c] = columns.names().map(|name| header.iter().position(|cell| cell == name));
+            let [a, b, c] = columns.names().map(|name| header.column(name));
             Some((columns, [a?, b?, c?]))
         })
     }
 }
 
-/// The three wanted cells of a row, and the byte at which it begins.
-struct Row {
-    offset: usize,
+/// The three wanted cells of a row, and where it is.
+struct Row<P> {
+    at: P,
     cells: [String; 3],
 }
 
-/// What is wrong, and at which byte.
-struct Fault(usize, String);
+/// Where something is wrong, and what.
+struct Fault<P>(P, String);
 
 const NO_HEADER: &str =
     "a recording needs the columns time,x,y or time,key,down, named in a header";
@@ -61,21 +61,24 @@ const NO_HEADER: &str =
 impl Recording {
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         let text = files::decode_text(bytes, path)?;
-        let rows = if text.trim_start().starts_with(['[', '{']) {
-            json_rows(&text)
-        } else {
-            csv_rows(&text)
-        };
-        let recording = rows.and_then(|(columns, rows)| match columns {
-            Columns::Pointer => pointer(&rows),
-            Columns::Keys => keys(&rows),
-        });
-        recording.map_err(|Fault(offset, message)| {
-            // A CSV row is placed at the line break before it.
-            let breaks = text.get(offset..).map_or(0, |rest| rest.len() - rest.trim_start().len());
-            let (line, _) = line_and_column(&text, offset + breaks);
-            Error::input(format!("{}:{line}: {message}", path.display()))
-        })
+        if text.trim_start().starts_with(['[', '{']) {
+            let recording = json_rows(&text).and_then(|(columns, rows)| Self::of(columns, &rows));
+            return recording.map_err(|Fault(offset, message)| {
+                let (line, _) = line_and_column(&text, offset);
+                Error::input(format!("{}:{line}: {message}", path.display()))
+            });
+        }
+        let origin = Origin::memory(text.into_bytes(), path)?;
+        let mut table = Table::open(origin, NO_HEADER, |header| Columns::find(header).is_some())?;
+        let (columns, rows) = csv_rows(&mut table)?;
+        Self::of(columns, &rows).map_err(|Fault(row, message)| table.error_at(row, message))
+    }
+
+    fn of<P: Copy>(columns: Columns, rows: &[Row<P>]) -> Result<Self, Fault<P>> {
+        match columns {
+            Columns::Pointer => pointer(rows),
+            Columns::Keys => keys(rows),
+        }
     }
 
     /// One spelling for each key, so that a browser's `ArrowLeft` is a scene's `left`.
@@ -85,37 +88,18 @@ impl Recording {
     }
 }
 
-fn csv_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
-    for delimiter in *b",;\t|" {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut records = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-        // Whatever stands above the header is a title.
-        let header =
-            records.by_ref().find_map(|record| Some((Columns::find(record.iter())?, record.len())));
-        let Some(((columns, indices), width)) = header else { continue };
-        let filled = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
-        // The space tells a comment from a spreadsheet's error, such as #DIV/0!.
-        let rows = filled.filter(|record| !record[0].starts_with("# ")).map(|record| {
-            let offset = record.position().map_or(0, |position| position.byte() as usize);
-            if record.iter().skip(width).any(|cell| !cell.is_empty()) {
-                let fix = "with decimal commas, separate the columns with semicolons";
-                return Err(Fault(
-                    offset,
-                    format!("this row has more cells than the header; {fix}"),
-                ));
-            }
-            Ok(Row {
-                offset,
-                cells: indices.map(|index| record.get(index).unwrap_or_default().into()),
-            })
-        });
-        return Ok((columns, rows.collect::<Result<_, _>>()?));
+fn csv_rows(table: &mut Table) -> Result<(Columns, Vec<Row<RowPosition>>)> {
+    let (columns, indices) = Columns::find(table.header()).expect("it is a header for having them");
+    let mut rows = Vec::new();
+    while table.advance()? {
+        let [a, b, c] = indices.map(|column| table.text(column).map(String::from));
+        rows.push(Row { at: table.position(), cells: [a?, b?, c?] });
     }
-    Err(Fault(0, NO_HEADER.into()))
+    Ok((columns, rows))
 }
 
-fn json_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
+/// Each row is placed by the byte at which it begins.
+fn json_rows(text: &str) -> Result<(Columns, Vec<Row<usize>>), Fault<usize>> {
     let offset = |at| if let Place::Text { start, .. } = at { start } else { 0 };
     let root =
         Node::parse_json(text).map_err(|mistake| Fault(offset(mistake.at), mistake.message))?;
@@ -132,7 +116,7 @@ fn json_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
                 if b.number().is_some() { Columns::Pointer } else { Columns::Keys },
                 [a, b, c],
             )),
-            _ => Columns::find(item.entries().iter().map(|entry| entry.key.as_str())).map(
+            _ => Columns::find(&Header::new(item.entries().iter().map(|entry| &*entry.key))).map(
                 |(columns, indices)| (columns, indices.map(|index| &item.entries()[index].node)),
             ),
         };
@@ -149,46 +133,33 @@ fn json_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
             Data::Text(text) => text.clone(),
             _ => cell.number().map_or(String::new(), |number| number.to_string()),
         });
-        Ok(Row { offset: offset(item.at), cells })
+        Ok(Row { at: offset(item.at), cells })
     });
     let rows = rows.collect::<Result<_, _>>()?;
     Ok((kind.unwrap_or(Columns::Pointer), rows))
 }
 
-/// The numbers of one column. A comma is a decimal mark, unless the column also has points.
-fn numbers(
-    rows: &[Row],
+/// The numbers of one column.
+fn numbers<P: Copy>(
+    rows: &[Row<P>],
     column: usize,
     name: &str,
     least: f64,
     most: f64,
-) -> Result<Vec<f64>, Fault> {
-    let has_points = rows.iter().any(|row| row.cells[column].contains('.'));
-    let read = |row: &Row| {
-        let cell = &row.cells[column];
-        if has_points && cell.contains(',') {
-            let why = "mixes points and commas; write numbers with one decimal mark and no thousands mark";
-            return Err(Fault(
-                row.offset,
-                format!("`{cell}` is ambiguous, since the column `{name}` {why}"),
-            ));
-        }
-        let number = cell.trim().replace(',', ".").replace('\u{2212}', "-").parse().ok();
-        number.filter(|number| (least..=most).contains(number)).ok_or_else(|| {
-            Fault(
-                row.offset,
-                format!("`{name}` must be a plain number from {least} to {most}, not `{cell}`"),
-            )
-        })
+) -> Result<Vec<f64>, Fault<P>> {
+    let mut mark = DecimalMark::Unknown;
+    let read = |row: &Row<P>| {
+        let number = mark.read(row.cells[column].as_bytes(), name, least..=most);
+        number.map_err(|message| Fault(row.at, message))
     };
     rows.iter().map(read).collect()
 }
 
-fn times(rows: &[Row]) -> Result<Vec<f64>, Fault> {
+fn times<P: Copy>(rows: &[Row<P>]) -> Result<Vec<f64>, Fault<P>> {
     numbers(rows, 0, "time", 0.0, limits::SECONDS)
 }
 
-fn pointer(rows: &[Row]) -> Result<Recording, Fault> {
+fn pointer<P: Copy>(rows: &[Row<P>]) -> Result<Recording, Fault<P>> {
     let axis = |column, name| numbers(rows, column, name, -limits::NUMBER, limits::NUMBER);
     let places =
         axis(1, "x")?.into_iter().zip(axis(2, "y")?).map(|(x, y)| vec3(x as f32, y as f32, 0.0));
@@ -197,13 +168,13 @@ fn pointer(rows: &[Row]) -> Result<Recording, Fault> {
     Ok(Recording::Pointer(moves))
 }
 
-fn keys(rows: &[Row]) -> Result<Recording, Fault> {
+fn keys<P: Copy>(rows: &[Row<P>]) -> Result<Recording, Fault<P>> {
     let mut events: Vec<_> = times(rows)?.into_iter().map(Time::from_seconds).zip(rows).collect();
     events.sort_by_key(|(time, _)| *time);
     let mut keys: BTreeMap<String, Vec<Range<Time>>> = BTreeMap::new();
-    for (time, Row { offset, cells: [_, key, down] }) in events {
+    for (time, Row { at, cells: [_, key, down] }) in events {
         if key.is_empty() {
-            return Err(Fault(*offset, "this row names no key".into()));
+            return Err(Fault(*at, "this row names no key".into()));
         }
         let presses = keys.entry(Recording::key_name(key)).or_default();
         let held = presses.last_mut().filter(|press| press.end == Time::NEVER);
@@ -214,7 +185,7 @@ fn keys(rows: &[Row]) -> Result<Recording, Fault> {
             ("1" | "1.0" | "true" | "yes" | "down" | "0" | "0.0" | "false" | "no" | "up", _) => {}
             _ => {
                 return Err(Fault(
-                    *offset,
+                    *at,
                     format!("`down` must be 1 or 0, or true or false, not `{down}`"),
                 ));
             }

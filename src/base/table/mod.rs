@@ -1,0 +1,162 @@
+//! The one CSV reader: tables as spreadsheets and scripts save them, a row at a time.
+//!
+//! It takes a file or bytes, and gives cells by column. It knows nothing of what the columns mean,
+//! so the caller says how to tell the header from a title above it.
+
+mod header;
+mod number;
+mod origin;
+#[cfg(test)]
+mod tests;
+
+pub use header::Header;
+pub use number::DecimalMark;
+pub use origin::Origin;
+
+use crate::{Error, Result};
+use csv::ByteRecord;
+use std::{cell::Cell, fmt::Display, ops::RangeInclusive};
+
+/// Where a row begins, to [`seek`](Table::seek) back to. It holds for any reader of the same file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RowPosition(u64);
+
+/// A table that is being read. Only the current row is in memory.
+pub struct Table {
+    origin: Origin,
+    header: Header,
+    reader: csv::Reader<origin::Stream>,
+    row: ByteRecord,
+    marks: Vec<Cell<DecimalMark>>,
+    skips_comments: bool,
+}
+
+impl Table {
+    /// Opens a table before its first row. Its header is the first row that `is_header` accepts,
+    /// and `needs` is the message if there is none.
+    pub fn open(origin: Origin, needs: &str, is_header: impl Fn(&Header) -> bool) -> Result<Self> {
+        let Some((header, delimiter, start)) = header::find(&origin.head()?, is_header) else {
+            return Err(Error::input(format!("{}:1: {needs}", origin.path().display())));
+        };
+        let mut table = Self {
+            reader: csv_reader(delimiter, origin.stream()?),
+            marks: vec![Cell::default(); header.names().len()],
+            origin,
+            header,
+            row: ByteRecord::new(),
+            skips_comments: true,
+        };
+        table.seek(RowPosition(start))?;
+        Ok(table)
+    }
+
+    /// For a table of free text, in which a row that begins with `# ` is a row like any other.
+    pub fn without_comments(self) -> Self {
+        Self { skips_comments: false, ..self }
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Moves to the next row that has anything in it. False at the end.
+    pub fn advance(&mut self) -> Result<bool> {
+        loop {
+            let read = self.reader.read_byte_record(&mut self.row);
+            if !read.map_err(|cause| self.origin.unreadable(&cause.into()))? {
+                return Ok(false);
+            }
+            // The space tells a comment from a spreadsheet's error, such as #DIV/0!.
+            let is_comment = self.skips_comments && self.cell(0).starts_with(b"# ");
+            if is_comment || self.row.as_slice().trim_ascii_start().is_empty() {
+                continue;
+            }
+            if (self.marks.len()..self.row.len()).any(|column| !self.is_blank(column)) {
+                return Err(self.error(
+                    "this row has more cells than the header; put a text with commas in quotes, \
+                     and with decimal commas, separate the columns with semicolons",
+                ));
+            }
+            // A quote that is left open takes in the rest of the file, and its last line break.
+            if self.row.as_slice().ends_with(b"\n") && self.has_open_quote() {
+                return Err(self.error("a quote in this row is never closed; write a \" as \"\""));
+            }
+            return Ok(true);
+        }
+    }
+
+    /// Of the current row.
+    pub fn position(&self) -> RowPosition {
+        RowPosition(self.row.position().map_or(0, csv::Position::byte))
+    }
+
+    /// The next [`advance`](Self::advance) moves to the row at `position`.
+    pub fn seek(&mut self, position: RowPosition) -> Result<()> {
+        let mut place = csv::Position::new();
+        place.set_byte(position.0);
+        let sought = self.reader.seek_raw(std::io::SeekFrom::Start(position.0), place);
+        sought.map_err(|cause| self.origin.unreadable(&cause.into()))
+    }
+
+    /// A cell of the current row, without its padding. One that a short row lacks is empty.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &[u8] {
+        self.row.get(column).unwrap_or_default().trim_ascii()
+    }
+
+    #[inline]
+    pub fn is_blank(&self, column: usize) -> bool {
+        self.cell(column).is_empty()
+    }
+
+    pub fn text(&self, column: usize) -> Result<&str> {
+        let text = str::from_utf8(self.cell(column)).ok().filter(|text| !text.contains('\0'));
+        let fault = || self.cell_error(column, "this is not UTF-8 text; save the file as UTF-8");
+        text.map(str::trim).ok_or_else(fault)
+    }
+
+    /// A comma is a decimal mark, unless the column also has points.
+    #[inline]
+    pub fn number(&self, column: usize, range: RangeInclusive<f64>) -> Result<f64> {
+        let (name, mut mark) = (&self.header.names()[column], self.marks[column].get());
+        let number = mark.read(self.cell(column), name, range);
+        self.marks[column].set(mark);
+        number.map_err(|message| self.cell_error(column, message))
+    }
+
+    /// `FILE:LINE: message`, of the current row.
+    #[cold]
+    pub fn error(&self, message: impl Display) -> Error {
+        self.error_at(self.position(), message)
+    }
+
+    /// The same of an earlier row.
+    #[cold]
+    pub fn error_at(&self, row: RowPosition, message: impl Display) -> Error {
+        Error::input(format!("{}: {message}", self.place(row)))
+    }
+
+    /// `FILE:LINE:COLUMN: message`, where columns are cells, from 1.
+    #[cold]
+    pub fn cell_error(&self, column: usize, message: impl Display) -> Error {
+        Error::input(format!("{}:{}: {message}", self.place(self.position()), column + 1))
+    }
+
+    /// `FILE:LINE`. It reads the file up to there, so it is for messages only.
+    pub fn place(&self, row: RowPosition) -> String {
+        format!("{}:{}", self.origin.path().display(), self.origin.line(row.0))
+    }
+
+    #[cold]
+    fn has_open_quote(&self) -> bool {
+        let (start, end) = (self.position().0, self.reader.position().byte());
+        let written = self.origin.bytes_from(start).take((end - start) as usize);
+        written.filter(|&byte| byte == b'"').count() % 2 == 1
+    }
+}
+
+fn csv_reader<R: std::io::Read>(delimiter: u8, bytes: R) -> csv::Reader<R> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(1 << 16);
+    builder.from_reader(bytes)
+}
