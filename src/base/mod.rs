@@ -29,4 +29,5 @@ pub mod svg;
 pub mod table;
 pub mod text;
 pub mod time;
+pub mod video;
 pub mod wording;

@@ -34,9 +34,12 @@ pub struct OutputArgs {
     /// Crop to the effect's bounds over the whole clip
     #[arg(long, help_heading = OUTPUT)]
     trim: bool,
-    /// Multiply colours by their alpha, in sheets, PNG frames and raw frames
+    /// Multiply colours by their alpha, in sheets, PNG frames, ProRes and raw frames
     #[arg(long, help_heading = OUTPUT)]
     premultiplied: bool,
+    /// Give a video the sound of this video or sound file, cut to the frames that are written
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    audio: Option<PathBuf>,
     /// The layout of frames on standard output [default: rgba]
     #[arg(long, value_enum, ignore_case = true, help_heading = OUTPUT)]
     format: Option<StdoutFormat>,
@@ -107,6 +110,7 @@ impl OutputArgs {
             pivot: self.pivot,
             trim: self.trim,
             premultiplied: self.premultiplied,
+            audio: self.audio.clone(),
             palette: palette.unwrap_or_default(),
             dither: self.dither,
             hard_alpha: self.hard_alpha,

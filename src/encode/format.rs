@@ -29,6 +29,7 @@ pub enum Setting {
     MaxSize,
     Plays,
     Premultiplied,
+    Audio,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,10 @@ pub(super) struct Paths<'a> {
 }
 
 impl Format {
+    pub(crate) fn takes(self, setting: Setting) -> bool {
+        self.takes.contains(&setting)
+    }
+
     pub(super) fn of_extension(extension: &str) -> Option<Self> {
         FORMATS.iter().copied().find(|format| format.extension == Some(extension))
     }
@@ -83,7 +88,7 @@ impl Format {
 
     /// "GIF, MP4 and WebM"
     pub(crate) fn all_that_take(setting: Setting) -> String {
-        let formats = FORMATS.iter().filter(|format| format.takes.contains(&setting));
+        let formats = FORMATS.iter().filter(|format| format.takes(setting));
         list(formats.map(|format| format.name.into()), "and")
     }
 }

@@ -61,7 +61,7 @@ formats! {
     png_file: PNG;
     rgba: RGBA;
     y4m: Y4M;
-    video: MP4, WEBM;
+    video: MP4, WEBM, MOV;
 }
 
 /// What encoding a clip made.

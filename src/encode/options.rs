@@ -11,7 +11,7 @@ use crate::{
     composite::pixel_art::PixelArt,
 };
 use serde::Serialize;
-use std::{fmt::Display, ops::RangeInclusive};
+use std::{fmt::Display, ops::RangeInclusive, path::PathBuf};
 
 /// How to encode. Start from `OutputOptions::default()`, and set the fields that you want.
 ///
@@ -35,6 +35,9 @@ pub struct OutputOptions {
     pub trim: bool,
     /// Multiplies colours by their alpha.
     pub premultiplied: bool,
+    /// A video or sound file, whose sound a video gets. Its start goes with frame 0.
+    #[serde(skip)]
+    pub audio: Option<PathBuf>,
 
     /// Makes a `.png` file a sprite sheet.
     pub sheet: bool,
@@ -99,9 +102,10 @@ impl OutputOptions {
             (Setting::MaxSize, flag("--max-size"), self.max_size.is_some()),
             (Setting::Plays, flag("--plays"), self.plays.is_some()),
             (Setting::Premultiplied, flag("--premultiplied"), self.premultiplied),
+            (Setting::Audio, flag("--audio"), self.audio.is_some()),
         ];
         for (setting, name, is_given) in settings {
-            if is_given && !format.takes.contains(&setting) {
+            if is_given && !format.takes(setting) {
                 let mut outputs = Format::all_that_take(setting);
                 if setting == Setting::Colors {
                     outputs += &format!(" (see also {})", flag("--palette"));

@@ -128,7 +128,9 @@ impl Output {
 
     /// Refuses to make any file that is one of `inputs`.
     pub fn spare<'a>(&'a self, clip: &'a dyn Clip, inputs: &Inputs) -> Result<Spared<'a>> {
-        self.files(clip.info()).iter().try_for_each(|file| inputs.spare(file))?;
+        let sound = Inputs::of(&self.options.audio);
+        let spare = |file: &PathBuf| inputs.spare(file).and_then(|()| sound.spare(file));
+        self.files(clip.info()).iter().try_for_each(spare)?;
         Ok(Spared { output: self, clip })
     }
 

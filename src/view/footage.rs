@@ -32,7 +32,7 @@ impl Footage {
         };
         let (ahead, skipped) = match self.ahead.take().filter(|_| wanted > self.shown) {
             Some(ahead) => (ahead, wanted - self.shown - 1),
-            None => (decode(animation.clone())?, wanted),
+            None => (decode(animation.clone(), wanted)?, 0),
         };
         let frame = (ahead.iter().enumerate())
             .find_map(|(index, frame)| (index as u32 == skipped || frame.is_err()).then_some(frame))
@@ -43,9 +43,9 @@ impl Footage {
 }
 
 /// A decoder cannot move between threads, so it gets its own, which ends when nobody listens.
-fn decode(animation: Arc<Animation>) -> Result<Receiver<Result<Frame>>> {
+fn decode(animation: Arc<Animation>, first: u32) -> Result<Receiver<Result<Frame>>> {
     let (sender, receiver) = sync_channel(0);
-    let work = move || match animation.frames() {
+    let work = move || match animation.frames_from(first) {
         Ok(mut frames) => frames.try_for_each(|frame| sender.send(frame)).ok(),
         Err(error) => sender.send(Err(error)).ok(),
     };

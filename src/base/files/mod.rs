@@ -42,6 +42,18 @@ pub fn read_within(path: &Path, most: u64) -> Result<Vec<u8>> {
     read_up_to(File::open(path).map_err(|cause| Error::io("read", path, &cause))?, path, most)
 }
 
+/// The XXH3 of a file of any size.
+pub fn hash(path: &Path) -> Result<u128> {
+    let fail = |cause| Error::io("read", path, &cause);
+    let (mut file, mut hasher) = (File::open(path).map_err(fail)?, xxhash_rust::xxh3::Xxh3::new());
+    let mut piece = vec![0; 1 << 16];
+    while let count @ 1.. = file.read(&mut piece).map_err(fail)? {
+        interrupt::check()?;
+        hasher.update(&piece[..count]);
+    }
+    Ok(hasher.digest128())
+}
+
 /// Text from UTF-8, or from UTF-16 with a byte-order mark.
 pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String> {
     let (text, malformed) = decode_lossy(bytes);

@@ -1,9 +1,13 @@
-//! An animated image that a scene uses. It keeps the file, and not the frames, which may be many.
+//! An animated image or a video. It keeps the file, and not the frames, which may be many.
 
 use super::{Shown, frames};
 use crate::{
     Error, Frame, Result,
-    base::{limits, time::Time},
+    base::{
+        limits,
+        time::Time,
+        video::{Video, rate},
+    },
 };
 use std::{
     fmt,
@@ -12,13 +16,32 @@ use std::{
 };
 
 pub struct Animation {
-    bytes: Vec<u8>,
+    source: Source,
     path: PathBuf,
     /// When each frame ends. There are at least two.
     ends: Vec<Time>,
 }
 
+enum Source {
+    Image(Vec<u8>),
+    Video(Video),
+}
+
+type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
+
 impl Animation {
+    /// A video's first frame, and its animation if it has more.
+    pub fn of_video(path: &Path) -> Result<(Frame, Option<Self>)> {
+        let video = Video::open(path)?;
+        let first = video.frames(0..1)?.next().expect("one was asked for")?;
+        let ends = (1..=video.frame_count).map(|n| Time::of_event(n.into(), video.fps)).collect();
+        let has_more = video.frame_count > 1;
+        Ok((
+            first,
+            has_more.then(|| Self { source: Source::Video(video), path: path.into(), ends }),
+        ))
+    }
+
     /// A file's first frame, and its animation if it has one. Every frame is checked.
     pub fn read(bytes: &[u8], path: &Path) -> Result<(Frame, Option<Self>)> {
         // As browsers do, a frame that gives no real delay is shown for a tenth of a second.
@@ -30,19 +53,28 @@ impl Animation {
             let delay = Time::from_seconds(delay.map_or(0.1, |delay| delay.as_secs_f64()));
             end = (end + delay).min(Time::NEVER);
             ends.push(end);
-            if ends.len() as u64 * frame.pixels().len() as u64 > limits::ANIMATION_PIXELS {
-                return Err(Error::input(format!(
-                    "{}: the animation passes the limit of {} pixels in all its frames; make it \
-                     shorter or smaller",
-                    path.display(),
-                    limits::ANIMATION_PIXELS
-                )));
-            }
+            check_pixels(ends.len() as u64 * frame.pixels().len() as u64, path)?;
             first.get_or_insert(frame);
         }
-        let animation =
-            (ends.len() > 1).then(|| Self { bytes: bytes.to_vec(), path: path.into(), ends });
+        let animation = (ends.len() > 1).then(|| Self {
+            source: Source::Image(bytes.to_vec()),
+            path: path.into(),
+            ends,
+        });
         Ok((first.expect("a file has a frame or an error"), animation))
+    }
+
+    /// The steady rate that best stands for its frames' times.
+    pub fn fps(&self) -> f64 {
+        match &self.source {
+            Source::Image(_) => rate::steady_rate(&self.ends, None),
+            Source::Video(video) => video.fps,
+        }
+    }
+
+    /// Its file, if that has sound.
+    pub fn sound(&self) -> Option<&Path> {
+        matches!(&self.source, Source::Video(video) if video.has_sound).then_some(&self.path)
     }
 
     pub fn frame_count(&self) -> u32 {
@@ -66,11 +98,37 @@ impl Animation {
         self.ends.partition_point(|&end| end <= phase) as u32
     }
 
-    /// Decodes the frames again, in order.
-    pub fn frames(&self) -> Result<impl Iterator<Item = Result<Frame>> + use<>> {
-        let frames = frames(self.bytes.clone(), &self.path, limits::IMAGE_PIXELS)?;
-        Ok(frames.map(|shown| Ok(shown?.frame)))
+    /// Decodes the frames again, in order, for a caller that keeps them all.
+    pub fn frames(&self) -> Result<Frames> {
+        if let Source::Video(Video { size: [width, height], frame_count, .. }) = self.source {
+            check_pixels([width, height, frame_count].map(u64::from).iter().product(), &self.path)?;
+        }
+        self.frames_from(0)
     }
+
+    /// Decodes the frames from this one on, for a caller that keeps only a few.
+    pub fn frames_from(&self, first: u32) -> Result<Frames> {
+        Ok(match &self.source {
+            Source::Image(bytes) => {
+                let frames = (0..).zip(frames(bytes.clone(), &self.path, limits::IMAGE_PIXELS)?);
+                let wanted = frames.filter(move |(n, shown)| *n >= first || shown.is_err());
+                Box::new(wanted.map(|(_, shown)| Ok(shown?.frame)))
+            }
+            Source::Video(video) => Box::new(video.frames(first..video.frame_count)?),
+        })
+    }
+}
+
+fn check_pixels(pixels: u64, path: &Path) -> Result<()> {
+    if pixels <= limits::ANIMATION_PIXELS {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{}: the animation passes the limit of {} pixels in all its frames; make it shorter or \
+         smaller",
+        path.display(),
+        limits::ANIMATION_PIXELS
+    )))
 }
 
 impl fmt::Debug for Animation {

@@ -1,6 +1,6 @@
-//! Counts the frames in an MP4 or a WebM from its structure, and so finds one that was cut short.
+//! Counts the frames in an MP4, a MOV or a WebM from its structure, and so finds one that was cut short.
 //!
-//! Both formats are trees of parts that state their sizes. In a whole file the parts fill their
+//! All are trees of parts that state their sizes. In a whole file the parts fill their
 //! parent exactly, which a demuxer, being made to play damaged files, does not insist on.
 
 use super::Container;
@@ -25,14 +25,18 @@ const PATH_TO_SAMPLE_SIZES: [&[u8; 4]; 6] = [b"moov", b"trak", b"mdia", b"minf",
 const SEGMENT: u64 = 0x1853_8067;
 const CLUSTER: u64 = 0x1f43_b675;
 /// A frame is a SimpleBlock, or with alpha a BlockGroup.
-const BLOCKS: [u64; 2] = [0xa3, 0xa0];
+const SIMPLE_BLOCK: u64 = 0xa3;
+const BLOCK_GROUP: u64 = 0xa0;
+const BLOCK: u64 = 0xa1;
+/// The first byte of a block of the second track.
+const SOUND: u64 = 0x82;
 
-/// The frames of a file with one track. A broken one is `InvalidData` or `UnexpectedEof`.
+/// The frames of a file with its sound, if any, second. A broken one is `InvalidData` or `UnexpectedEof`.
 pub(super) fn frames(file: impl Read + Seek, container: Container) -> io::Result<u64> {
     let mut tree = Tree { file: BufReader::new(file), container };
     let size = tree.file.seek(SeekFrom::End(0))?;
     match container {
-        Container::Mp4 => {
+        Container::Mp4 | Container::Mov => {
             tree.find(0..size, MEDIA_DATA)?;
             let mut path = PATH_TO_SAMPLE_SIZES.into_iter().map(four_cc);
             let sizes = path.try_fold(0..size, |parent, id| tree.find(parent, id))?;
@@ -43,8 +47,15 @@ pub(super) fn frames(file: impl Read + Seek, container: Container) -> io::Result
         Container::WebM => {
             let (segment, mut count) = (tree.find(0..size, SEGMENT)?, 0);
             for cluster in tree.parts(segment)?.into_iter().filter(|part| part.id == CLUSTER) {
-                let parts = tree.parts(cluster.body)?;
-                count += parts.iter().filter(|part| BLOCKS.contains(&part.id)).count() as u64;
+                for part in tree.parts(cluster.body)? {
+                    let block = match part.id {
+                        SIMPLE_BLOCK => part.body,
+                        BLOCK_GROUP => tree.find(part.body, BLOCK)?,
+                        _ => continue,
+                    };
+                    tree.file.seek(SeekFrom::Start(block.start))?;
+                    count += u64::from(tree.number(1)? != SOUND);
+                }
             }
             Ok(count)
         }
@@ -69,7 +80,7 @@ impl<R: Read + Seek> Tree<R> {
         while start < parent.end {
             self.file.seek(SeekFrom::Start(start))?;
             let part = match self.container {
-                Container::Mp4 => self.mp4_box(start)?,
+                Container::Mp4 | Container::Mov => self.mp4_box(start)?,
                 Container::WebM => self.element()?,
             };
             if part.body.end < part.body.start || part.body.end > parent.end {

@@ -1,25 +1,29 @@
-//! MP4 and WebM, through the user's ffmpeg.
+//! MP4, WebM and ProRes, through the user's ffmpeg.
 //!
 //! ffmpeg gets raw frames on a pipe and writes to our temporary file, so the user's file name
 //! never reaches it, and whatever happens to it, no part of a video has the final name.
 
 mod count;
-mod ffmpeg;
 
 use super::{
     Format, OutputOptions, Written, alpha,
     format::{Alpha, Encoder, Paths, Setting},
     fraction, in_order,
     prepare::Prepared,
+    sink::folder_of,
 };
-use crate::{Error, Frame, Result, base::clip::Clip};
-use ffmpeg::Ffmpeg;
+use crate::{
+    Error, Frame, Result,
+    base::{
+        clip::Clip,
+        video::{self, Ffmpeg, Invocation},
+    },
+};
 use std::{
-    ffi::OsString,
     fs::File,
     io::ErrorKind::{InvalidData, UnexpectedEof},
     mem,
-    path::{self, Path},
+    path::Path,
 };
 
 impl Format {
@@ -28,7 +32,7 @@ impl Format {
         name: "MP4",
         noun: "an MP4",
         extension: Some("mp4"),
-        takes: &[Setting::Quality, Setting::Fast],
+        takes: &[Setting::Quality, Setting::Fast, Setting::Audio],
         alpha: Alpha::None,
         working_bytes: |info| if info.frames.len() > 1 { 7 } else { 3 },
         encoder: Encoder::File(|clip, paths| write(clip, paths, Container::Mp4)),
@@ -43,6 +47,16 @@ impl Format {
         encoder: Encoder::File(|clip, paths| write(clip, paths, Container::WebM)),
         ..Self::MP4
     };
+
+    /// ProRes 4444 video, with alpha, for editors. It needs ffmpeg.
+    pub const MOV: Self = Self {
+        name: "ProRes",
+        noun: "a ProRes video",
+        extension: Some("mov"),
+        takes: &[Setting::Premultiplied, Setting::Audio],
+        encoder: Encoder::File(|clip, paths| write(clip, paths, Container::Mov)),
+        ..Self::WEBM
+    };
 }
 
 const DEFAULT_QUALITY: u32 = 80;
@@ -55,6 +69,7 @@ const COLOR: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurat
 enum Container {
     Mp4,
     WebM,
+    Mov,
 }
 
 impl Container {
@@ -73,6 +88,18 @@ impl Container {
                 12 + loss / 2,
                 if options.fast { "-deadline realtime -cpu-used 6" } else { "-cpu-used 3" }
             ),
+            // Some editors take ProRes only from Apple's own encoder, which this vendor code names.
+            Self::Mov => "-c:v prores_ks -profile:v 4444 -pix_fmt yuva444p10le -alpha_bits 16 \
+                -vendor apl0 -movflags +write_colr -f mov"
+                .into(),
+        }
+    }
+
+    fn sound_codec(self) -> &'static str {
+        match self {
+            Self::Mp4 => "aac -b:a 192k",
+            Self::WebM => "libopus",
+            Self::Mov => "pcm_s16le",
         }
     }
 }
@@ -81,10 +108,14 @@ fn write(clip: &Prepared, paths: Paths, container: Container) -> Result<Written>
     let (info, options, Paths { temporary, output: path }) = (clip.info(), clip.options, paths);
     let size = [info.width, info.height].map(|side| match container {
         Container::Mp4 => side.next_multiple_of(2),
-        Container::WebM => side,
+        Container::WebM | Container::Mov => side,
     });
-    let job = Job { clip, path, temporary, container, options, size };
-    job.check(&mut job.encode(false)?)?;
+    let sound = match &options.audio {
+        Some(file) => Some((file.as_path(), video::start_of_sound(file)?)),
+        None => None,
+    };
+    let job = Job { clip, path, temporary, container, options, size, sound };
+    job.check(&mut job.encode(container == Container::Mov)?)?;
     let mut written = Written::default();
     if size != [info.width, info.height] {
         written.notes.push(format!(
@@ -102,15 +133,18 @@ struct Job<'a> {
     container: Container,
     options: &'a OutputOptions,
     size: [u32; 2],
+    /// A file, and the second of its sound that frame 0 goes with.
+    sound: Option<(&'a Path, f64)>,
 }
 
-impl<'a> Job<'a> {
+impl Job<'_> {
     /// Returns ffmpeg once it has ended. Without an alpha plane, it starts over with one at the
     /// first frame that needs it.
-    fn encode(&self, mut has_alpha: bool) -> Result<Ffmpeg<'a>> {
+    fn encode(&self, mut has_alpha: bool) -> Result<Ffmpeg> {
         let (info, [width, height]) = (self.clip.info(), self.size);
         let mut ffmpeg = self.start(has_alpha)?;
         let (mut is_first, mut must_replay) = (true, false);
+        let bleeds = !self.options.premultiplied;
         let fed = in_order::run(
             info.pixels(),
             |jobs| {
@@ -118,7 +152,9 @@ impl<'a> Job<'a> {
                     let mut frame = mem::take(frame);
                     jobs.start(move || {
                         // Chroma is shared between neighbours, clear ones included.
-                        alpha::bleed(&mut frame);
+                        if bleeds {
+                            alpha::bleed(&mut frame);
+                        }
                         Ok(extended(frame, width, height))
                     })
                 })
@@ -142,20 +178,30 @@ impl<'a> Job<'a> {
         fed.and_then(|()| ffmpeg.finish()).map(|()| ffmpeg)
     }
 
-    fn start(&self, has_alpha: bool) -> Result<Ffmpeg<'a>> {
-        let [width, height] = self.size;
-        let [frames, seconds] = fraction(self.clip.info().fps, 1_000_000);
-        let arguments = format!(
-            "-nostdin -v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} \
-             -framerate {frames}/{seconds} -i pipe:0 -threads {} {COLOR} {}",
+    fn start(&self, has_alpha: bool) -> Result<Ffmpeg> {
+        let (info, [width, height]) = (self.clip.info(), self.size);
+        let [frames, seconds] = fraction(info.fps, 1_000_000);
+        let mut invocation = Invocation::ffmpeg().options(&format!(
+            "-y -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {frames}/{seconds} -i pipe:0"
+        ));
+        if let Some((file, zero)) = self.sound {
+            let start = zero + f64::from(info.frames[0]) / info.fps;
+            let length = info.frames.len() as f64 / info.fps;
+            // Silence fills what the file lacks. Opus takes only these layouts.
+            invocation = invocation.input(file)?.options(&format!(
+                "-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -c:a {} \
+                 -af aresample=async=1:first_pts=0,apad,atrim=start={start:.6}:duration={length:.6},\
+                 asetpts=PTS-STARTPTS,aformat=channel_layouts=mono|stereo|5.1|7.1 \
+                 -max_muxing_queue_size 100000",
+                self.container.sound_codec()
+            ));
+        }
+        let invocation = invocation.options(&format!(
+            "-threads {} {COLOR} {}",
             rayon::current_num_threads(),
             self.container.arguments(self.options, has_alpha)
-        );
-        let fail = |cause| Error::io("write", self.path, &cause);
-        // The prefix keeps a folder such as `-x` or `http:` from being an option or a protocol.
-        let mut target = OsString::from("file:");
-        target.push(path::absolute(self.temporary).map_err(fail)?);
-        Ffmpeg::start(&arguments, target, self.path)
+        ));
+        invocation.file(self.temporary)?.write(self.path, folder_of(self.path))
     }
 
     /// ffmpeg can exit with 0 after its last writes have failed, or after losing frames.

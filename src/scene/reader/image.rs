@@ -1,4 +1,4 @@
-//! An image file that a scene names: a still, an animation or an SVG.
+//! An image file that a scene names: a still, an animation, a video or an SVG.
 
 use super::{
     context::Context,
@@ -10,10 +10,10 @@ use crate::{
     Frame, Result,
     base::{
         drawing::{Drawing, Silhouette},
-        limits,
+        files, limits,
         memory::Exhausted,
         picture::{self, Animation},
-        svg,
+        svg, video,
     },
 };
 use std::{collections::hash_map::Entry, path::Path, sync::Arc};
@@ -67,6 +67,18 @@ impl Image {
         }
     }
 
+    /// A video stays on disk, so it may be of any size.
+    fn of_video(name: &str, context: &mut Context) -> Result<Self> {
+        let path = context.source.asset_path(name);
+        context.files.push(path.clone());
+        context.assets.insert(name.into(), files::hash(&path)?);
+        let (first, animation) = Animation::of_video(&path)?;
+        let image =
+            Self(Arc::new(first), animation.map(Arc::new).map_or(Rest::Nothing, Rest::Animation));
+        context.images.insert(name.into(), image.clone());
+        Ok(image)
+    }
+
     /// With a note on what cannot be shown of it.
     fn decode(bytes: &[u8], path: &Path) -> Result<(Self, Option<String>)> {
         if svg::is_svg(bytes, path) {
@@ -91,6 +103,12 @@ impl Read for Image {
     fn read(node: &Node, _: Bounds, context: &mut Context) -> Checked<Self> {
         if let Some(known) = node.text().and_then(|name| context.images.get(name)) {
             return Ok(known.clone());
+        }
+        if let Some(name) =
+            node.text().filter(|name| video::is_video(&context.source.asset_path(name)))
+        {
+            return Self::of_video(name, context)
+                .or_else(|error| node.at.mistake(error.to_string()));
         }
         let mut decoded = std::mem::take(&mut context.decoded);
         let (image, note) = context.load(node, |bytes, path| {
