@@ -8,7 +8,7 @@ use crate::{
     },
 };
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use std::{fmt::Display, io::Write, path::Path};
+use std::{fmt::Display, io::Write, path::Path, thread, time::Duration};
 
 /// Prints a line of data. Unlike `println!`, a closed pipe is an error and no panic.
 pub fn print(line: impl Display) -> Result<()> {
@@ -21,7 +21,8 @@ pub fn tell(line: impl Display) {
     writeln!(std::io::stderr(), "{line}").ok();
 }
 
-/// A bar that counts frames, and goes when it is dropped. indicatif draws only on a terminal.
+/// A bar that counts frames, and goes when it is dropped. indicatif draws only on a terminal, so
+/// a preview that runs us is told in plain lines.
 pub fn progress(name: &str, frames: usize, quiet: bool) -> ProgressBar {
     let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} frames, ETA {eta}");
@@ -30,6 +31,15 @@ pub fn progress(name: &str, frames: usize, quiet: bool) -> ProgressBar {
         .with_message(name.to_owned())
         .with_finish(ProgressFinish::AndClear);
     bar.tick();
+    if std::env::var_os(crate::preview::PROGRESS).is_some() {
+        let bar = bar.downgrade();
+        thread::spawn(move || {
+            while let Some(done) = bar.upgrade().map(|bar| bar.position()) {
+                tell(format_args!("{done}/{frames}"));
+                thread::sleep(Duration::from_millis(100));
+            }
+        });
+    }
     bar
 }
 

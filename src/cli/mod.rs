@@ -56,7 +56,7 @@ enum Command {
     Import(import::Args),
     /// Render variants of a scene side by side, labelled
     Sweep(Box<sweep::command::Args>),
-    /// Show a scene in a browser, with sliders, and again on each save
+    /// Edit a scene in a browser, and see each change
     Preview(preview::Args),
     /// Check scenes for mistakes, without rendering
     Check(check::Args),

@@ -24,16 +24,24 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let source = match &args.from {
+    let files = create(&args.name, args.from.as_deref())?;
+    files.iter().try_for_each(|file| console::print(file.display()))?;
+    console::tell(format_args!("Next: sparkreel preview {}", files[files.len() - 1].display()));
+    Ok(Status::Success)
+}
+
+/// Writes a new scene and gives its files, with the scene's own last.
+pub fn create(name: &Path, from: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let source = match from {
         Some(path) => {
-            let folder = args.name.parent().unwrap_or(&args.name);
+            let folder = name.parent().unwrap_or(name);
             Scene::new(crate::render::open_for(path, folder)?)?.source().clone()
         }
         None => Source::from_text("new", STARTER),
     };
     source.notes.iter().for_each(|note| console::tell(format_args!("note: {note}")));
     let is_json = crate::scene::document::Node::is_json(&source.text);
-    let path = scene_path(&args.name, if is_json { "json" } else { "toml" })?;
+    let path = scene_path(name, if is_json { "json" } else { "toml" })?;
     if path.symlink_metadata().is_ok() {
         return Err(Error::input(format!(
             "{} already exists; choose another name",
@@ -43,13 +51,11 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut writes = missing_files(&source, path.parent().unwrap_or(&path))?;
     let text = if is_json { source.text } else { annotate(&source.text) };
     // The scene comes last, so that one which exists has all its files.
-    writes.push(Wanted { path: path.clone(), bytes: text.into_bytes() });
+    writes.push(Wanted { path, bytes: text.into_bytes() });
     for Wanted { path, bytes } in &writes {
         files::write(path, bytes)?;
     }
-    writes.iter().try_for_each(|file| console::print(file.path.display()))?;
-    console::tell(format_args!("Next: sparkreel preview {}", path.display()));
-    Ok(Status::Success)
+    Ok(writes.into_iter().map(|file| file.path).collect())
 }
 
 fn scene_path(name: &Path, extension: &str) -> Result<PathBuf> {

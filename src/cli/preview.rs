@@ -1,67 +1,122 @@
 //! `sparkreel preview`.
 
 use super::{
-    Status, console,
+    Status, console, new,
     run_args::{RunArgs, is_stdio},
 };
 use crate::{
     Result, Scene,
-    preview::{Server, Subject},
+    preview::{Finish, Server, Subject},
     scene::Source,
 };
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Clone)]
 pub struct Args {
-    /// A scene file, the name of a shipped scene, or - for standard input
-    scene: PathBuf,
+    /// A scene file, the name of a shipped scene, or - for standard input [default: choose one from
+    /// the gallery, and edit a copy]
+    scene: Option<PathBuf>,
     /// The port on 127.0.0.1 [default: any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
+    /// Open the page in your browser
+    #[arg(long)]
+    open: bool,
     #[command(flatten)]
     run: RunArgs,
 }
 
 struct Previewed {
-    args: Args,
+    scene: PathBuf,
+    run: RunArgs,
     /// A scene that came through a pipe, which cannot be read twice.
     piped: Option<Source>,
 }
 
+impl Previewed {
+    fn open(path: &Path, run: &RunArgs) -> Result<Box<dyn Subject>> {
+        let is_pipe = is_stdio(path) || (path.exists() && !path.is_file() && !path.is_dir());
+        let piped = is_pipe.then(|| run.source(path)).transpose()?;
+        let piped = piped.map(|source| Source { path: None, ..source });
+        Ok(Box::new(Self { scene: path.into(), run: run.clone(), piped }))
+    }
+}
+
 impl Subject for Previewed {
     fn source(&self) -> Result<Source> {
-        self.piped.clone().map_or_else(|| self.args.run.source(&self.args.scene), Ok)
+        self.piped.clone().map_or_else(|| self.run.source(&self.scene), Ok)
     }
 
     fn frames(&self, scene: &Scene) -> Result<Vec<u32>> {
-        self.args.run.frame_numbers(scene)
+        self.run.frame_numbers(scene)
     }
 
     fn scale(&self) -> f64 {
-        self.args.run.scale()
+        self.run.scale()
+    }
+
+    fn finish(&self, _: &Scene) -> Result<Finish> {
+        Ok(Finish::default())
+    }
+
+    fn arguments(&self) -> (String, Vec<String>) {
+        let RunArgs {
+            seed, fps, duration, frame, frames, scale, overrides, inputs, effect, ..
+        } = &self.run;
+        let (effect, mut words) = (effect.options(), Vec::new());
+        let mut add = |flag: &str, values: &mut dyn Iterator<Item = String>| {
+            words.extend(values.flat_map(|value| [flag.into(), value]));
+        };
+        let named = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let range = |it: &std::ops::Range<u32>| match it.end {
+            u32::MAX => format!("{}..", it.start),
+            end => format!("{}..{end}", it.start),
+        };
+        add("--set", &mut overrides.iter().map(ToString::to_string));
+        add("--seed", &mut seed.iter().map(ToString::to_string));
+        add("--fps", &mut fps.iter().map(ToString::to_string));
+        add("--duration", &mut duration.iter().cloned());
+        add("--frame", &mut frame.iter().map(ToString::to_string));
+        add("--frames", &mut frames.iter().map(range));
+        add("--scale", &mut scale.iter().map(ToString::to_string));
+        add("--input", &mut inputs.iter().map(named));
+        add("--texture", &mut effect.textures.iter().map(named));
+        words.extend(effect.flip_y.then(|| "--flip-y".into()));
+        let scene = match named(&self.scene) {
+            _ if self.piped.is_some() => "-".into(),
+            name if name.starts_with('-') => format!("./{name}"),
+            name => name,
+        };
+        (scene, words)
     }
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (common, path) = (&args.run.common, &args.scene);
+    let (common, run) = (&args.run.common, args.run.clone());
     common.start_threads()?;
-    let is_pipe = is_stdio(path) || (path.exists() && !path.is_file() && !path.is_dir());
-    let piped = is_pipe.then(|| args.run.source(path)).transpose()?;
-    let subject = Previewed {
-        args: args.clone(),
-        piped: piped.map(|source| Source { path: None, ..source }),
+    let subject = args.scene.as_ref().map(|path| Previewed::open(path, &run)).transpose()?;
+    let starter = move |name: &str, from: Option<&str>| {
+        let files = new::create(Path::new(name), from.map(Path::new))?;
+        files.iter().for_each(|file| run.common.note(&format!("wrote {}", file.display())));
+        Previewed::open(&files[files.len() - 1], &run)
     };
-    let server = Server::start(Box::new(subject), args.port.unwrap_or(0))?;
+    let server = Server::start(subject, Box::new(starter), args.port.unwrap_or(0))?;
     if common.json {
-        console::print(
-            serde_json::json!({ "scene": path.to_string_lossy(), "url": server.url() }),
-        )?;
+        let scene = args.scene.as_ref().map(|path| path.to_string_lossy());
+        console::print(serde_json::json!({ "scene": scene, "url": server.url() }))?;
     } else {
         console::print(server.url())?;
     }
-    if !common.quiet {
-        console::tell("Open that address in a browser. Ctrl-C stops the preview.");
+    let opened = args.open.then(|| open::that_detached(server.url()));
+    if let Some(Err(cause)) = &opened {
+        console::tell(format_args!("warning: cannot open a browser: {cause}"));
     }
-    server.watch();
+    if !common.quiet {
+        let open = if let Some(Ok(())) = opened { "" } else { "Open that address in a browser. " };
+        console::tell(format_args!("{open}Ctrl-C stops the preview."));
+    }
+    for unsaved in server.watch() {
+        console::tell(format_args!("warning: {unsaved}"));
+    }
     Ok(Status::Interrupted)
 }

@@ -80,7 +80,7 @@ impl OutputOptions {
         self.trim || self.colors.is_some() || self.max_size.is_some()
     }
 
-    pub(super) fn pixel_art(&self) -> PixelArt {
+    pub(crate) fn pixel_art(&self) -> PixelArt {
         PixelArt { palette: self.palette.clone(), dither: self.dither, hard_alpha: self.hard_alpha }
     }
 

@@ -22,6 +22,21 @@ impl<I> Program<I> {
         &self.inputs
     }
 
+    /// Whether both take the same steps. What a kernel does cannot be seen, and is not compared.
+    pub fn has_steps_of(&self, other: &Self) -> bool {
+        use Instruction::{Binary, Call, Load, MulAdd, Select, Unary};
+        let (ours, theirs) = (&self.code.instructions, &other.code.instructions);
+        ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|pair| match pair {
+                (Load(a, _), Load(b, _)) => a == b,
+                (Unary(f, a, _), Unary(g, b, _)) => (f, a) == (g, b),
+                (Binary(f, a, _), Binary(g, b, _)) => (f, a) == (g, b),
+                (MulAdd(a, _), MulAdd(b, _)) | (Select(a, _), Select(b, _)) => a == b,
+                (Call(_, a, _), Call(_, b, _)) => a == b,
+                _ => false,
+            })
+    }
+
     /// Works out `len` rows, at most [`LANES`](super::LANES).
     ///
     /// `load` gives an input's column, and may write it to the `len` floats that it is handed.
@@ -37,7 +52,7 @@ impl<I> Program<I> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Operand {
     Constant(f32),
     Register(u32),

@@ -9,6 +9,7 @@ use super::{
     verdict::{Moved, Status, Verdict},
 };
 use crate::{Error, ErrorKind, Result};
+use std::collections::{BTreeMap, BTreeSet};
 
 impl GoldenFolder {
     /// Compares, and writes the pictures of a failure. It never writes among the goldens.
@@ -30,8 +31,11 @@ impl GoldenFolder {
         check.compare_shapes();
         check.compare_frames(&frames, tolerance)?;
         if check.verdict.status == Status::Differs {
+            let measured = check.verdict.messages.len();
             check.explain_motion(&frames)?;
             check.explain_settings();
+            // The reason comes before the measurements.
+            check.verdict.messages.rotate_left(measured);
             self.show_failures(&mut check.verdict);
             check
                 .verdict
@@ -48,6 +52,18 @@ fn missing(subject: &Subject, path: &std::path::Path) -> Verdict {
     let how =
         format!("there is no {}; to make it, run: {}", path.display(), subject.update_command);
     Verdict { status: Status::Missing, messages: vec![how], ..Verdict::new(subject.name) }
+}
+
+/// ", in layer `a` and `post`", or nothing if the goldens do not say.
+fn edited_parts(old: &BTreeMap<String, String>, new: &BTreeMap<String, String>) -> String {
+    let all: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    let edited = all.into_iter().filter(|&part| !old.is_empty() && old.get(part) != new.get(part));
+    let named = edited.map(|part| match part.strip_prefix("layer.") {
+        Some(name) => format!("layer `{name}`"),
+        None => format!("`{part}`"),
+    });
+    let named = named.collect::<Vec<_>>().join(" and ");
+    if named.is_empty() { named } else { format!(", in {named}") }
 }
 
 struct Check<'a> {
@@ -158,7 +174,8 @@ impl Check<'_> {
         let gone = manifest.layers.iter().filter(|layer| !motion.layers.contains(layer));
         changes.extend(gone.map(|layer| format!("layer `{layer}` is gone")));
         if changes.is_empty() {
-            changes.push("every particle is where it was: only the look changed".into());
+            let edited = edited_parts(&manifest.parts, &subject.parts);
+            changes.push(format!("every particle is where it was: only the look changed{edited}"));
         }
         verdict.messages.extend(changes);
         Ok(())

@@ -196,7 +196,7 @@ impl fmt::Display for Difference {
     }
 }
 
-/// The expected frame in dim grey, with unforgiven pixels from red (slight) to yellow (large) and
+/// The expected frame in dim grey, with unforgiven pixels in the colour of their [`heat`] and
 /// forgiven ones in blue.
 pub fn diff_picture(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> Frame {
     let mut picture = Frame::clear(expected.width, expected.height);
@@ -208,11 +208,18 @@ pub fn diff_picture(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> 
                 let grey = ((r + 2 * g + b) * alpha / (255 * 12)) as u8;
                 [grey, grey, grey, 255]
             }
-            _ if tolerance.forgives(a, b) => [40, 110, 255, 255],
-            gap => [255, gap, 0, 255],
+            _ if tolerance.forgives(a, b) => FORGIVEN,
+            gap => heat(gap),
         };
     }
     picture
+}
+
+pub const FORGIVEN: [u8; 4] = [40, 110, 255, 255];
+
+/// From dark red for one level, through orange at 64, to yellow.
+pub fn heat(gap: u8) -> [u8; 4] {
+    [(112 + u32::from(gap) * 143 / 64).min(255) as u8, gap, 0, 255]
 }
 
 /// XXH3-64 of the RGBA bytes, with clear pixels as zeros. Manifests store it, so it cannot change.

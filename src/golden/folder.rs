@@ -151,6 +151,7 @@ impl GoldenFolder {
             frames: info.length,
             pictures,
             layers: motion.layers,
+            parts: subject.parts.clone(),
             hashes,
         };
         let mut verdict = Verdict { frames: info.length, ..Verdict::new(subject.name) };
@@ -219,7 +220,10 @@ fn commit(
     for path in &stale {
         fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause))?;
     }
-    if old != Some(manifest) {
+    // An edit that changes no frame is no reason to touch the goldens.
+    let is_same =
+        |old: &Manifest| Manifest { parts: manifest.parts.clone(), ..old.clone() } == *manifest;
+    if !old.is_some_and(is_same) {
         files::write(&folder.manifest(), manifest.text().as_bytes())?;
     } else if changed.is_empty() {
         verdict.status = Status::Unchanged;

@@ -9,7 +9,7 @@ use crate::{
     base::{files, wording::either},
 };
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 pub const FORMAT: &str = "sparkreel golden";
 pub const VERSION: u64 = 1;
@@ -30,6 +30,9 @@ pub struct Manifest {
     pub pictures: Vec<u32>,
     /// Names the motion hashes of each frame.
     pub layers: Vec<String>,
+    /// A hash of the keys of each layer and the like, by which a change of look is traced.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parts: BTreeMap<String, String>,
     pub hashes: Vec<Hashes>,
 }
 

@@ -30,6 +30,8 @@ pub struct Subject<'a> {
     pub revision: u32,
     /// What was changed from the scene file.
     pub overrides: Vec<String>,
+    /// A hash of the keys of each layer, as `layer.NAME`, and of each other key that shapes the look.
+    pub parts: std::collections::BTreeMap<String, String>,
     /// The frames that the scene wants stored as pictures. Empty leaves the choice open.
     pub pictures: Vec<u32>,
     /// The frames that this run asks for: to compare, or to store as pictures.

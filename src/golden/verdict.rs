@@ -3,7 +3,7 @@
 use super::compare::{Difference, Tolerance, diff_picture};
 use crate::{Error, Frame, encode::png_bytes};
 use serde::Serialize;
-use std::fmt;
+use std::{cmp::Reverse, fmt};
 
 /// Frames of one verdict that are kept as pictures. More would only bloat a report.
 const MOST_EXHIBITS: usize = 6;
@@ -59,7 +59,27 @@ pub struct Exhibit {
     pub diff: Option<Vec<u8>>,
 }
 
+/// How bad a difference is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Harm {
+    /// The pixels beyond the tolerance, times `largest`.
+    extent: u64,
+    largest: u8,
+}
+
+impl Harm {
+    /// Frames that cannot be compared are the worst.
+    fn of(difference: Option<&Difference>) -> Self {
+        let (pixels, largest) = difference.map_or((u64::MAX, 0), |it| (it.unforgiven, it.largest));
+        Self { extent: pixels.saturating_mul(largest.max(1).into()), largest }
+    }
+}
+
 impl Exhibit {
+    fn harm(&self) -> Harm {
+        Harm::of(self.difference.as_ref())
+    }
+
     /// Each picture that there is, with its role.
     pub fn pictures(&self) -> impl Iterator<Item = (&'static str, &[u8])> {
         [
@@ -141,7 +161,7 @@ impl Verdict {
                 ),
             });
         }
-        if self.exhibits.len() < MOST_EXHIBITS {
+        if self.make_room(Harm::of(difference.as_ref())) {
             self.exhibits.push(Exhibit {
                 frame,
                 difference,
@@ -150,6 +170,26 @@ impl Verdict {
                 diff: same_size.then(|| png_bytes(&diff_picture(expected, actual, tolerance))),
             });
         }
+    }
+
+    /// Whether to keep a frame, for which a milder one may have to go. The first always stays, and
+    /// so does the one with the largest difference in a pixel.
+    fn make_room(&mut self, new: Harm) -> bool {
+        if self.exhibits.len() < MOST_EXHIBITS {
+            return true;
+        }
+        let harms = self.exhibits.iter().map(Exhibit::harm).chain([new]).enumerate();
+        let sharpest = harms.clone().min_by_key(|(_, harm)| Reverse(harm.largest)).map(|it| it.0);
+        let others = harms.skip(1).filter(|(index, _)| Some(*index) != sharpest);
+        let mildest = others.min_by_key(|&(index, harm)| (harm, Reverse(index)));
+        let kept = mildest.map(|(index, _)| index).filter(|&index| index < self.exhibits.len());
+        kept.map(|index| self.exhibits.remove(index)).is_some()
+    }
+
+    /// The first of the frames that differ the most, among those that have an expected picture.
+    pub fn worst(&self) -> Option<u32> {
+        let compared = self.exhibits.iter().filter(|exhibit| exhibit.expected.is_some());
+        compared.rev().max_by_key(|exhibit| exhibit.harm()).map(|exhibit| exhibit.frame)
     }
 
     /// Records a frame that differs from its hash, and has no picture to be measured against.

@@ -16,6 +16,7 @@ pub mod emission;
 mod gas;
 mod input;
 mod life;
+mod likeness;
 mod look;
 mod motion;
 mod shading;
@@ -161,9 +162,9 @@ impl BirthProgram {
     }
 }
 
+#[derive(PartialEq)]
 pub struct NamedColumn {
     pub index: usize,
-    #[cfg_attr(not(test), expect(dead_code, reason = "for tests, and for whoever reads a plan"))]
     pub name: String,
 }
 

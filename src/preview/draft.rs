@@ -1,170 +1,117 @@
-//! What the page has changed and not saved: numbers, and a performance with pointer or keys.
+//! The scene's text as the page has changed it, kept up with the file.
 //!
-//! A number is changed in the scene's text, where it stands. So the picture shows the very text
-//! that a save writes, and comments and layout are never touched.
+//! The picture shows the very text that a save writes. The draft remembers which text it was made
+//! from, so it is merged afresh with each version of the file, and a passing typo costs it nothing.
 
-use crate::{
-    Error, Result,
-    scene::{
-        Input, Source,
-        document::Node,
-        outline::{Number, outline},
-    },
+use super::{
+    rewrite::rewrite,
+    tree::{self, Edit},
 };
-use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, path::Path};
+use crate::{Error, Result};
+use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Draft {
-    /// New values by key. They are text, since a seed has more digits than JavaScript's numbers.
-    pub numbers: BTreeMap<String, String>,
-    pub pointer: Vec<Move>,
-    pub keys: Vec<Stroke>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Move {
-    time: f64,
-    x: f64,
-    y: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stroke {
-    time: f64,
-    key: String,
-    down: bool,
-}
-
-/// A performance as a file that `--input` reads.
-pub struct Take {
-    /// "pointer" or "keys".
-    pub device: &'static str,
-    pub csv: Vec<u8>,
-}
-
-/// A number that is written in the scene.
-#[derive(Serialize)]
-pub struct Slider {
-    key: String,
-    help: &'static str,
-    /// As it is in the file.
+/// A text, and the one that it was made from.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Revision {
+    base: String,
     text: String,
-    value: f64,
-    least: f64,
-    most: f64,
-    whole: bool,
-    /// A flag overrides it, so that changing it would show nothing.
-    overridden: bool,
 }
 
-pub fn sliders(source: &Source) -> Vec<Slider> {
-    let is_overridden = |key: &str| {
-        let rests = source.overrides.iter().filter_map(|change| key.strip_prefix(&change.key));
-        rests.into_iter().any(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    let sliders = outline(&source.text).into_iter().filter_map(|item| {
-        let Number { span, value, bounds, whole } = item.number?;
-        Some(Slider {
-            overridden: is_overridden(&item.key),
-            key: item.key,
-            help: item.help,
-            text: source.text[span].into(),
-            value,
-            least: bounds.0,
-            most: bounds.1,
-            whole,
-        })
-    });
-    sliders.collect()
-}
-
-/// What a scene can be performed with.
-#[derive(Default, Serialize)]
-pub struct Controls {
-    pointer: bool,
-    keys: Vec<String>,
-}
-
-impl Controls {
-    pub fn of(source: &Source) -> Self {
-        let Ok(root) = Node::parse(&source.text) else { return Self::default() };
-        let names =
-            |table| root.get(table).into_iter().flat_map(Node::entries).map(|e| e.key.clone());
-        Self {
-            pointer: names("track").count() == 1 || names("track").any(|name| name == "pointer"),
-            keys: names("keys").collect(),
+impl Revision {
+    /// Its changes made to `theirs`, and those that clash with what has changed there.
+    fn onto(&self, theirs: &str) -> Result<(String, Vec<Edit>)> {
+        if self.base == theirs {
+            return parse(&self.text).map(|_| (self.text.clone(), Vec::new()));
         }
+        let (merged, clashes) =
+            tree::merge(&parse(&self.base)?, &parse(&self.text)?, &parse(theirs)?);
+        Ok((rewrite(theirs, &merged)?, clashes))
     }
+}
+
+fn parse(text: &str) -> Result<serde_json::Value> {
+    tree::parse(text)
+        .ok_or_else(|| Error::input("the scene cannot be edited until its file is mended"))
+}
+
+#[derive(Clone)]
+pub struct Draft {
+    file: String,
+    /// The page's last change, unless it is saved.
+    revision: Option<Revision>,
+    /// That, merged with the file.
+    text: String,
+    /// What the file has overruled, for as long as it does.
+    clashes: Vec<Edit>,
+    /// What it had overruled when the page went on.
+    set_aside: Vec<Edit>,
 }
 
 impl Draft {
-    /// Refuses what the page would never send, and above all text that is no number.
-    pub fn check(&self, source: &Source) -> Result<()> {
-        let (written, controls) = (numbers(&source.text), Controls::of(source));
-        for (key, value) in &self.numbers {
-            // JSON's numbers are TOML's too.
-            if value.trim() != value || serde_json::from_str::<f64>(value).is_err() {
-                return Err(Error::input(format!("{key}: `{value}` is not a number")));
-            }
-            if !written.contains_key(key) {
-                return Err(Error::input(format!("the scene has no number `{key}`")));
-            }
-        }
-        match self.keys.iter().find(|stroke| !controls.keys.contains(&stroke.key)) {
-            Some(stroke) => Err(Error::input(format!("the scene has no key `{}`", stroke.key))),
-            None => Ok(()),
-        }
+    pub fn of(file: &str) -> Self {
+        let (file, text) = (file.into(), file.into());
+        Self { file, text, revision: None, clashes: Vec::new(), set_aside: Vec::new() }
     }
 
-    /// Forgets what an editor has since changed or removed: the file has the last word.
-    pub fn follow(&mut self, before: &Source, after: &Source) {
-        let (old, new) = (numbers(&before.text), numbers(&after.text));
-        let value = |of: &BTreeMap<String, Number>, key: &str| of.get(key).map(|n| n.value);
-        self.numbers.retain(|key, _| new.contains_key(key) && value(&old, key) == value(&new, key));
-        let controls = Controls::of(after);
-        self.pointer.retain(|_| controls.pointer);
-        self.keys.retain(|stroke| controls.keys.contains(&stroke.key));
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
-    /// `text` with the new numbers in it.
-    pub fn edit(&self, text: &str) -> String {
-        let written = numbers(text);
-        let edits = self.numbers.iter().filter_map(|(key, value)| Some((written.get(key)?, value)));
-        let mut edits: Vec<_> = edits.collect();
-        edits.sort_by_key(|(number, _)| number.span.start);
-        let mut text = text.to_owned();
-        for (number, value) in edits.into_iter().rev() {
-            text.replace_range(number.span.clone(), value);
-        }
-        text
+    pub fn is_saved(&self) -> bool {
+        self.text == self.file
     }
 
-    pub fn takes(&self) -> Vec<Take> {
-        let takes = [
-            Take { device: "pointer", csv: csv(&self.pointer) },
-            Take { device: "keys", csv: csv(&self.keys) },
-        ];
-        takes.into_iter().filter(|take| !take.csv.is_empty()).collect()
+    /// The page's edits that are not in the text, because an editor changed the same keys.
+    pub fn overruled(&self) -> Vec<&Edit> {
+        self.set_aside.iter().chain(&self.clashes).collect()
     }
 
-    pub fn apply(&self, source: &Source) -> Result<Source> {
-        let mut source = Source { text: self.edit(&source.text), ..source.clone() };
-        for take in self.takes() {
-            source.inputs.push(Input::parse(&take.csv, Path::new("the performance"))?);
-        }
-        Ok(source)
+    pub fn follow(&mut self, file: &str) -> Result<()> {
+        (self.text, self.clashes) = match &self.revision {
+            Some(revision) => revision.onto(file)?,
+            None => (file.into(), Vec::new()),
+        };
+        self.file = file.into();
+        // Once an editor has saved the same values, they are the file's to change.
+        self.revision.take_if(|_| self.text == self.file && self.clashes.is_empty());
+        Ok(())
     }
-}
 
-fn numbers(text: &str) -> BTreeMap<String, Number> {
-    outline(text).into_iter().filter_map(|item| Some((item.key, item.number?))).collect()
-}
+    pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+        let mut wanted = parse(&self.text)?;
+        edits.iter().try_for_each(|edit| edit.apply(&mut wanted))?;
+        self.become_text(rewrite(&self.text, &wanted)?);
+        self.set_aside.retain(|old| edits.iter().all(|edit| edit.path != old.path));
+        Ok(())
+    }
 
-/// A header and the rows, or nothing if there are none.
-fn csv(rows: &[impl Serialize]) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().for_each(|row| writer.serialize(row).expect("a row is flat"));
-    writer.into_inner().expect("memory takes any write")
+    /// Makes the changes of a revision, as an undo does, or a page that has outlived its server.
+    pub fn merge(&mut self, revision: &Revision) -> Result<()> {
+        let (text, clashes) = revision.onto(&self.text)?;
+        self.become_text(text);
+        self.set_aside.extend(clashes);
+        Ok(())
+    }
+
+    /// Forgets what the file has overruled.
+    pub fn dismiss(&mut self) {
+        self.become_text(self.text.clone());
+        self.set_aside.clear();
+    }
+
+    /// Call when the text has been written to the file.
+    pub fn saved(&mut self) {
+        self.file.clone_from(&self.text);
+        self.become_text(self.text.clone());
+    }
+
+    fn become_text(&mut self, text: String) {
+        // A number that is dragged back to where it was gets its old spelling too.
+        let is_changed = tree::parse(&text) != tree::parse(&self.file);
+        self.text = if is_changed { text } else { self.file.clone() };
+        self.revision =
+            is_changed.then(|| Revision { base: self.file.clone(), text: self.text.clone() });
+        self.set_aside.append(&mut self.clashes);
+    }
 }

@@ -1,22 +1,34 @@
-//! A scene in a browser, rendered again whenever its files or its sliders change.
+//! A scene in a browser, where it is edited, performed and exported.
 //!
 //! Takes a [`Subject`], and serves one page on the loopback address until it is interrupted. It
-//! reads only that scene's files, and writes only the scene and new recordings beside it. Knows
-//! nothing of flags, or of how frames are drawn.
+//! writes only the scene and new recordings beside it. Knows nothing of how frames are drawn.
 //!
-//! `server` speaks HTTP, `session` holds the scene and the page's `draft` of changes, `prefetch`
-//! renders ahead of the playhead, and `watch` notices saves. The page is the rest.
+//! `server` routes what `http` lets in. `session` holds the file, the `draft` of its text and the
+//! `performance`, and hands them to `playback`, where `prefetch` renders ahead of the playhead.
+//! `export` runs the `command` that the page shows. The page is in `page/`.
 
+mod coarse;
+mod command;
 mod draft;
+mod export;
+mod gallery;
+mod http;
+mod kinds;
+mod performance;
+mod playback;
 mod prefetch;
+mod rewrite;
 mod save;
 mod server;
 mod session;
+mod tree;
+mod view;
 mod watch;
 
+pub use export::PROGRESS;
 pub use server::Server;
 
-use crate::{Result, Scene, scene::Source};
+use crate::{OutputOptions, Result, Scene, render::passes::PassOptions, scene::Source};
 
 /// What is previewed.
 pub trait Subject: Send {
@@ -27,4 +39,22 @@ pub trait Subject: Send {
     fn frames(&self, scene: &Scene) -> Result<Vec<u32>>;
 
     fn scale(&self) -> f64;
+
+    /// What the scene asks of its outputs.
+    fn finish(&self, scene: &Scene) -> Result<Finish>;
+
+    /// The scene as a command names it, and the flags that it was given.
+    fn arguments(&self) -> (String, Vec<String>);
 }
+
+/// A scene's `[export]`.
+#[derive(Clone, Default)]
+pub struct Finish {
+    pub output: OutputOptions,
+    pub passes: PassOptions,
+    /// The files that it names.
+    pub files: Vec<std::path::PathBuf>,
+}
+
+/// Makes a new scene of this name, as a copy of a shipped one if that is named too.
+pub type Starter = dyn Fn(&str, Option<&str>) -> Result<Box<dyn Subject>> + Send + Sync;

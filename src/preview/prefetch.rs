@@ -1,6 +1,6 @@
 //! One version of a scene as PNG files, rendered from the playhead on by a thread of its own.
 
-use crate::{Error, Renderer, Result};
+use crate::{Error, Frame, Renderer, Result};
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::Range,
@@ -8,14 +8,14 @@ use std::{
         Arc, Condvar, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 /// The frames that are kept would take this much as raw pixels. As PNG they take far less.
 const KEPT_BYTES: u64 = 1 << 30;
-/// Spread over the clip, so that going back to a frame that is not kept simulates only a part of it.
-const SNAPSHOTS: usize = 8;
 
 pub type Png = Arc<[u8]>;
+pub type Painter = Box<dyn FnMut(u32) -> Result<Frame> + Send>;
 
 /// Dropping it stops the render.
 pub struct Prefetcher(Arc<Cache>);
@@ -39,6 +39,7 @@ struct Contents {
     playhead: Option<u32>,
     /// The first frame that cannot be drawn, and why.
     failure: Option<(u32, Error)>,
+    first_wait: Option<Duration>,
 }
 
 impl Contents {
@@ -48,18 +49,29 @@ impl Contents {
 }
 
 impl Prefetcher {
-    pub fn start(renderer: Renderer, numbers: Range<u32>) -> Self {
+    /// Unless it `looks_ahead`, it renders only the frames that are asked for.
+    pub fn start(
+        renderer: Renderer,
+        numbers: Range<u32>,
+        looks_ahead: bool,
+        painter: impl FnOnce(Renderer) -> Painter,
+    ) -> Self {
         let pixels = u64::from(renderer.width()) * u64::from(renderer.height());
-        Self::with_window(renderer, numbers, (KEPT_BYTES / (pixels * 8)).clamp(4, 2000) as u32)
+        let window = if looks_ahead { (KEPT_BYTES / (pixels * 8)).clamp(4, 2000) } else { 0 };
+        Self::with_window(renderer, numbers, window as u32, painter)
     }
 
-    fn with_window(mut renderer: Renderer, numbers: Range<u32>, window: u32) -> Self {
-        renderer.snapshot_at(numbers.clone().step_by(numbers.len().div_ceil(SNAPSHOTS)));
+    fn with_window(
+        mut renderer: Renderer,
+        numbers: Range<u32>,
+        window: u32,
+        painter: impl FnOnce(Renderer) -> Painter,
+    ) -> Self {
         let (cancelled, contents, changed) = Default::default();
         let cache = Arc::new(Cache { numbers, window, cancelled, contents, changed });
         renderer.cancel_on(cache.cancelled.clone());
-        let shared = cache.clone();
-        std::thread::spawn(move || shared.fill(renderer));
+        let (shared, painter) = (cache.clone(), painter(renderer));
+        std::thread::spawn(move || shared.fill(painter));
         Self(cache)
     }
 
@@ -97,25 +109,51 @@ impl Cache {
         }
     }
 
-    fn fill(&self, mut renderer: Renderer) {
+    pub fn has(&self, number: u32) -> bool {
+        !self.contents().lacks(number)
+    }
+
+    /// Sets out for a frame that nobody waits for, unless other work is under way.
+    pub fn approach(&self, number: u32) {
+        let mut contents = self.contents();
+        if self.needed(&contents).is_none() {
+            contents.playhead = Some(number);
+            self.changed.notify_all();
+        }
+    }
+
+    /// How long the clip's first frame took, if it was the first to be rendered.
+    pub fn first_wait(&self) -> Option<Duration> {
+        self.contents().first_wait
+    }
+
+    fn fill(&self, mut paint: Painter) {
+        let mut is_first = true;
         while let Some(number) = self.await_work() {
-            match renderer.frame(number) {
+            let is_timed = std::mem::take(&mut is_first) && number == self.numbers.start;
+            let begun = Instant::now();
+            let painted = paint(number);
+            if is_timed {
+                self.contents().first_wait = Some(begun.elapsed());
+            }
+            match painted {
                 Ok(frame) => self.store(number, frame.to_png().into()),
                 Err(error) => self.fail(number, error),
             }
         }
     }
 
+    fn needed(&self, contents: &Contents) -> Option<u32> {
+        let playhead = contents.playhead?;
+        let coming = (playhead..self.numbers.end).chain(self.numbers.start..playhead);
+        let coming = coming.take(self.window as usize);
+        contents.awaited.iter().copied().chain(coming).find(|&number| contents.lacks(number))
+    }
+
     /// The frame that is most needed, once there is one. `None` when the prefetcher is dropped.
     fn await_work(&self) -> Option<u32> {
-        let needed = |contents: &Contents| {
-            let playhead = contents.playhead?;
-            let coming = (playhead..self.numbers.end).chain(self.numbers.start..playhead);
-            let coming = coming.take(self.window as usize);
-            contents.awaited.iter().copied().chain(coming).find(|&number| contents.lacks(number))
-        };
-        let contents = self.wait_for(self.contents(), |contents| needed(contents).is_some());
-        needed(&contents).filter(|_| !self.is_cancelled())
+        let contents = self.wait_for(self.contents(), |contents| self.needed(contents).is_some());
+        self.needed(&contents).filter(|_| !self.is_cancelled())
     }
 
     fn store(&self, number: u32, png: Png) {
@@ -123,7 +161,7 @@ impl Cache {
         let (playhead, length) = (contents.playhead.unwrap_or(number), self.numbers.len() as u32);
         let is_near = |kept: u32| {
             let apart = kept.abs_diff(playhead);
-            apart.min(length - apart) <= self.window
+            apart.min(length - apart) <= self.window.max(2)
         };
         contents.pngs.retain(|&kept, _| is_near(kept));
         contents.pngs.insert(number, png);
@@ -165,7 +203,9 @@ mod tests {
     #[test]
     fn frames_come_in_any_order_and_only_a_window_of_them_is_kept() {
         let scene = crate::Scene::parse("a", SCENE).unwrap();
-        let prefetcher = Prefetcher::with_window(Renderer::new(&scene, 1.0).unwrap(), 10..100, 5);
+        let painter = |mut it: Renderer| -> Painter { Box::new(move |number| it.frame(number)) };
+        let renderer = Renderer::new(&scene, 1.0).unwrap();
+        let prefetcher = Prefetcher::with_window(renderer, 10..100, 5, painter);
         let frames = prefetcher.cache();
         for number in [50, 51, 10, 99, 98, 30].into_iter().chain(40..80) {
             let png = frames.get(number).unwrap().unwrap();

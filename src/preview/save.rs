@@ -1,6 +1,6 @@
 //! The only writes that a preview makes: the scene's own file, and new recordings beside it.
 
-use super::draft::Take;
+use super::performance::Take;
 use crate::{
     Error, Result,
     base::files::{self, AtomicFile},

@@ -1,16 +1,18 @@
-//! The preview over HTTP. No request names a file, and only the preview's own page is answered.
+//! What each request does. No request names a file to serve.
 
-use super::{Subject, session::Session};
-use crate::{
-    Error, ErrorKind, Result,
-    base::files::{self, interrupt},
+use super::{
+    Starter, Subject,
+    draft::Revision,
+    gallery,
+    http::{self, Request, Response},
+    kinds,
+    session::Session,
+    tree::Edit,
 };
-use oxhttp::model::{Body, Method, StatusCode};
+use crate::{Error, Result, base::files::interrupt};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{
-    io,
-    net::{Ipv4Addr, TcpListener},
-    path::Path,
     sync::{Arc, Condvar, Mutex, MutexGuard},
     time::Duration,
 };
@@ -19,164 +21,227 @@ use std::{
 const WATCH_EVERY: Duration = Duration::from_millis(20);
 /// How long a request for news is held when there is none.
 const PATIENCE: Duration = Duration::from_secs(20);
-const POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'none'";
 
-type Request = oxhttp::model::Request<Body>;
-type Response = oxhttp::model::Response<Body>;
+macro_rules! page {
+    ($($name:literal),* $(,)?) => { &[$((concat!("/", $name), include_str!(concat!("page/", $name)))),*] };
+}
+
+const PAGE: &[(&str, &str)] = page![
+    "index.html",
+    "page.css",
+    "inspector.css",
+    "api.js",
+    "colors.js",
+    "curve.js",
+    "dom.js",
+    "exporter.js",
+    "fields.js",
+    "gallery.js",
+    "gradient.js",
+    "handles.js",
+    "inspector.js",
+    "keyboard.js",
+    "kinds.js",
+    "layers.js",
+    "main.js",
+    "notices.js",
+    "numbers.js",
+    "player.js",
+    "recorder.js",
+    "rows.js",
+    "samples.js",
+    "stage.js",
+    "store.js",
+    "stops.js",
+    "tables.js",
+    "toolbar.js",
+    "tree.js",
+];
 
 pub struct Server {
     port: u16,
     shared: Arc<Shared>,
 }
 
-/// What every connection's thread works on.
+/// What every request's thread works on.
 struct Shared {
-    session: Mutex<Session>,
+    /// There is none until a scene is chosen from the gallery.
+    session: Mutex<Option<Session>>,
+    starter: Box<Starter>,
     news: Condvar,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Start {
+    name: String,
+    from: Option<String>,
 }
 
 impl Server {
     /// Answers on 127.0.0.1 from now until the program ends. Port 0 is any free one.
-    pub fn start(subject: Box<dyn Subject>, port: u16) -> Result<Self> {
-        let session = Mutex::new(Session::new(subject)?);
-        let shared = Arc::new(Shared { session, news: Condvar::new() });
-        let listen = || -> io::Result<u16> {
-            // oxhttp does not tell which port it got, so one is found first and then let go.
-            let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr()?;
-            let shared = shared.clone();
-            let server = oxhttp::Server::new(move |request| shared.answer(request, address.port()));
-            server.bind(address).spawn().map(|_| address.port())
-        };
-        // Another program may take that port in between.
-        let port = listen().or_else(|_| listen()).map_err(|cause| {
-            let message = format!("cannot listen on 127.0.0.1:{port}: {cause}; try another --port");
-            Error::new(ErrorKind::Io, message)
-        })?;
-        Ok(Self { port, shared })
+    pub fn start(
+        subject: Option<Box<dyn Subject>>,
+        starter: Box<Starter>,
+        port: u16,
+    ) -> Result<Self> {
+        let session = Mutex::new(subject.map(Session::new).transpose()?);
+        let shared = Arc::new(Shared { session, starter, news: Condvar::new() });
+        let server = shared.clone();
+        Ok(Self { port: http::serve(port, move |request| server.answer(request))?, shared })
     }
 
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/", self.port)
     }
 
-    /// Follows the scene's files until the program is interrupted, and then lets a save finish.
-    pub fn watch(&self) {
+    /// Follows the scene's files until the program is interrupted, and then says what is not saved.
+    pub fn watch(&self) -> Vec<String> {
         while interrupt::check().is_ok() {
             std::thread::sleep(WATCH_EVERY);
-            self.shared.update(Session::refresh);
+            self.shared.with_session(Session::refresh).ok();
         }
-        drop(self.shared.session());
+        self.shared.with_session(Session::close).unwrap_or_default()
     }
 }
 
+fn version_of(session: &Option<Session>) -> u64 {
+    session.as_ref().map_or(0, Session::version)
+}
+
+fn state_of(session: &Option<Session>) -> Value {
+    session
+        .as_ref()
+        .map_or_else(|| json!({ "version": 0, "gallery": gallery::list() }), Session::state)
+}
+
 impl Shared {
-    fn answer(&self, request: &mut Request, port: u16) -> Response {
-        if !is_from_our_page(request, port) {
-            let why = format!("Only the page at http://127.0.0.1:{port}/ is answered.");
-            return plain(StatusCode::FORBIDDEN, why);
-        }
-        let (method, uri) = (request.method().clone(), request.uri().clone());
-        let query = uri.query().unwrap_or_default();
-        let page = |kind, text: &'static str| Ok(respond(StatusCode::OK, kind, text));
-        let script = |text| page("text/javascript; charset=utf-8", text);
-        let answer = match (method, uri.path()) {
-            (Method::GET, "/") => page("text/html", include_str!("page.html")),
-            (Method::GET, "/page.css") => page("text/css", include_str!("page.css")),
-            (Method::GET, "/page.js") => script(include_str!("page.js")),
-            (Method::GET, "/player.js") => script(include_str!("player.js")),
-            (Method::GET, "/sliders.js") => script(include_str!("sliders.js")),
-            (Method::GET, "/recorder.js") => script(include_str!("recorder.js")),
-            (Method::GET, "/state") => Ok(data(&self.state_after(parameter(query, "after")))),
-            (Method::GET, "/frame") => self.frame(query),
-            (Method::POST, "/draft") => self.change(request),
-            (Method::POST, "/save") => {
-                self.update(|session| session.save_scene().map(|()| data(&session.state())))
+    fn answer(&self, request: &mut Request) -> Result<Response> {
+        let answer = match (request.is_get(), request.is_post()) {
+            (true, _) => self.get(request)?,
+            (_, true) => self.post(request)?,
+            _ => None,
+        };
+        Ok(answer.unwrap_or_else(|| Response::plain(404, "There is no such page.")))
+    }
+
+    fn get(&self, request: &Request) -> Result<Option<Response>> {
+        Ok(Some(match request.path() {
+            "/state" => {
+                let after = request.parameter("after").ok();
+                let is_old = |now: &mut _| Some(version_of(now)) == after;
+                let waited = self.news.wait_timeout_while(self.session(), PATIENCE, is_old);
+                Response::json(state_of(&waited.expect("no holder panics").0))
             }
-            (Method::POST, "/save-recording") => self.session().save_takes().map(|files| {
-                data(&json!(files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>()))
-            }),
-            _ => Ok(plain(StatusCode::NOT_FOUND, "There is no such page.")),
+            "/kinds" => Response::json(kinds::json()),
+            "/frame" => self.frame(request)?,
+            "/projection" => {
+                let (clip, number) = (request.parameter("clip")?, request.parameter("number")?);
+                Response::json(json!(
+                    self.with_session(|it| it.playback(clip)?.projection(number))?
+                ))
+            }
+            "/exported" => {
+                let index = request.parameter("index")?;
+                Response::of(
+                    "application/octet-stream",
+                    self.with_session(|it| it.exported(index))??,
+                )
+            }
+            "/thumbnail" => Response::of(
+                "image/png",
+                gallery::thumbnail(&request.parameter::<String>("name")?)?,
+            ),
+            path => return Ok(page(if path == "/" { "/index.html" } else { path })),
+        }))
+    }
+
+    fn frame(&self, request: &Request) -> Result<Response> {
+        let (clip, number) = (request.parameter("clip")?, request.parameter("number")?);
+        let picture = match self.with_session(|it| Some(it.playback(clip)?.frames()))? {
+            Some(frames) if request.parameter("soonest") == Ok(true) => frames.soonest(number)?,
+            Some(frames) => frames.exact(number)?,
+            None => None,
         };
-        answer.unwrap_or_else(|error| plain(StatusCode::UNPROCESSABLE_ENTITY, error.to_string()))
+        Ok(picture.map_or_else(
+            || Response::plain(204, ""),
+            |it| {
+                Response::of("image/png", &*it.png)
+                    .with_header("x-coarse", &it.is_coarse.to_string())
+            },
+        ))
     }
 
-    /// The state, once it is no longer the version that the page has.
-    fn state_after(&self, version: Option<u64>) -> Value {
-        let is_old = |now: &mut Session| Some(now.version()) == version;
-        let waited = self.news.wait_timeout_while(self.session(), PATIENCE, is_old);
-        waited.expect("no holder panics").0.state()
-    }
-
-    fn frame(&self, query: &str) -> Result<Response> {
-        let (Some(clip), Some(number)) = (parameter(query, "clip"), parameter(query, "number"))
-        else {
-            return Err(Error::input("a frame needs `clip` and `number`"));
+    /// Every change is answered with the state that it leads to.
+    fn post(&self, request: &mut Request) -> Result<Option<Response>> {
+        type Change = Box<dyn FnOnce(&mut Session) -> Result<()>>;
+        let change: Change = match request.path() {
+            "/start" => return self.start(request.body()?).map(Some),
+            "/edit" => {
+                let edits: Vec<Edit> = request.body()?;
+                Box::new(move |session| session.revise(|draft| draft.edit(&edits)))
+            }
+            "/merge" => {
+                let revision: Revision = request.body()?;
+                Box::new(move |session| session.revise(|draft| draft.merge(&revision)))
+            }
+            "/dismiss" => Box::new(|session| session.revise(|draft| Ok(draft.dismiss()))),
+            "/perform" => {
+                let performance = request.body()?;
+                Box::new(move |session| Ok(session.perform(performance)))
+            }
+            "/view" => {
+                let view = request.body()?;
+                Box::new(move |session| session.look(view))
+            }
+            "/export" => {
+                let product = request.body()?;
+                Box::new(move |session| session.export(product))
+            }
+            "/save" => Box::new(Session::save_scene),
+            "/save-recording" => Box::new(Session::save_performance),
+            _ => return Ok(None),
         };
-        let frames = self.session().frames(clip);
-        Ok(match frames.map(|frames| frames.get(number)).transpose()?.flatten() {
-            Some(png) => respond(StatusCode::OK, "image/png", png.to_vec()),
-            None => plain(StatusCode::NO_CONTENT, ""),
-        })
+        self.with_session(|session| {
+            change(session).map(|()| Some(Response::json(session.state())))
+        })?
     }
 
-    fn change(&self, request: &mut Request) -> Result<Response> {
-        let body = files::read_bounded(request.body_mut(), Path::new("the request"))?;
-        let draft =
-            serde_json::from_slice(&body).map_err(|cause| Error::input(cause.to_string()))?;
-        self.update(|session| session.change(draft).map(|()| data(&session.state())))
+    fn start(&self, Start { name, from }: Start) -> Result<Response> {
+        let mut session = self.session();
+        if session.is_none() {
+            let is_plain = |c: char| c.is_alphanumeric() || " _-.".contains(c);
+            if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) {
+                return Err(Error::input("Name the scene with letters, digits, spaces, - and _."));
+            }
+            from.as_deref().map(gallery::find).transpose()?;
+            *session = Some(Session::new((self.starter)(&name, from.as_deref())?)?);
+            self.news.notify_all();
+        }
+        Ok(Response::json(state_of(&session)))
     }
 
     /// Works on the session, and wakes whoever waits for news of it.
-    fn update<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
+    fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
         let mut session = self.session();
-        let before = session.version();
-        let outcome = work(&mut session);
-        if session.version() != before {
+        let before = version_of(&session);
+        let outcome = session.as_mut().map(work).ok_or_else(|| Error::input("no scene is open"));
+        if version_of(&session) != before {
             self.news.notify_all();
         }
         outcome
     }
 
-    fn session(&self) -> MutexGuard<'_, Session> {
+    fn session(&self) -> MutexGuard<'_, Option<Session>> {
         self.session.lock().expect("no holder panics")
     }
 }
 
-/// `Host` stops a site that points its own name at 127.0.0.1. `Origin`, which browsers send with
-/// every POST, and `Sec-Fetch-Site` stop one that calls this address.
-fn is_from_our_page(request: &Request, port: u16) -> bool {
-    let value = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-    let host = value("host").unwrap_or_default();
-    let (name, named_port) = host.split_once(':').unwrap_or((host, "80"));
-    let is_get = request.method() == Method::GET;
-    // A link on another page may open ours.
-    let opens_page = is_get && request.uri().path() == "/";
-    matches!(name, "127.0.0.1" | "localhost")
-        && named_port == port.to_string()
-        && value("origin").map_or(is_get, |origin| origin.strip_prefix("http://") == Some(host))
-        && (opens_page || matches!(value("sec-fetch-site"), None | Some("same-origin" | "none")))
-}
-
-fn parameter<T: std::str::FromStr>(query: &str, name: &str) -> Option<T> {
-    query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
-}
-
-fn respond(status: StatusCode, kind: &str, body: impl Into<Body>) -> Response {
-    oxhttp::model::Response::builder()
-        .status(status)
-        .header("content-type", kind)
-        .header("cache-control", "no-store")
-        .header("content-security-policy", POLICY)
-        .header("cross-origin-resource-policy", "same-origin")
-        .header("x-content-type-options", "nosniff")
-        .body(body.into())
-        .expect("the headers are fixed")
-}
-
-fn plain(status: StatusCode, text: impl Into<String>) -> Response {
-    respond(status, "text/plain; charset=utf-8", text.into())
-}
-
-fn data(value: &Value) -> Response {
-    respond(StatusCode::OK, "application/json", value.to_string())
+fn page(path: &str) -> Option<Response> {
+    let (_, text) = PAGE.iter().find(|(name, _)| *name == path)?;
+    let kind = match path.rsplit('.').next()? {
+        "js" => "javascript",
+        extension => extension,
+    };
+    Some(Response::of(&format!("text/{kind}; charset=utf-8"), *text))
 }

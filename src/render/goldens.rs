@@ -64,6 +64,9 @@ impl Scene {
             motion: Box::new(|frames| self.motion(frames)),
             revision: RENDERER_REVISION,
             overrides: source.overrides.iter().map(ToString::to_string).chain(inputs).collect(),
+            parts: (source.part_digests(self.loaded()).into_iter())
+                .map(|(part, hash)| (part, format!("{:08x}", hash as u32)))
+                .collect(),
             pictures: self.golden_frames().unwrap_or_default().to_vec(),
             only: None,
             update_command,

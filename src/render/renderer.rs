@@ -125,14 +125,23 @@ impl Renderer {
     /// This drops the snapshots of an earlier call. Later clones share the new ones. Those that
     /// would take the total past about 512 MB are left out.
     pub fn snapshot_at(&mut self, frames: impl IntoIterator<Item = u32>) {
+        self.use_snapshots(Snapshots::at(self.times_of(frames)));
+    }
+
+    pub(super) fn use_snapshots(&mut self, snapshots: Snapshots) {
+        let snapshots = Arc::new(snapshots);
+        self.timeline.use_snapshots(snapshots.clone());
+        self.later.use_snapshots(snapshots);
+    }
+
+    /// The moments of the simulation that those frames show.
+    pub(super) fn times_of(&self, frames: impl IntoIterator<Item = u32>) -> Vec<Time> {
         let (scene, mut times) = (self.scene(), Vec::new());
         for index in frames.into_iter().filter(|&index| index < scene.frame_count()) {
             times.push(scene.time_of(index));
             times.extend(self.fade(index).map(|(later, _)| later));
         }
-        let snapshots = Arc::new(Snapshots::at(times));
-        self.timeline.use_snapshots(snapshots.clone());
-        self.later.use_snapshots(snapshots);
+        times
     }
 
     /// While `flag` is true, work ends with [`ErrorKind::Interrupted`](crate::ErrorKind), even in

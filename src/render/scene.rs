@@ -64,14 +64,22 @@ impl Scene {
     }
 
     pub(crate) fn new(source: Source) -> Result<Self> {
+        Self::with_length(source, |_| None)
+    }
+
+    /// `known` may give the frames of an "auto" clip, which spares running it to its end.
+    pub(crate) fn with_length(
+        source: Source,
+        known: impl FnOnce(&Loaded) -> Option<u32>,
+    ) -> Result<Self> {
         let mut loaded = source.check()?;
         crate::sim::gas::check_room(&loaded.spec).map_err(|error| error.about(&source.label))?;
         let frame_count = match loaded.spec.duration {
             Duration::Seconds(seconds) => (seconds * loaded.spec.fps).round() as u32,
             Duration::Auto => {
+                let frames = known(&loaded).map_or_else(|| auto_length::frames(&loaded.spec), Ok);
+                let frames = frames.map_err(|error| error.about(&source.label))?;
                 let spec = &mut loaded.spec;
-                let frames =
-                    auto_length::frames(spec).map_err(|error| error.about(&source.label))?;
                 spec.end_singles(spec.prewarm.seconds() + f64::from(frames) / spec.fps);
                 frames
             }
@@ -186,6 +194,10 @@ impl Scene {
 
     pub(crate) fn source(&self) -> &Source {
         &self.source
+    }
+
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.loaded
     }
 
     pub(crate) fn spec(&self) -> &Spec {

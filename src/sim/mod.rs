@@ -110,6 +110,19 @@ impl Sim {
         }
     }
 
+    /// Goes on under another plan, which would have brought it to this same state.
+    pub fn follow(&mut self, plan: &Plan) {
+        for (system, layer) in self.systems.iter_mut().flatten().zip(plan.layers.iter().flatten()) {
+            system.follow(layer.clone(), &self.tick);
+        }
+        for (fluid, keys) in self.tick.fluids.iter_mut().zip(&plan.fluids) {
+            fluid.follow(keys.clone(), plan);
+        }
+        self.gases.iter_mut().zip(&plan.gases).for_each(|(gas, plan)| gas.follow(plan.clone()));
+        self.media.iter_mut().for_each(|medium| medium.follow(&self.systems));
+        self.tick.colliders.follow(plan);
+    }
+
     /// The particles of a layer, if it has any.
     pub fn system(&self, layer: usize) -> Option<&System> {
         self.systems[layer].as_deref()

@@ -36,6 +36,17 @@ impl Placements {
         Self { all, names: plan.names.clone() }
     }
 
+    /// Takes the paths of colliders that are otherwise the same, from the next tick on.
+    pub fn follow(&mut self, plan: &Plan) {
+        self.names = plan.names.clone();
+        for (placed, collider) in self.all.iter_mut().zip(&plan.colliders) {
+            placed.can_move |= collider.can_move();
+            if placed.can_move {
+                placed.solid = Arc::new(Solid::new(collider.clone(), Vec3::ZERO));
+            }
+        }
+    }
+
     /// Moves on to the next tick.
     pub fn advance(&mut self, span: &Range<Time>) {
         for placed in self.all.iter_mut().filter(|placed| placed.can_move) {

@@ -62,6 +62,16 @@ impl System {
         }
     }
 
+    /// Takes another plan from the end of `tick` on. A loop keeps its schedule.
+    pub fn follow(&mut self, plan: Arc<LayerPlan>, tick: &Tick) {
+        if let Emitter::Schedule(schedule) = &mut self.emitter
+            && plan.clock.period.is_none()
+        {
+            schedule.follow(&plan.emission, &plan.clock, tick.span.end);
+        }
+        self.motion = Motion::new(plan);
+    }
+
     pub fn plan(&self) -> &LayerPlan {
         &self.motion.plan
     }

@@ -39,7 +39,7 @@ use crate::{
     sim::Sim,
 };
 use flipbook::Flipbook;
-use lens::Lens;
+pub use lens::Lens;
 use links::Web;
 use particles::LayerView;
 use picture::Picture;

@@ -167,7 +167,8 @@ fn a_failure_tells_motion_from_looks_and_names_the_layer() {
     );
     assert!(!moved.contains("`rocket`") && !moved.contains("revision"), "{moved}");
     let recoloured = differs(&sandbox, &["test", "--set", "layer.spark.draw.color=red"]);
-    says(&recoloured, &["only the look changed"]);
+    says(&recoloured, &["only the look changed, in layer `spark`\n"]);
+    assert!(recoloured.find("only the look") < recoloured.find("its hash"), "{recoloured}");
     says(&differs(&sandbox, &["test", "--seed", "5"]), &["seed 0, and this run has seed 5"]);
 }
 

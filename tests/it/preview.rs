@@ -33,7 +33,7 @@ impl Answer {
 
 impl Preview {
     fn start(sandbox: &Sandbox, flags: &str) -> Self {
-        let mut command = sandbox.command(&words(&format!("preview --quiet {flags}")));
+        let mut command = sandbox.command(&words(format!("preview --quiet {flags}").trim_end()));
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let port = url.strip_prefix("http://127.0.0.1:").unwrap().trim_end_matches('/');
@@ -64,6 +64,10 @@ impl Preview {
     fn post(&self, path: &str, body: Value) -> Answer {
         let headers = format!("Host: {0}\r\nOrigin: http://{0}", self.host);
         self.send(&format!("POST {path}"), &headers, &body.to_string())
+    }
+
+    fn edit(&self, path: Value, value: Value) -> Answer {
+        self.post("/edit", json!([{ "path": path, "value": value }]))
     }
 
     /// The state that `change` brings about.
@@ -99,14 +103,14 @@ fn save_by_rename(sandbox: &Sandbox, name: &str, bytes: impl AsRef<[u8]>) {
 fn only_the_previews_own_page_is_answered_and_no_file_is_served() {
     let sandbox = spray();
     let preview = Preview::start(&sandbox, "a.toml");
-    let (host, change) = (&preview.host, r#"{"numbers":{"fps":"5"}}"#);
+    let (host, change) = (&preview.host, r#"[{"path":["fps"],"value":5}]"#);
     for (request, headers) in [
         ("GET /", format!("Host: {}", host.replace("127.0.0.1", "other.example"))),
         ("GET /state", "Host: 127.0.0.1".into()),
         ("GET /state", format!("Host: {host}\r\nOrigin: http://other.example")),
         ("GET /state", format!("Host: {host}\r\nSec-Fetch-Site: cross-site")),
-        ("POST /draft", format!("Host: {host}")),
-        ("POST /draft", format!("Host: {host}\r\nOrigin: null")),
+        ("POST /edit", format!("Host: {host}")),
+        ("POST /edit", format!("Host: {host}\r\nOrigin: null")),
         ("POST /save", format!("Host: {host}\r\nOrigin: http://{host}0")),
     ] {
         assert_eq!(preview.send(request, &headers, change).status, 403, "{request} {headers}");
@@ -114,9 +118,17 @@ fn only_the_previews_own_page_is_answered_and_no_file_is_served() {
     for path in ["/a.toml", "/../a.toml", "/save"] {
         assert_eq!(preview.get(path).status, 404, "{path}");
     }
-    for numbers in [json!({ "fps": "5\nseed = 2" }), json!({ "layer.dot.name": "5" })] {
-        assert_eq!(preview.post("/draft", json!({ "numbers": numbers })).status, 422);
+    let secret = sandbox.write("secret.csv", "time,x,y");
+    sandbox.write("in/b.toml", SPRAY);
+    let inner = Preview::start(&sandbox, "in/b.toml");
+    for file in [json!("../secret.csv"), json!(secret)] {
+        assert_eq!(inner.edit(json!(["track", "a", "file"]), file).status, 422);
     }
+    assert_eq!(preview.edit(json!(["fps", "a"]), json!(5)).status, 422);
+    // A text stays one value.
+    let state = preview.edit(json!(["fps"]), json!("5\nseed = 2")).json();
+    assert_eq!(state["draft"]["tree"].get("seed"), None);
+    assert_eq!(state["mistake"]["path"], json!(["fps"]));
     assert!(preview.shows(&sandbox, "a.toml"));
 }
 
@@ -160,11 +172,11 @@ fn saving_changes_only_the_numbers_in_toml_json_and_utf16() {
         let sandbox = Sandbox::new();
         sandbox.write("scene", encode(&text.replace("SPEED", "8")));
         let preview = Preview::start(&sandbox, "scene");
-        assert_eq!(preview.get("/state").json()["sliders"].as_array().unwrap().len(), 5);
-        let numbers = json!({ "layer.a.b.speed.max": "12.5", "canvas.0": "100" });
-        preview.post("/draft", json!({ "numbers": numbers })).json();
+        preview.edit(json!(["layer", "a.b", "speed", "max"]), json!(12.5)).json();
+        preview.edit(json!(["canvas"]), json!([100, 24])).json();
         assert!(preview.shows(&sandbox, "scene --set layer.0.speed.max=12.5 --set canvas.0=100"));
-        assert_eq!(preview.post("/save", Value::Null).json()["draft"]["numbers"], json!({}));
+        let state = preview.post("/save", Value::Null).json();
+        assert_eq!(state["draft"], state["file"]);
         assert_eq!(
             sandbox.read("scene"),
             encode(&text.replace("SPEED", "12.5").replace("32", "100"))
@@ -176,13 +188,15 @@ fn saving_changes_only_the_numbers_in_toml_json_and_utf16() {
 fn a_save_keeps_what_an_editor_wrote_meanwhile_and_never_writes_a_broken_scene() {
     let sandbox = spray();
     let preview = Preview::start(&sandbox, "a.toml");
-    preview.post("/draft", json!({ "numbers": { "fps": "0" } })).json();
+    preview.edit(json!(["fps"]), json!(0)).json();
     assert_eq!(preview.post("/save", Value::Null).status, 422);
     assert_eq!(sandbox.read("a.toml"), SPRAY.as_bytes());
-    preview.post("/draft", json!({ "numbers": { "fps": "20", "layer.dot.speed": "3" } })).json();
+    preview.edit(json!(["fps"]), json!(20)).json();
+    preview.edit(json!(["layer", 0, "speed"]), json!(3)).json();
     let edited = format!("# New.\n{}", SPRAY.replace("speed = 8", "speed = 9"));
     save_by_rename(&sandbox, "a.toml", &edited);
-    preview.post("/save", Value::Null).json();
+    let state = preview.post("/save", Value::Null).json();
+    assert_eq!(state["overruled"][0]["text"], "layer.dot.speed = 3");
     assert_eq!(sandbox.read("a.toml"), edited.replace("fps = 10", "fps = 20").as_bytes());
 }
 
@@ -194,7 +208,7 @@ fn a_save_goes_through_a_link_and_keeps_the_files_permissions() {
     fs::set_permissions(sandbox.path("a.toml"), PermissionsExt::from_mode(0o640)).unwrap();
     symlink("a.toml", sandbox.path("link.toml")).unwrap();
     let preview = Preview::start(&sandbox, "link.toml");
-    preview.post("/draft", json!({ "numbers": { "fps": "20" } })).json();
+    preview.edit(json!(["fps"]), json!(20)).json();
     preview.post("/save", Value::Null).json();
     assert_eq!(sandbox.read("a.toml"), SPRAY.replace("fps = 10", "fps = 20").as_bytes());
     assert_eq!(sandbox.path("a.toml").metadata().unwrap().permissions().mode() & 0o777, 0o640);
@@ -207,7 +221,7 @@ fn a_performance_is_saved_beside_earlier_ones_and_input_plays_it_back() {
         .write("in/a.toml", format!("{SPRAY}position = {{ track = 'pointer' }}\n[track.pointer]"));
     sandbox.write("in/a.pointer.csv", "earlier");
     let preview = Preview::start(&sandbox, "in/a.toml");
-    preview.post("/draft", json!({ "pointer": [{ "time": 0, "x": 5, "y": 7.5 }] })).json();
+    preview.post("/perform", json!({ "pointer": [{ "time": 0, "x": 5, "y": 7.5 }] })).json();
     assert!(!preview.shows(&sandbox, "in/a.toml"));
     preview.post("/save-recording", Value::Null).json();
     assert_eq!(sandbox.read("in/a.pointer.csv"), b"earlier");
@@ -223,4 +237,55 @@ fn a_shipped_scene_has_no_file_to_save_and_a_taken_port_is_an_error() {
     assert!(sandbox.list(".").is_empty());
     let port = preview.host.rsplit(':').next().unwrap();
     assert!(sandbox.fails(&["preview", "drizzle", "--port", port]).contains("another --port"));
+}
+
+#[test]
+fn other_servers_cookies_are_no_hindrance() {
+    let sandbox = spray();
+    let preview = Preview::start(&sandbox, "a.toml --port 0");
+    let headers = format!("Host: {}\r\nCookie: a={}", preview.host, "b".repeat(200_000));
+    assert_eq!(preview.send("GET /state", &headers, "").status, 200);
+}
+
+#[test]
+fn an_export_has_the_bytes_of_the_command_that_is_shown_with_flags_edits_and_hidden_layers() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.toml", format!("{SPRAY}\n[[layer]]\nname = 'x'\nemit.burst = 1\ndraw.size = 9"));
+    let preview = Preview::start(&sandbox, "a.toml --seed 4 --scale 2 --frames 2..8");
+    preview.edit(json!(["layer", 0, "draw", "color"]), json!("#0f8")).json();
+    preview.post("/view", json!({ "visible": { "x": false } })).json();
+    let flags = "--seed 4 --scale 2 --set layer.0.draw.color=#0f8 --set layer.x.visible=false";
+    assert!(preview.shows(&sandbox, &format!("a.toml {flags}")));
+    sandbox.ok(&words(&format!("render a.toml {flags} --frames 2..8 -o expected.gif")));
+    for product in ["sheet", "gif"] {
+        let mut state = preview.post("/export", json!(product)).json();
+        while state["export"]["finished"] != true {
+            state = preview.get(&format!("/state?after={}", state["version"])).json();
+        }
+        assert_eq!(state["export"]["error"], Value::Null);
+        let command = shlex::split(state["commands"][product].as_str().unwrap()).unwrap();
+        sandbox.ok(&Vec::from_iter(command[1..].iter().map(String::as_str)));
+        let files = state["export"]["files"].as_array().unwrap();
+        assert_eq!(files.len(), if product == "sheet" { 2 } else { 1 });
+        for (index, file) in files.iter().enumerate() {
+            let exported = preview.get(&format!("/exported?index={index}")).body;
+            assert!(exported == sandbox.read(file["name"].as_str().unwrap()), "{file}");
+        }
+    }
+    assert!(sandbox.read("a.gif") == sandbox.read("expected.gif"));
+}
+
+#[test]
+fn with_no_scene_one_from_the_gallery_is_copied_and_nothing_is_overwritten() {
+    let sandbox = spray();
+    let preview = Preview::start(&sandbox, "");
+    assert!(preview.get("/state").json()["gallery"].as_array().unwrap().len() > 30);
+    for (name, from) in [("a", "slash"), ("../b", "slash"), ("b", "a.toml")] {
+        assert_eq!(preview.post("/start", json!({ "name": name, "from": from })).status, 422);
+    }
+    assert_eq!(sandbox.list("."), ["a.toml"]);
+    let state = preview.post("/start", json!({ "name": "b", "from": "slash" })).json();
+    assert_eq!((&state["scene"], &state["error"]), (&json!("b.toml"), &Value::Null));
+    assert_eq!(sandbox.read("a.toml"), SPRAY.as_bytes());
 }

@@ -1,7 +1,10 @@
 //! One self-contained page. It shows every picture without its script, which adds the viewer.
 
 use super::escape;
-use crate::golden::verdict::{Exhibit, Run, Verdict};
+use crate::golden::{
+    compare::{FORGIVEN, heat},
+    verdict::{Exhibit, Run, Verdict},
+};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::cmp::Reverse;
 
@@ -37,7 +40,8 @@ pub fn html(run: &Run) -> String {
 fn section(verdict: &Verdict) -> String {
     let messages: String =
         verdict.messages.iter().map(|text| format!("<li>{}</li>", escape(text))).collect();
-    let exhibits: String = verdict.exhibits.iter().map(exhibit).collect();
+    let exhibits: String =
+        verdict.exhibits.iter().map(|it| exhibit(it, verdict.worst() == Some(it.frame))).collect();
     format!(
         "<section class=\"exit-{}\">\n<h2><b>{}</b> {} <span>{}</span></h2>\n<ul>{messages}</ul>\n{exhibits}</section>\n",
         verdict.status.exit_code(),
@@ -47,7 +51,24 @@ fn section(verdict: &Verdict) -> String {
     )
 }
 
-fn exhibit(exhibit: &Exhibit) -> String {
+/// What the colours of a diff picture mean.
+fn legend() -> String {
+    let swatch = |color: [u8; 4], text: &str| {
+        format!(
+            "<span><i style=\"background:#{:08x}\"></i>{text}</span>",
+            u32::from_be_bytes(color)
+        )
+    };
+    let levels: String =
+        [1, 16, 64, 128, 255].map(|gap| swatch(heat(gap), &gap.to_string())).concat();
+    let (same, forgiven) =
+        (swatch([60, 60, 60, 255], "the same"), swatch(FORGIVEN, "within the tolerance"));
+    format!(
+        "<div class=\"legend\">In the diff: {same}{forgiven}<span>off by, of 255:</span>{levels}</div>\n"
+    )
+}
+
+fn exhibit(exhibit: &Exhibit, is_worst: bool) -> String {
     let figure = |(role, png): (&str, &[u8])| {
         let png = BASE64_STANDARD.encode(png);
         format!(
@@ -63,8 +84,9 @@ fn exhibit(exhibit: &Exhibit) -> String {
         (None, Some(_)) => (String::new(), "the sizes differ".into()),
         (None, None) => (String::new(), "only a hash of the expected frame is stored".into()),
     };
-    let frame = exhibit.frame;
+    let (frame, class) = (exhibit.frame, if is_worst { " class=\"worst\"" } else { "" });
+    let legend = exhibit.diff.as_ref().map_or(String::new(), |_| legend());
     format!(
-        "<article data-frame=\"{frame}\"{worst}>\n<p>Frame {frame}: {text}</p>\n<div class=\"views\">\n{figures}</div>\n</article>\n"
+        "<article{class} data-frame=\"{frame}\"{worst}>\n<p>Frame {frame}: {text}</p>\n<div class=\"views\">\n{figures}</div>\n{legend}</article>\n"
     )
 }

@@ -37,23 +37,31 @@ function addOverlay(article, nav) {
   const divider = add(stage, "div", { className: "divider" });
   const slider = Object.assign(document.createElement("input"), { type: "range", step: 0.1, value: 50 });
   slider.ariaLabel = "Share of the expected frame";
+  const pane = stage.parentElement;
+  // The slider spans the part of the frame that is in view, so the divider never leaves it.
+  const inView = () => Math.min(pane.clientWidth, stage.offsetWidth);
   const reveal = (percent) => {
-    over.style.clipPath = `inset(0 ${100 - percent}% 0 0)`;
-    divider.style.left = `${percent}%`;
+    const left = pane.scrollLeft + (inView() * percent) / 100;
+    over.style.clipPath = `inset(0 ${Math.max(0, stage.offsetWidth - left)}px 0 0)`;
+    divider.style.left = `${Math.min(left, pane.scrollLeft + inView() - 1)}px`;
   };
-  slider.oninput = () => reveal(slider.value);
+  let share = () => slider.value;
+  const follow = () => reveal(share());
+  slider.oninput = follow;
+  pane.addEventListener("scroll", follow);
+  article.addEventListener("laidout", follow);
   stage.onpointerdown = stage.onpointermove = (event) => {
     if (slider.hidden || !event.buttons) return;
     event.preventDefault();
-    const box = stage.getBoundingClientRect();
-    slider.value = (100 * (event.clientX - box.left)) / box.width;
-    reveal(slider.value);
+    slider.value = (100 * (event.clientX - pane.getBoundingClientRect().left)) / inView();
+    follow();
   };
   let timer;
   const blink = () => {
     const expected = caption.textContent !== "expected";
     caption.textContent = expected ? "expected" : "actual";
-    reveal(expected ? 100 : 0);
+    share = () => (expected ? 100 : 0);
+    follow();
   };
   const modes = ["Side by side", "Slider", "Blink"];
   const buttons = choices(nav, modes, (index) => {
@@ -63,7 +71,7 @@ function addOverlay(article, nav) {
     overlay.hidden = mode === "Side by side";
     slider.hidden = divider.hidden = mode !== "Slider";
     caption.textContent = "expected on the left, actual on the right";
-    reveal(slider.value);
+    share = () => slider.value;
     if (mode === "Blink") {
       blink();
       timer = setInterval(blink, 450);
@@ -104,6 +112,7 @@ function addViewer(article) {
     if (mark) {
       mark.style.cssText = `left:${worst[0] * scale}px;top:${worst[1] * scale}px;width:${scale}px;height:${scale}px`;
     }
+    article.dispatchEvent(new Event("laidout"));
   };
   const zooms = [0, 1, 2, 4, 8, 16, 32];
   const zoomButtons = choices(nav, zooms.map((n) => (n ? `${n}×` : "Fit")), (index) => {
@@ -145,11 +154,12 @@ addEventListener("load", () => {
     const articles = [...section.querySelectorAll("article")];
     articles.forEach(addViewer);
     const nav = section.insertBefore(document.createElement("nav"), articles[0]);
-    const buttons = choices(nav, articles.map((article) => `Frame ${article.dataset.frame}`), (chosen) => {
+    const label = (article) => `Frame ${article.dataset.frame}${article.matches(".worst") ? ", the worst" : ""}`;
+    const buttons = choices(nav, articles.map(label), (chosen) => {
       articles.forEach((article, index) => (article.hidden = index !== chosen));
       articles[chosen].dispatchEvent(new Event("layout"));
     });
     nav.hidden = articles.length < 2;
-    buttons[Math.max(0, articles.findIndex((article) => article.dataset.x))].click();
+    buttons[Math.max(0, articles.findIndex((article) => article.matches(".worst")))].click();
   }
 });

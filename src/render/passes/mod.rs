@@ -117,6 +117,27 @@ impl Feed {
     }
 }
 
+/// One pass of any frame, coded as a clip that is no sheet has it.
+pub struct PassViewer {
+    renderer: PassRenderer,
+    pass: Pass,
+    size: [u32; 2],
+    coding: Coding,
+}
+
+impl PassViewer {
+    pub fn new(renderer: Renderer, pass: Pass, options: PassOptions) -> Self {
+        let coding = Ranges::new(&renderer.stages, options, &[pass]).coding();
+        let size = [renderer.width(), renderer.height()];
+        Self { renderer: PassRenderer::new(renderer, options), pass, size, coding }
+    }
+
+    pub fn frame(&mut self, index: u32) -> Result<Frame> {
+        let mut drawn = rayon::scope(|_| self.renderer.draw(index, None, &[self.pass]))?;
+        Ok(drawn.remove(0).into_frame(self.size[0], self.size[1], &self.coding))
+    }
+}
+
 impl PassClip {
     /// What the user should know of its range, once it has been played.
     pub fn note(&self) -> Option<String> {

@@ -8,6 +8,7 @@
 mod macros;
 
 pub mod context;
+mod digest;
 pub mod document;
 mod identity;
 mod image;

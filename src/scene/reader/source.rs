@@ -57,7 +57,7 @@ pub struct Input {
     pub path: PathBuf,
     pub(in crate::scene) recording: Recording,
     /// Of its bytes.
-    pub(super) hash: u128,
+    pub hash: u128,
 }
 
 impl Input {

@@ -3,7 +3,7 @@
 use super::{Origin, Spawn, Spawns};
 use crate::{
     base::{clock::Clock, random::Address, time::Time},
-    plan::emission::{Count, Series},
+    plan::emission::{Births, Count, Emission, Series},
 };
 use std::{ops::Range, sync::Arc};
 
@@ -47,6 +47,13 @@ impl Schedule {
             cursor
         };
         Self { cursors: series.iter().map(cursor).collect() }
+    }
+
+    /// Takes another emission's births from `now` on.
+    pub fn follow(&mut self, emission: &Emission, clock: &Clock, now: Time) {
+        if let Births::Schedule(series) = &emission.births {
+            *self = Self::new(series, clock, now);
+        }
     }
 
     pub fn list(&mut self, span: &Range<Time>, spawns: &mut Spawns) {

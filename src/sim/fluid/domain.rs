@@ -79,6 +79,11 @@ impl Domain {
         }
     }
 
+    /// Takes the jets of a fluid that is otherwise the same.
+    pub fn follow(&mut self, spec: Arc<scene::fluid::Fluid>, plan: &Plan) {
+        (self.spec, self.names) = (spec, plan.names.clone());
+    }
+
     /// Call before the step of a tick that will be looked at.
     pub fn remember_dye(&mut self) {
         self.dye_before = self.fluid.dye();

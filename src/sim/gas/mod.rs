@@ -76,6 +76,11 @@ impl Gas {
         Self { solver: Solver::new(config, simd::level()), plan, grid, last_seen: Time::ZERO }
     }
 
+    /// Takes the forces of a gas that is otherwise the same.
+    pub(super) fn follow(&mut self, plan: Arc<GasPlan>) {
+        self.plan = plan;
+    }
+
     /// Runs on to the step that holds `time`, which is a moment of `tick`.
     pub(super) fn advance(
         &mut self,

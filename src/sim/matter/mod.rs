@@ -99,6 +99,12 @@ impl Medium {
         plan.matters.iter().enumerate().map(medium).collect()
     }
 
+    /// Takes the plans that its layers now have.
+    pub fn follow(&mut self, systems: &[Option<Box<System>>]) {
+        let members = self.layers.iter().filter_map(|&layer| systems[layer].as_ref());
+        self.members = members.map(|system| system.motion.clone()).collect();
+    }
+
     /// Works out where the particles that were born before `tick` are at its end.
     pub fn step(&mut self, systems: &mut [Option<Box<System>>], tick: &Tick) -> Result<()> {
         let systems = systems.iter_mut().enumerate();
