@@ -59,6 +59,11 @@ try {
   assert.equal(await shown("overlay", 95, 40), RED);
   assert.equal(await shown("overlay", 105, 40), GREEN);
 
+  await press("Largest difference");
+  const [pane, divider] = [await article.locator(".overlay .pane").boundingBox(), await article.locator(".divider").boundingBox()];
+  assert(divider.x > pane.x && divider.x < pane.x + pane.width, "the divider is out of sight");
+  await press("Fit");
+
   await page.clock.pauseAt(Date.now() + 60_000);
   await press("Blink");
   assert.equal(await shown("overlay", 100, 40), RED);
@@ -68,6 +73,16 @@ try {
   await page.getByRole("button", { name: "Frame 6" }).click();
   assert.equal(await article.getAttribute("data-frame"), "6");
   assert.deepEqual(troubles, []);
+
+  await page.goto(new URL("diff.html", url).href);
+  assert.equal(await article.getAttribute("data-frame"), "8");
+  assert.equal(await page.getByRole("button", { name: "Frame 8, the worst" }).count(), 1);
+  await page.getByRole("button", { name: "Frame 0" }).click();
+  assert.equal(await shown("diff", 10, 10), "132,9,0");
+  assert.match(await article.locator(".legend").innerText(), /within the tolerance/);
+
+  await page.goto(new URL("look.html", url).href);
+  assert.match(await page.locator("li").first().innerText(), /only the look changed, in layer `<\/li>/);
   console.log("the report works in Chromium", browser.version());
 } finally {
   await browser.close();
