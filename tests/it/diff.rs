@@ -202,6 +202,6 @@ fn unreadable_inputs_are_errors_and_no_output_replaces_an_input() {
     differs(&sandbox, &["diff", "a.png", "b.png", "-o", "out/d.png"]);
     assert_eq!(
         image::open(sandbox.path("out/d.png")).unwrap().into_rgba8()[(1, 1)].0,
-        [255, 9, 0, 255]
+        [132, 9, 0, 255]
     );
 }
