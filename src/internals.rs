@@ -50,7 +50,10 @@ impl<'a> Simulation<'a> {
         move || {
             bins.fill(
                 canvas.grid(),
-                &view.picture(&self.0, Time::from_seconds(seconds), view.stack()).expect(FITS),
+                &view
+                    .showing(&self.0, Time::from_seconds(seconds))
+                    .picture(view.stack())
+                    .expect(FITS),
             )
         }
     }

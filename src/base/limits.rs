@@ -54,6 +54,16 @@ pub const POOL_REFILLS: f64 = 1000.0;
 pub const GENERATIONS: u32 = 10_000;
 /// Layers in a scene.
 pub const LAYERS: usize = 1000;
+/// Levels of scenes within scenes.
+pub const NESTING: usize = 8;
+/// Scenes that one nests at any depth. A file counts once for each set of values that its copies share.
+pub const NESTED_SCENES: usize = 1000;
+/// Copies of nested scenes alive at once, at all depths.
+pub const COPIES: usize = 100_000;
+/// Numbers in all of a scene's signals.
+pub const SIGNAL_CELLS: usize = 4_000_000;
+/// Targets of a layer.
+pub const TARGETS: usize = 32;
 /// Groups that are drawn for one picture, masks and layers that are drawn apart included.
 pub const GROUPS: usize = 1000;
 /// Levels of groups and masks within each other.

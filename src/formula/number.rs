@@ -153,6 +153,11 @@ impl<'g> Number<'g> {
         Self { node: self.graph.nodes().select(self.node, yes, no), ..self }
     }
 
+    /// For a share from 0 to 1.
+    pub fn ease(self, ease: super::Ease) -> Self {
+        Self::call::<1>(Arc::new(ease), &[self])[0]
+    }
+
     /// The sine and the cosine of an angle in turns.
     pub fn sin_cos(self) -> (Self, Self) {
         let [sin, cos] = rowwise::vectorised(

@@ -38,6 +38,9 @@ pub trait Scope {
     /// Whether the result may follow the seed.
     fn allow_seed(&self) -> Result<(), String>;
 
+    /// Hears that the formula makes noise, which follows the seed.
+    fn note_noise(&mut self) {}
+
     /// Whether there is a picture for `sample` to read.
     fn allow_sample(&self) -> bool {
         false

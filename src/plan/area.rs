@@ -5,11 +5,11 @@ use crate::{
     base::{
         drawing::Silhouette,
         math::{Vec3, lerp, sin_cos, turns},
-        random::pick,
+        random::{Slot, pick},
     },
     formula::{Number, Vector, Wide, each_row},
     scene::{
-        area::{AreaShape, Cone, Hollow},
+        area::{Area, AreaShape, Cone, Hollow},
         stencil::Stencil,
     },
 };
@@ -24,6 +24,23 @@ pub struct Landing<'g> {
     pub tint: Option<[Number<'g>; 4]>,
 }
 
+/// Where an area's draws begin: two words for a flat place, and three for depth and aim.
+#[derive(Clone, Copy)]
+pub struct Draws {
+    flat: Slot,
+    deep: Slot,
+}
+
+impl Draws {
+    const OF_BIRTH: Self = Self { flat: slots::AREA, deep: slots::AREA_DEPTH };
+
+    /// For the area of the table at `path`.
+    pub fn of(path: &str) -> Self {
+        let flat = slots::of(path);
+        Self { flat, deep: flat.after(2) }
+    }
+}
+
 impl<'g> Landing<'g> {
     fn at(offset: Vector<'g>) -> Self {
         Self { offset, heading: None, tint: None }
@@ -35,14 +52,19 @@ impl<'g> Landing<'g> {
 }
 
 impl<'g> Builder<'g> {
+    /// In the area of the layer's births.
     pub fn land(&self) -> Landing<'g> {
-        let (at, [u, v]) = (self.birth(), [0, 1].map(|word| self.draw(slots::AREA.after(word))));
-        let [w, around, down] = [0, 1, 2].map(|word| self.draw(slots::AREA_DEPTH.after(word)));
-        let ordinal = self.born(BirthInput::Ordinal);
-        if self.layer.emit.fill {
-            return self.on_lattice(ordinal);
+        match self.layer.emit.fill {
+            true => self.on_lattice(self.born(BirthInput::Ordinal)),
+            false => self.land_in(&self.layer.area, Draws::OF_BIRTH),
         }
-        Landing::at(match &self.layer.area.shape {
+    }
+
+    pub fn land_in(&self, area: &Area, draws: Draws) -> Landing<'g> {
+        let (at, [u, v]) = (self.birth(), [0, 1].map(|word| self.draw(draws.flat.after(word))));
+        let [w, around, down] = [0, 1, 2].map(|word| self.draw(draws.deep.after(word)));
+        let ordinal = self.born(BirthInput::Ordinal);
+        Landing::at(match &area.shape {
             AreaShape::Point => self.zero(),
             AreaShape::Line(line) => {
                 let (from, to) = (self.vector(&line.from, at), self.vector(&line.to, at));

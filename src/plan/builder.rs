@@ -5,6 +5,7 @@ use super::{
     input::{BirthInput, Input},
     life::Life,
     survey::Request,
+    target::Journey,
 };
 use crate::{
     base::{clock::Clock, random::Slot},
@@ -70,6 +71,7 @@ pub struct Builder<'g> {
     pub launch: OnceCell<Launch<'g>>,
     pub natural_life: OnceCell<Life<'g>>,
     pub life: OnceCell<Life<'g>>,
+    pub journeys: OnceCell<Vec<Journey<'g>>>,
 }
 
 impl<'g> Builder<'g> {
@@ -96,6 +98,7 @@ impl<'g> Builder<'g> {
             launch: OnceCell::new(),
             natural_life: OnceCell::new(),
             life: OnceCell::new(),
+            journeys: OnceCell::new(),
         };
         if layer.is_stepped() {
             let names = ["x", "y", "z", "vx", "vy", "vz", "laps.x", "laps.y"];
@@ -192,7 +195,9 @@ impl<'g> Builder<'g> {
         let velocity = || at.state.map_or_else(|| self.launch().velocity, |state| state.velocity);
         let fixed = match name {
             Name::Track(track, 2) if self.spec.tracks.0[track].is_flat() => self.constant(0.0),
-            Name::Time | Name::Phase | Name::Track(..) => return self.of_time(name, at.seconds),
+            Name::Time | Name::Phase | Name::Track(..) | Name::Signal(..) => {
+                return self.of_time(name, at.seconds);
+            }
             Name::Age => return at.age.unwrap_or(self.constant(0.0)),
             Name::Progress => return at.age.map_or(self.constant(0.0), |age| self.progress(age)),
             Name::Position(axis) => {
@@ -209,6 +214,7 @@ impl<'g> Builder<'g> {
             Name::Uv(axis) => return at.uv.map_or(self.constant(0.5), |uv| uv[usize::from(axis)]),
             Name::Random(draw) => self.draw(Slot::hashed(draw.0)),
             Name::Index => self.input(Input::Birth(BirthInput::Index)),
+            Name::Data(column) => self.input(Input::Birth(BirthInput::Data(column))),
             Name::Count => self.input(Input::Birth(BirthInput::Count)),
             Name::Birth => {
                 self.of_time(Name::Time, if at.age.is_some() { self.birth() } else { at }.seconds)

@@ -4,16 +4,16 @@
 //! children. Children are compiled first, since what they inherit adds to their parents' columns.
 
 use super::{
-    BirthProgram, Bolts, HISTORY, Inheritance, LayerPlan, Memory, NamedColumn, POSITION, Readout,
-    Shading, Stepping,
+    BirthProgram, Bolts, HISTORY, Inheritance, LayerPlan, Memory, NamedColumn, NestPlan, POSITION,
+    Programs, Readout, Shading, Stepping,
     builder::{Builder, Kept, LifePoint, ParentValue},
     course::Course,
-    emission::{Emission, Family},
+    emission::Family,
     input::{BirthInput, Input, Quantity},
     survey::{Request, Survey},
 };
 use crate::{
-    base::{clock::Clock, random::Dice, rounding::nearest},
+    base::{clock::Clock, rounding::nearest},
     formula::{Graph, Node, Number, Program},
     scene::{
         Name, ParentName, Spec, collider::Response, draw::Shape, emit::Event, family::Kin,
@@ -40,6 +40,7 @@ struct Draft {
     shading: Option<Shading>,
     trace: Vec<(Quantity, Node)>,
     feed: Option<Vec<Node>>,
+    nesting: Option<Vec<Node>>,
     /// What a child can read of it, and what it reads of its parent.
     for_children: HashMap<ParentValue, Node>,
     inherited: Vec<ParentValue>,
@@ -73,7 +74,8 @@ pub fn layers(spec: &Spec, kin: &[Kin], rate: f64, order: &[usize]) -> Vec<Optio
     for member in order.iter().rev().copied().map(member) {
         let draft = drafts.remove(&member.index).expect("drafted above");
         let parent = member.parent().and_then(|parent| drafts.get_mut(&parent));
-        plans[member.index] = Some(Arc::new(member.compile(draft, parent)));
+        let programs = Arc::new(member.compile(draft, parent));
+        plans[member.index] = Some(LayerPlan::new(programs, spec, member.index, spec.seed));
     }
     plans
 }
@@ -139,20 +141,28 @@ impl Member<'_> {
         let shading = self.layer.draw.is_shaded().then(|| builder.shading(at, &mut picture));
         Draft {
             born,
-            course: course.map(|Course { axes, velocity, acceleration, carry, drag, pace }| {
-                let vectors =
-                    [velocity, acceleration, carry].into_iter().flat_map(|vector| vector.parts());
-                let size = self.layer.matter.as_ref().map(|matter| {
-                    let size = Particles::body_size(&self.spec.matters.0.0[matter.0]);
-                    builder.number(&size, builder.later())
-                });
-                (axes, nodes(vectors.chain([drag, pace]).chain(size)))
-            }),
+            course: course.map(
+                |Course { axes, velocity, acceleration, carry, drag, pace, guidance }| {
+                    let vectors = [velocity, acceleration, carry]
+                        .into_iter()
+                        .flat_map(|vector| vector.parts());
+                    let size = self.layer.matter.as_ref().map(|matter| {
+                        let size = Particles::body_size(&self.spec.matters.0.0[matter.0]);
+                        builder.number(&size, builder.later())
+                    });
+                    let guided = guidance.into_iter().flat_map(|guided| {
+                        let flags = [1.0 - guided.freedom.above(0.0), guided.is_placed];
+                        guided.from.position.parts().into_iter().chain(flags)
+                    });
+                    (axes, nodes(vectors.chain([drag, pace]).chain(size).chain(guided)))
+                },
+            ),
             locate: outputs(&motion, LifePoint { state: Some(state), ..at }),
             picture,
             shading,
             trace: outputs(&traced.concat(), at),
             feed: builder.feed(at),
+            nesting: builder.nesting().map(nodes),
             for_children: for_children(&builder, at),
             wrap: builder.wrap(),
             counts_laps: builder.counts_laps(),
@@ -164,7 +174,7 @@ impl Member<'_> {
         }
     }
 
-    fn compile(&self, draft: Draft, parent: Option<&mut Draft>) -> LayerPlan {
+    fn compile(&self, draft: Draft, parent: Option<&mut Draft>) -> Programs {
         let (Self { spec, index, layer, clock, .. }, emit) = (*self, &self.layer.emit);
         let inheritance = parent.map(|parent| {
             let outputs: Vec<Node> = draft
@@ -202,6 +212,8 @@ impl Member<'_> {
         read.extend(
             [&locate.program, &picture.program, &trace.program].into_iter().flat_map(columns_read),
         );
+        let nesting = draft.nesting.as_ref().map(|outputs| draft.graph.compile(outputs));
+        read.extend(nesting.iter().flat_map(columns_read));
         let kept = || {
             draft
                 .columns
@@ -224,7 +236,6 @@ impl Member<'_> {
                 )
             });
         let name = &spec.layers[index].name;
-        let dice = Dice::new(spec.seed, layer.seed.as_ref().map_or(name, |seed| &seed.0));
         let trails_of =
             |parent| self.children_of(parent).filter(|(_, child)| child.emit.is_trail());
         let trail = self
@@ -233,16 +244,17 @@ impl Member<'_> {
         let bolts = spec.layers[index]
             .bolt()
             .map(|rules| Bolts { rules: rules.clone(), floor: spec.canvas.corner().y });
-        let draws_later = self.scatters() || layer.collide.iter().any(|rule| rule.chance < 1.0);
+        let draws_later = self.scatters()
+            || nesting.is_some()
+            || layer.collide.iter().any(|rule| rule.chance < 1.0);
         let birth = draft.graph.compile(&born);
         let reads_index = birth.inputs().contains(&Input::Birth(BirthInput::Index));
         let family = Family { chain: self.kin[index].longest_chain, trail, reads_index };
-        LayerPlan {
+        Programs {
             name: name.clone(),
             is_flat: draft.graph.as_constant(draft.locate[2].1) == Some(0.0),
             clock,
-            emission: Emission::new(spec, layer, &dice, clock, family),
-            dice,
+            family,
             parent: self.parent(),
             inheritance,
             birth: BirthProgram {
@@ -257,12 +269,14 @@ impl Member<'_> {
             shading: draft.shading,
             trace,
             feed,
+            dataset: spec.layers[index].dataset().cloned(),
+            nest: layer.draw.nest().zip(nesting).map(|(nest, values)| NestPlan::new(nest, values)),
             wrap: draft.wrap,
             trails: trails_of(index).count(),
             keeps_keys: draws_later || bolts.is_some() || !self.kin[index].children.is_empty(),
             bolts,
             has_offsets: layer.has_offsets(),
-            may_wave: layer.path.is_some() || layer.displace.is_some() || layer.is_carried(),
+            may_wave: layer.may_wave(),
             last_needed: spec.last_needed(index, &self.kin[index].children),
             can_be_killed: layer.can_be_killed(),
             is_timed_by_motion: life_reads_motion
@@ -291,7 +305,8 @@ impl Member<'_> {
         Some(Stepping {
             course: draft.graph.compile(outputs),
             axes: *axes,
-            has_pace: layer.speed_over_life.is_some(),
+            has_pace: layer.is_paced(),
+            has_targets: !layer.targets.is_empty(),
             counts_laps: draft.counts_laps,
             collide: layer.collide.clone(),
             matter: layer.matter.as_ref().map(|matter| matter.0),

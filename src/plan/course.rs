@@ -7,6 +7,7 @@ use super::{
     builder::{Builder, Kinematics, LifePoint},
     input::Input,
     motion::Glide,
+    target::Guidance,
     values::At,
 };
 use crate::{
@@ -28,6 +29,7 @@ pub struct Course<'g> {
     pub carry: Vector<'g>,
     pub drag: Number<'g>,
     pub pace: Number<'g>,
+    pub guidance: Option<Guidance<'g>>,
 }
 
 impl<'g> Builder<'g> {
@@ -38,12 +40,14 @@ impl<'g> Builder<'g> {
         let flat =
             (starts_flat && solids.all(|solid| solid.0.is_flat())).then(|| self.course_in(2));
         flat.filter(|flat| flat.acceleration.z.is(0.0) && flat.carry.z.is(0.0))
+            .filter(|flat| flat.guidance.is_none_or(|guided| guided.from.position.z.is(0.0)))
             .unwrap_or_else(|| self.course_in(3))
     }
 
     fn course_in(&self, axes: usize) -> Course<'g> {
-        let from = self.stepped(axes);
-        let guess = self.push(axes, from.velocity);
+        let guidance = self.guidance(self.stepped(axes));
+        let from = guidance.map_or(self.stepped(axes), |guided| guided.from);
+        let guess = self.push(axes, (from, guidance), from.velocity);
         let reads_velocity = |name| matches!(name, Name::Velocity(_) | Name::Speed);
         if !self.layer.formulas.any_reads(reads_velocity) {
             return guess;
@@ -53,6 +57,7 @@ impl<'g> Builder<'g> {
         let glide = Glide::new(guess.drag, self.input(Input::Span).times(self.constant(ahead)));
         self.push(
             axes,
+            (from, guidance),
             glide
                 .apply(Kinematics { velocity: guess.velocity, ..from }, guess.acceleration)
                 .velocity,
@@ -60,8 +65,13 @@ impl<'g> Builder<'g> {
     }
 
     /// `velocity` is what formulas see.
-    fn push(&self, axes: usize, velocity: Vector<'g>) -> Course<'g> {
-        let (layer, from, span) = (self.layer, self.stepped(axes), self.input(Input::Span));
+    fn push(
+        &self,
+        axes: usize,
+        (from, guidance): (Kinematics<'g>, Option<Guidance<'g>>),
+        velocity: Vector<'g>,
+    ) -> Course<'g> {
+        let (layer, span) = (self.layer, self.input(Input::Span));
         let at_point = |position| LifePoint {
             seconds: self.inputs(Input::Midtick),
             age: Some(self.input(Input::Age) - 0.5 * span),
@@ -69,6 +79,7 @@ impl<'g> Builder<'g> {
             uv: None,
         };
         let pace = self.pace(at_point(from.position));
+        let pace = guidance.map_or(pace, |guided| pace * guided.freedom);
         let pace = pace.abs().below(CRAWL).select(CRAWL, pace);
         let half = 0.5 * span * pace;
         let halfway = from.position + from.velocity * half;
@@ -124,12 +135,9 @@ impl<'g> Builder<'g> {
             velocity: from.velocity.plus(carry) * pace,
             acceleration: acceleration.plus(carry.times(drag)) * (pace * pace),
             carry,
-            drag: if layer.speed_over_life.is_some() {
-                drag.times(pace).max(-0.5 / span)
-            } else {
-                drag
-            },
+            drag: if layer.is_paced() { drag.times(pace).max(-0.5 / span) } else { drag },
             pace,
+            guidance,
         }
     }
 }

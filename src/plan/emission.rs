@@ -183,6 +183,7 @@ impl Pattern {
 }
 
 /// What a layer's emission depends on, beyond its own `emit`.
+#[derive(Clone, Copy)]
 pub struct Family {
     /// The longest chain of lives, in seconds.
     pub chain: f64,

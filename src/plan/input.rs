@@ -35,6 +35,8 @@ pub enum BirthInput {
     Ordinal(u8),
     Index,
     Count,
+    /// A column of its row, by its index among those that the layer reads.
+    Data(usize),
     /// 1 for a replicator's copy that starts where another is, and else 0.
     IsCopy,
     /// That place, or else how far a key moves the emitter.

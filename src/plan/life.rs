@@ -5,6 +5,7 @@ use crate::{
     base::{limits, time::Time},
     formula::{Number, Wide, each_row, vectorised},
     scene::{
+        nest::Nest,
         particles::Grow,
         setting::Form,
         single::Population,
@@ -42,6 +43,14 @@ impl<'g> Builder<'g> {
                 let left =
                     move |birth| Time::from_seconds(end) - Time::from_seconds(f64::join(birth));
                 return each_row(at.seconds, move |birth| parts(left(birth).max(Time::ZERO)))
+                    .into();
+            }
+            if let Some(Nest { played: Some(seconds), time_scale, .. }) = self.layer.draw.nest() {
+                let seconds = *seconds;
+                let life = move |pace| {
+                    Time::from_seconds((seconds / f64::from(pace)).min(limits::SECONDS))
+                };
+                return each_row([self.number(time_scale, at)], move |[pace]| parts(life(pace)))
                     .into();
             }
             let draw = self.draw(slots::of(&key.path));

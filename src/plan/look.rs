@@ -107,6 +107,9 @@ impl<'g> Builder<'g> {
             let factors = self.curve(curve, at);
             color = from_fn(|channel| color[channel] * factors[channel]);
         }
+        if let Some(tint) = self.target_tint(self.name(Name::Age, at)) {
+            color = from_fn(|channel| color[channel] * tint[channel]);
+        }
         if let Some(curve) = &draw.white_over_life {
             let [white] = self.curve(curve, at);
             color[..3].iter_mut().for_each(|part| *part = part.lerp(1.0, white));

@@ -19,16 +19,19 @@ mod life;
 mod likeness;
 mod look;
 mod motion;
+mod nest;
 mod shading;
 mod slots;
 mod survey;
 mod tally;
+mod target;
 #[cfg(test)]
 mod tests;
 mod values;
 
 pub use gas::GasPlan;
 pub use input::{BirthInput, Current, Input, Quantity};
+pub use nest::{NestPlan, Variant};
 pub use shading::{Erosion, Shading};
 pub use survey::{Subject, Survey, Turn};
 
@@ -39,12 +42,13 @@ use crate::{
         SceneNames, Spec,
         bolt::BoltRules,
         collider::{Collide, Collider},
+        dataset::Dataset,
         fluid::Fluid,
         matter::Matter,
     },
 };
-use emission::Emission;
-use std::sync::Arc;
+use emission::{Emission, Family};
+use std::{ops::Deref, sync::Arc};
 
 /// The first columns of a stepped layer: its state at the start of the tick, and the distance that
 /// wrapping has taken from its x and y.
@@ -55,6 +59,7 @@ pub const LAPS: usize = 6;
 /// Past positions that a ribbon keeps for a particle whose path has no closed form.
 pub const HISTORY: usize = 24;
 
+#[derive(Clone)]
 pub struct Plan {
     pub clock: Clock,
     /// By layer; `None` for one that has no particles.
@@ -92,14 +97,46 @@ impl Plan {
             names: spec.names(),
         }
     }
+
+    /// With its layers' draws chosen by another seed. That is all that a seed does in a scene which
+    /// has no noise, and no draw but its particles'.
+    fn reseeded(&self, spec: &Spec, seed: u64) -> Self {
+        let reseed = |(index, layer): (usize, &Option<Arc<LayerPlan>>)| {
+            Some(LayerPlan::new(layer.as_ref()?.programs.clone(), spec, index, seed))
+        };
+        Self { layers: self.layers.iter().enumerate().map(reseed).collect(), ..self.clone() }
+    }
 }
 
+/// A layer's programs, with what its seed makes of them.
 pub struct LayerPlan {
-    pub name: String,
     pub dice: Dice,
+    pub emission: Emission,
+    programs: Arc<Programs>,
+}
+
+impl LayerPlan {
+    fn new(programs: Arc<Programs>, spec: &Spec, index: usize, seed: u64) -> Arc<Self> {
+        let layer = spec.layers[index].particles().expect("it has programs");
+        let dice = Dice::new(seed, layer.seed.as_ref().map_or(&programs.name, |seed| &seed.0));
+        let emission = Emission::new(spec, layer, &dice, programs.clock, programs.family);
+        Arc::new(Self { dice, emission, programs })
+    }
+}
+
+impl Deref for LayerPlan {
+    type Target = Programs;
+
+    fn deref(&self) -> &Programs {
+        &self.programs
+    }
+}
+
+pub struct Programs {
+    pub name: String,
     /// The layer's own, which has no period if its family cannot repeat.
     pub clock: Clock,
-    pub emission: Emission,
+    family: Family,
     pub parent: Option<usize>,
     pub inheritance: Option<Inheritance>,
     pub birth: BirthProgram,
@@ -115,6 +152,8 @@ pub struct LayerPlan {
     pub trace: Readout,
     /// What it gives a gas, in the order of `Builder::feed`.
     pub feed: Option<Readout>,
+    pub dataset: Option<Arc<Dataset>>,
+    pub nest: Option<NestPlan>,
     /// The length of each axis that wraps, or 0.
     pub wrap: [f32; 2],
     pub bolts: Option<Bolts>,
@@ -171,11 +210,14 @@ pub struct NamedColumn {
 /// How a layer with no closed form is moved through a tick.
 pub struct Stepping {
     /// Gives the velocity that the tick starts with, the acceleration, and the part of that velocity
-    /// which flows carry it at; then the drag and the pace; and in matter, the body's size.
+    /// which flows carry it at; then the drag and the pace; and in matter, the body's size. With
+    /// targets there follow the position that the tick starts from, and two flags: that the particle
+    /// is held for the whole tick, and that a target has placed it.
     pub course: Program<Input>,
     /// 2 if nothing can leave the plane of z = 0, and else 3.
     pub axes: usize,
     pub has_pace: bool,
+    pub has_targets: bool,
     pub counts_laps: bool,
     pub collide: Vec<Collide>,
     /// An index into the plan's matters.

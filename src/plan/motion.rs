@@ -14,6 +14,7 @@ use crate::{
         particles::{Orbit, Wrap},
         path::Formula,
         setting::Setting,
+        single::Population,
     },
 };
 
@@ -70,7 +71,7 @@ impl<'g> Builder<'g> {
         Kinematics { position: vector(Input::Position), velocity: vector(Input::Velocity) }
     }
 
-    fn at_birth(&self) -> Kinematics<'g> {
+    pub fn at_birth(&self) -> Kinematics<'g> {
         Kinematics {
             position: self.keep_vector("origin", self.placement().position),
             velocity: self.keep_vector("launch", self.launch().velocity),
@@ -80,6 +81,9 @@ impl<'g> Builder<'g> {
     /// The closed form of gravity, drag and a pace.
     pub fn flown(&self) -> Kinematics<'g> {
         let (layer, at, age) = (self.layer, self.later(), self.input(Input::Age));
+        if layer.population == Population::Listed {
+            return self.at_birth();
+        }
         let seconds = layer.speed_over_life.as_ref().and_then(Computed::given).cloned().map_or(
             age,
             |curve| {
@@ -89,9 +93,15 @@ impl<'g> Builder<'g> {
                 self.span_of_life() * area
             },
         );
-        let glide = Glide::new(self.number(&layer.drag, at), seconds);
-        let state = glide.apply(self.at_birth(), self.vector(&layer.gravity, at));
+        let state = self.glided(self.at_birth(), seconds);
         Kinematics { velocity: state.velocity.times(self.pace(at)), ..state }
+    }
+
+    /// After some seconds of a steady gravity and drag.
+    pub fn glided(&self, from: Kinematics<'g>, seconds: Number<'g>) -> Kinematics<'g> {
+        let (layer, at) = (self.layer, self.later());
+        Glide::new(self.number(&layer.drag, at), seconds)
+            .apply(from, self.vector(&layer.gravity, at))
     }
 
     pub fn pace(&self, at: LifePoint<'g>) -> Number<'g> {
@@ -105,8 +115,9 @@ impl<'g> Builder<'g> {
         }
     }
 
-    /// With its path, its orbit and its displacement.
-    pub fn offset(&self, mut state: Kinematics<'g>) -> Kinematics<'g> {
+    /// With its path, its orbit, its targets and its displacement.
+    pub fn offset(&self, free: Kinematics<'g>) -> Kinematics<'g> {
+        let mut state = free;
         if let Some(path) = &self.layer.path {
             state = self.bent(state, path);
         }
@@ -115,6 +126,20 @@ impl<'g> Builder<'g> {
         }
         if let Some(orbit) = &self.layer.orbit {
             state = self.orbiting(state, orbit);
+        }
+        if let Some(share) = self.unguided() {
+            let guided = self.guided(free);
+            let kept = |whole: Vector<'g>, free: Vector<'g>| {
+                let more = |whole: Number<'g>, free: Number<'g>| match whole.node == free.node {
+                    true => self.constant(0.0),
+                    false => (whole - free) * share,
+                };
+                whole.zip(free, more)
+            };
+            state = Kinematics {
+                position: guided.position.plus(kept(state.position, free.position)),
+                velocity: guided.velocity.plus(kept(state.velocity, free.velocity)),
+            };
         }
         if let Some(displace) = &self.layer.displace {
             let at = self.seen(state);

@@ -49,7 +49,7 @@ pub struct Joint {
 }
 
 impl Shape {
-    pub(super) fn is_ribbon(&self) -> bool {
+    pub fn is_ribbon(&self) -> bool {
         match self {
             Self::Shaded(shader) => {
                 matches!(&shader.base, Base::Drawn(style) if style.shape.is_ribbon())

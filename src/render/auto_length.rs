@@ -35,7 +35,10 @@ pub fn frames(spec: &Spec) -> Result<u32> {
     let last_death = Sim::new(&Plan::new(spec))
         .run_out(latest, &interrupt::check)?
         .ok_or_else(|| refuse("particles are still alive".into(), "shorten their `life`"))?;
-    let mut end = last_death;
+    let mut end = spec.end_of_data().map_or(last_death, |end| end.max(last_death));
+    if end > latest + Time::of_event(1, spec.fps) && end > last_death {
+        return Err(refuse("a table still has rows".into(), "count its `time` in seconds from 0"));
+    }
     for dye in dyes(spec).filter(|dye| dye.poured > last_death) {
         if dye.faded <= latest {
             end = end.max(dye.faded);

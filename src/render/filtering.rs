@@ -4,17 +4,18 @@
 //! filter reads at other pixels is stored there and then, and joins the graph as an input.
 
 use crate::{
-    base::color::BlendSpace,
+    base::{color::BlendSpace, math::vec3},
     composite::planes::{
         Coordinate, Field, Plane, Pool, Reach, Sampler, Shaded, Shader, Stencil, Sweep, blurred,
         coding,
     },
-    formula::{Graph, Node, Noise, Number, vectorised},
-    raster::{Bins, Blend, Canvas},
+    formula::{Graph, Kernel, LANES, Node, Noise, Number, each_row, vectorised},
+    raster::{Backdrop, Bins, Blend, Canvas, Grid},
     scene::{
-        Duration, Instant, KeyFormula, Name, Spec,
+        Duration, Instant, KeyFormula, Name, SceneNames, Spec,
         filter::{Light, Site},
     },
+    view::{Pose, Showing},
 };
 use std::{
     cell::{OnceCell, RefCell},
@@ -25,9 +26,37 @@ use std::{
 /// What all the filters of one picture share.
 pub struct Setup<'a> {
     pub spec: &'a Spec,
-    pub now: Instant<'a>,
-    pub scale: f32,
+    names: SceneNames,
+    seconds: f64,
+    pose: Pose,
+    /// What a group is drawn on.
     pub clear: Canvas,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(showing: &'a Showing, Grid { width, height }: Grid) -> Self {
+        let (spec, nothing) = (&*showing.view.spec, Backdrop::Color([0.0; 4]));
+        let clear = Canvas::new(width as u32, height as u32, spec.blend_space, nothing);
+        let seconds = super::stages::key_seconds(spec, showing.time);
+        Self { spec, names: spec.names(), seconds, pose: showing.pose(), clear }
+    }
+
+    pub fn now(&self) -> Instant<'_> {
+        self.names.at(self.seconds)
+    }
+}
+
+/// A sampler of the frame that takes places on a scene's own canvas.
+struct Posed(Sampler, Pose);
+
+impl Kernel for Posed {
+    fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
+        let mut placed = [[0.0; LANES]; 2];
+        for (row, (&x, &y)) in inputs[0].iter().zip(inputs[1]).enumerate() {
+            [placed[0][row], placed[1][row], _] = self.1.place(vec3(x, y, 0.0)).to_array();
+        }
+        self.0.run(&placed.each_ref().map(|axis| &axis[..inputs[0].len()]), outputs);
+    }
 }
 
 pub struct Filtering<'g, 'a> {
@@ -56,7 +85,7 @@ impl<'g, 'a> Filtering<'g, 'a> {
         bins: &'a mut Bins,
     ) -> (Self, Light<'g>) {
         let drawn = Plane::drawn(pool, canvas, bins, 4);
-        let axis = |is_across| Arc::new(Coordinate { is_across, scale: setup.scale }) as _;
+        let axis = |is_across| Arc::new(Coordinate { is_across, scale: setup.pose.scale }) as _;
         let site = Self {
             graph,
             setup,
@@ -111,8 +140,10 @@ impl<'g, 'a> Filtering<'g, 'a> {
         Shader::new(self.graph.borrow().compile(&nodes), nodes.len(), &self.fields.borrow())
     }
 
-    fn sampler(&self, values: &[Number<'g>], coded_from: Option<BlendSpace>) -> Arc<Sampler> {
-        Arc::new(Sampler { planes: self.stored(values), scale: self.setup.scale, coded_from })
+    fn sampler(&self, values: &[Number<'g>], coded_from: Option<BlendSpace>) -> Arc<dyn Kernel> {
+        let pose = self.setup.pose;
+        let sampler = Sampler { planes: self.stored(values), scale: pose.scale, coded_from };
+        if pose.only_scales() { Arc::new(sampler) } else { Arc::new(Posed(sampler, pose)) }
     }
 
     fn density(&self) -> Node {
@@ -126,7 +157,7 @@ impl<'g, 'a> Filtering<'g, 'a> {
 
 impl<'g> Site<'g> for Filtering<'g, '_> {
     fn now(&self) -> Instant<'_> {
-        self.setup.now
+        self.setup.now()
     }
 
     fn loop_length(&self) -> Option<f64> {
@@ -141,7 +172,14 @@ impl<'g> Site<'g> for Filtering<'g, '_> {
     }
 
     fn position(&self) -> [Number<'g>; 2] {
-        [self.input(0), self.input(1)]
+        let (pose, placed) = (self.setup.pose, [self.input(0), self.input(1)]);
+        if pose.only_scales() {
+            return placed;
+        }
+        each_row(placed, move |[x, y]| {
+            let found = pose.locate(vec3(x, y, 0.0));
+            [found.x, found.y]
+        })
     }
 
     fn noise(&self, point: [Number<'g>; 3]) -> Number<'g> {
@@ -178,7 +216,7 @@ impl<'g> Site<'g> for Filtering<'g, '_> {
             Name::Pixel(channel) => pixel[usize::from(channel)].node,
             Name::Density => self.density(),
             Name::Position(axis) => position[usize::from(axis)].node,
-            _ => red.constant(self.setup.now.get(name).expect("no particle's")).node,
+            _ => red.constant(self.setup.now().get(name).expect("no particle's")).node,
         };
         let inputs: HashMap<_, _> =
             formula.names().iter().map(|&name| (name, node(name))).collect();
@@ -192,7 +230,7 @@ impl<'g> Site<'g> for Filtering<'g, '_> {
     }
 
     fn spread(&self, distance: f32) {
-        let pixels = ((distance * self.setup.scale).ceil() as usize).saturating_add(1);
+        let pixels = ((distance * self.setup.pose.scale).ceil() as usize).saturating_add(1);
         self.reach.replace_with(|reach| Arc::new(reach.grown([pixels; 2])));
         self.results.borrow_mut().clear();
     }
@@ -207,7 +245,7 @@ impl<'g> Site<'g> for Filtering<'g, '_> {
     /// The widened shape is the union of a disc round each of the shape's pixels. A pixel that is
     /// half covered has its centre on the edge, so its disc's radius is the width.
     fn widened(&self, inside: Number<'g>, width: f32, snap: bool) -> [Number<'g>; 2] {
-        let width = width * self.setup.scale;
+        let width = width * self.setup.pose.scale;
         let radius = if snap { inside.constant(width) } else { (inside + (width - 0.5)).max(0.0) };
         // Lifts each disc above the 0 of pixels that have none, by more than its soft rim needs.
         let lift = width + 1.0;
@@ -223,12 +261,13 @@ impl<'g> Site<'g> for Filtering<'g, '_> {
     }
 
     fn blurred(&self, values: &[Number<'g>], radius: f32) -> Vec<Number<'g>> {
-        let blur = |plane| self.field(blurred(plane, radius * self.setup.scale));
+        let blur = |plane| self.field(blurred(plane, radius * self.setup.pose.scale));
         self.stored(values).into_iter().map(blur).collect()
     }
 
     fn slope(&self, value: Number<'g>, direction: [f32; 2]) -> Number<'g> {
-        let step = direction.map(|part| part * self.setup.scale);
+        let way = self.setup.pose.turn(vec3(direction[0], direction[1], 0.0));
+        let step = [way.x, way.y].map(|part| part * self.setup.pose.scale);
         self.field(Arc::new(Stencil::slope(self.stored(&[value]).remove(0), step)))
     }
 

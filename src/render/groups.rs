@@ -2,18 +2,16 @@
 
 use super::filtering::{Filtering, Setup};
 use crate::{
-    base::{memory::Exhausted, time::Time},
+    base::memory::Exhausted,
     composite::planes::{Plane, Pool},
-    raster::{Backdrop, Bins, Blend, Canvas, Grid, Laid},
+    raster::{Bins, Blend, Canvas, Grid, Laid},
     scene::{
-        Spec,
         filter::{Light, Site},
-        stack::{Apart, Member, Stack},
+        stack::{Apart, Stack},
     },
-    sim::Sim,
-    view::View,
+    view::Showing,
 };
-use std::{cell::RefCell, sync::Arc};
+use std::{array::from_fn, cell::RefCell, sync::Arc};
 
 /// The memory that groups are drawn in.
 #[derive(Default)]
@@ -29,38 +27,36 @@ impl GroupBuffers {
     }
 }
 
-/// The groups of one picture.
+/// The groups of one picture of a scene, which may be a nested one.
 pub struct Groups<'a> {
-    view: &'a View,
-    sim: &'a Sim,
-    time: Time,
-    setup: Setup<'a>,
+    /// With no tint, since that comes after a group's filters.
+    showing: Showing<'a>,
+    tint: [f32; 4],
+    grid: Grid,
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(view: &'a View, sim: &'a Sim, time: Time, setup: Setup<'a>) -> Self {
-        Self { view, sim, time, setup }
+    pub fn new(mut showing: Showing<'a>, grid: Grid) -> Self {
+        let tint = showing
+            .pose
+            .as_mut()
+            .map_or([1.0; 4], |pose| std::mem::replace(&mut pose.tint, [1.0; 4]));
+        Self { showing, tint, grid }
     }
 
     /// Fills `bins` with all that is drawn on the background.
     pub fn bin(&self, bins: &mut Bins, buffers: &mut GroupBuffers) -> Result<(), Exhausted> {
         bins.drop_overlays();
-        let overlays = self.overlays(self.view.stack(), buffers)?;
-        self.fill(bins, self.view.stack(), overlays)
-    }
-
-    /// The groups that stand in a stack, ready to be laid down.
-    fn overlays(&self, stack: &Stack, buffers: &mut GroupBuffers) -> Result<Vec<Laid>, Exhausted> {
-        let mut overlays = Vec::new();
-        for member in &stack.0 {
-            let Member::Group(group) = member else { continue };
-            overlays.push(self.overlay(group, buffers)?);
-        }
-        Ok(overlays)
+        self.fill(self.showing.view.stack(), buffers, Some(bins))
     }
 
     pub fn overlay(&self, group: &Apart, buffers: &mut GroupBuffers) -> Result<Laid, Exhausted> {
         self.draw(group, buffers, &|light, site| {
+            let [red, green, blue, alpha] = self.tint;
+            let tint = [red * alpha, green * alpha, blue * alpha, alpha];
+            let light = Light(from_fn(|channel| {
+                light.0[channel].times(light.0[0].constant(tint[channel]))
+            }));
             // These darken by how much is there, added light included.
             let light = match group.blend {
                 Blend::Multiply | Blend::Erase => light.with_coverage(light.opacity()),
@@ -70,9 +66,19 @@ impl<'a> Groups<'a> {
         })
     }
 
-    fn fill(&self, bins: &mut Bins, stack: &Stack, overlays: Vec<Laid>) -> Result<(), Exhausted> {
-        let picture = self.view.picture(self.sim, self.time, stack)?;
-        bins.fill(self.setup.clear.grid(), &picture);
+    /// Bins a stack, and lays down the groups that stand in it. With no `bins`, it takes the buffers'.
+    fn fill(
+        &self,
+        stack: &Stack,
+        buffers: &mut GroupBuffers,
+        bins: Option<&mut Bins>,
+    ) -> Result<(), Exhausted> {
+        let (picture, mut overlays) = (self.showing.picture(stack)?, Vec::new());
+        for (showing, group) in picture.groups(stack) {
+            overlays.push(Groups::new(showing, self.grid).overlay(group, buffers)?);
+        }
+        let bins = bins.unwrap_or(&mut buffers.bins);
+        bins.fill(self.grid, &picture);
         picture.overlays(overlays).for_each(|laid| bins.lay(laid));
         bins.check()
     }
@@ -85,21 +91,20 @@ impl<'a> Groups<'a> {
         finish: &dyn for<'g> Fn(Light<'g>, &Filtering<'g, '_>) -> T,
     ) -> Result<T, Exhausted> {
         let mask = group.mask.as_ref().map(|mask| self.mask(mask, buffers)).transpose()?;
-        let overlays = self.overlays(&group.stack, buffers)?;
+        self.fill(&group.stack, buffers, None)?;
         let GroupBuffers { bins, pool } = buffers;
-        self.fill(bins, &group.stack, overlays)?;
         if group.draws_plainly {
             bins.change_blends(|_| Blend::Normal);
         }
-        let graph = RefCell::default();
-        let (site, light) = Filtering::new(&graph, &self.setup, pool, &self.setup.clear, bins);
+        let (graph, setup) = (RefCell::default(), Setup::new(&self.showing, self.grid));
+        let (site, light) = Filtering::new(&graph, &setup, pool, &setup.clear, bins);
         let mut light =
             group.filters.iter().fold(light, |light, filter| filter.apply(light, &site));
         if let Some(mask) = mask {
             light = light * site.plane(mask);
         }
         if let Some(opacity) = &group.opacity {
-            light = light * light.coverage().constant(opacity.at(self.setup.now));
+            light = light * light.coverage().constant(opacity.at(setup.now()));
         }
         Ok(finish(light, &site))
     }
@@ -129,9 +134,4 @@ pub fn filter_frame(
     bins.empty();
     bins.lay(Laid { overlay, blend: None, after: 0 });
     pool.check()
-}
-
-/// What a group is drawn on.
-pub fn clear_canvas(spec: &Spec, grid: Grid) -> Canvas {
-    Canvas::new(grid.width as u32, grid.height as u32, spec.blend_space, Backdrop::Color([0.0; 4]))
 }

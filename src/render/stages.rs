@@ -19,10 +19,11 @@ use crate::{
     },
     composite,
     raster::{Bins, Canvas, Grid},
-    scene::{SceneNames, Spec},
+    scene::Spec,
     sim::Sim,
     view::{Footage, View},
 };
+use std::sync::Arc;
 
 /// A frame with fewer dots than this is binned while the one before is drawn. Its stages are so short
 /// that threads would often wait between them, and a second set of bins takes little memory.
@@ -38,8 +39,7 @@ pub struct Stages {
     pub height: u32,
     pub meter: Meter,
     scale: f32,
-    pub view: View,
-    names: SceneNames,
+    pub view: Arc<View>,
     /// When each of a picture's samples is taken, from the picture's own time.
     shutter: Vec<Time>,
 }
@@ -78,7 +78,6 @@ impl Stages {
             meter: Meter::default(),
             scale: scale as f32,
             view: View::new(spec, scale)?,
-            names: spec.names(),
             shutter: (0..samples).map(offset).collect(),
         })
     }
@@ -124,7 +123,8 @@ impl Stages {
             }
             // This needs the picture's own background, so it is not done ahead.
             if !self.scene.spec().post.filters.0.is_empty() {
-                let setup = self.setup(grid, time + offset);
+                let showing = self.view.showing(sim, time + offset);
+                let setup = Setup::new(&showing, grid);
                 let filter = || groups::filter_frame(&setup, film.canvas(), bins, groups);
                 self.meter
                     .time(|stats| &mut stats.draw, filter)
@@ -165,7 +165,7 @@ impl Stages {
         sim: &Sim,
         time: Time,
     ) -> Result<()> {
-        let fill = || Groups::new(&self.view, sim, time, self.setup(grid, time)).bin(bins, groups);
+        let fill = || Groups::new(self.view.showing(sim, time), grid).bin(bins, groups);
         let filled = self.meter.time(|stats| &mut stats.draw, fill);
         groups.check().map_err(|exhausted| self.too_large(exhausted))?;
         filled.map_err(|exhausted| {
@@ -176,13 +176,6 @@ impl Stages {
             };
             exhausted.error(&what, fix)
         })
-    }
-
-    pub fn setup(&self, grid: Grid, time: Time) -> Setup<'_> {
-        let spec = self.scene.spec();
-        let (now, clear) =
-            (self.names.at(key_seconds(spec, time)), groups::clear_canvas(spec, grid));
-        Setup { spec, now, scale: self.scale, clear }
     }
 
     fn film(&self, canvas: Canvas) -> Result<Film> {
@@ -213,7 +206,7 @@ impl Stages {
 }
 
 /// The time that keyframes and formulas see.
-fn key_seconds(spec: &Spec, time: Time) -> f64 {
+pub fn key_seconds(spec: &Spec, time: Time) -> f64 {
     spec.period().map_or(time, |period| Time(time.0.rem_euclid(period.0))).seconds()
 }
 

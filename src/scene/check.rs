@@ -77,6 +77,10 @@ fn check_parent(spec: &Spec, index: usize, layer: &Particles, node: &Node) -> Ch
     let Some(parent) = spec.layers[parent_index].particles() else {
         return from.mistake(format!("layer `{name}` has no particles to be born from"));
     };
+    if parent.population == Population::Listed {
+        return from
+            .mistake(format!("layer `{name}` is read from a table, and has no births or deaths"));
+    }
     let line: Vec<usize> = spec.ancestors(index).take(spec.layers.len()).collect();
     if let Some(back) = line.iter().position(|&ancestor| ancestor == index) {
         let names =

@@ -8,6 +8,7 @@ use super::{
     document::{Checked, Node},
     figure::Outline,
     links::Links,
+    nest::Nest,
     paint::{Paint, Pigment},
     property::Properties,
     setting::{PerBirth, PerPicture},
@@ -106,6 +107,7 @@ impl Draw {
             }
             _ => {}
         }
+        self.check_nest(node)?;
         if !self.shape.tilts() {
             node.forbid(&keys!(Self: tilt), "on this shape, which always faces the viewer")?;
         }
@@ -180,6 +182,9 @@ variants! {
         Ribbon(Ribbon) = "ribbon",
         /// Lines between the particles that are near each other. Their `size` is 1 by default.
         Links(Links) = "links",
+        /// A live copy of another scene, centred on the particle. Its `size` defaults to that scene's
+        /// width, and the layer's `life` to its duration.
+        Scene(Nest) = "scene",
         /// Nothing, for particles that only give birth to others.
         None = "none",
     }
@@ -213,7 +218,7 @@ impl Shape {
             Self::Square(square) => !square.snap,
             Self::Streak | Self::Sprite(_) | Self::Star(_) | Self::Polygon(_) => true,
             Self::Ribbon(_) | Self::Links(_) | Self::None => false,
-            Self::Text(_) | Self::Path(_) => true,
+            Self::Text(_) | Self::Path(_) | Self::Scene(_) => true,
         }
     }
 }

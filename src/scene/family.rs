@@ -1,7 +1,10 @@
 //! Families: a layer with a source of its own, and all that are born from it. In a loop, each
 //! family repeats or does not, whatever the others do.
 
-use super::{Duration, Spec, force::Force, particles::Particles};
+use super::{
+    Duration, Spec, dataset::Dataset, emit::Event, force::Force, layer::Content,
+    particles::Particles, single::Population,
+};
 use crate::base::{limits, time::Time};
 use std::iter::once;
 
@@ -67,14 +70,63 @@ impl Spec {
     /// The most seconds from a first ancestor's birth to the death of a particle of this layer.
     pub fn chain(&self, layer: usize) -> f64 {
         let line = once(layer).chain(self.ancestors(layer));
-        let span = |layer: &Particles| match layer.emit.copies {
+        line.filter_map(|index| self.layers[index].particles())
+            .map(|it| self.longest_life(it))
+            .sum()
+    }
+
+    /// Seconds from frame 0 to the clip's end. Under "auto", nothing outlives them at any seed, and
+    /// they are `None` if that cannot be told without a run.
+    pub fn longest_run(&self) -> Option<f64> {
+        if let Duration::Seconds(seconds) = self.duration {
+            return Some(seconds);
+        }
+        let has_dye = self.layers.iter().any(|layer| matches!(layer.content, Content::Dye(_)));
+        let mortal = self
+            .particle_layers()
+            .filter(|(_, it)| matches!(it.population, Population::Many | Population::Single));
+        let deaths = mortal.map(|(_, layer)| self.last_birth(layer) + self.longest_life(layer));
+        let seconds = deaths.chain(self.end_of_data().map(Time::seconds)).fold(0.0, f64::max)
+            - self.prewarm.seconds();
+        let is_known = seconds <= limits::AUTO_SECONDS && self.gases.0.is_empty() && !has_dye;
+        is_known.then_some(seconds.max(1.0 / self.fps))
+    }
+
+    /// Under "auto": the end of the frame that shows the last row of any table.
+    pub fn end_of_data(&self) -> Option<Time> {
+        let last = self.layers.iter().filter_map(|layer| layer.dataset()?.last).max()?;
+        Some(last - Dataset::ROUNDING + Time::of_event(1, self.fps))
+    }
+
+    /// No birth of a layer is later.
+    fn last_birth(&self, layer: &Particles) -> f64 {
+        let (emit, window) = (&layer.emit, layer.emit.window());
+        let parent = emit.from.as_ref().and_then(|from| self.layers[from.0].particles());
+        let rate = emit.rate.as_ref().map(|rate| rate.given().and_then(|rate| rate.stops.last()));
+        let start = window.start.seconds();
+        let last = match (parent, rate) {
+            (Some(parent), _) if emit.on == Event::Birth => self.last_birth(parent),
+            (Some(parent), _) => self.last_birth(parent) + self.longest_life(parent),
+            _ if emit.key.is_some() || emit.pool.is_some() || emit.spacing.is_some() => f64::MAX,
+            _ if emit.burst.is_some() && emit.every.is_some() => f64::MAX,
+            (_, Some(last)) => {
+                last.filter(|last| last.value == 0.0).map_or(f64::MAX, |last| last.time)
+            }
+            _ => start,
+        };
+        let bursts = start + emit.times.last().map_or(0.0, |time| time.seconds());
+        last.max(bursts).min(window.end.seconds())
+    }
+
+    /// Of a particle, or of a replicator's line of them.
+    fn longest_life(&self, layer: &Particles) -> f64 {
+        match layer.emit.copies {
             Some(_) => {
                 let step = layer.emit.every.unwrap_or(1.0 / self.tick_rate);
                 (layer.life.span().1 + step) * f64::from(layer.emit.generations + 1)
             }
             None => layer.life.span().1,
-        };
-        line.filter_map(|index| self.layers[index].particles()).map(span).sum()
+        }
     }
 
     /// Whether a layer is born once, and outlives all that a cross-faded loop shows.

@@ -118,12 +118,16 @@ impl Gas {
                 );
             }
         }
-        let is_known =
-            |name| matches!(name, Name::Time | Name::Phase | Name::Track(..) | Name::Position(_));
+        let is_known = |name| {
+            matches!(
+                name,
+                Name::Time | Name::Phase | Name::Track(..) | Name::Signal(..) | Name::Position(_)
+            )
+        };
         match self.formulas.first_reading(|name| !is_known(name)) {
             Some(formula) => formula.mistake(
                 "a gas's force has no particle; besides the constants, the known names are time, \
-                 phase, track, position, x, y, z",
+                 phase, track, signal, position, x, y, z",
             ),
             None => Ok(()),
         }

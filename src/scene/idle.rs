@@ -39,6 +39,8 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
     }
     let is_unused = |name: &str| !context.referred.contains(&("parameter", name.into()));
     notes.add_where(&top.get("params"), is_unused, "unless a formula or a text names it");
+    let is_unused = |name: &str| !context.referred.contains(&("signal", name.into()));
+    notes.add_where(&top.get("signal"), is_unused, "unless a formula names it");
     let is_unused = |name: &str| !context.referred.contains(&("matter", name.into()));
     notes.add_where(&top.get("matter"), is_unused, "unless a layer names it as its `matter`");
     let is_empty = |name: &str| !context.referred.contains(&("group", name.into()));

@@ -3,6 +3,7 @@
 use super::{
     Computable, Computed, Duration, KeyFormula, Moment, Name, Spec,
     curve::Animated,
+    signal::Series,
     track::{Position, Track},
     value::Mix,
 };
@@ -20,6 +21,7 @@ use std::sync::Arc;
 pub struct SceneNames {
     seed: u64,
     tracks: Arc<[Track]>,
+    signals: Arc<[Series]>,
     /// The scene time at which `phase` is 0, and the seconds in which it gains 1.
     phase: (f64, f64),
     is_loop: bool,
@@ -36,6 +38,7 @@ impl Spec {
         SceneNames {
             seed: self.seed,
             tracks: self.tracks.0.clone(),
+            signals: self.signals.0.clone(),
             phase: (start, length),
             is_loop: self.seamless,
         }
@@ -72,6 +75,7 @@ impl Instant<'_> {
             Name::Track(track, axis) => {
                 tracks[track].path.middle(self.seconds).to_array()[usize::from(axis)]
             }
+            Name::Signal(signal, _) => self.names.signals[signal].at(time),
             _ => return None,
         })
     }

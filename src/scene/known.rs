@@ -82,8 +82,11 @@ impl Formulas {
             if !has_parent && formula.names().iter().any(|name| matches!(name, Name::Parent(_))) {
                 return formula.mistake("there is no `parent` to read; set `emit.from`");
             }
-            if path == "displace" && formula.names().iter().any(|name| name.is_crowd()) {
-                return formula.mistake("`crowd` is measured after `displace`; read it in a force");
+            let placer = ["displace", "target"].into_iter().find(|key| path.starts_with(key));
+            if let Some(key) = placer.filter(|_| formula.names().iter().any(|name| name.is_crowd()))
+            {
+                return formula
+                    .mistake(format!("`crowd` is measured after `{key}`; read it in a force"));
             }
             let is_known = |name: Name| match (BirthStep::of_key(path), BirthStep::of_name(name)) {
                 // The limit is part of the launch, and sees the velocity that it then limits.
@@ -102,7 +105,7 @@ impl Formulas {
                 .map_or("", |(word, _)| word);
             let known =
                 PARTICLE.iter().filter(|(_, parts)| is_known(parts[0])).map(|(word, _)| *word);
-            let known: Vec<_> = ["time", "phase", "track"]
+            let known: Vec<_> = ["time", "phase", "track", "signal"]
                 .into_iter()
                 .chain(known)
                 .chain(has_parent.then_some("parent"))

@@ -3,7 +3,8 @@
 use super::{
     bolt::BoltRules,
     collider,
-    context::{ColliderRef, Context, FluidRef, Image},
+    context::{ColliderRef, Context, FluidRef, Image, LayerRef},
+    dataset::{DataLayer, Dataset},
     document::{Checked, Node},
     draw::{Blend, Draw, Ribbon, Shape},
     group::Grouping,
@@ -12,12 +13,16 @@ use super::{
     volume::Volume,
 };
 use crate::base::color::Srgba;
+use std::sync::Arc;
 
 table! {
     /// One thing that is drawn.
     pub struct Layer {
         /// Names the layer in `--set`, `from` and `trace`. Unique.
         name: String,
+        /// Starts from that layer's keys, but for `name` and `visible`. Tables merge, lists replace,
+        /// and another `shape` drops the old one's keys.
+        _like as "like": Option<LayerRef>,
         /// Turned off, the layer is simulated and traced, and not drawn.
         visible: bool = "true",
         ..grouping: Grouping,
@@ -35,6 +40,9 @@ variants! {
         Single(Box<Particles>) = "single",
         /// Branching bolts. Each is born, lives and fades as one particle.
         Bolt(Box<Bolts>) = "bolt",
+        /// Particles from a CSV file with the columns of `trace`, of which it needs only `time`, `x` and
+        /// `y`. It shows the latest rows at or before each moment, and formulas read `data.COLUMN`.
+        Data(Box<DataLayer>) = "data",
         /// A fluid's dye.
         Dye(Dye) = "dye",
         /// A gas, as fire and lit smoke.
@@ -49,6 +57,7 @@ impl Layer {
         match &self.content {
             Content::Particles(particles) | Content::Single(particles) => Some(particles),
             Content::Bolt(bolts) => Some(&bolts.particles),
+            Content::Data(data) => Some(&data.particles),
             Content::Dye(_) | Content::Volume(_) | Content::Tiles(_) => None,
         }
     }
@@ -62,6 +71,10 @@ impl Layer {
             Content::Dye(dye) => Some(dye.blend),
             _ => self.particles().map(|particles| particles.draw.blend),
         }
+    }
+
+    pub fn dataset(&self) -> Option<&Arc<Dataset>> {
+        if let Content::Data(data) = &self.content { Some(&data.dataset) } else { None }
     }
 
     pub fn bolt(&self) -> Option<&BoltRules> {
@@ -95,6 +108,9 @@ impl Bolts {
         }
         if let Shape::Text(_) = self.particles.draw.shape {
             return draw.nearest("shape").at.mistake("a bolt cannot be drawn with a text");
+        }
+        if let Shape::Scene(_) = self.particles.draw.shape {
+            return draw.nearest("shape").at.mistake("a bolt cannot be drawn with a scene");
         }
         if let Shape::Ribbon(_) = self.particles.draw.shape {
             node.nearest("bolt")

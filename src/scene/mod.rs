@@ -15,6 +15,7 @@ mod check;
 pub mod collider;
 pub mod computed;
 pub mod curve;
+pub mod dataset;
 pub mod draw;
 pub mod emit;
 pub mod family;
@@ -32,6 +33,7 @@ pub mod links;
 mod lookup;
 pub mod matter;
 pub mod moment;
+pub mod nest;
 pub mod paint;
 pub mod particles;
 pub mod path;
@@ -39,12 +41,15 @@ pub mod property;
 mod recording;
 pub mod setting;
 pub mod shipped;
+pub mod signal;
 pub mod single;
 pub mod spec;
 pub mod stack;
 pub mod stencil;
 pub mod surface;
+pub mod target;
 pub mod text;
+pub mod timed_table;
 pub mod track;
 pub mod value;
 pub mod volume;
@@ -58,7 +63,7 @@ pub use reader::{
 pub use spec::{Duration, Spec};
 
 use particles::Particles;
-use reader::{params, read, scope, source};
+use reader::{params, prefab, read, scope, source};
 
 impl Spec {
     /// The layers that hold particles or bolts, with their indices.

@@ -10,6 +10,10 @@ pub enum Name {
     Phase,
     /// By its index in the scene's `tracks`.
     Track(usize, u8),
+    /// By its index in the scene's `signals`, with the bits of its least and its greatest value.
+    Signal(usize, [u32; 2]),
+    /// By its index among the columns that a layer reads of its table.
+    Data(usize),
     Random(Draw),
     Index,
     Count,
@@ -134,6 +138,10 @@ impl Name {
                 Interval::new(0.0, FAR)
             }
             Self::Parent(Of::Index | Of::Life | Of::Age | Of::Speed) => Interval::new(0.0, FAR),
+            Self::Signal(_, [least, most]) => {
+                Interval::new(f32::from_bits(least), f32::from_bits(most))
+            }
+            Self::Data(_) => Interval::new(-1e30, 1e30),
             Self::Crowd(_) => Interval::new(0.0, FAR),
             _ => Interval::new(-FAR, FAR),
         }

@@ -19,6 +19,7 @@ use super::{
     read::Read,
     setting::{Location, PerBirth, PerTick, Varying},
     single::Population,
+    target::Target,
 };
 use crate::base::{limits, math::Vec3, time::Time};
 
@@ -78,6 +79,8 @@ table! {
         displace: Option<Varying<Vec3, AtPicture, true>>,
         /// Fields that push or carry the particles.
         forces as "force": Vec<Force>,
+        /// Places that each particle leaves its own path for, in turn.
+        targets as "target": Vec<Target>,
         /// Makes the particles part of this matter, which gives the defaults of `draw.size` and
         /// `collide.radius`.
         matter: Option<MatterRef>,
@@ -129,7 +132,9 @@ impl Particles {
         }
         self.formulas.check(is_child)?;
         self.emit_pieces(node)?;
+        self.time_copies(node)?;
         self.check_steering(node)?;
+        self.check_targets(node)?;
         self.join_matter(node, context)?;
         if self.grow.is_some() {
             node.nearest("draw").forbid(&keys!(Draw: size_at_death), "beside `grow`")?;
@@ -212,11 +217,25 @@ impl Particles {
             || self.max_speed.is_some()
             || !(self.gravity.is_fixed() && self.drag.is_fixed())
             || matches!(self.speed_over_life, Some(Computed::Formula(..)))
+            || (self.speed_over_life.is_some() && !self.targets.is_empty())
+    }
+
+    /// Whether its steps can run slower or faster than the clock.
+    pub fn is_paced(&self) -> bool {
+        self.speed_over_life.is_some() || !self.targets.is_empty()
     }
 
     /// Whether anything lies on top of the motion that its forces give.
     pub fn has_offsets(&self) -> bool {
-        self.displace.is_some() || self.path.is_some() || self.orbit.is_some() || self.is_carried()
+        self.may_wave() || self.orbit.is_some()
+    }
+
+    /// Whether its path may have waves of any length in it.
+    pub fn may_wave(&self) -> bool {
+        self.displace.is_some()
+            || self.path.is_some()
+            || self.is_carried()
+            || !self.targets.is_empty()
     }
 
     /// Whether a collision can cut a life short.

@@ -74,8 +74,11 @@ impl<T: Mix> Setting<T> {
     /// Whether it would, even if it were read again.
     pub fn is_steady(&self) -> bool {
         let is_fixed = |name: &Name| {
-            use Name::{Birth, Count, Index, Life, Origin, Parent, Random};
-            matches!(name, Random(_) | Index | Count | Birth | Life | Origin(_) | Parent(_))
+            use Name::{Birth, Count, Data, Index, Life, Origin, Parent, Random};
+            matches!(
+                name,
+                Random(_) | Data(_) | Index | Count | Birth | Life | Origin(_) | Parent(_)
+            )
         };
         match &self.form {
             Form::Given(value) => value.steady().is_some(),
@@ -95,7 +98,10 @@ impl<T: Mix> Setting<T> {
             Form::Given(value) => value.steady().is_none(),
             Form::Formula(formula) => {
                 let is_timed = |name: &Name| {
-                    matches!(name, Name::Time | Name::Phase | Name::Track(..) | Name::Birth)
+                    matches!(
+                        name,
+                        Name::Time | Name::Phase | Name::Track(..) | Name::Signal(..) | Name::Birth
+                    )
                 };
                 formula.names().iter().any(is_timed)
             }

@@ -16,6 +16,8 @@ use crate::base::time::Time;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Population {
     Many,
+    /// As many as a table lists.
+    Listed,
     Single,
     /// A single one that was given no `life`. That key holds the scene time of the clip's end.
     Lasting,
@@ -37,7 +39,7 @@ impl Keys for Population {
 
 impl Particles {
     pub fn is_single(&self) -> bool {
-        self.population != Population::Many
+        matches!(self.population, Population::Single | Population::Lasting)
     }
 
     /// Whether it is a single particle whose `position` changes.

@@ -16,6 +16,7 @@ use super::{
     moment::ScenePicture,
     params::Params,
     read::{Named, Read},
+    signal::Signals,
     track::{KeyTracks, Tracks},
 };
 use crate::base::{
@@ -68,6 +69,8 @@ table! {
         /// Named paths that positions can follow. `--input` replaces the one named `pointer`, or
         /// the only one.
         tracks as "track": Tracks = "{}",
+        /// Named tables of numbers over time, which formulas read as `signal.NAME.COLUMN`.
+        signals as "signal": Signals = "{}",
         /// When each named key is held. `--input` replaces them all.
         keys: KeyTracks = "{}",
         /// Named shapes that particles can hit.
@@ -100,9 +103,12 @@ impl Spec {
         });
         // In a flat view no tilt is the same as none, which is quicker to draw.
         for layer in self.layers.iter_mut().filter(|_| self.camera.is_none()) {
-            if let Content::Particles(all) | Content::Single(all) = &mut layer.content {
-                all.draw.tilt.take_if(|tilt| tilt.is(0.0));
-            }
+            let draw = match &mut layer.content {
+                Content::Particles(all) | Content::Single(all) => &mut all.draw,
+                Content::Data(data) => &mut data.particles.draw,
+                _ => continue,
+            };
+            draw.tilt.take_if(|tilt| tilt.is(0.0));
         }
         Ok(self)
     }

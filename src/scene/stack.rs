@@ -41,6 +41,15 @@ impl Apart {
 }
 
 impl Stack {
+    /// In order, with those of its groups, and none of their masks'.
+    pub fn layers(&self) -> Vec<usize> {
+        let layers = self.0.iter().flat_map(|member| match member {
+            Member::Layer(index) => vec![*index],
+            Member::Group(group) => group.stack.layers(),
+        });
+        layers.collect()
+    }
+
     /// Whether a layer is drawn anywhere in it, if only for a mask.
     pub fn draws(&self, layer: usize) -> bool {
         self.0.iter().any(|member| match member {

@@ -22,6 +22,8 @@ pub struct Spawner<'a> {
     pub emitter: &'a Emitter,
     pub parent: Option<&'a System>,
     pub tick: &'a Tick,
+    /// In a layer from a table: the columns of its rows, which are born with ids from 0.
+    pub data: &'a [Vec<f32>],
 }
 
 /// The births that go into one block.
@@ -66,6 +68,11 @@ impl Spawner<'_> {
                     match (input, &mut inherited) {
                         (BirthInput::Draw(slot), _) => {
                             out.copy_from_slice(pages.draws(slot, &batch, &self.plan.dice))
+                        }
+                        (BirthInput::Data(column), _) => {
+                            return Loaded::Each(
+                                &self.data[column][job.first_id as usize..][..batch.len],
+                            );
                         }
                         (BirthInput::Inherited(output), Some(from)) => {
                             return from.outputs.get(output).into();

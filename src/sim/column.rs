@@ -4,6 +4,9 @@ use super::store::{BLOCK, Row};
 use crate::base::cache_lines::prefetch;
 use std::ops::Range;
 
+/// From this many rows on, a column takes the room of a whole block.
+const FEW: usize = 256;
+
 /// While all rows are equal it holds that one value, so a layer pays only for what varies in it.
 #[derive(Clone, Default)]
 pub struct Column<T> {
@@ -107,13 +110,17 @@ impl<T: Copy + PartialEq> Column<T> {
 
     /// All `len` rows, to be changed one by one.
     pub fn each_mut(&mut self, len: usize) -> &mut [T] {
-        self.spell_out(len);
+        self.spell_out(len, 0);
         &mut self.each
     }
 
-    fn spell_out(&mut self, len: usize) {
+    /// With room for `more` rows. A few take little, since a scene may have thousands of copies.
+    fn spell_out(&mut self, len: usize, more: usize) {
+        if self.each.capacity() < len + more {
+            let room = if len + more < FEW { (len + more).next_power_of_two() } else { BLOCK };
+            self.each.reserve_exact(room - self.each.len());
+        }
         if self.each.is_empty() {
-            self.each.reserve_exact(BLOCK);
             self.each.resize(len, self.all);
         }
     }
@@ -121,7 +128,7 @@ impl<T: Copy + PartialEq> Column<T> {
     #[inline(always)]
     pub fn set(&mut self, len: usize, row: usize, value: T) {
         if self.uniform() != Some(value) {
-            self.spell_out(len);
+            self.spell_out(len, 0);
             self.each[row] = value;
         }
     }
@@ -139,7 +146,7 @@ impl<T: Copy + PartialEq> Column<T> {
         if len == 0 {
             self.all = value;
         } else if self.uniform() != Some(value) {
-            self.spell_out(len);
+            self.spell_out(len, count);
             self.each.resize(len + count, value);
         }
     }
@@ -152,7 +159,7 @@ impl<T: Copy + PartialEq> Column<T> {
         {
             return self.append_same(len, values.len(), first);
         }
-        self.spell_out(len);
+        self.spell_out(len, values.len());
         self.each.extend_from_slice(values);
     }
 

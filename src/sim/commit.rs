@@ -44,6 +44,10 @@ impl Motion {
                 }
                 block.hop.set(block.len, first + index, body.hop);
             }
+            if stepping.has_targets {
+                let placed = (0..len).filter(|&index| step.is_placed[index] > 0.0);
+                placed.for_each(|index| let_go(block, first + index));
+            }
             self.store(stepping, block, first, len, step);
             if let Some(Memory { stride, has_history: true }) = stepping.memory {
                 extend_history(block, first..first + len, stride, tick);
@@ -111,6 +115,15 @@ impl Motion {
             },
         );
     }
+}
+
+/// Ends whatever contact a row had with a collider.
+fn let_go(block: &mut Block, row: usize) {
+    if block.hits.get(row) == STUCK {
+        block.hits.set(block.len, row, 0);
+    }
+    block.hop.set(block.len, row, Default::default());
+    block.carrier.set(block.len, row, None);
 }
 
 #[inline(never)]

@@ -11,6 +11,7 @@ pub mod bolt;
 mod collide;
 mod column;
 mod commit;
+mod copies;
 mod emitter;
 pub mod fluid;
 pub mod gas;
@@ -21,6 +22,7 @@ mod motion;
 mod parents;
 mod path;
 pub mod placed;
+mod playback;
 pub mod ribbon;
 mod rows;
 pub mod sample;
@@ -37,6 +39,7 @@ mod tests;
 mod wake;
 mod wrapped;
 
+pub use copies::Instance;
 pub use lanes::Lane;
 pub use path::Flattener;
 pub use swarm::add_ghosts;
@@ -45,14 +48,19 @@ pub use system::System;
 use crate::{
     Error, Result,
     base::{clock::Clock, limits, time::Time},
-    plan::{Plan, Turn},
+    plan::{LayerPlan, Plan, Turn},
 };
+use copies::{Copies, Load};
 use emitter::Emitter;
 use fluid::Domain;
 use gas::{Gas, Velocity};
 use matter::Medium;
 use placed::Placements;
+use playback::Playback;
 use std::{ops::Range, sync::Arc};
+
+/// Asked between ticks. Its error ends the run.
+type GoOn<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
 /// The tick that the simulation is in, and what all layers share during it.
 #[derive(Clone)]
@@ -77,8 +85,21 @@ pub struct Sim {
     /// The layers that have particles, parents before their children.
     order: Vec<usize>,
     media: Vec<Medium>,
+    /// For each layer from a table, with its index.
+    playbacks: Vec<(usize, Playback)>,
+    /// For each layer that nests a scene, with its index.
+    copies: Vec<(usize, Copies)>,
+    /// What those held when they were last run.
+    nested: Load,
     /// No fewer than the rows that all the stores hold.
     rows: usize,
+}
+
+/// A blank state for each layer that passes `test`, with its index.
+fn for_layers<T: Default>(plan: &Plan, test: fn(&LayerPlan) -> bool) -> Vec<(usize, T)> {
+    let layers =
+        plan.order.iter().filter(|&&index| plan.layers[index].as_deref().is_some_and(test));
+    layers.map(|&index| (index, T::default())).collect()
 }
 
 impl Sim {
@@ -94,6 +115,9 @@ impl Sim {
         let span = clock.span_of(index);
         let colliders = Placements::new(plan, &span);
         Self {
+            playbacks: for_layers(plan, |layer| layer.dataset.is_some()),
+            copies: for_layers(plan, |layer| layer.nest.is_some()),
+            nested: Load::default(),
             tick: Tick {
                 index,
                 span,
@@ -130,7 +154,35 @@ impl Sim {
 
     /// Runs on to the tick that holds `time`, which must not be an earlier one. Between ticks it
     /// asks `go_on`, whose error ends the run.
-    pub fn advance(&mut self, time: Time, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+    pub fn advance(&mut self, time: Time, go_on: GoOn) -> Result<()> {
+        self.run_to(time, go_on)?;
+        for (layer, playback) in &mut self.playbacks {
+            let system = self.systems[*layer].as_deref_mut().expect("rows are particles");
+            let dataset = system.plan().dataset.clone().expect("it was listed for that");
+            playback.show(&dataset, system, &self.tick, time)?;
+        }
+        if self.copies.is_empty() {
+            return Ok(());
+        }
+        self.nested = Load::default();
+        let own = self.alive(time);
+        let mut load = Load { particles: own, copies: 0 };
+        for (layer, copies) in &mut self.copies {
+            let system = self.systems[*layer].as_deref().expect("copies are particles");
+            let nest = system.plan().nest.as_ref().expect("it was listed for that");
+            load = copies.advance((system, nest), (&self.tick, time), load, go_on)?;
+        }
+        self.nested = Load { particles: load.particles - own, ..load };
+        Ok(())
+    }
+
+    /// The copy of a nested scene that a live particle has, at the time that was last advanced to.
+    pub fn copy(&self, layer: usize, id: u64) -> Option<&Instance> {
+        self.copies.iter().find(|(other, _)| *other == layer)?.1.of(id)
+    }
+
+    /// Leaves out what nothing depends on, and so is needed only for a look.
+    fn run_to(&mut self, time: Time, go_on: GoOn) -> Result<()> {
         while self.tick.span.end <= time {
             go_on()?;
             self.advance_gases(self.tick.span.end - Time(1), go_on)?;
@@ -139,7 +191,7 @@ impl Sim {
         self.advance_gases(time, go_on)
     }
 
-    fn advance_gases(&mut self, time: Time, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+    fn advance_gases(&mut self, time: Time, go_on: GoOn) -> Result<()> {
         let Self { gases, systems, tick, .. } = self;
         gases.iter_mut().try_for_each(|gas| gas.advance(time, systems, tick, go_on))
     }
@@ -250,9 +302,10 @@ impl Sim {
         Err(Error::input(format!("at {time:.3} s, `emit` of layer `{name}` {trouble}")))
     }
 
-    /// How many particles are alive at a moment of the current tick.
+    /// How many particles are alive at a moment of the current tick, those of nested scenes too.
     pub fn alive(&self, time: Time) -> usize {
-        self.systems.iter().flatten().map(|system| system.store.alive(time)).sum()
+        let own = self.systems.iter().flatten().map(|system| system.store.alive(time));
+        own.sum::<usize>() + self.nested.particles
     }
 
     /// A fluid's dye at a moment of the current tick, row by row, premultiplied in the blend space.
@@ -264,7 +317,7 @@ impl Sim {
 
     /// Runs until the last particle has died and the last smoke has cleared, and gives that time,
     /// unless it is after `latest`.
-    pub fn run_out(mut self, latest: Time, go_on: &dyn Fn() -> Result<()>) -> Result<Option<Time>> {
+    pub fn run_out(mut self, latest: Time, go_on: GoOn) -> Result<Option<Time>> {
         if !self.systems.iter().flatten().any(|system| system.plan().is_timed_by_motion) {
             self.tick.fluids.clear();
             self.systems.iter_mut().flatten().for_each(|system| system.motion.is_frozen = true);
@@ -272,7 +325,7 @@ impl Sim {
         let too_late = self.tick.clock.span_of(self.tick.clock.tick_of(latest)).end;
         let mut last_death = Time::ZERO;
         while self.tick.span.end <= latest {
-            self.advance(self.tick.span.end, go_on)?;
+            self.run_to(self.tick.span.end, go_on)?;
             self.advance_gases(self.tick.span.end - Time(1), go_on)?;
             let (span, mut is_over) = (&self.tick.span, self.gases.iter().all(Gas::has_cleared));
             for system in self.systems.iter_mut().flatten() {

@@ -137,6 +137,9 @@ impl Motion {
                 }
             }
         }
+        if stepping.has_targets {
+            pass_the_guided(rows, step);
+        }
         self.follow_the_rest(rows, tick, step, on_hit.unwrap_or(&mut |_, _| {}));
     }
 
@@ -151,7 +154,7 @@ impl Motion {
         let (Workspace { registers, step }, len) = (workspace, rows.len());
         let (when, clock) = (Values::Same(tick.span.end), &self.plan.clock);
         let reader = Reader { rows, when, tick, clock, stepped: None };
-        let Step { first, spare: drifts, drag, carry, pace, size, .. } = step;
+        let Step { first, spare: drifts, drag, carry, pace, size, is_held, is_placed, .. } = step;
         fill(&mut first.left, len, |out| reader.load(Input::Span, out));
         for (axis, lane) in first.from.position.0.iter_mut().enumerate() {
             fill(lane, len, |out| rows.number(POSITION + axis, out));
@@ -170,7 +173,9 @@ impl Motion {
         });
         let vectors = [&mut first.from.velocity, &mut first.acceleration, carry];
         let lanes = vectors.into_iter().flat_map(|vectors| &mut vectors.0).chain([drag, pace]);
-        for (index, lane) in lanes.chain(stepping.matter.map(|_| size)).enumerate() {
+        let guided = first.from.position.0.iter_mut().chain([is_held, is_placed]);
+        let lanes = lanes.chain(stepping.matter.map(|_| size));
+        for (index, lane) in lanes.chain(guided.filter(|_| stepping.has_targets)).enumerate() {
             outputs.get(index).fill(&mut lane[..len]);
         }
     }
@@ -259,6 +264,15 @@ fn hold_the_stuck(rows: Rows, step: &mut Step) {
         let (block, row) = rows.at(index);
         step.first.touches[index] = block.carrier.get(row).map_or(NOTHING, |_| DOUBTFUL);
         step.carry.set(index, Vec3::ZERO);
+    }
+}
+
+/// Colliders leave alone those that are on their way to a target, or at one.
+fn pass_the_guided(rows: Rows, step: &mut Step) {
+    for index in (0..rows.len()).filter(|&index| step.is_held[index] > 0.0) {
+        let ((block, row), state) = (rows.at(index), step.first.from.get(index));
+        step.first.to.set(index, if block.hits.get(row) == STUCK { at_rest(state) } else { state });
+        step.first.touches[index] = NOTHING;
     }
 }
 

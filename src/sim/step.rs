@@ -46,6 +46,9 @@ pub struct Step {
     pub pace: Lane,
     /// Its diameter, in a layer of matter.
     pub size: Lane,
+    /// In a layer with targets: 1 if it stays as it is through the tick, and 1 if a target put it there.
+    pub is_held: Lane,
+    pub is_placed: Lane,
     /// For what a program reads that is worked out for it: a drift, or the normals of hits.
     pub spare: Vectors,
     /// The rows whose collisions have changed more than their states.
@@ -72,6 +75,8 @@ impl Default for Step {
             carry: Vectors::default(),
             pace: ZERO,
             size: ZERO,
+            is_held: ZERO,
+            is_placed: ZERO,
             spare: Vectors::default(),
             struck: Vec::with_capacity(LANES),
         }

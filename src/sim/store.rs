@@ -79,6 +79,13 @@ impl Block {
         self.first_death = self.first_death.min(time);
     }
 
+    /// Puts off every death for good.
+    pub fn keep_alive(&mut self) {
+        self.death.keep(&[]);
+        self.death.append_same(0, self.len, Time::NEVER);
+        (self.next_death, self.first_death) = (Time::NEVER, Time::NEVER);
+    }
+
     fn keep(&mut self, rows: &[u16]) {
         self.birth.keep(rows);
         self.death.keep(rows);
@@ -236,6 +243,11 @@ impl Store {
         block.last_birth = Time(i64::MIN);
         (block.next_death, block.first_death) = (Time::NEVER, Time::NEVER);
         self.blocks.push(block);
+    }
+
+    pub fn clear(&mut self) {
+        self.blocks.iter_mut().for_each(|block| block.keep(&[]));
+        self.spare.append(&mut self.blocks);
     }
 
     /// Makes room by dropping those that died before `now`, and joining blocks that fit in one.

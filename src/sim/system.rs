@@ -6,15 +6,16 @@ use super::{
     bolt::{self, Strand},
     collide::Hit,
     column::Values,
-    emitter::{Emitter, Spawns},
+    emitter::{Emitter, Origin, Spawn, Spawns},
     lanes::Scratch,
     motion::Motion,
+    playback::Listed,
     rows::Rows,
     store::{BLOCK, Block, Row, Store, for_each_block},
     swarm::Swarm,
 };
 use crate::{
-    base::math::Vec3,
+    base::{limits, math::Vec3, random::Address, time::Time},
     formula::LANES,
     plan::{LayerPlan, Turn},
 };
@@ -156,9 +157,45 @@ impl System {
 
     /// Makes the listed births.
     pub fn give_birth(&mut self, parent: Option<&System>, tick: &Tick) {
+        self.give_birth_from(parent, &[], tick);
+    }
+
+    /// Has a table's rows, born at `birth` but for their ages, in place of all that it held.
+    pub fn replace_with(
+        &mut self,
+        Listed { columns, ids, ages }: &Listed,
+        birth: Time,
+        tick: &Tick,
+    ) {
+        self.store.clear();
+        self.spawns.clear(usize::MAX);
+        for run in ids.chunk_by(|a, b| a + 1 == *b) {
+            let (first, origin) =
+                (Address { family: 0, ordinal: run[0] }, Origin::Emitter(Vec3::ZERO));
+            let mut spawn = Spawn::new(birth, first, run.len() as u32, origin);
+            spawn.together = ids.len() as u32;
+            self.spawns.push(spawn);
+        }
+        self.next_id = 0;
+        self.give_birth_from(None, columns, tick);
+        for_each_block(&mut self.store.blocks, |index, block| {
+            block.keep_alive();
+            for (row, &id) in ids[index * BLOCK..][..block.len].iter().enumerate() {
+                block.id_low.set(block.len, row, id as u32);
+                block.id_high.set(block.len, row, (id >> 32) as u32);
+                if let Some(&age) = ages.get(index * BLOCK + row) {
+                    let age = Time::from_seconds(f64::from(age).clamp(0.0, limits::SECONDS));
+                    block.birth.set(block.len, row, birth - age);
+                }
+            }
+        });
+    }
+
+    fn give_birth_from(&mut self, parent: Option<&System>, data: &[Vec<f32>], tick: &Tick) {
         let first = self.store.end();
         self.share_out_births();
-        let spawner = Spawner { plan: &self.motion.plan, emitter: &self.emitter, parent, tick };
+        let spawner =
+            Spawner { plan: &self.motion.plan, emitter: &self.emitter, parent, tick, data };
         let (jobs, spawns) = (&self.jobs, &self.spawns.list);
         let filled = self.store.blocks.len() - jobs.len();
         for_each_block(&mut self.store.blocks[filled..], |index, block| {

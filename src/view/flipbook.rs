@@ -15,6 +15,7 @@ use crate::{
 use std::sync::Arc;
 
 /// A sprite's textures, image after image, or those of a text's or a path's figures.
+#[derive(Default)]
 pub struct Flipbook {
     pub textures: Arc<[Texture]>,
     /// Where each image's begin.

@@ -13,7 +13,7 @@ use crate::{
 pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
     use raster::Shape as Drawn;
     let shapes = match &draw.shape {
-        Shape::None => vec![],
+        Shape::None | Shape::Scene(_) => vec![],
         Shape::Disc if draw.is_oval() => vec![Drawn::Ellipse],
         Shape::Glow if draw.is_oval() => vec![Drawn::OvalGlow],
         Shape::Disc => vec![Drawn::Disc],
@@ -46,4 +46,22 @@ pub fn styles(draw: &Draw, flipbook: &Flipbook, scale: f32) -> Vec<Style> {
         Shape::Ribbon(ribbon) => vec![Drawn::Ribbon { soft: ribbon.soft }],
     };
     shapes.into_iter().map(|shape| Style { shape, blend: draw.blend }).collect()
+}
+
+/// The width of a style's line in output pixels, if it has one.
+fn stroke(style: &mut Style) -> Option<&mut f32> {
+    match &mut style.shape {
+        raster::Shape::Ring { stroke } => Some(stroke),
+        raster::Shape::Square { stroke, .. } => stroke.as_mut(),
+        _ => None,
+    }
+}
+
+pub fn has_stroke(style: &Style) -> bool {
+    stroke(&mut style.clone()).is_some()
+}
+
+/// Fits a style to a scene that is drawn so many times as large.
+pub fn zoom(style: &mut Style, zoom: f32) {
+    stroke(style).into_iter().for_each(|stroke| *stroke *= zoom);
 }

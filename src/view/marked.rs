@@ -4,7 +4,8 @@
 //! more, and any other tells its writer whose they are.
 
 use super::{
-    Moment, Part, View,
+    Look, Moment, Part, Showing, View,
+    guests::{self, Views},
     lens::Lens,
     movement::{Movement, Movements, Soon},
     picture::Picture,
@@ -15,7 +16,6 @@ use crate::{
     base::{
         math::{Vec3, sin_cos, turns, vec3, wrap},
         memory::{self, Exhausted},
-        time::Time,
     },
     raster::{Chunk, Drawing, Form, Mark, Piece},
     scene::{
@@ -23,7 +23,6 @@ use crate::{
         layer::Content,
         stack::Stack,
     },
-    sim::Sim,
 };
 use rayon::prelude::*;
 use std::ops::Range;
@@ -31,20 +30,17 @@ use std::ops::Range;
 /// From the viewer.
 const AWAY: Vec3 = vec3(0.0, 0.0, 1.0);
 
-impl View {
+impl Showing<'_> {
     /// These layers, which follow each other in a stack, in the order in which they are drawn.
-    /// `time` must be within the current tick.
-    pub fn drawings(
-        &self,
-        sim: &Sim,
-        time: Time,
-        layers: &[usize],
-    ) -> Result<Vec<Drawing>, Exhausted> {
-        let mut picture = self.picture(sim, time, &Stack::default())?;
+    pub fn drawings(&self, layers: &[usize]) -> Result<Vec<Drawing>, Exhausted> {
+        let (mut picture, mut all) = (self.picture(&Stack::default())?, Vec::new());
         let (soon, batches) = (Soon::new(&picture.moment), Batch::split(&picture.moment, layers));
-        batches.iter().map(|batch| drawing(&mut picture, batch, &soon)).collect()
+        batches.iter().try_for_each(|batch| add_drawings(&mut picture, batch, &soon, &mut all))?;
+        Ok(all)
     }
+}
 
+impl View {
     /// The depth of what the camera looks at.
     pub fn focus(&self, seconds: f64) -> f32 {
         let names = self.spec.names();
@@ -52,15 +48,38 @@ impl View {
     }
 }
 
-fn drawing(picture: &mut Picture, batch: &Batch, soon: &Soon) -> Result<Drawing, Exhausted> {
-    let mut pieces = Vec::new();
+fn add_drawings(
+    picture: &mut Picture,
+    batch: &Batch,
+    soon: &Soon,
+    all: &mut Vec<Drawing>,
+) -> Result<(), Exhausted> {
+    let (view, mut pieces) = (picture.moment.view.clone(), Vec::new());
+    let by_depth = picture.moment.lens.is_some() || !batch.volumes.is_empty();
     for &layer in &batch.layers {
         let mut parts = Vec::new();
-        picture.add_layer(layer, &mut parts)?;
+        let views = if let Look::Copies(views) = &view.looks[layer] { Some(views) } else { None };
+        if views.is_none() {
+            picture.add_layer(layer, &mut parts)?;
+        }
         let movements = Movements::new(&picture.moment, soon, layer)?;
         let marker = Marker { moment: &picture.moment, soon, layer, movements };
         let marked: Result<Vec<_>, _> = parts.par_iter().map(|part| marker.piece(part)).collect();
         pieces.extend(marked?);
+        for guest in views.map_or(Ok(Vec::new()), |views| marker.guests(views, by_depth))? {
+            if guest.by_depth && !by_depth {
+                let (styles, pieces) = (picture.styles.clone(), std::mem::take(&mut pieces));
+                all.extend([Drawing { styles, pieces, by_depth }, guest]);
+                continue;
+            }
+            for mut piece in guest.pieces {
+                if let Piece::Primitives { chunk, .. } = &mut piece {
+                    chunk.runs.iter_mut().for_each(|run| run.style += picture.styles.len() as u32);
+                }
+                pieces.push(piece);
+            }
+            picture.styles.extend(guest.styles);
+        }
     }
     let is_taken = |depths: Range<f32>| {
         pieces.iter().any(|piece| match piece {
@@ -70,11 +89,24 @@ fn drawing(picture: &mut Picture, batch: &Batch, soon: &Soon) -> Result<Drawing,
             Piece::Slab { .. } => false,
         })
     };
-    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, true)? {
-        pieces.extend(slab.pieces(&picture.moment, soon)?);
+    let is_guest = picture.moment.pose.is_some();
+    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, !is_guest)? {
+        if !is_guest {
+            pieces.extend(slab.pieces(&picture.moment, soon)?);
+            continue;
+        }
+        let ((style, quad), mut chunk) = (picture.card(&slab)?, Box::default());
+        let (moment, layer) = (&picture.moment, batch.volumes[0]);
+        moment.writer(&mut chunk, None).quad(style, quad);
+        let marker =
+            Marker { moment, soon, layer, movements: Movements::new(moment, soon, layer)? };
+        pieces.push(Piece::Primitives {
+            chunk,
+            marks: vec![marker.mark(quad.centre.to_array(), None)],
+        });
     }
-    let by_depth = picture.moment.lens.is_some() || !batch.volumes.is_empty();
-    Ok(Drawing { styles: picture.styles.clone(), pieces, by_depth })
+    all.push(Drawing { styles: picture.styles.clone(), pieces, by_depth });
+    Ok(())
 }
 
 /// Marks the primitives of one layer.
@@ -86,12 +118,46 @@ struct Marker<'a> {
 }
 
 impl Marker<'_> {
+    /// The layers of each copy, with their own movement and their particle's, and with its id. Their
+    /// groups' filters and masks are passed over.
+    fn guests(&self, views: &Views, is_sorted: bool) -> Result<Vec<Drawing>, Exhausted> {
+        let seats = guests::seats(self.moment, self.layer);
+        let drawn = seats.par_iter().map(|seat| {
+            let showing = seat.showing(views)?;
+            let mut drawings = showing.drawings(&showing.view.stack.layers())?;
+            let host = self.mark(seat.centre.to_array(), self.movements.of(seat.id));
+            let (focus, pace) = (showing.view.focus(showing.time.seconds()), seat.copy.time_scale);
+            for Drawing { pieces, by_depth, .. } in &mut drawings {
+                // A flat scene's order is not that of its depths, and must survive its host's sort.
+                let relief = if is_sorted && !*by_depth { 0.0 } else { seat.zoom };
+                let marks = pieces.iter_mut().flat_map(|piece| match piece {
+                    Piece::Primitives { marks, .. } => &mut marks[..],
+                    Piece::Slab { .. } => &mut [],
+                });
+                for mark in marks {
+                    let arm = mark.pivot - host.pivot;
+                    let swung = arm * host.growth + vec3(-arm.y, arm.x, 0.0) * host.spin;
+                    *mark = Mark {
+                        id: host.id,
+                        depth: host.depth + (mark.depth - focus) * relief,
+                        depth_a_pixel: mark.depth_a_pixel * seat.zoom,
+                        velocity: mark.velocity * pace + host.velocity + swung,
+                        growth: mark.growth * pace + host.growth,
+                        spin: mark.spin * pace + host.spin,
+                        ..*mark
+                    };
+                }
+            }
+            Ok(drawings)
+        });
+        Ok(drawn.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
     fn piece(&self, part: &Part) -> Result<Piece, Exhausted> {
         let (mut chunk, mut depths, mut claims) = (Box::<Chunk>::default(), Vec::new(), Vec::new());
-        let (scale, owners) = (self.moment.view.scale, Some(&mut claims));
-        let writer =
-            &mut ChunkWriter { chunk: &mut chunk, scale, depths: Some(&mut depths), owners };
-        self.moment.write(part, writer);
+        let (pose, writer) =
+            (self.moment.pose(), self.moment.writer(&mut chunk, Some(&mut depths)));
+        self.moment.write(part, &mut ChunkWriter { owners: Some(&mut claims), ..writer });
         // The marks, and as much again for the chunk and for its bins.
         memory::claim(3 * depths.len() * size_of::<Mark>())?;
         let owners = self.owners(part, &claims, depths.len());
@@ -103,7 +169,8 @@ impl Marker<'_> {
                     [head.x, head.y]
                 }
             };
-            self.mark([x / scale, y / scale, depth], owner.and_then(|id| self.movements.of(id)))
+            let place = pose.locate(vec3(x / pose.scale, y / pose.scale, depth));
+            self.mark(place.to_array(), owner.and_then(|id| self.movements.of(id)))
         };
         let marks = depths.iter().zip(owners).enumerate().map(mark).collect();
         Ok(Piece::Primitives { chunk, marks })
@@ -135,15 +202,17 @@ impl Marker<'_> {
         let draw = view.spec.layers[self.layer].particles().map(|all| &all.draw);
         let shape = draw.map(|draw| &draw.shape);
         let zoom = lens.as_ref().map_or(1.0, |lens| lens.scale_at(depth));
-        let form = draw.map_or(Form::Card, |draw| form(draw, view.scale));
-        let on_frame =
-            |way: Vec3| vec3(finite(way.x * view.scale), finite(way.y * view.scale), 0.0);
+        let pose = self.moment.pose();
+        let form = draw.map_or(Form::Card, |draw| form(draw, pose.scale));
+        let scaled = |way: Vec3| vec3(finite(way.x * pose.scale), finite(way.y * pose.scale), 0.0);
+        let (on_frame, in_frame) =
+            (|way| scaled(pose.turn(way)), |point| scaled(pose.place(point)));
         let still = Mark {
             form,
             id: 0,
-            pivot: on_frame(centre),
+            pivot: in_frame(centre),
             depth,
-            depth_a_pixel: 1.0 / (zoom * view.scale),
+            depth_a_pixel: 1.0 / (zoom * pose.scale),
             back: AWAY,
             velocity: Vec3::ZERO,
             growth: 0.0,
@@ -169,7 +238,7 @@ impl Marker<'_> {
         let [width, height] = if lens.is_some() { [0.0; 2] } else { system.plan().wrap };
         let nearest = |offset: f32, length: f32| wrap(offset + 0.5 * length, length) - 0.5 * length;
         let offset = vec3(nearest(x - place.x, width), nearest(y - place.y, height), 0.0);
-        let (pivot, growth, spin) = (on_frame(centre - offset), finite(growth), finite(spin));
+        let (pivot, growth, spin) = (in_frame(centre - offset), finite(growth), finite(spin));
         if draw.is_none_or(|draw| draw.tilt.is_none()) {
             return Mark { pivot, growth, spin, ..moving };
         }

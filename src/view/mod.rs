@@ -6,6 +6,7 @@ mod dye;
 mod figures;
 mod flipbook;
 mod footage;
+mod guests;
 mod lens;
 mod links;
 mod look;
@@ -13,6 +14,7 @@ mod marked;
 mod movement;
 mod particles;
 mod picture;
+mod pose;
 mod ribbons;
 mod screen;
 mod shading;
@@ -23,6 +25,7 @@ mod volume;
 mod writer;
 
 pub use footage::Footage;
+pub use pose::Pose;
 pub use screen::Screen;
 
 use crate::{
@@ -32,6 +35,7 @@ use crate::{
     raster::{Canvas, Chunk, Style},
     scene::{
         Spec,
+        draw::{Draw, Shape},
         layer::Content,
         particles::{Particles, Wrap},
         stack::Stack,
@@ -43,14 +47,14 @@ pub use lens::Lens;
 use links::Web;
 use particles::LayerView;
 use picture::Picture;
-use std::{cell::LazyCell, collections::BTreeMap, ops::Range};
+use std::{cell::LazyCell, collections::BTreeMap, ops::Range, sync::Arc};
 use textures::Textures;
 use tiles::Legend;
 use writer::ChunkWriter;
 
 /// What stays the same in every picture of a scene at one scale.
 pub struct View {
-    spec: Spec,
+    pub spec: Arc<Spec>,
     scale: f32,
     /// Of the frame.
     size: [usize; 2],
@@ -64,17 +68,30 @@ pub struct View {
 /// What a layer is drawn with. Tiles and dye, which change, get their styles with each picture.
 enum Look {
     Particles { first_style: u32, flipbook: Flipbook },
+    Copies(Box<guests::Views>),
     Tiles(Legend),
     Dye,
     Volume,
     Hidden,
 }
 
+/// A scene at one moment: the outermost, or a copy of a nested one.
+#[derive(Clone)]
+pub struct Showing<'a> {
+    pub view: Arc<View>,
+    pub sim: &'a Sim,
+    /// It must be the one that the simulation was last advanced to.
+    pub time: Time,
+    /// `None` for the outermost.
+    pub pose: Option<Pose>,
+}
+
 /// What every part of one picture shares.
 struct Moment<'a> {
-    view: &'a View,
+    view: Arc<View>,
     sim: &'a Sim,
     time: Time,
+    pose: Option<Pose>,
     lens: Option<Lens>,
     /// Of the layers that draw links.
     webs: BTreeMap<usize, Web>,
@@ -84,25 +101,39 @@ struct Moment<'a> {
 struct Part {
     layer: usize,
     style: u32,
-    /// Or of a web, its links.
+    /// Or of a web its links, and of copies their places among the picture's guests.
     blocks: Range<usize>,
 }
 
 impl View {
-    pub fn new(spec: &Spec, scale: f64) -> Result<Self> {
+    pub fn new(spec: &Spec, scale: f64) -> Result<Arc<Self>> {
         let (size, scale) = (spec.canvas.scaled(scale).map(|side| side as usize), scale as f32);
-        let (mut styles, mut looks) = (Vec::new(), Vec::new());
-        let textures = &mut Textures::new(spec, scale);
+        Self::with(Arc::new(spec.clone()), None, size, scale, &mut Textures::new(spec, scale))
+    }
+
+    /// For a frame that may be a host's. `plan` spares it making one.
+    fn with(
+        shared: Arc<Spec>,
+        plan: Option<&Plan>,
+        size: [usize; 2],
+        scale: f32,
+        textures: &mut Textures,
+    ) -> Result<Arc<Self>> {
+        let (spec, mut styles, mut looks) = (&*shared, Vec::new(), Vec::new());
         let stack = spec.stack();
-        let plan = LazyCell::new(|| Plan::new(spec));
+        let own_plan = LazyCell::new(|| Plan::new(spec));
         for (index, layer) in spec.layers.iter().enumerate() {
             looks.push(match (layer.particles(), &layer.content) {
                 _ if !stack.draws(index) => Look::Hidden,
+                (Some(Particles { draw: Draw { shape: Shape::Scene(nest), .. }, .. }), _) => {
+                    Look::Copies(Box::new(guests::Views::new(nest, size, scale, textures)?))
+                }
                 (Some(Particles { draw, .. }), _) => {
                     let flipbook = Flipbook::new(draw, textures)?;
                     let first_style = styles.len() as u32;
                     let mut own = look::styles(draw, &flipbook, scale);
                     if draw.is_shaded() {
+                        let plan = plan.unwrap_or_else(|| &own_plan);
                         let planned =
                             plan.layers[index].as_ref().and_then(|all| all.shading.as_ref());
                         own = shading::styles(
@@ -121,15 +152,15 @@ impl View {
                 _ => Look::Dye,
             });
         }
-        Ok(Self {
-            spec: spec.clone(),
+        Ok(Arc::new(Self {
+            spec: shared.clone(),
             scale,
             size,
             styles,
             looks,
             stack,
             fields: Default::default(),
-        })
+        }))
     }
 
     /// With the background as it is in the clip's first frame. [`Footage`] follows it from there.
@@ -167,27 +198,44 @@ impl View {
         &self.stack
     }
 
-    /// The layers that stand in `stack` itself. `time` must be within the simulation's current tick.
-    pub fn picture<'a>(
-        &'a self,
-        sim: &'a Sim,
-        time: Time,
-        stack: &Stack,
-    ) -> Result<Picture<'a>, Exhausted> {
-        let moment = Moment {
-            view: self,
-            sim,
-            time,
-            lens: Lens::new(&self.spec, &sim.tick.clock, time),
-            webs: BTreeMap::new(),
-        };
-        Picture::new(moment, stack)
+    pub fn showing<'a>(self: &Arc<Self>, sim: &'a Sim, time: Time) -> Showing<'a> {
+        Showing { view: self.clone(), sim, time, pose: None }
     }
 }
 
-impl Moment<'_> {
+impl<'a> Showing<'a> {
+    /// The layers that stand in `stack` itself.
+    pub fn picture(&self, stack: &Stack) -> Result<Picture<'a>, Exhausted> {
+        let Self { view, sim, time, pose } = self.clone();
+        let lens = Lens::new(&view.spec, &sim.tick.clock, time);
+        Picture::new(Moment { view, sim, time, pose, lens, webs: BTreeMap::new() }, stack)
+    }
+
+    /// The outermost scene has one too, which does nothing but scale.
+    pub fn pose(&self) -> Pose {
+        self.pose.unwrap_or(Pose::upright(self.view.scale))
+    }
+}
+
+impl<'a> Moment<'a> {
+    fn showing(&self) -> Showing<'a> {
+        Showing { view: self.view.clone(), sim: self.sim, time: self.time, pose: self.pose }
+    }
+
+    fn pose(&self) -> Pose {
+        self.pose.unwrap_or(Pose::upright(self.view.scale))
+    }
+
+    fn writer<'w>(
+        &self,
+        chunk: &'w mut Chunk,
+        depths: Option<&'w mut Vec<f32>>,
+    ) -> ChunkWriter<'w> {
+        ChunkWriter { chunk, scale: self.pose().scale, pose: self.pose, depths, owners: None }
+    }
+
     fn draw(&self, part: &Part, chunk: &mut Chunk, depths: Option<&mut Vec<f32>>) {
-        self.write(part, &mut ChunkWriter { chunk, scale: self.view.scale, depths, owners: None });
+        self.write(part, &mut self.writer(chunk, depths));
     }
 
     fn write(&self, part: &Part, writer: &mut ChunkWriter) {

@@ -37,8 +37,7 @@ impl LayerView<'_> {
         let Self { draw, moment, system, .. } = *self;
         let (time, tick) = (moment.time, &moment.sim.tick);
         let mut sample = Sample::default();
-        let mut turns =
-            Turns { height: [0.0; LANES], cos: [1.0; LANES], sin: [0.0; LANES], cell: [0; LANES] };
+        let mut turns = Turns::default();
         let is_round = draw.is_round();
         let is_line = system.plan().bolts.is_some() || matches!(draw.shape, Shape::Ribbon(_));
         let is_in_place =
@@ -77,7 +76,7 @@ impl LayerView<'_> {
 
     /// Turns positions, velocities and sizes into those on the canvas.
     #[inline(always)]
-    fn project(&self, sample: &mut Sample) {
+    pub fn project(&self, sample: &mut Sample) {
         let Some(lens) = &self.moment.lens else { return };
         let draw = self.draw;
         let is_streak = matches!(draw.shape, Shape::Streak);
@@ -104,7 +103,7 @@ impl LayerView<'_> {
 
     /// Sets each box's height, angle and texture, and makes the sample's size its width.
     #[inline(always)]
-    fn shape_boxes(&self, sample: &mut Sample, out: &mut Turns) {
+    pub fn shape_boxes(&self, sample: &mut Sample, out: &mut Turns) {
         let (draw, len) = (self.draw, sample.rows.len().min(LANES));
         (out.cos, out.sin) = (sample.cos, sample.sin);
         for i in 0..len {

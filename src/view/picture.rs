@@ -1,11 +1,12 @@
 //! The layers of one stack at one moment, as chunks of primitives.
 
 use super::{
-    Look, Moment, Part, dye,
+    Look, Moment, Part, Showing, dye, guests,
     links::Web,
+    look,
     sorted::{Piece, Sorted},
     volume::{self, Batch, DeepSlab},
-    writer,
+    writer::{self, Quad},
 };
 use crate::{
     base::memory::{self, Exhausted},
@@ -13,11 +14,14 @@ use crate::{
     scene::{
         draw::Shape,
         layer::Content,
-        stack::{Member, Stack},
+        stack::{Apart, Member, Stack},
     },
 };
 use rayon::prelude::*;
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
+
+/// A guest's chunk costs as much as this many rows, however few it has.
+const LEAST_ROWS: usize = 64;
 
 pub struct Picture<'a> {
     pub(super) moment: Moment<'a>,
@@ -27,32 +31,66 @@ pub struct Picture<'a> {
     sorted: Vec<Sorted>,
     /// In draw order, each with the number of chunks behind it.
     insets: Vec<(usize, Inset)>,
+    guests: Vec<Guest<'a>>,
+}
+
+/// The picture of one copy of a nested scene.
+struct Guest<'a> {
+    picture: Picture<'a>,
+    depth: f32,
+    /// Where its styles begin among its host's.
+    first_style: u32,
 }
 
 /// Where a chunk comes from.
 enum Source {
     Part(Part),
-    Sorted { list: usize, places: Range<usize> },
+    Sorted {
+        list: usize,
+        places: Range<usize>,
+    },
+    /// A guest and a chunk of its own, for each of those that are joined.
+    Guests {
+        chunks: Vec<(usize, usize)>,
+        rows: usize,
+    },
+    /// A slab as a sprite, which a pose can turn.
+    Card {
+        style: u32,
+        quad: Quad,
+    },
 }
 
 /// What is laid down whole, between chunks.
 enum Inset {
-    Group,
+    /// By its place in the stack.
+    Group(usize),
+    /// A guest, and the place of a group among its insets.
+    GuestGroup(usize, usize),
+    Slab(DeepSlab),
+}
+
+/// What comes between the sorted primitives.
+enum Interlude {
+    Guest(usize),
     Slab(DeepSlab),
 }
 
 impl<'a> Picture<'a> {
     pub(super) fn new(moment: Moment<'a>, stack: &Stack) -> Result<Self, Exhausted> {
-        let styles = moment.view.styles.clone();
-        let mut picture =
-            Self { moment, styles, chunks: Vec::new(), sorted: Vec::new(), insets: Vec::new() };
+        let mut styles = moment.view.styles.clone();
+        if let Some(pose) = &moment.pose {
+            styles.iter_mut().for_each(|style| look::zoom(style, pose.scale / moment.view.scale));
+        }
+        let (chunks, sorted, insets, guests) = Default::default();
+        let mut picture = Self { moment, styles, chunks, sorted, insets, guests };
         let mut layers = Vec::new();
-        for member in &stack.0 {
+        for (place, member) in stack.0.iter().enumerate() {
             match member {
                 Member::Layer(layer) => layers.push(*layer),
                 Member::Group(_) => {
                     picture.add_layers(&std::mem::take(&mut layers))?;
-                    picture.insets.push((picture.chunks.len(), Inset::Group));
+                    picture.insets.push((picture.chunks.len(), Inset::Group(place)));
                 }
             }
         }
@@ -60,12 +98,31 @@ impl<'a> Picture<'a> {
         Ok(picture)
     }
 
-    /// The stack's `groups` and the slabs of its volumes, each in its place among the chunks.
+    /// The groups that stand in its `stack` and in its guests', each with the scene that it is of.
+    pub fn groups<'s>(&'s self, stack: &'s Stack) -> Vec<(Showing<'a>, &'s Apart)> {
+        (0..self.insets.len()).filter_map(|inset| self.group(inset, stack)).collect()
+    }
+
+    fn group<'s>(&'s self, inset: usize, stack: &'s Stack) -> Option<(Showing<'a>, &'s Apart)> {
+        match self.insets[inset].1 {
+            Inset::Group(place) => {
+                let Member::Group(group) = &stack.0[place] else { return None };
+                Some((self.moment.showing(), group))
+            }
+            Inset::GuestGroup(guest, inset) => {
+                let picture = &self.guests[guest].picture;
+                picture.group(inset, &picture.moment.view.stack)
+            }
+            Inset::Slab(_) => None,
+        }
+    }
+
+    /// Those `groups` and the slabs of its volumes, each in its place among the chunks.
     pub fn overlays(self, groups: Vec<Laid>) -> impl Iterator<Item = Laid> {
         let (mut groups, size) = (groups.into_iter(), self.moment.view.size);
         self.insets.into_iter().filter_map(move |(after, inset)| match inset {
-            Inset::Group => Some(Laid { after, ..groups.next()? }),
             Inset::Slab(slab) => Some(slab.laid(size, after)),
+            _ => Some(Laid { after, ..groups.next()? }),
         })
     }
 
@@ -83,10 +140,14 @@ impl<'a> Picture<'a> {
         layer: usize,
         parts: &mut Vec<Part>,
     ) -> Result<(), Exhausted> {
-        let Moment { view, sim, time, .. } = self.moment;
-        let look = &view.looks[layer];
+        let (view, Moment { sim, time, .. }) = (self.moment.view.clone(), &self.moment);
+        let (sim, time, look) = (*sim, *time, &view.looks[layer]);
         let style = match look {
             Look::Particles { first_style, .. } => *first_style,
+            Look::Copies(views) => {
+                parts.push(Part { layer, style: 0, blocks: self.invite(layer, views)? });
+                return Ok(());
+            }
             _ => self.styles.len() as u32,
         };
         if let Some((system, particles)) =
@@ -129,36 +190,145 @@ impl<'a> Picture<'a> {
         Ok(())
     }
 
-    fn add_parts(&mut self, parts: Vec<Part>, volumes: &[usize]) -> Result<(), Exhausted> {
-        let moment = &self.moment;
-        // Light adds up the same in any order, so a scene of nothing else is spared the sort.
-        let only_adds = || self.styles.iter().all(|style| style.blend == Blend::Add);
-        if volumes.is_empty() && (moment.lens.is_none() || only_adds()) {
-            self.chunks.extend(parts.into_iter().map(Source::Part));
-            return Ok(());
+    /// Makes the pictures of a layer's copies, and gives their places among the guests.
+    fn invite(&mut self, layer: usize, views: &guests::Views) -> Result<Range<usize>, Exhausted> {
+        let seats = guests::seats(&self.moment, layer);
+        memory::claim(seats.len() * 4 * size_of::<Guest>())?;
+        let pictured = seats.par_iter().map(|seat| {
+            let showing = seat.showing(views)?;
+            let picture = showing.picture(&showing.view.stack)?;
+            Ok(Guest { picture, depth: seat.centre.z, first_style: 0 })
+        });
+        let first = self.guests.len();
+        for mut guest in pictured.collect::<Result<Vec<_>, _>>()? {
+            let twin = self.guests.last().filter(|last| last.picture.has_styles_of(&guest.picture));
+            guest.first_style = twin.map_or(self.styles.len() as u32, |twin| twin.first_style);
+            if twin.is_none() {
+                self.styles.extend_from_slice(&guest.picture.styles);
+            }
+            self.guests.push(guest);
         }
+        Ok(first..self.guests.len())
+    }
+
+    fn has_styles_of(&self, other: &Self) -> bool {
+        let (view, scales) = (&self.moment.view, [self, other].map(|it| it.moment.pose().scale));
+        Arc::ptr_eq(view, &other.moment.view)
+            && [self, other].iter().all(|picture| picture.styles.len() == view.styles.len())
+            && (scales[0] == scales[1] || !view.styles.iter().any(look::has_stroke))
+    }
+
+    /// The guests that a part stands for, if it is a layer of copies.
+    fn guests_of(&self, part: &Part) -> Option<Range<usize>> {
+        matches!(self.moment.view.looks[part.layer], Look::Copies(_)).then(|| part.blocks.clone())
+    }
+
+    /// Joins a guest's chunks to those of the guests before it, as far as they are small.
+    fn add_guest(&mut self, guest: usize) {
+        let picture = &self.guests[guest].picture;
+        let mut insets = picture.insets.iter().enumerate().peekable();
+        for chunk in 0..=picture.chunks.len() {
+            while let Some((inset, _)) = insets.next_if(|(_, (after, _))| *after == chunk) {
+                self.insets.push((self.chunks.len(), Inset::GuestGroup(guest, inset)));
+            }
+            let Some(more) = picture.chunks.get(chunk).map(|it| picture.rows(it).max(LEAST_ROWS))
+            else {
+                break;
+            };
+            let is_open = self.insets.last().is_none_or(|(after, _)| *after < self.chunks.len());
+            match self.chunks.last_mut() {
+                Some(Source::Guests { chunks, rows }) if is_open && *rows + more <= Chunk::ROWS => {
+                    chunks.push((guest, chunk));
+                    *rows += more;
+                }
+                _ => self.chunks.push(Source::Guests { chunks: vec![(guest, chunk)], rows: more }),
+            }
+        }
+    }
+
+    /// About how many a chunk has.
+    fn rows(&self, source: &Source) -> usize {
+        match source {
+            Source::Part(part) if self.moment.webs.contains_key(&part.layer) => part.blocks.len(),
+            Source::Part(part) => self.moment.sim.system(part.layer).map_or(1, |system| {
+                system.store.blocks[part.blocks.clone()].iter().map(|block| block.len).sum()
+            }),
+            Source::Sorted { places, .. } => places.len(),
+            Source::Guests { rows, .. } => *rows,
+            Source::Card { .. } => 1,
+        }
+    }
+
+    fn add_parts(&mut self, parts: Vec<Part>, volumes: &[usize]) -> Result<(), Exhausted> {
+        // Light adds up the same in any order, so a scene of nothing else is spared the sort.
+        let only_adds = || {
+            self.styles.iter().all(|style| style.blend == Blend::Add)
+                && self.guests.iter().all(|guest| guest.picture.insets.is_empty())
+        };
+        if !volumes.is_empty() || (self.moment.lens.is_some() && !only_adds()) {
+            return self.add_by_depth(&parts, volumes);
+        }
+        for part in parts {
+            match self.guests_of(&part) {
+                Some(guests) => guests.for_each(|guest| self.add_guest(guest)),
+                None => self.chunks.push(Source::Part(part)),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_by_depth(&mut self, parts: &[Part], volumes: &[usize]) -> Result<(), Exhausted> {
         let drawn =
             parts.par_iter().map_init(<(Chunk, Vec<f32>)>::default, |(chunk, depths), part| {
+                if let Some(guests) = self.guests_of(part) {
+                    return Ok(Piece::stand_ins(self.guests[guests].iter().map(|it| it.depth)));
+                }
                 writer::clear(chunk);
                 depths.clear();
-                moment.draw(part, chunk, Some(depths));
+                self.moment.draw(part, chunk, Some(depths));
                 Piece::new(chunk, depths)
             });
         let (sorted, list) = (Sorted::new(drawn.collect::<Result<_, _>>()?)?, self.sorted.len());
         let is_taken = |Range { start, end }| sorted.behind(start) > sorted.behind(end);
+        let slabs = volume::slabs(&self.moment, volumes, &is_taken, false)?.into_iter();
+        let slabs = slabs.map(|slab| (sorted.behind(slab.depth), Interlude::Slab(slab)));
+        let guests = sorted.stand_ins().into_iter();
+        let guests = guests.map(|(place, part, index)| {
+            (place, Interlude::Guest(parts[part].blocks.start + index))
+        });
+        let mut interludes: Vec<_> = slabs.chain(guests).collect();
+        interludes.sort_by_key(|&(place, _)| place);
         let mut done = 0;
-        for slab in
-            volume::slabs(moment, volumes, &is_taken, false)?.into_iter().map(Some).chain([None])
-        {
-            let end = slab.as_ref().map_or(sorted.count(), |slab| sorted.behind(slab.depth));
+        for next in interludes.into_iter().map(Some).chain([None]) {
+            let end = next.as_ref().map_or(sorted.count(), |&(place, _)| place);
             let chunk =
                 |start| Source::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
             self.chunks.extend((done..end).step_by(Chunk::ROWS).map(chunk));
-            self.insets.extend(slab.map(|slab| (self.chunks.len(), Inset::Slab(slab))));
             done = end;
+            match next {
+                Some((_, Interlude::Guest(guest))) => {
+                    self.add_guest(guest);
+                    done += 1;
+                }
+                Some((_, Interlude::Slab(slab))) if self.moment.pose.is_some() => {
+                    let (style, quad) = self.card(&slab)?;
+                    self.chunks.push(Source::Card { style, quad });
+                }
+                Some((_, Interlude::Slab(slab))) => {
+                    self.insets.push((self.chunks.len(), Inset::Slab(slab)))
+                }
+                None => {}
+            }
         }
         self.sorted.push(sorted);
         Ok(())
+    }
+
+    /// A slab's style and box, as a sprite.
+    pub(super) fn card(&mut self, slab: &DeepSlab) -> Result<(u32, Quad), Exhausted> {
+        let (style, quad) = slab.card(&self.moment)?;
+        self.styles.push(style);
+        Ok((self.styles.len() as u32 - 1, quad))
     }
 }
 
@@ -176,6 +346,15 @@ impl Primitives for Picture<'_> {
         match self.chunks[index] {
             Source::Part(ref part) => self.moment.draw(part, out, None),
             Source::Sorted { list, ref places } => self.sorted[list].fill(places.clone(), out),
+            Source::Card { style, quad } => self.moment.writer(out, None).quad(style, quad),
+            Source::Guests { ref chunks, .. } => {
+                let mut own = Chunk::default();
+                for &(guest, chunk) in chunks {
+                    let Guest { picture, first_style, .. } = &self.guests[guest];
+                    picture.fill(chunk, &mut own);
+                    writer::append(out, &own, &picture.styles, *first_style);
+                }
+            }
         }
     }
 }

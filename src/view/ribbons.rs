@@ -99,7 +99,7 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
             let length =
                 wake.iter().fold(0.0, |most, (point, _)| (*point - head).length().max(most));
             let shifts = wrap_shifts(layer.wrap(), head, length + ink.size, LAPS);
-            let shows = reaches_canvas(&wake, layer.wrap(), ink.size + 4.0 / moment.view.scale);
+            let shows = reaches_canvas(&wake, layer.wrap(), ink.size + 4.0 / moment.pose().scale);
             for shift in shifts.filter(shows) {
                 knots.clear();
                 knots.extend(
@@ -122,7 +122,7 @@ fn follow(
     out: &mut Vec<Waypoint>,
     traced: &mut Vec<Waypoint>,
 ) -> Result<(), Exhausted> {
-    let (lens, scale) = (layer.moment.lens.as_ref(), layer.moment.view.scale);
+    let (lens, scale) = (layer.moment.lens.as_ref(), layer.moment.pose().scale);
     path.sketch(out);
     let zoom = out.iter().fold(0.0, |most, &(point, _)| see(lens, point).scale.max(most));
     path.trace(0.5 * STRAY / (zoom * scale), traced)?;

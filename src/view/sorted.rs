@@ -48,9 +48,15 @@ pub struct Piece {
     /// If they are shaded, `stride` for each.
     values: Vec<f32>,
     stride: usize,
+    /// It only keeps places in the order, for things that are drawn whole.
+    stands_in: bool,
 }
 
 impl Piece {
+    pub fn stand_ins(depths: impl Iterator<Item = f32>) -> Self {
+        Self { depths: depths.collect(), stands_in: true, ..Self::default() }
+    }
+
     pub fn new(chunk: &Chunk, depths: &[f32]) -> Result<Self, Exhausted> {
         if chunk.is_cut_short {
             return Err(Exhausted);
@@ -136,12 +142,27 @@ impl Sorted {
         self.order.partition_point(|&key| (key >> 32) as u32 <= rank(depth))
     }
 
+    /// The piece that a key of the order is of, and its index there.
+    fn find(&self, key: u64) -> (usize, usize) {
+        let piece = self.starts.partition_point(|&start| start <= key as u32) - 1;
+        (piece, (key as u32 - self.starts[piece]) as usize)
+    }
+
+    /// Each stand-in's place in the order, its piece, and its index there.
+    pub fn stand_ins(&self) -> Vec<(usize, usize, usize)> {
+        if !self.pieces.iter().any(|piece| piece.stands_in) {
+            return Vec::new();
+        }
+        let all = self.order.iter().map(|&key| self.find(key)).enumerate();
+        let all = all.map(|(place, (piece, index))| (place, piece, index));
+        all.filter(|&(_, piece, _)| self.pieces[piece].stands_in).collect()
+    }
+
     /// Writes the primitives that have these places in the order.
     pub fn fill(&self, places: Range<usize>, out: &mut Chunk) {
         let find = |&key: &u64| {
-            let number = self.starts.partition_point(|&start| start <= key as u32) - 1;
-            let (piece, index) =
-                (&self.pieces[number], (key as u32 - self.starts[number]) as usize);
+            let (piece, index) = self.find(key);
+            let piece = &self.pieces[piece];
             prefetch(piece.rows.get(index..=index).unwrap_or_default());
             prefetch(piece.turns.get(index..=index).unwrap_or_default());
             (piece, index)

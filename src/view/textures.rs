@@ -13,6 +13,7 @@ use crate::{
 };
 use std::{collections::HashMap, sync::Arc};
 
+#[derive(Clone)]
 pub struct Textures {
     space: BlendSpace,
     /// Output pixels for each canvas pixel.
@@ -23,7 +24,7 @@ pub struct Textures {
 }
 
 /// An image's identity, the columns and rows that it is cut into, and the bits of an SVG's [`Fit`].
-type Source = (*const Frame, [u32; 2], Option<([u32; 2], bool)>);
+type Source = (usize, [u32; 2], Option<([u32; 2], bool)>);
 
 /// How a drawing is shown.
 #[derive(Clone, Copy)]
@@ -60,7 +61,7 @@ impl Textures {
     /// that none bleeds into the next. `fit` is a cell's, and only an SVG heeds it.
     pub fn of(&mut self, image: &Image, cells: [u32; 2], fit: Fit) -> Result<Arc<[Texture]>> {
         let bits = image.drawing().map(|_| (fit.size.map(f32::to_bits), fit.snap));
-        let source = (Arc::as_ptr(&image.0), cells, bits);
+        let source = (Arc::as_ptr(&image.0).addr(), cells, bits);
         if let Some(made) = self.made.get(&source) {
             return Ok(made.clone());
         }

@@ -1,10 +1,16 @@
 //! A chunk of primitives that is being written, in canvas pixels at scale 1.
 
-use super::lens::{Lens, see};
+use super::{
+    Pose,
+    lens::{Lens, see},
+};
 use crate::{
-    base::{math::Vec3, memory},
+    base::{
+        math::{Vec3, vec3},
+        memory,
+    },
     formula::{LANES, Lanes},
-    raster::{Chunk, RibbonPoint, Run},
+    raster::{Chunk, RibbonPoint, Run, Style},
     sim::{Lane, sample::Columns},
 };
 
@@ -38,10 +44,18 @@ pub struct Turns {
     pub cell: [u32; LANES],
 }
 
+impl Default for Turns {
+    fn default() -> Self {
+        Self { height: [0.0; LANES], cos: [1.0; LANES], sin: [0.0; LANES], cell: [0; LANES] }
+    }
+}
+
 pub struct ChunkWriter<'a> {
     pub chunk: &'a mut Chunk,
     /// Output pixels for each canvas pixel.
     pub scale: f32,
+    /// Of a nested scene.
+    pub pose: Option<Pose>,
     /// When the primitives are to be sorted: the depth of each row, or of each ribbon.
     pub depths: Option<&'a mut Vec<f32>>,
     /// For passes, beside `depths`: where each particle's primitives begin, and its id.
@@ -67,6 +81,40 @@ pub fn close_rows(chunk: &mut Chunk, style: u32, count: usize) {
     }
 }
 
+/// Adds a chunk to the end of another. Its `styles` begin at `first_style` among the other's.
+pub fn append(out: &mut Chunk, chunk: &Chunk, styles: &[Style], first_style: u32) {
+    let (rows, points) = (out.x.len(), out.points.len());
+    let room = memory::reserve(&mut out.points, chunk.points.len());
+    out.is_cut_short |= chunk.is_cut_short
+        || room.and(memory::reserve(&mut out.values, chunk.values.len())).is_err();
+    if out.is_cut_short {
+        return;
+    }
+    for &Run { style, start, end } in &chunk.runs {
+        let is_ribbon = styles[style as usize].shape.is_ribbon();
+        let base = if is_ribbon { points } else { rows } as u32;
+        let run = Run { style: first_style + style, start: base + start, end: base + end };
+        match out.runs.last_mut() {
+            Some(last) if !is_ribbon && last.style == run.style => last.end = run.end,
+            _ => out.runs.push(run),
+        }
+    }
+    // Round shapes leave some columns short.
+    fn join<T: Copy + Default>(column: &mut Vec<T>, rows: usize, more: &[T]) {
+        if !more.is_empty() {
+            column.resize(rows, T::default());
+            column.extend_from_slice(more);
+        }
+    }
+    let Chunk { x, y, width, height, cos, sin, color, cell, .. } = out;
+    let more = [&chunk.x, &chunk.y, &chunk.width, &chunk.height, &chunk.cos, &chunk.sin];
+    let columns = [x, y, width, height, cos, sin].into_iter().chain(color);
+    columns.zip(more.into_iter().chain(&chunk.color)).for_each(|(all, more)| join(all, rows, more));
+    join(cell, rows, &chunk.cell);
+    out.points.extend_from_slice(&chunk.points);
+    out.values.extend_from_slice(&chunk.values);
+}
+
 impl ChunkWriter<'_> {
     /// Says whose the next primitives are. A layer that writes one for each stored row need not.
     #[inline(always)]
@@ -76,7 +124,21 @@ impl ChunkWriter<'_> {
         }
     }
 
+    /// Turned, shifted and tinted by the pose, and not yet scaled.
+    pub fn posed(&self, quad: Quad) -> Quad {
+        self.pose.map_or(quad, |pose| Quad {
+            centre: pose.place(quad.centre),
+            axis: pose.turn(quad.axis),
+            color: pose.tinted(quad.color),
+            ..quad
+        })
+    }
+
     pub fn quad(&mut self, style: u32, quad: Quad) {
+        self.posed_quad(style, self.posed(quad));
+    }
+
+    pub fn posed_quad(&mut self, style: u32, quad: Quad) {
         let (rows, chunk) = (self.chunk.x.len(), &mut *self.chunk);
         // The columns double together.
         if rows == chunk.x.capacity() && memory::claim(rows * size_of::<Quad>()).is_err() {
@@ -122,6 +184,9 @@ impl ChunkWriter<'_> {
         }
         self.depths.iter_mut().for_each(|depths| append(depths, depth));
         close_rows(chunk, style, len);
+        if let Some(pose) = &self.pose {
+            pose_rows(chunk, len, turns.is_some(), pose);
+        }
     }
 
     /// Turns round the order of rows that are all of one style.
@@ -149,19 +214,42 @@ impl ChunkWriter<'_> {
             return;
         }
         let (start, scale) = (self.chunk.points.len() as u32, self.scale);
+        let posed = |point: RibbonPoint| {
+            self.pose.map_or(point, |pose| {
+                let Vec3 { x, y, .. } = pose.place(vec3(point.x, point.y, 0.0));
+                RibbonPoint { x, y, color: pose.tinted(point.color), ..point }
+            })
+        };
         let scaled = |point: RibbonPoint| RibbonPoint {
             x: point.x * scale,
             y: point.y * scale,
             width: point.width * scale,
             ..point
         };
-        self.chunk.points.extend(points.map(scaled));
+        self.chunk.points.extend(points.map(posed).map(scaled));
         let end = self.chunk.points.len() as u32;
         if end - start < 2 {
             return self.chunk.points.truncate(start as usize);
         }
         self.chunk.runs.push(Run { style, start, end });
         self.depths.iter_mut().for_each(|depths| depths.push(depth));
+    }
+}
+
+/// Poses the last rows of a chunk, which are already scaled.
+fn pose_rows(chunk: &mut Chunk, count: usize, are_turned: bool, pose: &Pose) {
+    let first = chunk.x.len() - count;
+    let turn = |xs: &mut [f32], ys: &mut [f32], shift: Vec3| {
+        for (x, y) in xs[first..].iter_mut().zip(&mut ys[first..]) {
+            Vec3 { x: *x, y: *y, .. } = pose.turn(vec3(*x, *y, 0.0)) + shift;
+        }
+    };
+    turn(&mut chunk.x, &mut chunk.y, pose.shift * pose.scale);
+    if are_turned {
+        turn(&mut chunk.cos, &mut chunk.sin, Vec3::ZERO);
+    }
+    for (column, factor) in chunk.color.iter_mut().zip(pose.tint) {
+        column[first..].iter_mut().for_each(|level| *level *= factor);
     }
 }
 

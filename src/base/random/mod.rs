@@ -121,6 +121,11 @@ impl Dice {
         Self { generator: ChaCha8Rng::from_seed(seed), key }.roll(page, address)[usize::from(word)]
     }
 
+    /// The seed of the scene that a particle with this key nests.
+    pub fn seed_for(&self, key: u64) -> u64 {
+        self.key.iter().fold(key, |seed, &word| scramble(seed ^ u64::from(word)))
+    }
+
     fn salted(&self, salt: u64) -> [u32; 8] {
         let mut key = self.key;
         (key[4], key[5]) = (salt as u32, (salt >> 32) as u32);

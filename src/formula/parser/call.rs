@@ -46,6 +46,7 @@ impl<'a> Parser<'a, '_> {
             Body::Ease(ease) => Ok(arguments[0].map(|t| t.ease(ease))),
             Body::Noise | Body::LoopNoise => {
                 self.scope.allow_seed()?;
+                self.scope.note_noise();
                 let phase =
                     matches!(body, Body::LoopNoise).then(|| self.scope.phase()).transpose()?;
                 functions::noise(arguments, phase.map(|phase| self.scalar(phase)))

@@ -63,7 +63,7 @@ impl Gatherer<'_> {
                 continue;
             }
             let layers: Vec<_> = run.iter().filter_map(layer).collect();
-            for mut drawing in self.stages.view.drawings(self.sim, self.time, &layers)? {
+            for mut drawing in self.stages.view.showing(self.sim, self.time).drawings(&layers)? {
                 if is_plain {
                     drawing.styles.iter_mut().for_each(|style| style.blend = Blend::Normal);
                 }
@@ -78,7 +78,7 @@ impl Gatherer<'_> {
         self.clear(&mut own)?;
         self.stack(&group.stack, group.draws_plainly, &mut own)?;
         let Self { stages, sim, time, .. } = *self;
-        let groups = Groups::new(&stages.view, sim, time, stages.setup(grid, time));
+        let groups = Groups::new(stages.view.showing(sim, time), grid);
         let filtered = groups.overlay(group, &mut self.workspace.groups)?;
         self.workspace.groups.check()?;
         let (nearest, bare) = (Nearest::new(&own), Texel::bare(stages.view.focus(time.seconds())));

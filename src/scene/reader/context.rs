@@ -6,16 +6,19 @@ use super::{
     document::{Checked, Node},
     kind::{Bounds, Kind},
     params::{Parameter, Unsettled},
+    prefab::{Nesting, Prefabs},
     read::{Named, Read},
     source::Source,
 };
 use crate::{
-    base::{limits, math::Vec3, text::Font},
+    base::{color::BlendSpace, files, limits, math::Vec3, table::Origin, text::Font},
     scene::{
         KeyFormula,
         collider::Collider,
+        dataset,
         matter::Matter,
         recording::Recording,
+        signal,
         spec::Duration,
         track::{Presses, Track},
     },
@@ -38,6 +41,9 @@ pub struct Context<'a> {
     pub canvas: Vec3,
     pub duration: Option<Duration>,
     pub seed: Option<u64>,
+    /// Whether a formula has made noise, or a draw that is no particle's.
+    pub(super) follows_seed: bool,
+    pub(super) blend_space: BlendSpace,
     /// Whether the formula that is being read is known to be constant, whatever it names.
     pub is_constant: bool,
     /// Each has its value once it is worked out.
@@ -54,6 +60,9 @@ pub struct Context<'a> {
     pub gases: Named<()>,
     pub matters: Named<Matter>,
     pub tracks: Named<Track>,
+    pub signals: Named<signal::Columns>,
+    /// In a layer of particles from a table.
+    pub data: Option<dataset::Named>,
     pub keys: Named<Presses>,
     pub colliders: Named<Arc<Collider>>,
     /// The kind and the name of each of those that a key refers to.
@@ -64,6 +73,9 @@ pub struct Context<'a> {
     pub(super) decoded: HashMap<u128, Image>,
     /// Each font file once, by its name in the scene.
     pub fonts: HashMap<String, Font>,
+    pub(super) tables: HashMap<String, Origin>,
+    pub(super) scenes: Prefabs,
+    pub(super) nesting: Nesting,
     /// A note on each animation that cannot be played, and each SVG that cannot be drawn in full.
     pub stills: Vec<String>,
     /// Every file on disk that was read.
@@ -81,6 +93,8 @@ impl<'a> Context<'a> {
             canvas: Vec3::ZERO,
             duration: None,
             seed: None,
+            follows_seed: false,
+            blend_space: BlendSpace::Linear,
             is_constant: false,
             params: IndexMap::new(),
             unsettled: Unsettled::default(),
@@ -93,12 +107,17 @@ impl<'a> Context<'a> {
             gases: Named::default(),
             matters: Named::default(),
             tracks: Named::default(),
+            signals: Named::default(),
+            data: None,
             keys: Named::default(),
             colliders: Named::default(),
             referred: BTreeSet::new(),
             images: HashMap::new(),
             decoded: HashMap::new(),
             fonts: HashMap::new(),
+            tables: HashMap::new(),
+            scenes: Prefabs::new(),
+            nesting: Nesting::default(),
             stills: Vec::new(),
             files: Vec::new(),
             assets: Default::default(),
@@ -129,6 +148,25 @@ impl<'a> Context<'a> {
     /// Of the layer that is being read. Outside the layers it is empty.
     pub fn layer_seed(&self) -> &str {
         self.in_layer().map_or("", |(index, _)| &self.layer_seeds[index])
+    }
+
+    /// The table that `node` names, which may be too long to hold.
+    pub fn table(&mut self, node: &Node) -> Checked<Origin> {
+        let Some(name) = node.text() else { return node.is_not("a file's path") };
+        if let Some(known) = self.tables.get(name) {
+            return Ok(known.clone());
+        }
+        let origin = match self.source.streamed_asset(name) {
+            Some(path) => {
+                let opened = files::hash(&path).and_then(|hash| Ok((hash, Origin::file(&path)?)));
+                let (hash, origin) = opened.or_else(|error| node.at.mistake(error.to_string()))?;
+                self.assets.insert(name.into(), hash);
+                self.files.push(path);
+                origin
+            }
+            None => self.load(node, |bytes, path| Origin::memory(bytes, path))?,
+        };
+        Ok(self.tables.entry(name.into()).or_insert(origin).clone())
     }
 
     /// Reads the file that `node` names, and makes something of its bytes and path.

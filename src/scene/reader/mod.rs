@@ -14,10 +14,12 @@ mod identity;
 mod image;
 pub mod kind;
 mod leaves;
+mod like;
 mod mentions;
 pub mod outline;
 mod overrides;
 pub(super) mod params;
+pub(super) mod prefab;
 pub mod read;
 #[cfg(test)]
 mod reference;
@@ -36,7 +38,9 @@ use super::{Spec, bolt, check, group, idle, spec};
 use crate::{Result, base::limits};
 use context::Context;
 use document::{Checked, Node, Place};
-use read::{Named, Table};
+use indexmap::IndexMap;
+use params::ParameterType;
+use read::{Named, Read, Table};
 use std::{collections::BTreeMap, path::PathBuf};
 
 /// A checked scene, and the files on disk that it names.
@@ -51,7 +55,7 @@ pub struct Loaded {
 
 impl Source {
     pub fn check(&self) -> Result<Loaded> {
-        self.read().map_err(|mistake| self.explain(mistake))
+        Context::new(self).read().map_err(|mistake| self.explain(mistake))
     }
 
     /// The text's tree with the overrides, and its `params` as they were without.
@@ -68,8 +72,22 @@ impl Source {
         Ok((root, defaults))
     }
 
-    fn read(&self) -> Checked<Loaded> {
+    /// The type of each parameter, whatever else is wrong with the scene.
+    fn parameters(&self) -> Checked<IndexMap<String, ParameterType>> {
         let (mut root, defaults) = self.document()?;
+        let mut context = Context::new(self);
+        context.declare(&mut root, defaults.as_ref())?;
+        Ok(context
+            .params
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?.kind())))
+            .collect())
+    }
+}
+
+impl Context<'_> {
+    fn read(&mut self) -> Checked<Loaded> {
+        let (mut root, defaults) = self.source.document()?;
         // Before any key is refused, since a newer format has keys that this one lacks.
         if let Some(node) = root.get("version")
             && let Some(version) = node.number().filter(|&version| version > spec::VERSION.into())
@@ -79,20 +97,25 @@ impl Source {
                 spec::VERSION
             ));
         }
-        let mut context = Context::new(self);
-        context.declare(&mut root, defaults.as_ref())?;
+        self.declare(&mut root, defaults.as_ref())?;
+        self.layers = layer_names(&root)?;
+        like::expand(&mut root, &self.layers)?;
         bolt::give_default_look(&mut root);
-        context.layers = layer_names(&root)?;
-        context.groups = group::names(&root, &context.layers)?;
-        context.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
-        [context.fluids, context.gases] = ["fluid", "gas"].map(|key| {
+        self.groups = group::names(&root, &self.layers)?;
+        self.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
+        [self.fluids, self.gases] = ["fluid", "gas"].map(|key| {
             let entries = root.get(key).into_iter().flat_map(Node::entries);
             Named(entries.map(|entry| (entry.key.clone(), ())).collect())
         });
-        let spec = Table::read(&root, &mut context)?;
+        if let Some(node) = root.get("blend_space") {
+            self.blend_space =
+                Read::read(node, kind::Bounds::ANY, self).unwrap_or(self.blend_space);
+        }
+        let spec = Table::read(&root, self)?;
         check::check(&spec, &root)?;
-        let idle = [idle::notes(&spec, &root, &context), context.stills].concat();
-        Ok(Loaded { spec, files: context.files, assets: context.assets, idle })
+        let idle = [idle::notes(&spec, &root, self), std::mem::take(&mut self.stills)].concat();
+        let (files, assets) = (std::mem::take(&mut self.files), std::mem::take(&mut self.assets));
+        Ok(Loaded { spec, files, assets, idle })
     }
 }
 

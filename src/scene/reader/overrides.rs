@@ -12,7 +12,7 @@ use crate::scene::{Spec, layer::Layer};
 use std::{fmt, str::FromStr};
 
 /// A dotted key, and its new value as TOML or else as a string.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Override {
     pub key: String,
     pub value: String,

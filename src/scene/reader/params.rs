@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A parameter may be a seed or a score. The key that takes it holds it to its own bounds.
-const BOUNDS: Bounds = Bounds(-(u64::MAX as f64), u64::MAX as f64);
+pub const BOUNDS: Bounds = Bounds(-(u64::MAX as f64), u64::MAX as f64);
 
 /// The key in a scene's table, which has done its work by the time that it is read.
 #[derive(Clone, Debug)]
@@ -49,7 +49,25 @@ pub(super) fn is_text(default: &Node) -> bool {
     default.text().is_some_and(|text| !text.starts_with(['#', '=']))
 }
 
+#[derive(Clone, Copy)]
+pub enum ParameterType {
+    Text,
+    Number,
+    /// With its number of axes.
+    Vector(usize),
+    Color,
+}
+
 impl Parameter {
+    pub(super) fn kind(&self) -> ParameterType {
+        match self.parts.as_ref().map(Vec::len) {
+            None => ParameterType::Text,
+            Some(1) => ParameterType::Number,
+            Some(4) => ParameterType::Color,
+            Some(axes) => ParameterType::Vector(axes),
+        }
+    }
+
     fn read(node: &Node, default: &Node, context: &mut Context) -> Checked<Self> {
         if is_text(default) {
             let text = String::read(node, BOUNDS, context)?;

@@ -104,7 +104,7 @@ fn check_tags(table: &Node, keys: &[Key]) -> Checked<()> {
 }
 
 /// Whether `key` belongs to the variant that `table` is of, or may.
-fn applies(key: &Key, table: &Node, keys: &[Key]) -> bool {
+pub(super) fn applies(key: &Key, table: &Node, keys: &[Key]) -> bool {
     key.only.as_ref().is_none_or(|only| {
         let default = || keys.iter().find(|key| key.name == only.tag)?.default;
         let word = table.get(only.tag).and_then(Node::text).or_else(default);

@@ -227,10 +227,10 @@ fn waiting(name: &str, key: &str, why: &Option<String>) -> String {
 fn built_ins(reach: Reach) -> Vec<&'static str> {
     let mut names = CONSTANTS.to_vec();
     if reach != Reach::Constants {
-        names.extend(["time", "phase", "track"]);
+        names.extend(["time", "phase", "track", "signal"]);
     }
     if reach.has_particle() || reach == Reach::Everything {
-        names.extend(PARTICLE.iter().map(|(name, _)| *name).chain(["parent"]));
+        names.extend(PARTICLE.iter().map(|(name, _)| *name).chain(["parent", "data"]));
     }
     if matches!(reach, Reach::Pixel | Reach::Everything) {
         names.extend(PIXEL.iter().map(|(name, _)| *name));
@@ -255,6 +255,14 @@ impl Scope for KeyScope<'_, '_> {
             ["time"] => self.inputs([Name::Time]),
             ["phase"] => Meaning::Value(vec![self.phase()?]),
             ["track", name] => self.track(name)?,
+            ["signal", name, column] => {
+                let name = self.context.signal(name, column)?;
+                self.inputs([name])
+            }
+            ["data", column] => {
+                let name = self.context.datum(column)?;
+                self.inputs([name])
+            }
             ["parent", name] => self.parent(name)?,
             _ => match parts {
                 Some((_, parts)) => self.inputs(parts.iter().copied()),
@@ -274,6 +282,10 @@ impl Scope for KeyScope<'_, '_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn note_noise(&mut self) {
+        self.context.follows_seed = true;
     }
 
     fn allow_sample(&self) -> bool {
@@ -296,6 +308,7 @@ impl Scope for KeyScope<'_, '_> {
     }
 
     fn random(&mut self, random: Random) -> Part {
+        self.context.follows_seed |= !self.reach.has_particle();
         let address = match random {
             Random::Numbered(number) => xxh3_64(&number.to_le_bytes()),
             Random::Nth(order) => {

@@ -134,6 +134,12 @@ impl Source {
         self.assets.folder.join(with_slashes(name))
     }
 
+    /// Where on disk the file is that the scene calls `name`, if it is there and is not held.
+    pub(super) fn streamed_asset(&self, name: &str) -> Option<PathBuf> {
+        let is_held = self.assets.held.contains_key(&with_slashes(name));
+        Some(self.asset_path(name)).filter(|path| !is_held && path.is_file())
+    }
+
     pub(super) fn asset(&self, name: &str, most_bytes: u64) -> Result<Asset<'_>> {
         if let Some((name, bytes)) = self.assets.held.get_key_value(&with_slashes(name)) {
             return Ok(Asset { bytes: Cow::Borrowed(bytes), path: name.into(), on_disk: false });
@@ -182,7 +188,7 @@ fn snippet(text: &str, span: Range<usize>) -> String {
 }
 
 /// Scenes travel between systems, so a backslash is always a separator.
-fn with_slashes(name: &str) -> String {
+pub(super) fn with_slashes(name: &str) -> String {
     name.replace('\\', "/")
 }
 

@@ -44,7 +44,7 @@ pub fn lean(sample: &mut Sample, from: &Lane) {
 
 impl LayerView<'_> {
     /// Writes a box of the particle at `index`. A tilted one is not yet projected.
-    pub fn quad(&self, mut quad: Quad, sample: &Sample, index: usize, writer: &mut ChunkWriter) {
+    pub fn quad(&self, quad: Quad, sample: &Sample, index: usize, writer: &mut ChunkWriter) {
         let Shape::Shaded(shader) = &self.moment.view.styles[self.style as usize].shape else {
             return writer.quad(self.style, quad);
         };
@@ -58,8 +58,11 @@ impl LayerView<'_> {
         let mut plane = Plane(columns.map(|(vector, w)| {
             let [x, y, w] =
                 lens.map_or([vector.x.into(), vector.y.into(), w], |lens| lens.project(vector, w));
+            let [x, y] = writer.pose.map_or([x, y], |pose| pose.project([x, y, w]));
             [x * f64::from(scale), y * f64::from(scale), w]
         }));
+        let depth = lens.map_or(quad.centre.z, |lens| lens.see(quad.centre).point.z);
+        let mut quad = writer.posed(quad);
         if let Base::Plane { .. } = shader.base {
             quad.color[3] *= plane.widen(match self.draw.shape {
                 draw::Shape::Glow => LEAST_GLOW_RADIUS,
@@ -67,11 +70,12 @@ impl LayerView<'_> {
                 draw::Shape::Star(_) => 2.0 * LEAST_HALF,
                 _ => LEAST_HALF,
             });
-            let Some([least, most]) = plane.bounds(self.moment.view.spec.canvas.corner(), scale)
-            else {
-                return;
+            let view = &self.moment.view;
+            let frame = match writer.pose {
+                Some(_) => vec3(view.size[0] as f32, view.size[1] as f32, 0.0),
+                None => view.spec.canvas.corner() * scale,
             };
-            let depth = lens.map_or(quad.centre.z, |lens| lens.see(quad.centre).point.z);
+            let Some([least, most]) = plane.bounds(frame, scale) else { return };
             let (centre, size) = (Vec3 { z: depth, ..(least + most) * 0.5 }, most - least);
             quad = Quad { centre, width: size.x, height: size.y, axis: Vec3::RIGHT, ..quad };
         }
@@ -81,7 +85,7 @@ impl LayerView<'_> {
         let sides = plane.half_axes().map_or([SIDE_UP_CLOSE; 2], |axes| {
             axes.map(|axis| 2.0 * dot(axis, axis).sqrt() as f32)
         });
-        writer.quad(self.style, quad);
+        writer.posed_quad(self.style, quad);
         let placement = Placement { from_pixel, sides, rim, cell: quad.cell as f32 };
         add_values(placement, shader, |value| sample.values[value][index], writer);
     }
@@ -151,8 +155,8 @@ impl Plane {
         gain as f32
     }
 
-    /// The corners of the box round what shows of it on or near the canvas, in canvas pixels.
-    fn bounds(self, canvas: Vec3, scale: f32) -> Option<[Vec3; 2]> {
+    /// The corners of the box round what shows of it on or near a frame, in canvas pixels.
+    fn bounds(self, frame: Vec3, scale: f32) -> Option<[Vec3; 2]> {
         let ([along, across, centre], near) = (self.0, f64::from(NEAR));
         let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
             .map(|[a, b]| [0, 1, 2].map(|part| centre[part] + along[part] * a + across[part] * b));
@@ -168,8 +172,8 @@ impl Plane {
             }
         }
         let [least, most] = [least, most].map(|corner| {
-            let held = |at: f64, side: f32| (at as f32).clamp(-2.0, side * scale + 2.0) / scale;
-            vec3(held(corner[0], canvas.x), held(corner[1], canvas.y), 0.0)
+            let held = |at: f64, side: f32| (at as f32).clamp(-2.0, side + 2.0) / scale;
+            vec3(held(corner[0], frame.x), held(corner[1], frame.y), 0.0)
         });
         (least.x < most.x && least.y < most.y).then_some([least, most])
     }

@@ -1,6 +1,7 @@
 //! A volume layer at one moment, as slabs that other layers can be drawn between.
 
 mod batch;
+mod card;
 mod look;
 mod overlay;
 mod source;
@@ -58,7 +59,7 @@ fn slabs_of(
     is_taken: &IsTaken,
     has_maps: bool,
 ) -> Result<Vec<DeepSlab>, Exhausted> {
-    let Moment { view, sim, time, .. } = *moment;
+    let Moment { ref view, sim, time, .. } = *moment;
     let Content::Volume(volume) = &view.spec.layers[layer].content else {
         unreachable!("a batch lists only volumes")
     };
@@ -66,17 +67,17 @@ fn slabs_of(
     let Some(gas) = GasSource::new(sim.gas(volume.gas.0), grid, time) else {
         return Ok(Vec::new());
     };
-    let (level, pool, size) = (simd::level(), &view.fields, view.size);
+    let (level, pool, (size, scale)) = (simd::level(), &view.fields, moment.volume_frame());
     let frustum;
     // `first` is the depth of the slice whose z is 0.
     let (source, screen, first): (&dyn Source, _, _) = match &moment.lens {
         None => {
             let [x, y, z] = gas.point(Default::default()).to_array();
-            let origin = [x, y].map(|at| at * view.scale);
-            (&gas, Screen { size, origin, pitch: grid.cell * view.scale, lean: 0.0 }, z)
+            let origin = [x, y].map(|at| at * scale);
+            (&gas, Screen { size, origin, pitch: grid.cell * scale, lean: 0.0 }, z)
         }
         Some(lens) => {
-            let eye = gas.eye(lens, view.scale);
+            let eye = gas.eye(lens, scale);
             let Some(seen) = Frustum::new(level, pool, &gas, (eye, size), gas.whole())? else {
                 return Ok(Vec::new());
             };
