@@ -16,6 +16,7 @@ impl Plan {
             let turns = |layer: &LayerPlan| Vec::from_iter(layer.surveys.iter().map(|it| it.turn));
             ours.birth.columns == theirs.birth.columns
                 && ours.emission.begin == theirs.emission.begin
+                && ours.keeps_keys == theirs.keeps_keys
                 && stepping(ours) == stepping(theirs)
                 && turns(ours) == turns(theirs)
         })

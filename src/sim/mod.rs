@@ -145,6 +145,13 @@ impl Sim {
         self.gases.iter_mut().zip(&plan.gases).for_each(|(gas, plan)| gas.follow(plan.clone()));
         self.media.iter_mut().for_each(|medium| medium.follow(&self.systems));
         self.tick.colliders.follow(plan);
+        // These follow from the time alone, and are made again at the next look.
+        for &(layer, _) in &self.playbacks {
+            self.systems[layer].iter_mut().for_each(|system| system.store.clear());
+        }
+        self.playbacks = for_layers(plan, |layer| layer.dataset.is_some());
+        (self.copies, self.nested) =
+            (for_layers(plan, |layer| layer.nest.is_some()), Load::default());
     }
 
     /// The particles of a layer, if it has any.
