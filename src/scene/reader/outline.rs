@@ -21,7 +21,7 @@ pub struct Item {
 impl Source {
     /// What [`check`](Self::check) would refuse, with its place.
     pub fn mistake(&self) -> Option<Mistake> {
-        self.read().err()
+        super::Context::new(self).read().err()
     }
 
     /// The text's tree with the overrides, unless either is wrong.
