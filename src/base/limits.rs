@@ -116,5 +116,9 @@ pub const AUTO_SECONDS: f64 = 3600.0;
 pub const THREADS: u16 = 1024;
 /// Seeds in one `--seed A..B`.
 pub const SEEDS: u64 = 1_000_000;
+/// Rows of one `--each`.
+pub const ROWS: usize = 100_000;
+/// Animations in one atlas.
+pub const ANIMATIONS: usize = 1000;
 /// Variants in one sweep.
 pub const VARIANTS: usize = 400;

@@ -17,6 +17,7 @@ pub mod limits;
 pub mod math;
 pub mod memory;
 pub mod pairs;
+pub mod palette;
 pub mod pass;
 pub mod picture;
 pub mod polygon;

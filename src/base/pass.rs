@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+const SIX_WAY: &str = "six-way";
+const ALL: &str = "all";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Pass {
     Color,
@@ -40,6 +43,18 @@ impl Pass {
             Self::SixWayA => "six-way-a",
             Self::SixWayB => "six-way-b",
         }
+    }
+
+    /// Those that a user may give: its own for each pass, and two for several.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::ALL.map(Self::name).into_iter().chain([SIX_WAY, ALL])
+    }
+
+    pub fn named(name: &str) -> Vec<Self> {
+        let is_named = |pass: &Self| {
+            name == pass.name() || name == ALL || (name == SIX_WAY && pass.is_six_way())
+        };
+        Self::ALL.into_iter().filter(is_named).collect()
     }
 
     /// Whether its channels are numbers, which must reach the file exactly.

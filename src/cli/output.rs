@@ -1,9 +1,13 @@
 //! The flags that say how to encode, shared by every command that writes frames.
 
 use crate::{
-    Result,
+    Result, Scene,
     base::color::Srgba,
     encode::{self, Format, OutputOptions, Setting},
+    scene::{
+        Over,
+        export::{Export, SoundFile},
+    },
 };
 use std::path::PathBuf;
 
@@ -48,23 +52,23 @@ pub struct OutputArgs {
     #[arg(long, help_heading = SHEET)]
     sheet: bool,
     /// Frames in a row [default: what makes the sheet most square]
-    #[arg(long, value_name = "N", requires = "sheet", help_heading = SHEET)]
+    #[arg(long, value_name = "N", help_heading = SHEET)]
     columns: Option<u32>,
     /// Clear pixels between frames [default: 0]
-    #[arg(long, value_name = "PX", requires = "sheet", help_heading = SHEET)]
+    #[arg(long, value_name = "PX", help_heading = SHEET)]
     padding: Option<u32>,
     /// Repeat each frame's edge pixels this far outward [default: 0]
-    #[arg(long, value_name = "PX", requires = "sheet", help_heading = SHEET)]
+    #[arg(long, value_name = "PX", help_heading = SHEET)]
     extrude: Option<u32>,
     /// Round each side of the sheet up to a power of two
-    #[arg(long, requires = "sheet", help_heading = SHEET)]
+    #[arg(long, help_heading = SHEET)]
     power_of_two: bool,
     /// Fail if a side of the sheet would be longer than this
-    #[arg(long, value_name = "PX", requires = "sheet", help_heading = SHEET)]
+    #[arg(long, value_name = "PX", help_heading = SHEET)]
     max_side: Option<u32>,
     /// The point that sprites turn about, in pixels of the untrimmed frame [default: its centre]
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    #[arg(requires = "sheet", help_heading = SHEET)]
+    #[arg(help_heading = SHEET)]
     pivot: Option<[f64; 2]>,
 
     /// Use only these colours: a list such as "#000,#f80,white", or a .hex, .gpl, .txt or .png file
@@ -118,6 +122,19 @@ impl OutputArgs {
             pass: None,
             trimmed: None,
         })
+    }
+
+    /// The scene's `[export]`, for frames at `scale` and with the sound of `--over`. In
+    /// [`options`](Self::options) a flag of 0 looks like no flag, so those are put in here.
+    pub fn defaults(&self, scene: &Scene, scale: f64) -> Export {
+        let own = scene.spec().export.scaled(scale);
+        let footage = scene.source().over.as_ref().and_then(Over::sound);
+        Export {
+            audio: footage.map(|file| SoundFile(file.into())).or(own.audio),
+            padding: self.padding.or(own.padding),
+            extrude: self.extrude.or(own.extrude),
+            ..own
+        }
     }
 
     /// The file that the flags read, which no output may replace.

@@ -8,7 +8,7 @@ use crate::{
         limits,
     },
     render::{SceneClip, files_named_by},
-    scene::{Input, Override, Source},
+    scene::{Input, Over, Override, Source},
 };
 use std::{
     ops::{Range, RangeInclusive},
@@ -59,7 +59,7 @@ impl CommonArgs {
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scene")]
 pub struct RunArgs {
-    /// The seed of all random draws; `render` also takes A..B, with B not included
+    /// The seed of all random draws; `render` and `trace` also take A..B, with B not included
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<Seeds>,
     /// Frames a second, such as 25, 12.5 or 30000/1001
@@ -83,6 +83,10 @@ pub struct RunArgs {
     /// Play a pointer or key recording (CSV or JSON) in place of the scene's own
     #[arg(long = "input", value_name = "FILE")]
     pub inputs: Vec<PathBuf>,
+    /// Draw over a photo, an animation or a video, which sets the canvas; footage also sets the
+    /// frame rate and the length, and gives a video its sound
+    #[arg(long, value_name = "FILE")]
+    pub over: Option<PathBuf>,
     #[command(flatten)]
     pub effect: super::import::EffectArgs,
     #[command(flatten)]
@@ -92,6 +96,12 @@ pub struct RunArgs {
 /// One seed, or a run of them. Never empty.
 #[derive(Clone, Debug)]
 pub struct Seeds(pub RangeInclusive<u64>);
+
+impl Seeds {
+    pub fn is_range(&self) -> bool {
+        self.0.start() != self.0.end()
+    }
+}
 
 impl FromStr for Seeds {
     type Err = String;
@@ -166,7 +176,7 @@ impl RunArgs {
         if let Some(Seeds(seeds)) = &self.seed {
             if seeds.start() != seeds.end() {
                 return Err(Error::input(
-                    "only `render` takes a range of seeds; give one, or use `sweep --vary seed=A..B`",
+                    "only `render` and `trace` take a range of seeds; give one, or use `sweep --vary seed=A..B`",
                 ));
             }
             source.overrides.push(Override::new("seed", seeds.start()));
@@ -178,7 +188,13 @@ impl RunArgs {
     pub fn unseeded_source(&self, path: &Path) -> Result<Source> {
         let mut overrides = self.overrides.clone();
         overrides.extend(self.fps.map(|fps| Override::new("fps", fps)));
-        overrides.extend(self.duration.iter().map(|duration| Override::new("duration", duration)));
+        let mut over = self.over.as_deref().map(Over::load).transpose()?;
+        let seconds = self.duration.as_ref().and_then(|text| text.parse().ok());
+        // Over footage it is the length of the clip, so that a loop keeps its period.
+        match (over.as_mut().and_then(|over| over.length.as_mut()), seconds) {
+            (Some(length), Some(seconds)) => *length = seconds,
+            _ => overrides.extend(self.duration.iter().map(|text| Override::new("duration", text))),
+        }
         let mut source = match is_stdio(path) {
             true => {
                 let label = Path::new("stdin");
@@ -189,12 +205,18 @@ impl RunArgs {
             false => self.effect.open(path, &overrides, &self.common)?,
         };
         source.inputs = self.inputs.iter().map(|path| Input::load(path)).collect::<Result<_>>()?;
-        Ok(source)
+        Ok(Source { over, ..source })
     }
 
     /// The files that the command line itself gives: `scenes`, and those of these flags.
     pub fn input_files(&self, scenes: &[PathBuf]) -> Inputs {
-        Inputs::of(scenes.iter().chain(&self.inputs).chain(&self.effect.options().textures))
+        Inputs::of(
+            scenes
+                .iter()
+                .chain(&self.inputs)
+                .chain(&self.over)
+                .chain(&self.effect.options().textures),
+        )
     }
 
     /// The files that the scene at `path` names, whether or not it would load.

@@ -21,6 +21,8 @@ pub struct Summary {
     pub scene: String,
     /// Absent when the output shows several.
     pub seed: Option<u64>,
+    /// Of `--each`, from 1.
+    pub row: Option<usize>,
     pub pass: Option<Pass>,
     pub out: PathBuf,
     /// Drawn by this run.
@@ -70,6 +72,9 @@ impl<'a> Reporter<'a> {
             if let Some(pass) = summary.pass {
                 line["pass"] = pass.name().into();
             }
+            if let Some(row) = summary.row {
+                line["row"] = row.into();
+            }
             return console::print(line);
         }
         if !self.common.quiet && !self.stdout_has_frames && stderr().is_terminal() {
@@ -90,6 +95,17 @@ impl<'a> Reporter<'a> {
         seed: Option<u64>,
         error: Error,
     ) -> Result<()> {
+        self.failure_of_row(status, scene, seed, None, error)
+    }
+
+    pub fn failure_of_row(
+        &self,
+        status: &mut Status,
+        scene: &str,
+        seed: Option<u64>,
+        row: Option<usize>,
+        error: Error,
+    ) -> Result<()> {
         interrupt::check()?;
         if matches!(error.kind(), ErrorKind::ClosedPipe | ErrorKind::Interrupted) {
             return Err(error);
@@ -98,8 +114,11 @@ impl<'a> Reporter<'a> {
         if !self.common.json {
             return Ok(());
         }
-        console::print(
-            json!({ "scene": scene, "ok": false, "error": error.to_string(), "seed": seed }),
-        )
+        let mut line =
+            json!({ "scene": scene, "ok": false, "error": error.to_string(), "seed": seed });
+        if let Some(row) = row {
+            line["row"] = row.into();
+        }
+        console::print(line)
     }
 }

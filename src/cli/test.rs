@@ -109,6 +109,7 @@ fn update_command(args: &Args, scene: &Path) -> String {
     flag("fps", run.fps.map(|fps| fps.to_string()));
     flag("duration", run.duration.clone());
     flag("scale", run.scale.map(|scale| scale.to_string()));
+    flag("over", run.over.as_ref().map(|file| file.display().to_string()));
     run.overrides.iter().for_each(|change| flag("set", Some(change.to_string())));
     run.inputs.iter().for_each(|input| flag("input", Some(input.display().to_string())));
     command

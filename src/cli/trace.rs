@@ -1,9 +1,15 @@
 //! `sparkreel trace`: every live particle as a row of CSV, or a line of JSON.
 
-use super::{Status, run_args::RunArgs};
+use super::{
+    Status,
+    run_args::{RunArgs, is_stdio},
+    template::Template,
+};
 use crate::{
     Error, Result, Scene,
+    base::files::{AtomicFile, paths::Inputs},
     render::trace::{self, LayerAt, Particle},
+    scene::Override,
     view::Screen,
 };
 use std::{
@@ -19,6 +25,9 @@ const SCREEN_COLUMNS: [&str; 3] = ["screen_x", "screen_y", "screen_size"];
 pub struct Args {
     /// A scene file, the name of a shipped scene, or - for standard input
     scene: PathBuf,
+    /// A file, or - for standard output; {name} and {seed} are filled in
+    #[arg(short, long = "output", value_name = "OUT", default_value = "-")]
+    out: PathBuf,
     /// Only this layer; repeat it for several [default: all]
     #[arg(long = "layer", value_name = "NAME")]
     layers: Vec<String>,
@@ -30,26 +39,76 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    args.run.common.start_threads()?;
-    let scene = args.run.load(&args.scene)?;
-    let layers = layers(&scene, &args.layers)?;
-    let frames = args.run.frame_numbers(&scene)?;
-    let mut out = std::io::stdout().lock();
-    let mut write = |text: String| {
-        out.write_all(text.as_bytes())
-            .map_err(|cause| Error::io("write", Path::new("the trace"), &cause))
+    let (run, template) = (&args.run, Template::new(&args.out));
+    run.common.start_threads()?;
+    let source = run.unseeded_source(&args.scene)?;
+    let with_seed = |seed: Option<u64>| {
+        let mut source = source.clone();
+        source.overrides.extend(seed.map(|seed| Override::new("seed", seed)));
+        source
     };
-    let layout = if args.run.common.json { RowLayout::json } else { RowLayout::csv };
-    if !args.run.common.json {
-        let more = SCREEN_COLUMNS.iter().filter(|_| args.screen);
-        write(more.fold(HEADER.to_owned(), |header, column| header + "," + column) + "\n")?;
+    let first = run.check(with_seed(run.seed.as_ref().map(|seeds| *seeds.0.start())))?;
+    let own = first.spec().seed;
+    let seeds = run.seed.as_ref().map_or(own..=own, |seeds| seeds.0.clone());
+    let scene =
+        |seed| if seed == own { Ok(first.clone()) } else { Scene::new(with_seed(Some(seed))) };
+    let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
+    inputs.add(first.files());
+    if !template.has("seed") {
+        let shares_seeds = run.seed.as_ref().is_some_and(|seeds| seeds.is_range());
+        let out = template.fill(first.name(), own)?;
+        write_to(&out, &inputs, |put| write(args, seeds.map(scene), shares_seeds, put))?;
+        return Ok(Status::Success);
     }
-    let scale = args.screen.then(|| args.run.scale() as f32);
-    let rows = |at: LayerAt, particles: &[Particle]| {
-        layout(at).rows(particles, scale.map(|scale| (at.screen, scale)))
-    };
-    trace::stream(&scene, &frames, &layers, rows, write)?;
+    seeds.clone().try_for_each(|seed| inputs.spare(&template.fill(first.name(), seed)?))?;
+    for seed in seeds {
+        let out = template.fill(first.name(), seed)?;
+        write_to(&out, &inputs, |put| write(args, std::iter::once(scene(seed)), false, put))?;
+    }
     Ok(Status::Success)
+}
+
+type Put<'a> = &'a mut dyn FnMut(String) -> Result<()>;
+
+/// A file appears whole or not at all.
+fn write_to(out: &Path, inputs: &Inputs, fill: impl FnOnce(Put) -> Result<()>) -> Result<()> {
+    let put = |to: &mut dyn Write, name: &Path, text: String| {
+        to.write_all(text.as_bytes()).map_err(|cause| Error::io("write", name, &cause))
+    };
+    if is_stdio(out) {
+        return fill(&mut |text| put(&mut std::io::stdout(), Path::new("the trace"), text));
+    }
+    inputs.spare(out)?;
+    let mut file = AtomicFile::create(out)?;
+    fill(&mut |text| put(&mut file, out, text))?;
+    file.finish().map(drop)
+}
+
+/// The traces of `scenes` under one header. With `shares_seeds`, the last column is the seed.
+fn write(
+    args: &Args,
+    scenes: impl Iterator<Item = Result<Scene>>,
+    shares_seeds: bool,
+    put: Put,
+) -> Result<()> {
+    let is_json = args.run.common.json;
+    let more =
+        (SCREEN_COLUMNS.into_iter().filter(|_| args.screen)).chain(shares_seeds.then_some("seed"));
+    let mut header =
+        (!is_json).then(|| more.fold(HEADER.to_owned(), |all, column| all + "," + column));
+    let layout = if is_json { RowLayout::json } else { RowLayout::csv };
+    let scale = args.screen.then(|| args.run.scale() as f32);
+    for scene in scenes {
+        let scene = scene?;
+        let (layers, frames) = (layers(&scene, &args.layers)?, args.run.frame_numbers(&scene)?);
+        header.take().map_or(Ok(()), |header| put(header + "\n"))?;
+        let seed = shares_seeds.then_some(scene.spec().seed);
+        let rows = |at: LayerAt, particles: &[Particle]| {
+            layout(at, seed).rows(particles, scale.map(|scale| (at.screen, scale)))
+        };
+        trace::stream(&scene, &frames, &layers, rows, &mut *put)?;
+    }
+    Ok(())
 }
 
 /// The indices of the layers that were asked for, in the scene's order.
@@ -69,26 +128,27 @@ struct RowLayout {
     leads: Vec<String>,
     /// A cell with no value.
     empty: &'static str,
-    end: &'static str,
+    /// What follows the last of them.
+    end: String,
 }
 
 impl RowLayout {
-    fn csv(LayerAt { frame, time, layer, .. }: LayerAt) -> Self {
+    fn csv(LayerAt { frame, time, layer, .. }: LayerAt, seed: Option<u64>) -> Self {
         Self {
             prefix: format!("{frame},{:?},{}", time.seconds(), csv_text(layer)),
             leads: later_columns().map(|_| ",".into()).collect(),
             empty: "",
-            end: "\n",
+            end: seed.map_or("\n".into(), |seed| format!(",{seed}\n")),
         }
     }
 
-    fn json(LayerAt { frame, time, layer, .. }: LayerAt) -> Self {
+    fn json(LayerAt { frame, time, layer, .. }: LayerAt, seed: Option<u64>) -> Self {
         let (time, layer) = (time.seconds(), serde_json::Value::from(layer));
         Self {
             prefix: format!(r#"{{"frame":{frame},"time":{time:?},"layer":{layer}"#),
             leads: later_columns().map(|column| format!(r#","{column}":"#)).collect(),
             empty: "null",
-            end: "}\n",
+            end: seed.map_or("}\n".into(), |seed| format!(",\"seed\":{seed}}}\n")),
         }
     }
 

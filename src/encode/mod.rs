@@ -14,7 +14,6 @@ mod in_order;
 mod lock;
 mod options;
 mod output;
-mod palette_file;
 mod passes;
 pub mod png;
 mod prepare;
@@ -22,14 +21,15 @@ mod rect;
 pub mod sequence;
 mod sink;
 
+pub use crate::base::palette::read as read_palette;
 pub use folder::{FrameFolder, list as png_files};
 pub use format::{Format, Setting};
 pub use lock::{Lock, record_path};
 pub use options::OutputOptions;
 pub use output::Output;
-pub use palette_file::read_palette;
 pub use png_file::png_bytes;
 pub use prepare::Trim;
+pub use sheet::Animation;
 
 use crate::{
     Error, Result,

@@ -189,12 +189,22 @@ impl Output {
 
     fn write_file(&self, clip: &Prepared) -> Result<Written> {
         let mut file = AtomicFile::create(&self.path)?;
-        let mut written = match self.format.encoder {
+        let written = match self.format.encoder {
             Encoder::File(encode) => {
                 encode(clip, Paths { temporary: file.temporary_path(), output: &self.path })
             }
             _ => super::stream(clip, Sink::file(&mut file, &self.path)),
         }?;
+        self.finish_file(file, written, clip.info())
+    }
+
+    /// Gives an encoded file its name, and a sheet its JSON.
+    pub(super) fn finish_file(
+        &self,
+        file: AtomicFile,
+        mut written: Written,
+        info: &ClipInfo,
+    ) -> Result<Written> {
         // Both are written out before either is named, so that a full disk leaves the old pair.
         let mut files = vec![file];
         if let Some(atlas) = &written.atlas {
@@ -205,7 +215,7 @@ impl Output {
             files.push(json);
         }
         written.bytes = files.into_iter().map(AtomicFile::finish).sum::<Result<_>>()?;
-        written.files = self.files(clip.info());
+        written.files = self.files(info);
         Ok(written)
     }
 }

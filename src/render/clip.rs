@@ -74,6 +74,11 @@ impl SceneClip {
         Feed::new(&self.renderer, &self.info, options, wanted)
     }
 
+    /// One [`Pass`], which draws its own frames.
+    pub fn alone(&self, pass: Pass, options: PassOptions) -> PassClip {
+        self.feed(options, vec![(pass, self.info.frames.clone())]).1.remove(0).unfed()
+    }
+
     /// What all passes have cost so far.
     pub fn stats(&self) -> Stats {
         self.renderer.stats()

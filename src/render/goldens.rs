@@ -58,6 +58,8 @@ impl Scene {
         // Only a recording's name, since its folder differs between machines.
         let inputs = source.inputs.iter().filter_map(|input| input.path.file_name());
         let inputs = inputs.map(|name| format!("--input {}", name.display()));
+        let over = source.over.iter().filter_map(|over| over.path.file_name());
+        let inputs = inputs.chain(over.map(|name| format!("--over {}", name.display())));
         Subject {
             name: self.name(),
             clip,

@@ -7,6 +7,7 @@
 mod auto_length;
 mod blending;
 mod clip;
+mod export;
 mod film;
 mod filtering;
 mod frames;

@@ -178,9 +178,16 @@ impl Renderer {
                 None => (stages.buffers()?, Frame::default()),
             };
             let times = (scene.time_of(index), next.map(|next| scene.time_of(next)));
-            stages.draw(&mut buffers, timeline, times, go_on, frame)?;
+            stages.draw(&mut buffers, timeline, times, scene.clip_time(index), go_on, frame)?;
             if let Some((time, share)) = fade {
-                stages.draw(&mut buffers, later, (time, None), go_on, &mut faded)?;
+                stages.draw(
+                    &mut buffers,
+                    later,
+                    (time, None),
+                    scene.clip_time(index),
+                    go_on,
+                    &mut faded,
+                )?;
                 cross_fade(&faded, frame, share);
             }
             *kept = Some((buffers, faded));
@@ -192,10 +199,9 @@ impl Renderer {
     /// For the first frames of a loop that never repeats exactly: the time one loop later, whose
     /// picture fades out, and the frame's own share of the mix.
     pub(super) fn fade(&self, index: u32) -> Option<(Time, f32)> {
-        let (scene, spec) = (self.scene(), self.scene().spec());
-        let share = f64::from(index) / (f64::from(scene.frame_count()) * CROSS_FADE);
-        (spec.seamless && share < 1.0 && spec.period().is_none())
-            .then(|| (scene.time_of(index + scene.frame_count()), share as f32))
+        let frames = self.scene().fading_loop()?;
+        let share = f64::from(index % frames) / (f64::from(frames) * CROSS_FADE);
+        (share < 1.0).then(|| (self.scene().clip_time(index % frames + frames), share as f32))
     }
 }
 

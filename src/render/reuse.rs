@@ -27,7 +27,7 @@ impl Renderer {
         let chosen = frames.clone().step_by(frames.len().div_ceil(MOST));
         let snapshots = Snapshots::spread(self.times_of(chosen));
         let (scene, plan) = (self.scene(), self.timeline.plan());
-        let end = scene.time_of(2 * scene.frame_count()).seconds();
+        let end = scene.clip_time(2 * scene.frame_count()).seconds();
         let kept = earlier.and_then(|(earlier, change)| {
             let (old, is_loop) = (earlier.timeline.plan(), scene.spec().seamless);
             let until = match change {

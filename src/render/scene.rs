@@ -75,7 +75,11 @@ impl Scene {
         let mut loaded = source.check()?;
         crate::sim::gas::check_room(&loaded.spec).map_err(|error| error.about(&source.label))?;
         let frame_count = match loaded.spec.duration {
-            Duration::Seconds(seconds) => (seconds * loaded.spec.fps).round() as u32,
+            Duration::Seconds(seconds) => {
+                let footage = source.over.as_ref().and_then(|over| over.length);
+                let seconds = footage.filter(|_| loaded.spec.seamless).unwrap_or(seconds);
+                (seconds * loaded.spec.fps).round() as u32
+            }
             Duration::Auto => {
                 let frames = known(&loaded).map_or_else(|| auto_length::frames(&loaded.spec), Ok);
                 let frames = frames.map_err(|error| error.about(&source.label))?;
@@ -166,9 +170,11 @@ impl Scene {
         Renderer::new(self, 1.0).map_or_else(Frames::failed, |renderer| renderer.frames(..))
     }
 
-    /// Renders the clip to a file or a folder, as [`Renderer::write`] does with the default options.
+    /// Renders the clip to a file or a folder, as [`Renderer::write`] does, with the options of
+    /// the scene's `[export]` that fit the format.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
-        Renderer::new(self, 1.0)?.write(.., out, &OutputOptions::default()).map(drop)
+        let options = self.spec().export.options_for(out.as_ref(), &OutputOptions::default());
+        Renderer::new(self, 1.0)?.write(.., out, &options).map(drop)
     }
 
     /// What the last renderer that [`frame`](Self::frame) used has cost.
@@ -211,7 +217,23 @@ impl Scene {
 
     /// The scene time that a frame shows.
     pub(crate) fn time_of(&self, frame: u32) -> Time {
+        self.clip_time(self.fading_loop().map_or(frame, |frames| frame % frames))
+    }
+
+    /// The same if no loop started over, as footage that is longer than a loop does not.
+    pub(crate) fn clip_time(&self, frame: u32) -> Time {
         self.spec().prewarm + Time::of_event(frame.into(), self.fps())
+    }
+
+    /// The frames of a loop whose motion does not repeat, so that it must fade and start over.
+    pub(super) fn fading_loop(&self) -> Option<u32> {
+        let spec = self.spec();
+        match spec.duration {
+            Duration::Seconds(seconds) if spec.seamless && spec.period().is_none() => {
+                Some((seconds * spec.fps).round() as u32)
+            }
+            _ => None,
+        }
     }
 
     /// A hash of the scene's values and of the bytes of its files.
@@ -238,7 +260,12 @@ impl Scene {
             notes.push(format!("{cause} never repeats exactly, so this loop is a cross-fade"));
         }
         let whole = f64::from(self.frame_count) / spec.fps;
-        if spec.period().is_some_and(|period| (period.seconds() - whole).abs() * spec.fps > 0.01) {
+        let has_footage = self.source.over.as_ref().is_some_and(|over| over.length.is_some());
+        if !has_footage
+            && spec
+                .period()
+                .is_some_and(|period| (period.seconds() - whole).abs() * spec.fps > 0.01)
+        {
             notes.push(format!(
                 "the loop is not a whole number of frames, so it will hitch; set duration = {whole}"
             ));

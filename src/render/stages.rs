@@ -89,22 +89,24 @@ impl Stages {
             binned_ahead: None,
             groups: GroupBuffers::default(),
             film: self.film(self.view.canvas(self.width, self.height)?)?,
-            footage: Footage::default(),
+            footage: Footage::new(self.scene.source().over.is_some()),
         })
     }
 
     /// Draws the picture at `time` into `frame`, and meanwhile starts on the one at `next`.
+    /// Its background is that of `clip_time`.
     pub fn draw(
         &self,
         buffers: &mut Buffers,
         timeline: &mut Timeline,
         (time, next): (Time, Option<Time>),
+        clip_time: Time,
         go_on: GoOn,
         frame: &mut Frame,
     ) -> Result<()> {
         let Buffers { bins, next_bins, binned_ahead, groups, film, footage } = buffers;
         self.make_room(frame)?;
-        if let Some(canvas) = footage.change(&self.view, film.canvas(), time)? {
+        if let Some(canvas) = footage.change(&self.view, film.canvas(), clip_time)? {
             *film = self.film(canvas)?;
         }
         let settings = post_settings(self.scene.spec(), time, self.scale);

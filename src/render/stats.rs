@@ -18,6 +18,17 @@ pub struct Stats {
     pub ticks: u64,
 }
 
+impl Stats {
+    /// The times of two clips together, and the most particles in either.
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        self.peak_particles = self.peak_particles.max(other.peak_particles);
+        self.simulate += other.simulate;
+        self.draw += other.draw;
+        self.encode += other.encode;
+        self
+    }
+}
+
 /// Stats that every stage adds to, from any thread.
 #[derive(Default)]
 pub struct Meter(Mutex<Stats>);

@@ -48,7 +48,7 @@ table! {
         /// Mixes the colour towards white, for a white-hot start.
         white_over_life: Option<OverLife<f32>> [0, 1],
         /// The point of the shape that sits on the position: [0, 0] is its top left, and [1, 1] its
-        /// bottom right.
+        /// bottom right. A sprite sheet's pivot replaces the default.
         anchor: [f32; 2] [-100, 100] = "[0.5, 0.5]",
         /// Multiplies the height.
         aspect: PerPicture<f32> [0, 10_000] = "1",
@@ -92,6 +92,9 @@ impl Draw {
             }
             Shape::Square(square) if square.snap => {
                 node.forbid(&OVAL[1..3], "on a snapped square")?
+            }
+            Shape::Sprite(sprite) if !node.has("anchor") => {
+                self.anchor = sprite.images[0].pivot().unwrap_or(self.anchor);
             }
             Shape::Streak => {
                 node.forbid(
@@ -240,7 +243,7 @@ table! {
     /// A sprite's own keys.
     pub struct Sprite {
         /// The picture. Given several, each particle takes one at random. An animated one plays from
-        /// the particle's birth.
+        /// the particle's birth, as does a sheet: `x.sheet.json`, or `x.sheet.json#NAME` of an atlas.
         images as "image": Vec<Image>,
         /// Gives out the images in turn, and not at random.
         in_turn: bool = "false",

@@ -18,6 +18,7 @@ pub mod curve;
 pub mod dataset;
 pub mod draw;
 pub mod emit;
+pub mod export;
 pub mod family;
 pub mod figure;
 pub mod filter;
@@ -58,7 +59,8 @@ pub use computed::{Computable, Computed, KeyFormula};
 pub use instant::{Instant, SceneNames};
 pub use moment::{AtBirth, AtPicture, AtTick, Moment, Name, ParentName, SceneTick};
 pub use reader::{
-    Input, Loaded, Override, Source, context, document, kind, outline, schema, suggest,
+    Column, ColumnNames, Input, Loaded, Over, Override, Source, context, document, kind, outline,
+    schema, suggest,
 };
 pub use spec::{Duration, Spec};
 

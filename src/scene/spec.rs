@@ -7,6 +7,7 @@ use super::{
     context::{Context, Image},
     curve::{Animated, Curve},
     document::{Checked, Data, Node},
+    export::Export,
     fluid::Fluid,
     gas::Gas,
     group::{Filters, Group},
@@ -66,6 +67,9 @@ table! {
         /// Overrides for golden tests alone, each `"KEY=VALUE"` as `--set` takes it. With them a
         /// dear scene is tested on a coarse grid, and still renders in full.
         golden_set: Vec<Override>,
+        /// Defaults for the output flags. Flags win, a key that does not fit the format is passed
+        /// over, and `sparkreel test` ignores them all.
+        export: Export = "{}",
         /// Named paths that positions can follow. `--input` replaces the one named `pointer`, or
         /// the only one.
         tracks as "track": Tracks = "{}",

@@ -29,7 +29,10 @@ pub fn backdrop(
     let drawing = picture.image.as_ref().and_then(|image| image.drawing());
     let drawn = drawing.map(|drawing| drawn(drawing, [width, height])).transpose()?;
     let image = drawn.as_ref().or(frame).or(picture.image.as_ref().map(|image| &*image.0));
-    let image = image.map(|image| cover(image, space, width, height)).transpose()?;
+    let image = match image.map(|image| cover(image, space, width, height)).transpose()? {
+        Some(image) if picture.gradient.is_none() => return Ok(Backdrop::Picture(image)),
+        image => image,
+    };
     claim(width, height)?;
     let mut pixels = gradient(picture, space, width, height);
     if let Some(image) = image {
@@ -95,15 +98,14 @@ fn cover(
     let (left, top) = ((image.width - kept_width) / 2, (image.height - kept_height) / 2);
     let levels: [f32; 256] = std::array::from_fn(|level| space.channel(level as f32 / 255.0));
     claim(kept_width, kept_height)?;
-    let mut kept = Vec::with_capacity(kept_width as usize * kept_height as usize);
-    for row in
-        image.pixels().chunks(image.width as usize).skip(top as usize).take(kept_height as usize)
-    {
-        kept.extend(row[left as usize..][..kept_width as usize].iter().map(|&pixel| {
+    let mut kept = vec![[0.0; 4]; kept_width as usize * kept_height as usize];
+    let rows = image.pixels().par_chunks(image.width as usize).skip(top as usize);
+    kept.par_chunks_mut(kept_width as usize).zip(rows).for_each(|(kept, row)| {
+        for (light, &pixel) in kept.iter_mut().zip(&row[left as usize..]) {
             let [r, g, b, _] = pixel.map(|level| levels[usize::from(level)]);
-            premultiplied([r, g, b, Srgba::from_bytes(pixel).0[3]])
-        }));
-    }
+            *light = premultiplied([r, g, b, Srgba::from_bytes(pixel).0[3]]);
+        }
+    });
     claim(width, height)?;
     let [from, to] =
         [[kept_width, kept_height], [width, height]].map(|size| size.map(|side| side as usize));

@@ -13,20 +13,28 @@ use std::sync::{
 };
 
 /// Follows a background from its first frame, which [`View::canvas`] shows.
-#[derive(Default)]
 pub struct Footage {
+    /// Whether it plays at its own pace even in a loop, and is not fitted to the period.
+    keeps_pace: bool,
     shown: u32,
     /// The frames after that one, once any has been needed.
     ahead: Option<Receiver<Result<Frame>>>,
 }
 
 impl Footage {
+    pub fn new(keeps_pace: bool) -> Self {
+        Self { keeps_pace, shown: 0, ahead: None }
+    }
+
     /// What takes the place of `canvas` at `time`, if the background has moved on.
     pub fn change(&mut self, view: &View, canvas: &Canvas, time: Time) -> Result<Option<Canvas>> {
         let Background::Picture(Backdrop { image: Some(image), .. }) = &view.spec.background else {
             return Ok(None);
         };
-        let wanted = frame_in_clip(image, &view.spec, time);
+        let wanted = match image.animation().filter(|_| self.keeps_pace) {
+            Some(it) => it.frame_at(time - view.spec.prewarm, it.frame_count()),
+            None => frame_in_clip(image, &view.spec, time),
+        };
         let Some(animation) = image.animation().filter(|_| wanted != self.shown) else {
             return Ok(None);
         };

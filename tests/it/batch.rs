@@ -100,7 +100,11 @@ fn seed_ranges_that_are_empty_huge_or_out_of_place_are_refused() {
     let sandbox = spray();
     assert!(sandbox.fails(&words("render a.toml --seed 3..3")).contains("not included"));
     assert!(sandbox.fails(&words("render a.toml --seed 0..99999999999")).contains("limit"));
-    assert!(sandbox.fails(&words("trace a.toml --seed 1..3")).contains("only `render`"));
+    assert!(
+        sandbox
+            .fails(&words("sweep a.toml --vary fps=5 -o x.gif --seed 1..3"))
+            .contains("only `render`")
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! End-to-end tests, through the real program and the public library.
 
+mod atlas;
 mod auto_length;
 mod batch;
 mod capped;
@@ -9,6 +10,7 @@ mod determinism;
 mod diff;
 mod docs;
 mod drawing;
+mod export;
 mod faults;
 mod figures;
 mod filters;
@@ -50,6 +52,7 @@ mod new;
 mod output_flags;
 mod outputs;
 mod outputs_support;
+mod over;
 mod pairing;
 mod particle_formulas;
 mod pass_outputs;
@@ -59,6 +62,7 @@ mod pictures;
 mod preview;
 mod renderer;
 mod resume;
+mod rows;
 mod shading;
 mod sheet;
 #[cfg(unix)]

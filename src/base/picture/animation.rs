@@ -1,6 +1,6 @@
 //! An animated image or a video. It keeps the file, and not the frames, which may be many.
 
-use super::{Shown, frames};
+use super::{Shown, frames, sheet::SheetFrames};
 use crate::{
     Error, Frame, Result,
     base::{
@@ -25,6 +25,7 @@ pub struct Animation {
 enum Source {
     Image(Vec<u8>),
     Video(Video),
+    Sheet(SheetFrames),
 }
 
 type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
@@ -39,6 +40,20 @@ impl Animation {
         Ok((
             first,
             has_more.then(|| Self { source: Source::Video(video), path: path.into(), ends }),
+        ))
+    }
+
+    /// The same of a sprite sheet.
+    pub fn of_sheet(frames: SheetFrames, path: &Path) -> Result<(Frame, Option<Self>)> {
+        let (first, ends) = (frames.frame(0)?, frames.sheet().ends.clone());
+        check_pixels(ends.len() as u64 * first.pixels().len() as u64, path)?;
+        Ok((
+            first,
+            (ends.len() > 1).then(|| Self {
+                source: Source::Sheet(frames),
+                path: path.into(),
+                ends,
+            }),
         ))
     }
 
@@ -67,7 +82,7 @@ impl Animation {
     /// The steady rate that best stands for its frames' times.
     pub fn fps(&self) -> f64 {
         match &self.source {
-            Source::Image(_) => rate::steady_rate(&self.ends, None),
+            Source::Image(_) | Source::Sheet(_) => rate::steady_rate(&self.ends, None),
             Source::Video(video) => video.fps,
         }
     }
@@ -113,6 +128,10 @@ impl Animation {
                 let frames = (0..).zip(frames(bytes.clone(), &self.path, limits::IMAGE_PIXELS)?);
                 let wanted = frames.filter(move |(n, shown)| *n >= first || shown.is_err());
                 Box::new(wanted.map(|(_, shown)| Ok(shown?.frame)))
+            }
+            Source::Sheet(frames) => {
+                let frames = frames.clone();
+                Box::new((first as usize..self.ends.len()).map(move |index| frames.frame(index)))
             }
             Source::Video(video) => Box::new(video.frames(first..video.frame_count)?),
         })

@@ -5,6 +5,7 @@
 mod animation;
 mod jpeg;
 mod pixels;
+pub mod sheet;
 mod unsupported;
 
 pub use animation::Animation;

@@ -25,6 +25,7 @@ pub struct RowPosition(u64);
 pub struct Table {
     origin: Origin,
     header: Header,
+    delimiter: u8,
     reader: csv::Reader<origin::Stream>,
     row: ByteRecord,
     marks: Vec<Cell<DecimalMark>>,
@@ -43,6 +44,7 @@ impl Table {
             marks: vec![Cell::default(); header.names().len()],
             origin,
             header,
+            delimiter,
             row: ByteRecord::new(),
             skips_comments: true,
         };
@@ -120,7 +122,13 @@ impl Table {
     pub fn number(&self, column: usize, range: RangeInclusive<f64>) -> Result<f64> {
         let (name, mut mark) = (&self.header.names()[column], self.marks[column].get());
         let number = mark.read(self.cell(column), name, range);
-        self.marks[column].set(mark);
+        if self.marks[column].replace(mark) != mark && self.may_be_thousands(column) {
+            let cell = self.text(column)?;
+            let [whole, decimal] = ["", "."].map(|mark| cell.replace(',', mark));
+            let fix =
+                format!("write {whole} or {decimal}, or separate the columns with semicolons");
+            return Err(self.cell_error(column, format!("`{cell}` is ambiguous; {fix}")));
+        }
         number.map_err(|message| self.cell_error(column, message))
     }
 
@@ -144,7 +152,24 @@ impl Table {
 
     /// `FILE:LINE`. It reads the file up to there, so it is for messages only.
     pub fn place(&self, row: RowPosition) -> String {
-        format!("{}:{}", self.origin.path().display(), self.origin.line(row.0))
+        self.places(&[row]).remove(0)
+    }
+
+    /// The same for rows that are in order, in one reading.
+    pub fn places(&self, rows: &[RowPosition]) -> Vec<String> {
+        let lines = self.origin.lines(rows.iter().map(|row| row.0));
+        lines.map(|line| format!("{}:{line}", self.origin.path().display())).collect()
+    }
+
+    /// Where commas part the columns, they more often group digits than mark decimals.
+    #[cold]
+    fn may_be_thousands(&self, column: usize) -> bool {
+        let cell = self.cell(column);
+        let digits = cell.strip_prefix(b"-").unwrap_or(cell);
+        self.delimiter != b';'
+            && self.delimiter != b'\t'
+            && matches!(digits, [b'1'..=b'9', .., b',', _, _, b'0'..=b'9'])
+            && digits.len() <= "100,000".len()
     }
 
     #[cold]

@@ -67,17 +67,20 @@ impl Origin {
         stream.into_iter().flat_map(Read::bytes).map_while(io::Result::ok)
     }
 
-    /// The line of the row at `offset`, which may lie among the line breaks before it.
-    pub(super) fn line(&self, offset: u64) -> u64 {
-        let (mut line, mut last) = (1, 0);
-        for (at, byte) in (0..).zip(self.bytes_from(0)) {
-            if at >= offset && !matches!(byte, b'\r' | b'\n') {
-                break;
+    /// The line of the row at each of these rising offsets, which may lie among the line breaks
+    /// before their rows.
+    pub(super) fn lines(&self, offsets: impl Iterator<Item = u64>) -> impl Iterator<Item = u64> {
+        let (mut bytes, mut line, mut last) = ((0..).zip(self.bytes_from(0)), 1, 0);
+        offsets.map(move |offset| {
+            for (at, byte) in bytes.by_ref() {
+                line += u64::from(byte == b'\r' || (byte == b'\n' && last != b'\r'));
+                last = byte;
+                if at >= offset && !matches!(byte, b'\r' | b'\n') {
+                    break;
+                }
             }
-            line += u64::from(byte == b'\r' || (byte == b'\n' && last != b'\r'));
-            last = byte;
-        }
-        line
+            line
+        })
     }
 
     pub(super) fn unreadable(&self, cause: &io::Error) -> Error {

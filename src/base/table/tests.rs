@@ -47,12 +47,13 @@ fn a_table_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_fault_is_placed_by_line_and_column() {
-    let faults: [(&[u8], &str); 8] = [
+    let faults: [(&[u8], &str); 9] = [
         (b"a,b\n1,2", "t.csv:1: it needs x"),
         (b"name,x\r\n\r\n\"a\r\nb\",1\r\n\r\nc,#N/A", "t.csv:6:2: `x` must be a plain number"),
         (b"x,name\r1,a\r,b\r", "t.csv:3:1: `x` must be a plain number"),
         (b"x;name\n1,5;a\n1.234;b", "t.csv:3:1: `1.234` is ambiguous"),
         (b"x;name\n1.234,5;a", "t.csv:2:1: `1.234,5` is ambiguous"),
+        (b"x,name\n\"1,234\",a", "t.csv:2:1: `1,234` is ambiguous; write 1234 or 1.234"),
         (b"x,name\n1,5,a", "t.csv:2: this row has more cells"),
         (b"x,name\n1,Zo\xeb", "t.csv:2:2: this is not UTF-8"),
         (b"x,name\n1,\"a\n2,b\n", "t.csv:2: a quote in this row is never closed"),

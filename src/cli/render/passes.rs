@@ -1,6 +1,10 @@
 //! `render --pass`: its flags, and the outputs of one job written side by side.
 
-use super::{Claim, Job, Target, fingerprint::Fingerprint};
+use super::{
+    fingerprint::Fingerprint,
+    job::{Claim, Job},
+    targets::Target,
+};
 use crate::{
     Error, ErrorKind, Result,
     base::{
@@ -17,12 +21,10 @@ use crate::{
         SceneClip,
         passes::{PassClip, PassOptions},
     },
+    scene::export::Export,
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::{collections::BTreeSet, panic, path::Path, thread, time::Instant};
-
-const SIX_WAY: &str = "six-way";
-const ALL: &str = "all";
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Passes")]
@@ -42,13 +44,7 @@ pub struct PassArgs {
 }
 
 fn names() -> impl TypedValueParser<Value = Vec<Pass>> {
-    let names = Pass::ALL.map(Pass::name).into_iter().chain([SIX_WAY, ALL]);
-    PossibleValuesParser::new(names).map(|name| {
-        let is_named = |pass: &Pass| {
-            name == pass.name() || name == ALL || (name == SIX_WAY && pass.is_six_way())
-        };
-        Pass::ALL.into_iter().filter(is_named).collect()
-    })
+    PossibleValuesParser::new(Pass::names()).map(|name| Pass::named(&name))
 }
 
 fn motion_range(text: &str) -> Result<f32, &'static str> {
@@ -65,9 +61,21 @@ fn depth_range(text: &str) -> Result<[f32; 2], &'static str> {
 }
 
 impl PassArgs {
-    /// What each job writes: an output for each pass, or else the usual one.
-    pub fn targets(&self, out: &Path, options: &OutputOptions) -> Result<Vec<Target>> {
-        let passes = Vec::from_iter(BTreeSet::from_iter(self.passes.iter().flatten().copied()));
+    /// The passes to write, if any. `out` is `template` as it is filled in, but for `{pass}`.
+    pub fn choose(
+        &self,
+        export: &Export,
+        template: &Path,
+        out: &Path,
+        options: &OutputOptions,
+    ) -> Result<Vec<Pass>> {
+        let given = Vec::from_iter(BTreeSet::from_iter(self.passes.iter().flatten().copied()));
+        let has_room = |passes: &[Pass]| passes.len() < 2 || Template::new(template).has("pass");
+        let mut passes = given.clone();
+        if given.is_empty() && has_room(&export.passes()) {
+            passes = export.passes();
+            passes.retain(|&pass| Output::new(out, &options.for_pass(pass)).is_ok());
+        }
         let idle = [
             (
                 "--flip-green",
@@ -88,32 +96,24 @@ impl PassArgs {
         if let Some((flag, pass, _)) = idle.into_iter().find(|&(.., is_idle)| is_idle) {
             return Err(Error::input(format!("{flag} has no effect without --pass {pass}")));
         }
-        if passes.is_empty() {
-            return Ok(vec![Target { out: out.into(), options: options.clone() }]);
-        }
-        options.check_passes(&passes)?;
-        let target = |&pass| Target {
-            out: Template::new(out).with_pass(pass),
-            options: options.for_pass(pass),
-        };
-        match &passes.iter().map(target).collect::<Vec<_>>()[..] {
-            [a, b, ..] if a.out == b.out => Err(Error::input(format!(
+        if !has_room(&passes) {
+            return Err(Error::input(format!(
                 "{} passes would all write {}; put {{pass}} in OUT, as in -o 'out/{{pass}}/' or \
                  -o 'x_{{pass}}.png' --sheet",
                 passes.len(),
-                out.display()
-            ))),
-            targets => Ok(targets.into()),
+                template.display()
+            )));
         }
+        Ok(passes)
     }
 
-    fn options(&self, output: &OutputOptions) -> PassOptions {
+    pub fn options(&self, export: &Export, output: &OutputOptions) -> PassOptions {
+        let own = export.pass_options(output);
         PassOptions {
-            green: if self.flip_green { Green::Down } else { Green::Up },
-            motion_range: self.motion_range,
-            depth_range: self.depth_range,
-            premultiplied: output.premultiplied,
-            is_sheet: output.sheet,
+            green: if self.flip_green { Green::Down } else { own.green },
+            motion_range: self.motion_range.or(own.motion_range),
+            depth_range: self.depth_range.or(own.depth_range),
+            ..own
         }
     }
 }
@@ -132,8 +132,9 @@ impl Job<'_> {
     /// How each target's output ended, unless they all failed for one cause.
     pub(super) fn run_passes(&self, targets: &[Target]) -> Result<Vec<Result<Summary>>> {
         let (run, start, scene) = (&self.args.run, Instant::now(), self.scene()?);
-        let (asked, options) = (run.clip(&scene)?, self.args.passes.options(self.options));
-        let (asked, mut outputs) = (asked.for_passes(self.options), Vec::new());
+        let (asked, options) = (run.clip(&scene)?, self.planned.targets.passes);
+        let color = &self.planned.targets.options;
+        let (asked, mut outputs) = (asked.for_passes(color), Vec::new());
         for target in targets {
             outputs.push((target.options.pass.expect("it is a pass's"), self.output(target)?));
         }
@@ -142,7 +143,7 @@ impl Job<'_> {
             let job = || {
                 let job = Fingerprint::of(&scene, run.scale(), &target.options)?;
                 // A palette or hard alpha can change the bounds that all passes are trimmed to.
-                let trim = self.options.trim.then_some(self.options);
+                let trim = color.trim.then_some(color);
                 Ok(if *pass == Pass::Color {
                     job
                 } else {
@@ -156,7 +157,10 @@ impl Job<'_> {
             outputs.iter().zip(&claims).map(|((pass, _), claim)| (*pass, claim.left.clone()));
         let (feed, clips) = asked.feed(options, wanted.collect());
         let inputs = self.inputs;
-        let write = |output: Output, clip: PassClip| {
+        let write = |output: Output, clip: PassClip, is_kept: bool| {
+            if is_kept {
+                return Ok(Written::default());
+            }
             let mut written = output.spare(&clip, inputs)?.write()?;
             written.notes.extend(clip.note());
             Ok::<Written, Error>(written)
@@ -168,7 +172,10 @@ impl Job<'_> {
                 let trim =
                     trim.clone().map(|trim| if place == 0 { trim } else { trim.without_notes() });
                 let output = output.clone().trimmed(trim);
-                match thread::Builder::new().spawn_scoped(scope, move || write(output, clip)) {
+                let is_kept = claims[place].is_kept();
+                match thread::Builder::new()
+                    .spawn_scoped(scope, move || write(output, clip, is_kept))
+                {
                     Ok(writer) => writers.push(writer),
                     Err(cause) => {
                         drop(feed);
@@ -194,10 +201,11 @@ impl Job<'_> {
 
     /// The bounds of the colour, which every pass is cut to.
     fn trim(&self, clip: &SceneClip, claims: &[Claim]) -> Result<Option<Trim>> {
-        if !self.options.trim || claims.iter().all(|claim| claim.left.is_empty()) {
+        let options = &self.planned.targets.options;
+        if !options.trim || claims.iter().all(|claim| claim.left.is_empty()) {
             return Ok(None);
         }
         claims.iter().try_for_each(|claim| claim.output.check_destination(clip.info()))?;
-        Trim::of(&Watched { clip, quiet: self.args.run.common.quiet }, self.options).map(Some)
+        Trim::of(&Watched { clip, quiet: self.args.run.common.quiet }, options).map(Some)
     }
 }

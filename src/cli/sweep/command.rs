@@ -14,6 +14,7 @@ use crate::{
     cli::sweep::{Axis, Grid, Variants},
     encode::Output,
     render::SceneClip,
+    scene::export::Export,
 };
 use std::{collections::BTreeSet, path::PathBuf, time::Instant};
 
@@ -52,9 +53,12 @@ fn sweep(args: &Args) -> Result<Summary> {
     let cells = cells.collect::<Result<Vec<_>>>()?;
     let mut grid = Grid::new(&cells, &variants)?;
 
-    let (first, options) = (&scenes[0], args.output.options()?);
+    let first = &scenes[0];
     let out = Template::new(&args.out).fill(first.name(), first.spec().seed)?;
-    let output = Output::new(&out, &options)?;
+    // A grid is a picture to look at, and no sprite.
+    let export = args.output.defaults(first, run.scale());
+    let export = Export { sheet: false, atlas: false, trim: false, ..export };
+    let output = Output::new(&out, &export.options_for(&out, &args.output.options()?))?;
     let (length, asked) = (grid.info().length, run.frame_range(grid.info().length));
     if let Some(frame) = [asked.start(), asked.end()].into_iter().find(|&&frame| frame >= length) {
         let message =
@@ -73,6 +77,7 @@ fn sweep(args: &Args) -> Result<Summary> {
     Ok(Summary {
         scene: first.source().label.clone(),
         seed: grid.info().seed,
+        row: None,
         pass: None,
         out,
         frames: grid.info().frames.len(),

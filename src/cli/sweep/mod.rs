@@ -78,13 +78,8 @@ impl<'a> Grid<'a> {
 
     /// The times of all cells together, and the most particles in any one.
     pub fn stats(&self) -> Stats {
-        let mut all = Stats { encode: self.encode.get(), ..Stats::default() };
-        for cell in self.cells.iter().map(SceneClip::stats) {
-            all.peak_particles = all.peak_particles.max(cell.peak_particles);
-            all.simulate += cell.simulate;
-            all.draw += cell.draw;
-        }
-        all
+        let own = Stats { encode: self.encode.get(), ..Stats::default() };
+        self.cells.iter().map(SceneClip::stats).fold(own, Stats::and)
     }
 
     /// The frame that a cell shows at a frame of the grid.

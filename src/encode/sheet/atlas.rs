@@ -1,64 +1,59 @@
-//! The JSON beside a sheet, in TexturePacker's hash layout, which most 2D engines read.
+//! Several clips into one sheet, with an animation for each.
 
-use super::layout::Layout;
+use super::{Part, write_parts};
 use crate::{
-    base::clip::Clip,
-    encode::{frame_files::digits_for, passes, prepare::Prepared, rect::Rect},
+    Result,
+    base::{
+        clip::Clip,
+        files::{AtomicFile, paths::Inputs},
+    },
+    encode::{Format, Output, OutputOptions, Sink, Written, prepare::Prepared},
 };
-use serde_json::{Map, Value, json};
-use std::path::Path;
+use indexmap::IndexMap;
 
-pub fn describe(clip: &Prepared, image: &Path, layout: &Layout) -> Value {
-    let (info, placement, options) = (clip.info(), clip.placement(), clip.options);
-    let (canvas, crop) = (placement.canvas, placement.crop);
-    let rect = |r: Rect| json!({ "x": r.x, "y": r.y, "w": r.width, "h": r.height });
-    // Engines take the pivot as a share of the untrimmed frame, so trimming cannot move it.
-    let upscale = f64::from(options.upscale.unwrap_or(1));
-    let [x, y] = options.pivot.map_or([0.5; 2], |[x, y]| {
-        [x * upscale / canvas.width as f64, y * upscale / canvas.height as f64]
-    });
-    // Rounding each frame's end, and not its length, keeps the total right.
-    let milliseconds = |index: usize| (index as f64 * 1000.0 / info.fps + 0.5) as u64;
-    let digits = digits_for(info.length);
-    let entry = |(index, number): (usize, &u32)| {
-        let frame = json!({
-            "frame": rect(layout.frame(index)),
-            "rotated": false,
-            "trimmed": crop != canvas,
-            "spriteSourceSize": rect(crop),
-            "sourceSize": { "w": canvas.width, "h": canvas.height },
-            "duration": milliseconds(index + 1) - milliseconds(index),
-            // Phaser reads the first, and PixiJS the second.
-            "pivot": { "x": x, "y": y },
-            "anchor": { "x": x, "y": y },
-        });
-        (format!("{}_{number:0digits$}", info.name), frame)
-    };
-    let frames: Map<_, _> = info.frames.iter().enumerate().map(entry).collect();
-    let names: Vec<_> = frames.keys().collect();
-    let mut meta = json!({
-        "app": "sparkreel",
-        "version": env!("CARGO_PKG_VERSION"),
-        "image": image.file_name().unwrap_or_default().to_string_lossy(),
-        "format": "RGBA8888",
-        "size": { "w": layout.width, "h": layout.height },
-        "scale": scale_in_name(image).unwrap_or(1.0).to_string(),
-        "fps": info.fps,
-        "columns": layout.columns,
-        "rows": layout.rows,
-        "premultipliedAlpha": options.premultiplied,
-    });
-    if let Some(seed) = info.seed {
-        meta["seed"] = seed.into();
-    }
-    passes::describe(&mut meta, options, clip.coding(), [layout.width, layout.height]);
-    json!({ "frames": frames, "animations": { &info.name: names }, "meta": meta })
+/// One clip of an atlas.
+pub struct Animation<'a> {
+    pub name: &'a str,
+    pub clip: &'a dyn Clip,
+    /// Its trim, pivot and pixel art are its own. The layout is the first animation's.
+    pub options: OutputOptions,
 }
 
-/// The 2 of `boom@2x.png`. PixiJS 7 believes the name and PixiJS 8 the JSON, so they must agree.
-fn scale_in_name(image: &Path) -> Option<f64> {
-    image.file_stem()?.to_str()?.split('@').skip(1).find_map(|rest| {
-        let end = rest.find(|c: char| !c.is_ascii_digit() && c != '.')?;
-        rest[..end].parse().ok().filter(|&scale| scale > 0.0 && rest[end..].starts_with('x'))
-    })
+impl OutputOptions {
+    /// These options, with what all the frames of a sheet must share taken from `sheet`.
+    pub(crate) fn on_sheet(self, sheet: &Self) -> Self {
+        Self { premultiplied: sheet.premultiplied, ..self }
+    }
+}
+
+impl Output {
+    /// For an output that is a sheet, and at least one animation.
+    pub fn write_atlas(&self, animations: &[Animation], inputs: &Inputs) -> Result<Written> {
+        let first = animations[0].clip;
+        self.spare(first, inputs)?;
+        self.check_destination(first.info())?;
+        let clips = animations.iter().map(|it| Prepared::new(it.clip, &it.options, Format::SHEET));
+        let clips = clips.collect::<Result<Vec<_>>>()?;
+        let parts = animations.iter().zip(&clips).map(|(it, clip)| Part { name: it.name, clip });
+        let (parts, mut file) = (Vec::from_iter(parts), AtomicFile::create(self.path())?);
+        let mut written = write_parts(&parts, &mut Sink::file(&mut file, self.path()))?;
+        written.notes.splice(0..0, notes(&parts));
+        self.finish_file(file, written, first.info())
+    }
+}
+
+/// Each note once, after the names of the animations that it is about.
+fn notes(parts: &[Part]) -> Vec<String> {
+    const MOST_NAMED: usize = 3;
+    let mut names: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for part in parts {
+        for note in part.clip.with_notes(Written::default()).notes {
+            names.entry(note).or_default().push(part.name);
+        }
+    }
+    let line = |(note, names): (String, Vec<&str>)| match names.len() {
+        count if count <= MOST_NAMED => format!("{}: {note}", names.join(", ")),
+        count => format!("{} and {} more: {note}", names[0], count - 1),
+    };
+    names.into_iter().map(line).collect()
 }

@@ -1,9 +1,12 @@
-//! A clip into a sprite sheet and its JSON.
+//! One clip or several into a sprite sheet and its JSON.
 //!
 //! The sheet is compressed a row of cells at a time, so it is never whole in memory.
 
 mod atlas;
+mod json;
 mod layout;
+
+pub use atlas::Animation;
 
 use super::{
     Format, Sink, Written, alpha,
@@ -16,9 +19,10 @@ use crate::{
     Frame, Result,
     base::{clip::Clip, wording::flag},
 };
-use layout::Layout;
+use layout::{Layout, Run};
 use rayon::prelude::*;
 use std::{
+    cmp::Reverse,
     mem,
     path::{Path, PathBuf},
 };
@@ -45,28 +49,50 @@ pub fn json_path(image: &Path) -> PathBuf {
     image.with_extension("sheet.json")
 }
 
+/// One animation of a sheet.
+struct Part<'a> {
+    name: &'a str,
+    clip: &'a Prepared<'a>,
+}
+
 fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
-    let (info, options) = (clip.info(), clip.options);
-    let count = info.frames.len();
+    write_parts(&[Part { name: &clip.info().name, clip }], sink)
+}
+
+fn write_parts(parts: &[Part], sink: &mut Sink) -> Result<Written> {
+    let (info, options) = (parts[0].clip.info(), parts[0].clip.options);
+    // A row is as tall as its tallest cell, so those of one height go together.
+    let mut order = Vec::from_iter(0..parts.len());
+    order.sort_by_key(|&index| Reverse(parts[index].clip.info().height));
+    let (mut runs, mut starts, mut count) = (Vec::new(), vec![0; parts.len()], 0);
+    for &index in &order {
+        let info = parts[index].clip.info();
+        runs.push(Run {
+            count: info.frames.len(),
+            frame: [info.width as usize, info.height as usize],
+        });
+        starts[index] = count;
+        count += info.frames.len();
+    }
     let shrink = info.origin.how_to_shrink();
     let shrink = if options.trim { shrink } else { format!("use {}, or {shrink}", flag("--trim")) };
-    let layout = Layout::new(count, [info.width as usize, info.height as usize], options, &shrink)?;
+    let layout = Layout::new(&runs, options, &shrink)?;
     let image = sink.path().map_or_else(|| format!("{}.png", info.name).into(), Path::to_owned);
     let mut put = |bytes: &[u8]| sink.put(bytes);
     put(&png::header(layout.width as u32, layout.height as u32, png::Channels::Rgba))?;
 
     let mut stream = png::Stream::new(layout.width, png::Channels::Rgba);
     let mut cells = CellRow {
-        layout,
+        layout: &layout,
         first: 0,
         frames: Vec::new(),
         pads_with_zeros: options.pads_with_zeros(),
     };
     let mut top = 0;
-    clip.play(&info.frames, &mut |_, frame| {
+    let mut add = |_, frame: &mut Frame| {
         cells.frames.push(mem::take(frame));
         let next = cells.first + cells.frames.len();
-        if next < count && cells.frames.len() < layout.columns {
+        if next < count && layout.frames[next].y == layout.frames[cells.first].y {
             return Ok(());
         }
         if !options.premultiplied && options.is_color() {
@@ -84,11 +110,14 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
         (top, cells.first) = (bottom, next);
         cells.frames.clear();
         Ok(())
-    })?;
+    };
+    for clip in order.iter().map(|&index| parts[index].clip) {
+        clip.play(&clip.info().frames, &mut add)?;
+    }
     put(&png::chunk(b"IDAT", &[&stream.finish()]))?;
     put(&png::chunk(b"IEND", &[]))?;
 
-    let atlas = format!("{:#}\n", atlas::describe(clip, &image, &layout));
+    let atlas = format!("{:#}\n", json::describe(parts, &starts, &image, &layout));
     let mut notes = Vec::new();
     if options.max_side.is_none() && layout.width.max(layout.height) > SAFE_SIDE {
         notes.push(format!(
@@ -100,18 +129,18 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
 }
 
 /// One row of cells.
-struct CellRow {
-    layout: Layout,
-    /// The index in the clip of the first of `frames`.
+struct CellRow<'a> {
+    layout: &'a Layout,
+    /// The index on the sheet of the first of `frames`.
     first: usize,
     frames: Vec<Frame>,
     pads_with_zeros: bool,
 }
 
-impl CellRow {
+impl CellRow<'_> {
     /// Starts halfway across the padding above and to the left of a frame, where its pixels start.
     fn reach(&self, index: usize) -> Rect {
-        let frame = self.layout.frame(index);
+        let frame = self.layout.frames[index];
         let margin = self.layout.extrude + self.layout.padding / 2;
         Rect { x: frame.x.saturating_sub(margin), y: frame.y.saturating_sub(margin), ..frame }
     }
@@ -121,7 +150,7 @@ impl CellRow {
     fn draw(&self, y: usize, row: &mut [[u8; 4]]) {
         let extrude = self.layout.extrude;
         for (index, frame) in (self.first..).zip(&self.frames) {
-            let place = self.layout.frame(index);
+            let place = self.layout.frames[index];
             let is_last = index + 1 == self.first + self.frames.len();
             let end = if is_last { row.len() } else { self.reach(index + 1).x };
             let near_y = y.clamp(place.y, place.bottom() - 1);

@@ -139,6 +139,11 @@ impl PassViewer {
 }
 
 impl PassClip {
+    /// The same with no [`Feed`], even for its first playing.
+    pub(super) fn unfed(self) -> Self {
+        Self { receiver: None.into(), ..self }
+    }
+
     /// What the user should know of its range, once it has been played.
     pub fn note(&self) -> Option<String> {
         self.ranges.lock().expect("no holder panics").note(self.pass)
@@ -181,6 +186,7 @@ impl Clip for PassClip {
             return frames.iter().enumerate().try_for_each(|(place, &number)| {
                 let next = frames.get(place + 1).copied();
                 let mut drawn = rayon::scope(|_| renderer.draw(number, next, &[pass]))?;
+                self.ranges.lock().expect("no holder panics").measure(&drawn[0]);
                 hand_on((number, drawn.remove(0)))
             });
         };

@@ -169,6 +169,15 @@ impl<'a> Context<'a> {
         Ok(self.tables.entry(name.into()).or_insert(origin).clone())
     }
 
+    /// Where the file is that `node` names, for another program to read.
+    pub fn locate(&mut self, node: &Node) -> Checked<PathBuf> {
+        let Some(name) = node.text() else { return node.is_not("a file's path") };
+        let path =
+            self.source.asset_file(name).or_else(|error| node.at.mistake(error.to_string()))?;
+        self.files.push(path.clone());
+        Ok(path)
+    }
+
     /// Reads the file that `node` names, and makes something of its bytes and path.
     pub(super) fn load<T>(
         &mut self,

@@ -21,9 +21,10 @@ impl Source {
         let (mut root, _) = self.document().map_err(|mistake| self.explain(mistake))?;
         let mut walk = Walk { hasher: Xxh3::new(), assets: &loaded.assets, met: BTreeSet::new() };
         // Commands write these in even at their defaults. For other keys that can be a change,
-        // since some defaults depend on which keys are written.
+        // since some defaults depend on which keys are written. A job has `export` as the options
+        // that it comes to.
         if let Data::Table(entries) = &mut root.data {
-            entries.retain(|entry| !["seed", "fps"].contains(&entry.key.as_str()));
+            entries.retain(|entry| !["seed", "fps", "export"].contains(&entry.key.as_str()));
         }
         walk.word("seed", loaded.spec.seed);
         walk.word("fps", loaded.spec.fps);
@@ -35,6 +36,9 @@ impl Source {
             }
         }
         self.inputs.iter().for_each(|input| walk.word("input", input.hash));
+        self.over
+            .iter()
+            .for_each(|over| walk.word("over", format!("{:?}", (&over.hashes, over.length))));
         Ok(walk.hasher.digest128())
     }
 }

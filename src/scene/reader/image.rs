@@ -1,8 +1,8 @@
-//! An image file that a scene names: a still, an animation, a video or an SVG.
+//! An image file that a scene names: a still, an animation, a sheet, a video or an SVG.
 
 use super::{
     context::Context,
-    document::{Checked, Node},
+    document::{Checked, Data, Node},
     kind::{Bounds, Kind},
     read::Read,
 };
@@ -12,7 +12,10 @@ use crate::{
         drawing::{Drawing, Silhouette},
         files, limits,
         memory::Exhausted,
-        picture::{self, Animation},
+        picture::{
+            self, Animation,
+            sheet::{self, Sheet},
+        },
         svg, video,
     },
 };
@@ -31,12 +34,22 @@ pub struct Image(pub Arc<Frame>, Rest);
 enum Rest {
     Nothing,
     Animation(Arc<Animation>),
+    Sheet { animation: Option<Arc<Animation>>, pivot: Option<[f32; 2]> },
     Drawing(Arc<Drawing>),
 }
 
 impl Image {
     pub fn animation(&self) -> Option<&Arc<Animation>> {
-        if let Rest::Animation(animation) = &self.1 { Some(animation) } else { None }
+        match &self.1 {
+            Rest::Animation(animation) => Some(animation),
+            Rest::Sheet { animation, .. } => animation.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// A sheet's, as shares of its width and height, if that is not its centre.
+    pub fn pivot(&self) -> Option<[f32; 2]> {
+        if let Rest::Sheet { pivot, .. } = self.1 { pivot } else { None }
     }
 
     /// An SVG's, which can be drawn at any size.
@@ -79,6 +92,26 @@ impl Image {
         Ok(image)
     }
 
+    /// `json` and `animation` are the two parts of the name in `node`.
+    fn of_sheet(
+        node: &Node,
+        (json, animation): (&str, Option<&str>),
+        context: &mut Context,
+    ) -> Checked<Self> {
+        let named = |name: String| Node { data: Data::Text(name), at: node.at };
+        let sheet = context
+            .load(&named(json.into()), |bytes, path| Sheet::parse(bytes, path, animation))?;
+        let folder = &json[..json.rfind(['/', '\\']).map_or(0, |at| at + 1)];
+        let image = context.load(&named(format!("{folder}{}", sheet.image)), |bytes, path| {
+            let (pivot, picture) =
+                (sheet.pivot, picture::decode(bytes, path, limits::IMAGE_PIXELS)?);
+            let (first, animation) = Animation::of_sheet(sheet.with(picture, path)?, path)?;
+            Ok(Self(Arc::new(first), Rest::Sheet { animation: animation.map(Arc::new), pivot }))
+        })?;
+        context.images.insert(node.text().unwrap_or_default().into(), image.clone());
+        Ok(image)
+    }
+
     /// With a note on what cannot be shown of it.
     fn decode(bytes: &[u8], path: &Path) -> Result<(Self, Option<String>)> {
         if svg::is_svg(bytes, path) {
@@ -109,6 +142,9 @@ impl Read for Image {
         {
             return Self::of_video(name, context)
                 .or_else(|error| node.at.mistake(error.to_string()));
+        }
+        if let Some(name) = node.text().and_then(sheet::split_name) {
+            return Self::of_sheet(node, name, context);
         }
         let mut decoded = std::mem::take(&mut context.decoded);
         let (image, note) = context.load(node, |bytes, path| {

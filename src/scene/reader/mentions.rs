@@ -6,6 +6,7 @@ use super::{
     context::Context,
     document::{Node, Place},
 };
+use crate::base::picture::sheet;
 use std::{collections::BTreeSet, path::PathBuf};
 
 /// What may stand around a name: either kind of quote, XML's tags, or nothing but other syntax.
@@ -32,6 +33,7 @@ impl Source {
             gather(&Node::parse_value(&change.value, Place::Nowhere), &mut texts);
         }
         let names = texts.iter().filter(|text| text.contains('.'));
+        let names = names.map(|name| sheet::split_name(name).map_or(&**name, |(file, _)| file));
         names.map(|name| self.asset_path(name)).filter(|path| path.is_file()).collect()
     }
 }

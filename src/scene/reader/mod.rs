@@ -7,6 +7,7 @@
 #[macro_use]
 mod macros;
 
+mod columns;
 pub mod context;
 mod digest;
 pub mod document;
@@ -17,6 +18,7 @@ mod leaves;
 mod like;
 mod mentions;
 pub mod outline;
+mod over;
 mod overrides;
 pub(super) mod params;
 pub(super) mod prefab;
@@ -30,6 +32,8 @@ mod suggest;
 #[cfg(test)]
 mod tests;
 
+pub use columns::{Column, ColumnNames};
+pub use over::Over;
 pub use overrides::Override;
 pub use source::{Input, Source};
 pub use suggest::suggest;
@@ -55,7 +59,9 @@ pub struct Loaded {
 
 impl Source {
     pub fn check(&self) -> Result<Loaded> {
-        Context::new(self).read().map_err(|mistake| self.explain(mistake))
+        let finish =
+            |loaded| self.over.iter().try_fold(loaded, |loaded, over| over.put_behind(loaded));
+        Context::new(self).read().and_then(finish).map_err(|mistake| self.explain(mistake))
     }
 
     /// The text's tree with the overrides, and its `params` as they were without.
@@ -66,9 +72,11 @@ impl Source {
         }
         let mut root = Node::parse(&self.text)?;
         let defaults = root.get("params").cloned();
+        self.over.iter().try_for_each(|over| over.frame(&mut root))?;
         for (index, change) in self.overrides.iter().enumerate() {
             change.apply(&mut root, defaults.as_ref(), Place::Override(index))?;
         }
+        self.over.iter().try_for_each(|over| over.time(&mut root, &self.overrides))?;
         Ok((root, defaults))
     }
 

@@ -38,11 +38,7 @@ impl Override {
         let key = self.in_lone_layer(root).unwrap_or_else(|| self.key.clone());
         let value = Node::parse_value(&self.value, at);
         // What a text says is taken as it is written, such as +100, unless it is in quotes.
-        let is_words = matches!(
-            Vec::from_iter(self.key.split('.'))[..],
-            ["layer", .., "draw" | "area", "text"] | ["collider", _, "text"]
-        );
-        *find(root, &key, at)? = match is_words && value.text().is_none() {
+        *find(root, &key, at)? = match is_words(&self.key) && value.text().is_none() {
             true => Node { data: Data::Text(self.value.clone()), at },
             false => value,
         };
@@ -78,6 +74,14 @@ impl Override {
         let rest = self.key.strip_prefix("layer.")?.strip_prefix(name)?.strip_prefix('.')?;
         Layer::keys().iter().all(|key| key.name != name).then(|| format!("layer.{rest}"))
     }
+}
+
+/// Whether a dotted key is what a text says.
+pub(super) fn is_words(key: &str) -> bool {
+    matches!(
+        Vec::from_iter(key.split('.'))[..],
+        ["layer", .., "draw" | "area", "text"] | ["collider", _, "text"]
+    )
 }
 
 impl FromStr for Override {

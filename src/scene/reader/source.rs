@@ -2,6 +2,7 @@
 
 use super::{
     document::{Mistake, Place},
+    over::Over,
     overrides::Override,
     suggest,
 };
@@ -31,6 +32,7 @@ pub struct Source {
     pub assets: Assets,
     pub overrides: Vec<Override>,
     pub inputs: Vec<Input>,
+    pub over: Option<Over>,
     /// What the user should be told of how the text came about.
     pub notes: Vec<String>,
 }
@@ -85,6 +87,7 @@ impl Source {
             assets: Assets::default(),
             overrides: Vec::new(),
             inputs: Vec::new(),
+            over: None,
             notes: Vec::new(),
         }
     }
@@ -144,6 +147,12 @@ impl Source {
         if let Some((name, bytes)) = self.assets.held.get_key_value(&with_slashes(name)) {
             return Ok(Asset { bytes: Cow::Borrowed(bytes), path: name.into(), on_disk: false });
         }
+        let path = self.asset_file(name)?;
+        Ok(Asset { bytes: files::read_within(&path, most_bytes)?.into(), path, on_disk: true })
+    }
+
+    /// The same as [`asset_path`](Self::asset_path), of a file that must exist.
+    pub(super) fn asset_file(&self, name: &str) -> Result<PathBuf> {
         let path = self.asset_path(name);
         if !path.is_file() {
             let path = path.display();
@@ -151,7 +160,7 @@ impl Source {
                 "there is no file {path}; paths are relative to the scene file"
             )));
         }
-        Ok(Asset { bytes: files::read_within(&path, most_bytes)?.into(), path, on_disk: true })
+        Ok(path)
     }
 
     /// Puts a mistake into words, with its file, line, column and text.

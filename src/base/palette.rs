@@ -8,29 +8,44 @@ use crate::{
 use std::{collections::BTreeSet, path::Path};
 
 const MOST_COLORS: usize = 256;
+const IMAGES: [&str; 3] = ["png", "gif", "webp"];
+const TEXTS: [&str; 3] = ["hex", "gpl", "txt"];
 
 /// Reads the file of that name or, when there is none, colours with commas between them.
-pub fn read_palette(source: &Path) -> Result<Vec<[u8; 3]>> {
-    let extension = source.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_image = ["png", "gif", "webp"].contains(&extension.as_str());
-    let mut colors = if is_image {
-        let image =
-            crate::base::picture::decode(&files::read(source)?, source, limits::IMAGE_PIXELS)?;
+pub fn read(source: &Path) -> Result<Vec<[u8; 3]>> {
+    match source.is_file() || is_file_name(source) {
+        true => decode(&files::read(source)?, source),
+        false => list(&source.to_string_lossy(), &flag("--palette")),
+    }
+}
+
+pub fn is_file_name(name: &Path) -> bool {
+    [IMAGES, TEXTS].as_flattened().contains(&extension(name).as_str())
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn decode(bytes: &[u8], path: &Path) -> Result<Vec<[u8; 3]>> {
+    let colors = if IMAGES.contains(&extension(path).as_str()) {
+        let image = crate::base::picture::decode(bytes, path, limits::IMAGE_PIXELS)?;
         let visible = image.pixels().iter().filter(|pixel| pixel[3] > 0);
         visible.map(|&[r, g, b, _]| [r, g, b]).collect()
-    } else if source.is_file() || ["hex", "gpl", "txt"].contains(&extension.as_str()) {
-        lines(&files::read_text(source)?, source, extension == "txt")?
     } else {
-        list(&source.to_string_lossy())?
+        lines(&files::decode_text(bytes, path)?, path, extension(path) == "txt")?
     };
+    distinct(colors, &path.to_string_lossy())
+}
+
+/// Each colour once. `name` is what messages call the palette.
+pub fn distinct(mut colors: Vec<[u8; 3]>, name: &str) -> Result<Vec<[u8; 3]>> {
     let mut seen = BTreeSet::new();
     colors.retain(|&color| seen.len() <= MOST_COLORS && seen.insert(color));
     if !(1..=MOST_COLORS).contains(&colors.len()) {
         let count = if colors.is_empty() { "none" } else { "more" };
         return Err(Error::input(format!(
-            "{} {}: a palette has 1 to {MOST_COLORS} colours, and this has {count}",
-            flag("--palette"),
-            source.display()
+            "{name}: a palette has 1 to {MOST_COLORS} colours, and this has {count}"
         )));
     }
     Ok(colors)
@@ -40,14 +55,14 @@ fn color(text: &str) -> Option<[u8; 4]> {
     Srgba::parse(text).map(Srgba::to_bytes)
 }
 
-fn list(text: &str) -> Result<Vec<[u8; 3]>> {
+/// Colours with commas between them, in what messages call `palette`.
+pub fn list(text: &str, palette: &str) -> Result<Vec<[u8; 3]>> {
     // The commas and spaces of `rgb(1, 2, 3)` are its own.
     let mut depth = 0;
     let items = text.split(|c: char| {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth == 0 && (c == ',' || c.is_whitespace())
     });
-    let palette = flag("--palette");
     let read = |item| match color(item) {
         Some([r, g, b, 1..=255]) => Ok([r, g, b]),
         Some(_) => Err(Error::input(format!(
@@ -60,7 +75,7 @@ fn list(text: &str) -> Result<Vec<[u8; 3]>> {
              \"#000,#f80,white\", or a .hex, .gpl or .png file"
         ))),
     };
-    items.filter(|item| !item.is_empty()).map(read).collect()
+    distinct(items.filter(|item| !item.is_empty()).map(read).collect::<Result<_>>()?, palette)
 }
 
 /// How a file spells its colours, one a line.
