@@ -137,7 +137,7 @@ fn in_file_name(cell: &str) -> String {
         name.pop();
     }
     // A number keeps its sign, since no digit is an option.
-    let is_option = name.starts_with('-') && name.parse::<f64>().is_err();
+    let is_option = name.starts_with('-') && !name.parse().is_ok_and(f64::is_finite);
     if name.is_empty() || is_option || name.starts_with(['.', ' ']) {
         name.replace_range(..name.len().min(1), "_");
     }
@@ -190,8 +190,8 @@ mod tests {
         for kept in ["Zoë O'Neil", "李 明", "محمد", "-45", "a.b", "{seed}", "Conrad"] {
             assert_eq!(in_file_name(kept), kept);
         }
-        let changed = ["../a", "", "..", "-i", "-", "C:\\x", "%04d", "nul.txt", "Jr.", "a\nb"];
-        let wanted = ["_._a", "_", "__", "_i", "_", "C__x", "_04d", "_nul.txt", "Jr_", "a_b"];
+        let changed = ["../a", "", "..", "-inf", "-", "C:\\x", "%04d", "nul.txt", "Jr.", "a\nb"];
+        let wanted = ["_._a", "_", "__", "_inf", "_", "C__x", "_04d", "_nul.txt", "Jr_", "a_b"];
         assert_eq!(changed.map(in_file_name), wanted);
     }
 
