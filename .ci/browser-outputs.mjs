@@ -38,7 +38,7 @@ try {
   const play = (name) =>
     page.evaluate(async (name) => {
       const data = await (await fetch(name)).arrayBuffer();
-      const decoder = new ImageDecoder({ data, type: name.endsWith("gif") ? "image/gif" : "image/png" });
+      const decoder = new ImageDecoder({ data, type: `image/${name.split(".")[1].replace("apng", "png")}` });
       await Promise.all([decoder.tracks.ready, decoder.completed]);
       const { frameCount, repetitionCount } = decoder.tracks.selectedTrack;
       const played = { frames: [], milliseconds: 0, repeats: String(repetitionCount) };
@@ -50,16 +50,18 @@ try {
       }
       return played;
     }, name);
-  for (const [name, least] of [["opaque.gif", 38], ["clear.gif", Infinity], ["clear.apng", 55]]) {
+  const webps = [["opaque.webp", Infinity], ["clear.webp", 55], ["lossy.webp", 44]];
+  for (const [name, least] of [["opaque.gif", 38], ["clear.gif", Infinity], ["clear.apng", 55], ...webps]) {
     const { frames, milliseconds, repeats } = await play(name);
     const score = psnr(frames, name);
     console.log(`${name}: ${score.toFixed(1)} dB, ${milliseconds} ms`);
     assert.ok(score >= least, name);
     // Chromium cuts each of an APNG's delays to whole milliseconds.
-    assert.ok(Math.abs(milliseconds - 500) <= (name.endsWith("gif") ? 0 : 5), name);
+    assert.ok(Math.abs(milliseconds - 500) <= (name.endsWith("apng") ? 5 : 0), name);
     assert.equal(repeats, "Infinity");
   }
   assert.equal((await play("thrice.gif")).repeats, "2");
+  assert.equal((await play("thrice.webp")).repeats, "2");
 
   const pixi = new URL("node_modules/pixi.js/dist/pixi.min.js", import.meta.url);
   await page.addScriptTag({ path: fileURLToPath(pixi) });

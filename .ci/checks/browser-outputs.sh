@@ -1,4 +1,4 @@
-# Chromium plays our GIFs and APNGs, and PixiJS draws our sprite sheets, as the frames were.
+# Chromium plays our GIFs, APNGs and WebPs, and PixiJS draws our sprite sheets, as the frames were.
 source .ci/lib.sh
 need_apt chromium
 need_node
@@ -23,6 +23,11 @@ both() {
 both opaque.gif --set background=navy
 both clear.gif --hard-alpha --palette orange,skyblue,lime
 both clear.apng
+both clear.webp
+both opaque.webp --set background=navy
+render -o "$SCRATCH/lossy.webp" --quality 80
+cp "$SCRATCH"/{clear,lossy}.webp.rgba
+render -o "$SCRATCH/thrice.webp" --plays 3
 render -o "$SCRATCH/thrice.gif" --plays 3
 render -o "$SCRATCH/sheet.png" --sheet --trim --padding 2 --extrude 1 --power-of-two --pivot 60,80
 render -o "$SCRATCH/boom.png" --sheet

@@ -1,6 +1,11 @@
 //! A run of frames that can be played again and again: what encoders and comparisons read.
 
-use super::{pass::Coding, wording::flag};
+use super::{
+    float_frame::{FloatFrame, Transfer},
+    pass::Coding,
+    time::Time,
+    wording::flag,
+};
 use crate::{Frame, Result};
 
 /// What is known of a clip before any frame is drawn.
@@ -25,6 +30,8 @@ pub struct ClipInfo {
 pub enum Origin {
     Scene,
     Files,
+    /// One animated image or video.
+    Footage,
 }
 
 impl Origin {
@@ -35,6 +42,14 @@ impl Origin {
                 format!("lower {}, {} or {}", flag("--scale"), flag("--fps"), flag("--duration"))
             }
             Self::Files => "make the frames smaller or fewer".into(),
+            Self::Footage => {
+                format!(
+                    "lower {} or {}, or choose {}",
+                    flag("--scale"),
+                    flag("--fps"),
+                    flag("--frames")
+                )
+            }
         }
     }
 }
@@ -55,6 +70,11 @@ pub trait Clip {
         Coding::default()
     }
 
+    /// How long a frame lasts, if frames have times of their own, which `fps` only stands for.
+    fn delay(&self, _number: u32) -> Option<Time> {
+        None
+    }
+
     /// Hands `each` the wanted frames, whose numbers rise, and stops at the first error.
     ///
     /// `each` runs on the calling thread, while later frames are drawn. It may keep a frame
@@ -64,4 +84,14 @@ pub trait Clip {
         frames: &[u32],
         each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
     ) -> Result<()>;
+
+    /// The same frames before they were rounded to 8 bits, if they ever had more.
+    fn play_floats(
+        &self,
+        frames: &[u32],
+        transfer: Transfer,
+        each: &mut dyn FnMut(u32, FloatFrame) -> Result<()>,
+    ) -> Result<()> {
+        self.play(frames, &mut |number, frame| each(number, FloatFrame::of(frame, transfer)))
+    }
 }

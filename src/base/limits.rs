@@ -14,6 +14,8 @@ pub const TEXT_BYTES: u64 = 64 << 20;
 pub const IMAGE_PIXELS: u64 = 8192 * 8192;
 /// Pixels in all the frames of an animated image that a scene uses.
 pub const ANIMATION_PIXELS: u64 = 1 << 32;
+/// Bytes of an animated image that is encoded again.
+pub const ANIMATION_BYTES: u64 = 1 << 30;
 /// Bytes of a font file.
 pub const FONT_BYTES: u64 = 512 << 20;
 /// Fonts that one text falls back through.

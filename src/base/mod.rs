@@ -12,6 +12,7 @@ pub mod drawing;
 pub mod error;
 pub mod extent;
 pub mod files;
+pub mod float_frame;
 pub mod frame;
 pub mod limits;
 pub mod math;

@@ -5,6 +5,8 @@ use crate::{
     base::{
         clip::{Clip, ClipInfo},
         files::interrupt,
+        float_frame::{FloatFrame, Transfer},
+        time::Time,
     },
 };
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -52,6 +54,22 @@ pub struct Watched<'a> {
 impl Clip for Watched<'_> {
     fn info(&self) -> &ClipInfo {
         self.clip.info()
+    }
+
+    fn delay(&self, number: u32) -> Option<Time> {
+        self.clip.delay(number)
+    }
+
+    fn play_floats(
+        &self,
+        frames: &[u32],
+        transfer: Transfer,
+        each: &mut dyn FnMut(u32, FloatFrame) -> Result<()>,
+    ) -> Result<()> {
+        let bar = progress(&self.info().name, frames.len(), self.quiet);
+        self.clip.play_floats(frames, transfer, &mut |number, frame| {
+            interrupt::check().and_then(|()| each(number, frame)).map(|()| bar.inc(1))
+        })
     }
 
     fn play(

@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Render scenes to a GIF, frames, a sprite sheet or a video
     Render(Box<render::Args>),
-    /// Turn a folder of PNG frames into any other output
+    /// Turn a GIF, an APNG, a WebP, a video or PNG frames into any other output
     Encode(Box<encode::Args>),
     /// Print the live particles of each frame as CSV
     Trace(trace::Args),

@@ -17,7 +17,7 @@ const PIXEL_ART: &str = "Pixel art";
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct OutputArgs {
-    #[arg(help = format!("From 1 to 100, for {} [default: 80]", Format::all_that_take(Setting::Quality)))]
+    #[arg(help = format!("From 1 to 100, for {} [default: 80; for WebP 100, which is lossless]", Format::all_that_take(Setting::Quality)))]
     #[arg(long, value_name = "N", help_heading = OUTPUT)]
     quality: Option<u32>,
     /// Give a GIF one palette of at most N colours, from 2 to 256
@@ -26,7 +26,7 @@ pub struct OutputArgs {
     /// Encode a GIF or a video sooner, into a larger file
     #[arg(long, help_heading = OUTPUT)]
     fast: bool,
-    /// Give a GIF the best quality that fits in SIZE, such as 5MB or 800kB
+    #[arg(help = format!("The best quality that fits in SIZE, such as 5MB or 800kB, for {}", Format::all_that_take(Setting::MaxSize)))]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = OUTPUT)]
     max_size: Option<u64>,
     /// Play an animation N times in all, or 0 for ever [default: 0]
@@ -41,6 +41,18 @@ pub struct OutputArgs {
     /// Multiply colours by their alpha, in sheets, PNG frames, ProRes and raw frames
     #[arg(long, help_heading = OUTPUT)]
     premultiplied: bool,
+    /// Like --premultiplied, but added light gets no alpha, so a glow is right over any backdrop
+    #[arg(long, help_heading = OUTPUT)]
+    additive: bool,
+    /// Bits in each channel of PNG frames: 8 or 16 [default: 8]
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
+    bit_depth: Option<u32>,
+    /// Write the frames backward
+    #[arg(long, help_heading = OUTPUT)]
+    reverse: bool,
+    /// Write the frames forward and then backward, with neither end twice
+    #[arg(long, help_heading = OUTPUT)]
+    ping_pong: bool,
     /// Give a video the sound of this video or sound file, cut to the frames that are written
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     audio: Option<PathBuf>,
@@ -113,7 +125,11 @@ impl OutputArgs {
             max_side: self.max_side,
             pivot: self.pivot,
             trim: self.trim,
-            premultiplied: self.premultiplied,
+            premultiplied: self.premultiplied || self.additive,
+            additive: self.additive,
+            bit_depth: self.bit_depth,
+            reverse: self.reverse,
+            ping_pong: self.ping_pong,
             audio: self.audio.clone(),
             palette: palette.unwrap_or_default(),
             dither: self.dither,

@@ -135,9 +135,9 @@ impl std::fmt::Display for Seeds {
 const EMPTY_RANGE: &str = "this range is empty, since its end is not included";
 
 /// The end of `A..`, which stands for the end of the clip.
-const OPEN_END: u32 = u32::MAX;
+pub const OPEN_END: u32 = u32::MAX;
 
-fn frame_range(text: &str) -> Result<Range<u32>, String> {
+pub fn frame_range(text: &str) -> Result<Range<u32>, String> {
     let end = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
     match text.split_once("..").map(|(from, to)| (end(from, 0), end(to, OPEN_END))) {
         Some((Some(from), Some(to))) if from < to => Ok(from..to),
@@ -164,7 +164,7 @@ fn duration(text: &str) -> Result<String, String> {
     }
 }
 
-fn scale(text: &str) -> Result<f64, String> {
+pub fn scale(text: &str) -> Result<f64, String> {
     let scale = text.parse().ok().filter(|scale: &f64| *scale > 0.0 && scale.is_finite());
     scale.ok_or("give a number above 0, such as 0.5 or 2".into())
 }

@@ -4,6 +4,7 @@ use super::Settings;
 use super::bloom::Pyramid;
 use super::finish::{Finish, Glow};
 use crate::base::cache_lines::prefetch;
+use crate::base::float_frame::{FloatFrame, Transfer};
 use crate::base::frame::Frame;
 use crate::raster::{Backdrop, Canvas, Patch, Reads, Surface};
 use fearless_simd::Level;
@@ -69,6 +70,26 @@ impl Compositor {
             None if surface.is_blank(patch) => self.copy_blank(width as usize, patch, rows),
             bloom => self.finish_patch(surface, bloom, patch, rows),
         });
+    }
+
+    pub fn compose_floats(&mut self, surface: &Surface, transfer: Transfer) -> FloatFrame {
+        let (width, height) = (surface.canvas().width(), surface.canvas().height());
+        let mut pixels = vec![[0.0; 4]; surface.canvas().grid().pixels()];
+        if let Some(bloom) = &mut self.bloom {
+            bloom.build(self.level, surface);
+        }
+        surface.for_each_patch(&mut pixels, &|patch, mut rows| {
+            let bloom = self.bloom.as_ref().filter(|bloom| bloom.reaches(patch.tile));
+            surface.read(patch, &mut |light| {
+                let mut glow = Glow::default();
+                for (out, y) in rows.iter_mut().zip(patch.ys.clone()) {
+                    let glow =
+                        bloom.map(|bloom| bloom.glow(self.level, patch.xs.start, y, &mut glow));
+                    self.finish.float_row(self.level, transfer, light(y), glow, out);
+                }
+            });
+        });
+        FloatFrame { width, height, pixels }
     }
 
     fn finish_patch(

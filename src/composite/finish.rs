@@ -1,7 +1,8 @@
-//! The last step: pixels of light into 8-bit sRGB with straight alpha. Rounds once.
+//! The last step: pixels of light into 8-bit sRGB with straight alpha, rounding once, or into floats.
 
 use super::{Settings, Tone};
-use crate::base::color::BlendSpace;
+use crate::base::color::{BlendSpace, linear_to_srgb, srgb_to_linear};
+use crate::base::float_frame::Transfer;
 use crate::base::math::clamp;
 use crate::base::rounding::{low_byte, nearest};
 use crate::base::simd::{Floats, Quad, dispatch, load, load_planes, splat, unit};
@@ -62,6 +63,45 @@ impl Finish {
         });
         if let Some((_, padded_out)) = tail {
             rest_out.copy_from_slice(&padded_out[..rest_out.len()]);
+        }
+    }
+
+    /// The same pixels with no rounding, and with the exact sRGB curve.
+    pub fn float_row(
+        &self,
+        level: Level,
+        transfer: Transfer,
+        light: &[[f32; 4]],
+        glow: Option<&Glow>,
+        out: &mut [[f32; 4]],
+    ) {
+        let recode = match (self.space, transfer) {
+            (BlendSpace::Linear, Transfer::Display) => linear_to_srgb,
+            (BlendSpace::Srgb, Transfer::Linear) => srgb_to_linear,
+            _ => |same| same,
+        };
+        for (index, (light, out)) in light.chunks(16).zip(out.chunks_mut(16)).enumerate() {
+            let mut padded = [[0.0; 4]; 16];
+            padded[..light.len()].copy_from_slice(light);
+            let mut planes = [[0.0; 16]; 3];
+            dispatch!(level, simd => {
+                let light = load_planes(simd, &padded);
+                for (channel, plane) in planes.iter_mut().enumerate() {
+                    let mut light = light[channel];
+                    if let Some(Glow(glow)) = glow {
+                        light += load(simd, &glow[channel][index]);
+                    }
+                    let light = match transfer {
+                        Transfer::Display => unit(self.toned(light * self.gain)),
+                        Transfer::Linear => (light * self.gain).max(0.0),
+                    };
+                    light.store_slice(plane);
+                }
+            });
+            for (x, out) in out.iter_mut().enumerate() {
+                let alpha = if self.opaque { 1.0 } else { clamp(padded[x][3], 0.0, 1.0) };
+                *out = [recode(planes[0][x]), recode(planes[1][x]), recode(planes[2][x]), alpha];
+            }
         }
     }
 

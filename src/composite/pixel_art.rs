@@ -99,10 +99,16 @@ impl PixelArt {
 
 /// Repeats each pixel `factor` times each way.
 pub fn upscale(frame: &Frame, factor: u32) -> Frame {
-    let mut large = Frame::clear(frame.width * factor, frame.height * factor);
-    let (width, factor) = (large.width as usize, factor as usize);
-    let rows = frame.pixels().chunks(frame.width as usize);
-    for (row, block) in rows.zip(large.pixels_mut().chunks_mut(width * factor)) {
+    let rgba = repeated(frame.pixels(), frame.width as usize, factor as usize).into_flattened();
+    Frame { width: frame.width * factor, height: frame.height * factor, rgba }
+}
+
+/// The same for any pixels, in rows of `width`.
+pub fn repeated<T: Copy + Default>(pixels: &[T], width: usize, factor: usize) -> Vec<T> {
+    let (mut large, rows) =
+        (vec![T::default(); pixels.len() * factor * factor], pixels.chunks(width));
+    let width = width * factor;
+    for (row, block) in rows.zip(large.chunks_mut(width * factor)) {
         block.chunks_mut(factor).zip(row).for_each(|(run, &pixel)| run.fill(pixel));
         (1..factor).for_each(|copy| block.copy_within(..width, copy * width));
     }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Frame, Result,
-    base::{clip::Clip, wording::flag},
+    base::{clip::Clip, time::Time, wording::flag},
 };
 use std::{mem, sync::Arc};
 
@@ -35,7 +35,7 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
     let (info, options) = (clip.info(), clip.options);
     let mut put = |bytes: &[u8]| sink.put(bytes);
     let whole = Rect::whole(info.width, info.height);
-    let delay = fraction(1.0 / info.fps, u16::MAX.into()).map(|term| (term as u16).to_be_bytes());
+    let seconds = |number| clip.delay(number).map_or(1.0 / info.fps, Time::seconds);
 
     put(&png::header(info.width, info.height, png::Channels::Rgba))?;
     let control = [info.frames.len() as u32, options.plays.unwrap_or(0)].map(u32::to_be_bytes);
@@ -45,17 +45,19 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
     in_order::run(
         info.pixels(),
         |jobs| {
-            clip.play(&info.frames, &mut |_, frame| {
+            clip.play(&info.frames, &mut |number, frame| {
+                let delay = fraction(seconds(number), u16::MAX.into());
                 let frame = Arc::new(mem::take(frame));
                 let before = previous.replace(frame.clone());
                 jobs.start(move || {
-                    let rect = before.map_or(whole, |before| changed(&before, &frame));
+                    let rect = before.map_or(whole, |before| Rect::of_change(&before, &frame));
                     let pixels = rect.cut(frame.pixels(), whole.width);
-                    Ok((rect, png::compress(&pixels, rect.width, png::Channels::Rgba)))
+                    Ok((rect, delay, png::compress(&pixels, rect.width, png::Channels::Rgba)))
                 })
             })
         },
-        |(rect, data)| {
+        |(rect, delay, data)| {
+            let delay = delay.map(|term| (term as u16).to_be_bytes());
             let place = [sequence, rect.width, rect.height, rect.x, rect.y];
             let place = place.map(|number| (number as u32).to_be_bytes());
             // The last two bytes say: leave the frame in place, and replace what is under it.
@@ -70,17 +72,11 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
     )?;
     put(&png::chunk(b"IEND", &[]))?;
     let mut written = Written::default();
-    if 1.0 / info.fps < SHORTEST_DELAY {
+    if info.frames.iter().any(|&number| seconds(number) < SHORTEST_DELAY) {
         written.notes.push(format!(
             "browsers play an APNG of more than 90 fps at 10 fps; lower {} for the web",
             flag("--fps")
         ));
     }
     Ok(written)
-}
-
-fn changed(before: &Frame, after: &Frame) -> Rect {
-    let whole = Rect::whole(after.width, after.height);
-    let (before, after) = (before.pixels(), after.pixels());
-    whole.bounds(whole.width, |at| before[at] != after[at]).unwrap_or(Rect::CORNER)
 }

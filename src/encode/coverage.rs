@@ -46,7 +46,7 @@ impl Coverage {
         let touched: Vec<_> = edges.iter().filter(|edge| edge.1).map(|edge| edge.0).collect();
         let fix = match origin {
             Origin::Scene => "give it a larger canvas",
-            Origin::Files => "make the frames with a larger canvas",
+            Origin::Files | Origin::Footage => "make the frames with a larger canvas",
         };
         // An opaque backdrop that is not one flat colour counts as the effect.
         let and = if self.has_alpha { "" } else { " and a transparent background" };
@@ -78,7 +78,7 @@ impl Coverage {
         runs.iter_mut().skip(MOST_RUNS).for_each(|run| *run = "…".into());
         let fix = match origin {
             _ if blank.iter().all(|number| (first..last).contains(number)) => String::new(),
-            Origin::Scene => {
+            Origin::Scene | Origin::Footage => {
                 let frames = either("--frames", "the range");
                 format!("; {frames} {first}..{} leaves out those at the ends", last + 1)
             }

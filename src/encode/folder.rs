@@ -9,13 +9,13 @@ use crate::{
     base::{
         clip::{Clip, ClipInfo, Origin},
         limits,
-        wording::flag,
     },
 };
 use image::{ImageDecoder, codecs::png::PngDecoder};
 use std::{
     fs,
     io::BufReader,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -29,12 +29,6 @@ impl FrameFolder {
     /// Fails on a gap in the files' numbers, or a frame of another size. Skips hidden files.
     pub fn open(dir: &Path, fps: f64) -> Result<Self> {
         let fail = |why: &str| Error::input(format!("{}: {why}", dir.display()));
-        if !(fps.is_finite() && fps > 0.0) {
-            return Err(Error::input(format!("{} must be above 0, not {fps}", flag("--fps"))));
-        }
-        if dir.is_file() {
-            return Err(fail("this is a file; name the folder that holds the PNG frames"));
-        }
         let sequence = sequence(dir)?;
         sequence.check()?;
         let files = sequence.into_files();
@@ -60,6 +54,11 @@ impl FrameFolder {
         let folder = Self { info, files };
         folder.files.iter().try_for_each(|file| folder.check_size(file, size_of(file)?))?;
         Ok(folder)
+    }
+
+    /// Keeps only these frames, which it has.
+    pub fn select(&mut self, frames: Range<u32>) {
+        self.info.frames = frames.collect();
     }
 
     /// The file of each frame.

@@ -1,7 +1,7 @@
 //! What the rest of `encode` knows of a format. Each format's own file gives its [`Format`].
 
-use super::{FORMATS, Sink, Written, prepare::Prepared};
-use crate::{Frame, Result, base::clip::ClipInfo};
+use super::{FORMATS, OutputOptions, Sink, Written, prepare::Prepared, still::Coder};
+use crate::{Result, base::clip::ClipInfo};
 use std::{fmt, fs::File, path::Path};
 
 /// A way to turn frames into bytes, such as [`Format::GIF`].
@@ -29,6 +29,7 @@ pub enum Setting {
     MaxSize,
     Plays,
     Premultiplied,
+    BitDepth,
     Audio,
 }
 
@@ -47,7 +48,7 @@ pub(super) enum Alpha {
 pub(super) enum Encoder {
     /// One frame. A name with a `%04d` makes a file of each.
     Still {
-        encode: fn(&Frame) -> Vec<u8>,
+        coder: fn(&OutputOptions) -> Coder,
         /// Tells one frame's file from another's, so that a job can resume. `None` for a file that
         /// was cut short, as by a power cut or a broken copy.
         checksum: fn(File) -> Option<u64>,
@@ -74,6 +75,21 @@ impl Format {
         FORMATS.iter().copied().find(|format| format.extension == Some(extension))
     }
 
+    /// The format that a name with this ending and a `%04d` chooses.
+    pub(super) fn of_frame_files(extension: &str) -> Option<Self> {
+        let mut stills = FORMATS.iter().copied().filter(|format| format.is_still());
+        stills.find(|format| format.extension == Some(extension))
+    }
+
+    pub(crate) fn is_still(self) -> bool {
+        matches!(self.encoder, Encoder::Still { .. })
+    }
+
+    /// Whether each frame can have a time of its own.
+    pub(crate) fn has_delays(self) -> bool {
+        self.takes(Setting::Plays) || self == Self::SHEET
+    }
+
     /// Of a frame's file. `None` if it is missing or not whole.
     pub(crate) fn checksum(self, file: &Path) -> Option<u64> {
         let Encoder::Still { checksum, .. } = self.encoder else { return None };
@@ -94,7 +110,9 @@ impl Format {
 }
 
 fn list(items: impl Iterator<Item = String>, conjunction: &str) -> String {
-    match &items.collect::<Vec<_>>()[..] {
+    let mut items: Vec<_> = items.collect();
+    items.dedup();
+    match &items[..] {
         [rest @ .., last] if !rest.is_empty() => {
             format!("{} {conjunction} {last}", rest.join(", "))
         }

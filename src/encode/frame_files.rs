@@ -1,15 +1,15 @@
 //! One file a frame: their names, and writing them.
 
-use super::{Written, in_order};
+use super::{Written, in_order, prepare::Prepared, still::Coder};
 use crate::{
-    Error, Frame, Result,
+    Error, Result,
     base::{
         clip::{Clip, ClipInfo},
         files,
     },
 };
 use std::{
-    fs, mem,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -99,15 +99,21 @@ impl<'a> Field<'a> {
     }
 }
 
-pub fn write(clip: &dyn Clip, names: &Numbering, encode: fn(&Frame) -> Vec<u8>) -> Result<Written> {
+/// Writes nothing, and points out what an earlier clip left.
+pub fn write_none(info: &ClipInfo, names: &Numbering) -> Written {
+    with_leftovers(Written::default(), info, names)
+}
+
+pub fn write(clip: &Prepared, names: &Numbering, coder: Coder) -> Result<Written> {
     let info = clip.info();
     let mut written = Written::default();
     in_order::run(
-        info.pixels(),
+        // A float pixel is as large as four of 8 bits.
+        info.pixels() * if matches!(coder, Coder::Floats(..)) { 4 } else { 1 },
         |jobs| {
-            clip.play(&info.frames, &mut |number, frame| {
-                let (frame, path) = (mem::take(frame), names.file(info, number));
-                jobs.start(move || Ok((files::write(&path, &encode(&frame))?, path)))
+            coder.play(clip, &mut |number, job| {
+                let path = names.file(info, number);
+                jobs.start(move || Ok((files::write(&path, &job()?)?, path)))
             })
         },
         |(bytes, path)| {
@@ -116,6 +122,10 @@ pub fn write(clip: &dyn Clip, names: &Numbering, encode: fn(&Frame) -> Vec<u8>) 
             Ok(())
         },
     )?;
+    Ok(with_leftovers(written, info, names))
+}
+
+fn with_leftovers(mut written: Written, info: &ClipInfo, names: &Numbering) -> Written {
     let leftovers = names.leftovers(info);
     if let Some(first) = leftovers.iter().min() {
         let others = match leftovers.len() {
@@ -124,7 +134,7 @@ pub fn write(clip: &dyn Clip, names: &Numbering, encode: fn(&Frame) -> Vec<u8>) 
         };
         written.notes.push(format!("{}{others} left from an earlier clip", first.display()));
     }
-    Ok(written)
+    written
 }
 
 #[cfg(test)]

@@ -6,7 +6,9 @@
 
 mod alpha;
 mod coverage;
+mod fit;
 mod folder;
+mod footage;
 mod format;
 mod frame_files;
 mod in_memory;
@@ -18,17 +20,23 @@ mod passes;
 pub mod png;
 mod prepare;
 mod rect;
+mod reorder;
+mod resize;
 pub mod sequence;
 mod sink;
+mod still;
+mod timeline;
 
 pub use crate::base::palette::read as read_palette;
 pub use folder::{FrameFolder, list as png_files};
+pub use footage::Footage;
 pub use format::{Format, Setting};
 pub use lock::{Lock, record_path};
 pub use options::OutputOptions;
 pub use output::Output;
 pub use png_file::png_bytes;
 pub use prepare::Trim;
+pub use resize::Resized;
 pub use sheet::Animation;
 
 use crate::{
@@ -57,8 +65,10 @@ macro_rules! formats {
 formats! {
     gif: GIF;
     apng: APNG;
+    webp: WEBP, WEBP_FRAME;
     sheet: SHEET;
     png_file: PNG;
+    exr_file: EXR;
     rgba: RGBA;
     y4m: Y4M;
     video: MP4, WEBM, MOV;
@@ -102,8 +112,8 @@ pub fn encode(
 fn stream(clip: &Prepared, mut sink: Sink) -> Result<Written> {
     let written = match clip.format.encoder {
         Encoder::Stream(encode) => encode(clip, &mut sink)?,
-        Encoder::Still { encode, .. } => {
-            clip.play(&clip.info().frames, &mut |_, frame| sink.put(&encode(frame)))?;
+        Encoder::Still { coder, .. } => {
+            coder(clip.options).play(clip, &mut |_, job| sink.put(&job()?))?;
             Written::default()
         }
         Encoder::File(encode) => through_file(clip, encode, &mut sink)?,

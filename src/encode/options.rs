@@ -19,7 +19,7 @@ use std::{fmt::Display, ops::RangeInclusive, path::PathBuf};
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct OutputOptions {
-    /// From 1 to 100, for GIF and video.
+    /// From 1 to 100, for GIF, WebP, MP4 and WebM.
     pub quality: Option<u32>,
     /// Gives a GIF one palette of at most this many colours.
     pub colors: Option<u32>,
@@ -27,7 +27,7 @@ pub struct OutputOptions {
     pub fast: bool,
     /// How often an animation plays. Endless when absent or 0.
     pub plays: Option<u32>,
-    /// Bytes that a GIF may take. It gets the best quality that fits.
+    /// Bytes that a GIF, a WebP, an MP4 or a WebM may take. It gets the best quality that fits.
     pub max_size: Option<u64>,
     /// The colour that soft edges are laid over. Only a GIF keeps its clear pixels beside it.
     pub matte: Option<[u8; 3]>,
@@ -35,6 +35,14 @@ pub struct OutputOptions {
     pub trim: bool,
     /// Multiplies colours by their alpha.
     pub premultiplied: bool,
+    /// Beside `premultiplied`, gives added light no alpha, so that it is right over any backdrop.
+    pub additive: bool,
+    /// Bits in each channel of a PNG: 8, as when absent, or 16.
+    pub bit_depth: Option<u32>,
+    /// Writes the frames backward.
+    pub reverse: bool,
+    /// Writes the frames, and then those between the ends again in the other direction.
+    pub ping_pong: bool,
     /// A video or sound file, whose sound a video gets. Its start goes with frame 0.
     #[serde(skip)]
     pub audio: Option<PathBuf>,
@@ -101,6 +109,8 @@ impl OutputOptions {
             (Setting::Colors, flag("--colors"), self.colors.is_some()),
             (Setting::MaxSize, flag("--max-size"), self.max_size.is_some()),
             (Setting::Plays, flag("--plays"), self.plays.is_some()),
+            (Setting::BitDepth, flag("--bit-depth"), self.bit_depth > Some(8)),
+            (Setting::Premultiplied, flag("--additive"), self.additive),
             (Setting::Premultiplied, flag("--premultiplied"), self.premultiplied),
             (Setting::Audio, flag("--audio"), self.audio.is_some()),
         ];
@@ -116,7 +126,33 @@ impl OutputOptions {
         if let Some(name) = self.first_for_sheets().filter(|_| format != Format::SHEET) {
             return idle(name, either("-o NAME.png", "`Format::SHEET`, or NAME.png with `sheet`"));
         }
+        self.check_floats(format)?;
         self.conflict().map_or(Ok(()), |conflict| Err(Error::input(conflict)))
+    }
+
+    /// Refuses what works on 8 bits, where frames are taken before they are rounded.
+    fn check_floats(&self, format: Format) -> Result<()> {
+        let needs = if format == Format::EXR {
+            "EXR".into()
+        } else if self.bit_depth == Some(16) {
+            format!("{} 16", flag("--bit-depth"))
+        } else if self.additive {
+            flag("--additive")
+        } else {
+            return Ok(());
+        };
+        let options = [
+            ("--pass", self.pass.is_some()),
+            ("--palette", !self.palette.is_empty()),
+            ("--hard-alpha", self.hard_alpha),
+        ];
+        options.into_iter().find(|&(_, is_given)| is_given).map_or(Ok(()), |(name, _)| {
+            Err(Error::input(format!(
+                "{} works on frames of 8 bits, and {needs} takes them before they are rounded; \
+                 leave one out",
+                flag(name)
+            )))
+        })
     }
 
     fn first_for_sheets(&self) -> Option<String> {
@@ -141,6 +177,11 @@ impl OutputOptions {
         } else if self.premultiplied && self.matte.is_some() {
             let (premultiplied, matte) = (flag("--premultiplied"), flag("--matte"));
             format!("{premultiplied} has no effect beside {matte}, which leaves no alpha")
+        } else if self.additive && !self.premultiplied {
+            format!("{} needs {}", flag("--additive"), flag("--premultiplied"))
+        } else if self.reorders() && self.pass == Some(Pass::Motion) {
+            let (reverse, ping_pong) = (flag("--reverse"), flag("--ping-pong"));
+            format!("the `motion` pass points forward in time; leave out {reverse} and {ping_pong}")
         } else if self.palette.len() > 256 {
             format!("{palette} takes at most 256 colours, not {}", self.palette.len())
         } else {
@@ -149,6 +190,12 @@ impl OutputOptions {
     }
 
     fn check_ranges(&self) -> Result<()> {
+        if let Some(bits) = self.bit_depth.filter(|bits| ![8, 16].contains(bits)) {
+            return Err(Error::input(format!(
+                "{} must be 8 or 16, not {bits}",
+                flag("--bit-depth")
+            )));
+        }
         within(flag("--quality"), self.quality, 1..=100)?;
         within(flag("--colors"), self.colors, 2..=256)?;
         within(flag("--plays"), self.plays, 0..=65_535)?;

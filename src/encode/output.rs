@@ -15,6 +15,7 @@ use crate::{
         wording::{either, flag},
     },
 };
+use indexmap::IndexSet;
 use std::{
     fs::{self, File},
     io::{self, IsTerminal, Write},
@@ -55,12 +56,12 @@ impl Output {
 
     /// A name of each kind that it takes, for help: "x.gif, x.png, x_%04d.png, dir/, or -".
     pub fn names() -> String {
-        let of_format = |format: &Format| match (format.extension, format.encoder) {
-            (None, _) => String::new(),
-            (Some(end), Encoder::Still { .. }) => format!("x.{end}, x_%04d.{end}, "),
-            (Some(end), _) => format!("x.{end}, "),
-        };
-        FORMATS.iter().map(of_format).collect::<String>() + "dir/, or -"
+        let mut names = IndexSet::new();
+        for (format, end) in FORMATS.iter().filter_map(|format| Some((format, format.extension?))) {
+            names.insert(format!("x.{end}, "));
+            names.extend(format.is_still().then(|| format!("x_%04d.{end}, ")));
+        }
+        String::from_iter(names) + "dir/, or -"
     }
 
     /// Crops to these bounds, and not to the clip's own.
@@ -71,6 +72,15 @@ impl Output {
 
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// The clip as it is written, which may be in another order, and longer.
+    pub fn arranged(&self, info: &ClipInfo) -> ClipInfo {
+        self.options.arranged(info)
+    }
+
+    pub fn reorders(&self) -> bool {
+        self.options.reorders()
     }
 
     fn noun(&self) -> String {
@@ -109,8 +119,7 @@ impl Output {
 
     /// Whether it has room for only one frame.
     pub fn is_still(&self) -> bool {
-        self.destination == Destination::File
-            && matches!(self.format.encoder, Encoder::Still { .. })
+        self.destination == Destination::File && self.format.is_still()
     }
 
     /// Whether the name has a field such as `%04d` that is not filled in.
@@ -130,7 +139,7 @@ impl Output {
     pub fn spare<'a>(&'a self, clip: &'a dyn Clip, inputs: &Inputs) -> Result<Spared<'a>> {
         let sound = Inputs::of(&self.options.audio);
         let spare = |file: &PathBuf| inputs.spare(file).and_then(|()| sound.spare(file));
-        self.files(clip.info()).iter().try_for_each(spare)?;
+        self.files(&self.arranged(clip.info())).iter().try_for_each(spare)?;
         Ok(Spared { output: self, clip })
     }
 
@@ -225,13 +234,14 @@ impl Spared<'_> {
     pub fn write(self) -> Result<Written> {
         let Self { output, clip } = self;
         let frames = match (&output.destination, output.format.encoder) {
-            (Destination::Frames(names), Encoder::Still { encode, .. }) => Some((names, encode)),
+            (Destination::Frames(names), Encoder::Still { coder, .. }) => {
+                Some((names, coder(&output.options)))
+            }
             _ => None,
         };
         if clip.info().frames.is_empty() {
             return match frames {
-                // This writes nothing, and points out what an earlier clip left.
-                Some((names, encode)) => frame_files::write(clip, names, encode),
+                Some((names, _)) => Ok(frame_files::write_none(clip.info(), names)),
                 None if output.is_stdout() => Ok(Written::default()),
                 None => {
                     Err(Error::input("there are no frames").about(&output.path.to_string_lossy()))
@@ -241,7 +251,7 @@ impl Spared<'_> {
         output.check_destination(clip.info())?;
         let clip = &Prepared::new(clip, &output.options, output.format)?;
         let written = match frames {
-            Some((names, encode)) => frame_files::write(clip, names, encode),
+            Some((names, coder)) => frame_files::write(clip, names, coder),
             None if output.is_stdout() => write_stdout(clip),
             None => output.write_file(clip),
         };
@@ -268,9 +278,9 @@ fn choose(out: &Path, options: &OutputOptions) -> Result<(Format, Destination)> 
             Format::extensions()
         )));
     };
-    let is_still = matches!(format.encoder, Encoder::Still { .. });
-    Ok(match if is_still { Numbering::pattern(out)? } else { None } {
-        Some(names) => (format, Destination::Frames(names)),
+    let still = Format::of_frame_files(&extension);
+    Ok(match still.zip(still.map_or(Ok(None), |_| Numbering::pattern(out))?) {
+        Some((still, names)) => (still, Destination::Frames(names)),
         None if options.sheet && format == Format::PNG => (Format::SHEET, Destination::File),
         None => (format, Destination::File),
     })

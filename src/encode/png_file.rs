@@ -1,11 +1,15 @@
 //! One frame as a PNG file.
 
 use super::{
-    Format,
+    Format, OutputOptions,
     format::{Alpha, Encoder, Setting},
     png,
+    still::Coder,
 };
-use crate::Frame;
+use crate::{
+    Error, ErrorKind, Frame, Result,
+    base::float_frame::{FloatFrame, Transfer, straight},
+};
 use std::{
     fs::File,
     io::{Read, Seek, SeekFrom},
@@ -17,10 +21,10 @@ impl Format {
         name: "PNG",
         noun: "a single PNG",
         extension: Some("png"),
-        takes: &[Setting::Premultiplied],
+        takes: &[Setting::Premultiplied, Setting::BitDepth],
         alpha: Alpha::Full,
         working_bytes: |_| 0,
-        encoder: Encoder::Still { encode: png_bytes, checksum },
+        encoder: Encoder::Still { coder, checksum },
     };
 }
 
@@ -34,6 +38,36 @@ impl Frame {
 /// One frame as a small PNG file.
 pub fn png_bytes(frame: &Frame) -> Vec<u8> {
     png::still(frame)
+}
+
+fn coder(options: &OutputOptions) -> Coder {
+    match options.bit_depth {
+        Some(16) => Coder::Floats(Transfer::Display, sixteen_bits),
+        _ => Coder::Bytes(|frame, _| Ok(png_bytes(frame))),
+    }
+}
+
+/// Through the png crate, since our own compressor knows only pixels of four bytes.
+fn sixteen_bits(frame: &FloatFrame, options: &OutputOptions) -> Result<Vec<u8>> {
+    let color = if frame.is_opaque() { ::png::ColorType::Rgb } else { ::png::ColorType::Rgba };
+    let mut samples = Vec::with_capacity(frame.pixels.len() * 2 * color.samples());
+    for &pixel in &frame.pixels {
+        let pixel = if options.premultiplied { pixel } else { straight(pixel) };
+        let levels = pixel.map(|value| ((value * 65_535.0 + 0.5) as u16).to_be_bytes());
+        samples.extend_from_slice(levels[..color.samples()].as_flattened());
+    }
+    let mut bytes = Vec::new();
+    let mut encoder = ::png::Encoder::new(&mut bytes, frame.width, frame.height);
+    encoder.set_color(color);
+    encoder.set_depth(::png::BitDepth::Sixteen);
+    // There is little to find in the noise of the low bytes.
+    encoder.set_deflate_compression(::png::DeflateCompression::Level(3));
+    let written = encoder.write_header().and_then(|mut writer| {
+        writer.write_image_data(&samples)?;
+        writer.finish()
+    });
+    written.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot make a PNG: {cause}")))?;
+    Ok(bytes)
 }
 
 /// The Adler-32 and the CRC that end the data, before the last chunk of every whole PNG file.

@@ -1,12 +1,17 @@
-//! A clip as the options want it, whatever the format: pixel art, trimming, alpha and upscaling.
+//! A clip as the options want it, whatever the format: order, pixel art, trimming, alpha and upscaling.
 
-use super::{Format, OutputOptions, Written, alpha, coverage::Coverage, format::Alpha, rect::Rect};
+use super::{
+    Format, OutputOptions, Written, alpha, coverage::Coverage, format::Alpha, rect::Rect,
+    reorder::Reordered, timeline,
+};
 use crate::{
     Error, Frame, Result,
     base::{
         clip::{Clip, ClipInfo},
+        float_frame::{FloatFrame, Transfer, covering, straight},
         limits, memory,
         pass::Coding,
+        time::Time,
         wording::flag,
     },
     composite::pixel_art::{self, PixelArt},
@@ -16,6 +21,7 @@ use std::cell::RefCell;
 /// Another clip, with each frame changed as it passes.
 pub struct Prepared<'a> {
     source: &'a dyn Clip,
+    reordered: Option<Reordered<'a>>,
     pub options: &'a OutputOptions,
     pub format: Format,
     pixel_art: PixelArt,
@@ -70,7 +76,8 @@ impl Trim {
 impl<'a> Prepared<'a> {
     /// To trim, this plays the whole clip once.
     pub fn new(source: &'a dyn Clip, options: &'a OutputOptions, format: Format) -> Result<Self> {
-        let info = source.info().clone();
+        let info = options.arranged(source.info());
+        let reordered = options.reorders().then(|| Reordered::new(source, options));
         let matte = match format.alpha {
             Alpha::Full => options.matte,
             Alpha::None => Some(options.matte.unwrap_or_default()),
@@ -79,8 +86,19 @@ impl<'a> Prepared<'a> {
         let crop = Rect::whole(info.width, info.height);
         let cells = (format == Format::SHEET && options.is_color()).then(RefCell::default);
         let (pixel_art, notes) = (options.pixel_art(), Vec::new());
-        let mut clip =
-            Self { source, options, format, pixel_art, info, crop, matte, notes, cells, bytes: 0 };
+        let mut clip = Self {
+            source,
+            reordered,
+            options,
+            format,
+            pixel_art,
+            info,
+            crop,
+            matte,
+            notes,
+            cells,
+            bytes: 0,
+        };
         if options.trim {
             let trim = options.trimmed.clone().map_or_else(|| Trim::of(source, options), Ok)?;
             (clip.crop, clip.notes) = (trim.crop, trim.notes);
@@ -103,6 +121,28 @@ impl<'a> Prepared<'a> {
             4 * copies + ((format.working_bytes)(&clip.info) * clip.info.pixels()) as usize;
         clip.claim()?;
         Ok(clip)
+    }
+
+    fn ordered(&self) -> &dyn Clip {
+        self.reordered.as_ref().map_or(self.source, |reordered| reordered)
+    }
+
+    /// When each wanted frame ends, in units of which a second has `per_second`.
+    pub fn ends(&self, per_second: u32) -> impl Iterator<Item = f64> {
+        let (per_second, mut end) = (f64::from(per_second), Time::ZERO);
+        (1..).zip(&self.info.frames).map(move |(count, &number)| match self.delay(number) {
+            Some(delay) => {
+                end = end + delay;
+                end.seconds() * per_second
+            }
+            None => f64::from(count) * per_second / self.info.fps,
+        })
+    }
+
+    /// The number and the delay of each frame to show, in such units, with no delay under `shortest`.
+    pub fn timeline(&self, per_second: u32, shortest: u64) -> Vec<(u32, u64)> {
+        let shown = timeline::rounded(self.ends(per_second), shortest).into_iter();
+        shown.map(|(index, delay)| (self.info.frames[index], delay)).collect()
     }
 
     fn claim(&self) -> Result<()> {
@@ -153,13 +193,53 @@ impl Clip for Prepared<'_> {
         self.source.coding()
     }
 
+    fn delay(&self, number: u32) -> Option<Time> {
+        self.ordered().delay(number)
+    }
+
+    fn play_floats(
+        &self,
+        frames: &[u32],
+        transfer: Transfer,
+        each: &mut dyn FnMut(u32, FloatFrame) -> Result<()>,
+    ) -> Result<()> {
+        let ClipInfo { width, height, .. } = self.info;
+        let matte =
+            self.matte.map(|matte| matte.map(|level| transfer.of_coded(f32::from(level) / 255.0)));
+        self.ordered().play_floats(frames, transfer, &mut |number, frame| {
+            self.cells
+                .iter()
+                .for_each(|cells| cells.borrow_mut().add(number, &frame.to_frame(straight)));
+            let mut pixels = self.crop.cut(&frame.pixels, frame.width as usize);
+            drop(frame);
+            if transfer == Transfer::Display && !self.options.additive {
+                pixels.iter_mut().for_each(|pixel| *pixel = covering(*pixel));
+            }
+            if let Some(matte) = matte {
+                for pixel in &mut pixels {
+                    let [r, g, b] = [0, 1, 2].map(|c| pixel[c] + matte[c] * (1.0 - pixel[3]));
+                    *pixel = [r, g, b, 1.0];
+                }
+            }
+            if let Some(factor @ 2..) = self.options.upscale {
+                pixels = pixel_art::repeated(&pixels, self.crop.width, factor as usize);
+            }
+            each(number, FloatFrame { width, height, pixels })
+        })
+    }
+
     fn play(
         &self,
         frames: &[u32],
         each: &mut dyn FnMut(u32, &mut Frame) -> Result<()>,
     ) -> Result<()> {
+        if self.options.additive {
+            return self.play_floats(frames, Transfer::Display, &mut |number, frame| {
+                each(number, &mut frame.to_frame(|pixel| pixel))
+            });
+        }
         let mut is_first = true;
-        self.source.play(frames, &mut |number, frame| {
+        self.ordered().play(frames, &mut |number, frame| {
             // By its first frame, the source has taken what it needs.
             if std::mem::take(&mut is_first) {
                 self.claim()?;

@@ -1,5 +1,6 @@
 //! Rectangles of pixels: finding them, and cutting them out.
 
+use crate::Frame;
 use std::ops::Range;
 
 /// At least one pixel. An empty rectangle is `None`.
@@ -17,6 +18,13 @@ impl Rect {
 
     pub fn whole(width: u32, height: u32) -> Self {
         Self { x: 0, y: 0, width: width as usize, height: height as usize }
+    }
+
+    /// The bounds of what differs between two frames of one size.
+    pub fn of_change(before: &Frame, after: &Frame) -> Self {
+        let whole = Self::whole(after.width, after.height);
+        let (before, after) = (before.pixels(), after.pixels());
+        whole.bounds(whole.width, |at| before[at] != after[at]).unwrap_or(Self::CORNER)
     }
 
     /// The bounds of the pixels here that `marked` picks, by their index in rows `stride` long.

@@ -9,6 +9,7 @@ use crate::{
     base::{
         clip::{Clip, ClipInfo, Origin},
         files::paths::Inputs,
+        float_frame::{FloatFrame, Transfer},
         pass::Pass,
         time::Time,
     },
@@ -100,6 +101,15 @@ impl Clip for SceneClip {
             pass.lend(|frame| meter.time(|stats| &mut stats.encode, || each(number, frame)))
                 .expect("a pass ends early only after an error")
         })
+    }
+
+    fn play_floats(
+        &self,
+        frames: &[u32],
+        transfer: Transfer,
+        each: &mut dyn FnMut(u32, FloatFrame) -> Result<()>,
+    ) -> Result<()> {
+        self.renderer.clone().play_floats(frames, transfer, each)
     }
 }
 

@@ -2,7 +2,10 @@
 
 use crate::{
     Frame,
-    base::memory::{self, Exhausted},
+    base::{
+        float_frame::{FloatFrame, Transfer},
+        memory::{self, Exhausted},
+    },
     composite::{Compositor, Settings},
     raster::{Bins, Canvas, Rasterizer},
 };
@@ -67,5 +70,11 @@ impl Film {
     pub fn develop(&mut self, bins: &Bins, frame: &mut Frame) {
         let surface = self.rasterizer.surface(bins, self.settings.reads());
         self.compositor.compose(&surface, frame);
+    }
+
+    /// The same with no rounding.
+    pub fn develop_floats(&mut self, bins: &Bins, transfer: Transfer) -> FloatFrame {
+        let surface = self.rasterizer.surface(bins, self.settings.reads());
+        self.compositor.compose_floats(&surface, transfer)
     }
 }

@@ -10,6 +10,7 @@ mod clip;
 mod export;
 mod film;
 mod filtering;
+mod floats;
 mod frames;
 mod framing;
 mod goldens;

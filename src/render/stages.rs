@@ -99,13 +99,27 @@ impl Stages {
         &self,
         buffers: &mut Buffers,
         timeline: &mut Timeline,
-        (time, next): (Time, Option<Time>),
+        times: (Time, Option<Time>),
         clip_time: Time,
         go_on: GoOn,
         frame: &mut Frame,
     ) -> Result<()> {
-        let Buffers { bins, next_bins, binned_ahead, groups, film, footage } = buffers;
         self.make_room(frame)?;
+        let develop = &mut |film: &mut Film, bins: &Bins| film.develop(bins, frame);
+        self.draw_with(buffers, timeline, times, clip_time, go_on, develop)
+    }
+
+    /// The same, with `develop` to make a picture of the last sample.
+    pub fn draw_with(
+        &self,
+        buffers: &mut Buffers,
+        timeline: &mut Timeline,
+        (time, next): (Time, Option<Time>),
+        clip_time: Time,
+        go_on: GoOn,
+        develop: &mut (dyn FnMut(&mut Film, &Bins) + Send),
+    ) -> Result<()> {
+        let Buffers { bins, next_bins, binned_ahead, groups, film, footage } = buffers;
         if let Some(canvas) = footage.change(&self.view, film.canvas(), clip_time)? {
             *film = self.film(canvas)?;
         }
@@ -133,7 +147,7 @@ impl Stages {
                     .map_err(|exhausted| self.too_large(exhausted))?;
             }
         }
-        let develop = || self.meter.time(|stats| &mut stats.draw, || film.develop(bins, frame));
+        let develop = || self.meter.time(|stats| &mut stats.draw, || develop(film, bins));
         let run_ahead = || {
             let alive = timeline.seek(last, go_on)?.alive(last);
             self.meter.record(|stats| stats.peak_particles = stats.peak_particles.max(alive));
@@ -198,7 +212,7 @@ impl Stages {
         Ok(())
     }
 
-    fn too_large(&self, exhausted: Exhausted) -> Error {
+    pub fn too_large(&self, exhausted: Exhausted) -> Error {
         let fix = format!(
             "lower `canvas` or {}, or do without groups, filters, bloom and motion blur",
             flag("--scale")

@@ -29,6 +29,14 @@ table! {
         trim: bool = "false",
         /// Multiplies colours by their alpha.
         premultiplied: bool = "false",
+        /// The same, but added light gets no alpha.
+        additive: bool = "false",
+        /// Bits in each channel of PNG frames: 8 or 16.
+        bit_depth: Option<u32> [8, 16],
+        /// Writes the frames backward.
+        reverse: bool = "false",
+        /// Writes the frames forward and then backward.
+        ping_pong: bool = "false",
         /// Gives a video the sound of this video or sound file.
         audio: Option<SoundFile>,
         /// The layout of frames on standard output.
@@ -75,6 +83,9 @@ impl Export {
     fn check(self, node: &Node, _: &Context) -> Checked<Self> {
         if self.matte.is_some_and(|matte| matte.to_bytes()[3] < 255) {
             return node.nearest("matte").is_not("an opaque colour");
+        }
+        if self.bit_depth.is_some_and(|bits| bits % 8 != 0) {
+            return node.nearest("bit_depth").is_not("8 or 16");
         }
         if self.depth_range.is_some_and(|[near, far]| near >= far) {
             return node.nearest("depth_range").is_not("two depths, the nearer first");

@@ -14,6 +14,7 @@ mod export;
 mod faults;
 mod figures;
 mod filters;
+mod formats;
 mod formulas;
 mod gas;
 mod generated;

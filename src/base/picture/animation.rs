@@ -87,6 +87,14 @@ impl Animation {
         }
     }
 
+    pub fn is_video(&self) -> bool {
+        matches!(self.source, Source::Video(_))
+    }
+
+    pub fn video_mut(&mut self) -> Option<&mut Video> {
+        if let Source::Video(video) = &mut self.source { Some(video) } else { None }
+    }
+
     /// Its file, if that has sound.
     pub fn sound(&self) -> Option<&Path> {
         matches!(&self.source, Source::Video(video) if video.has_sound).then_some(&self.path)

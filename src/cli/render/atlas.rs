@@ -118,7 +118,7 @@ impl<'a> Atlas<'a> {
             row: None,
             pass,
             out: output.path().into(),
-            frames: clips().map(|clip| clip.info().frames.len()).sum(),
+            frames: members.iter().map(|it| it.options.arranged(it.clip.info()).frames.len()).sum(),
             skipped: 0,
             written,
             stats,

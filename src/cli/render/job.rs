@@ -34,6 +34,12 @@ pub struct Claim<'a> {
 }
 
 impl Claim<'_> {
+    /// The frames of `asked` that it needs. Those that are left may have other numbers.
+    pub fn to_draw(&self, asked: &ClipInfo) -> Vec<u32> {
+        let needs_all = self.output.reorders() && !self.left.is_empty();
+        if needs_all { asked.frames.clone() } else { self.left.clone() }
+    }
+
     /// Whether it is one file, and that is finished already.
     pub fn is_kept(&self) -> bool {
         self.receipt.is_some() && self.left.is_empty()
@@ -99,10 +105,11 @@ impl<'a> Job<'a> {
     fn run_one(&self, target: &Target) -> Result<Summary> {
         let (run, start, scene) = (&self.args.run, Instant::now(), self.scene()?);
         let (output, asked) = (self.output(target)?, run.clip(&scene)?);
-        let info = asked.info().clone();
+        let info = output.arranged(asked.info());
         let claim =
             self.claim(&output, &info, &|| Fingerprint::of(&scene, run.scale(), &target.options))?;
-        let clip = asked.only(claim.left.clone()).for_passes(&target.options);
+        let drawn = claim.to_draw(asked.info());
+        let clip = asked.only(drawn).for_passes(&target.options);
         let watched = Watched { clip: &clip, quiet: run.common.quiet };
         let written = match claim.is_kept() {
             true => Written::default(),
@@ -130,6 +137,12 @@ impl<'a> Job<'a> {
             return Ok(Claim { output, ledger: None, receipt: Some(receipt), left, skipped });
         }
         let ledger = match output.frame_file(info, 0) {
+            Some(_) if output.reorders() && (shard.is_some() || *resume) => {
+                return Err(Error::input(
+                    "--shard and --resume need the frames in their own order; render them so, and \
+                     give --reverse or --ping-pong to `sparkreel encode`",
+                ));
+            }
             Some(_) => Ledger::new(output, info, job()?),
             None if shard.is_some() || *resume => return Err(needs_frame_files(output.path())),
             None => None,

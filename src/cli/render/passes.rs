@@ -138,6 +138,7 @@ impl Job<'_> {
         for target in targets {
             outputs.push((target.options.pass.expect("it is a pass's"), self.output(target)?));
         }
+        let written = outputs[0].1.arranged(asked.info());
         let mut claims: Vec<Claim> = Vec::new();
         for ((pass, output), target) in outputs.iter().zip(targets) {
             let job = || {
@@ -150,11 +151,13 @@ impl Job<'_> {
                     job.and((pass, own_options(*pass, options), trim))
                 })
             };
-            claims.push(self.claim(output, asked.info(), &job)?);
+            claims.push(self.claim(output, &written, &job)?);
         }
         let trim = self.trim(&asked, &claims)?;
-        let wanted =
-            outputs.iter().zip(&claims).map(|((pass, _), claim)| (*pass, claim.left.clone()));
+        let wanted = outputs
+            .iter()
+            .zip(&claims)
+            .map(|((pass, _), claim)| (*pass, claim.to_draw(asked.info())));
         let (feed, clips) = asked.feed(options, wanted.collect());
         let inputs = self.inputs;
         let write = |output: Output, clip: PassClip, is_kept: bool| {

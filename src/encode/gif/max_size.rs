@@ -5,7 +5,7 @@
 //! side by side, so that it need not be exact.
 
 use super::{Job, pass::Attempt, quality::Quality};
-use crate::{Error, Result, base::wording::flag};
+use crate::{Error, Result, base::wording::flag, encode::fit::Limit};
 use std::collections::BTreeSet;
 
 /// The slope of the logarithm of a file's size against [`coarseness`]: as the shipped scenes have
@@ -51,13 +51,11 @@ impl Job<'_, '_> {
             Some(3..) => format!(", or lower {}", flag("--colors")),
             _ => String::new(),
         };
-        Error::input(format!(
-            "{} would take {size} bytes even at {} 1, and {} is {most}; {}{or}",
-            self.sink.name().display(),
-            flag("--quality"),
-            flag("--max-size"),
-            self.clip.info().origin.how_to_shrink()
-        ))
+        self.limit(most).too_large(size, &or)
+    }
+
+    pub(super) fn limit(&self, most: u64) -> Limit<'_> {
+        Limit { most, name: self.sink.name(), origin: self.clip.info().origin }
     }
 }
 

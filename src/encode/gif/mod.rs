@@ -100,7 +100,14 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
             flag("--fps")
         )));
     }
-    let timeline = Timeline::new(&clip.info().frames, fps);
+    let has_delays = clip.delay(clip.info().frames[0]).is_some();
+    let timeline = if has_delays {
+        let (frames, delays) = clip.timeline(100, 2).into_iter().unzip();
+        Timeline { frames, delays }
+    } else {
+        Timeline::new(&clip.info().frames, fps)
+    };
+    let is_resampled = timeline.frames.len() < clip.info().frames.len();
     let mut job = Job { clip, sink, options, timeline, shared: None };
     job.shared = options.colors.map(|most| job.survey(most as usize)).transpose()?;
     let usual = if job.is_pixel_art() { Quality::BEST } else { Quality::DEFAULT };
@@ -110,12 +117,13 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
         None => job.attempt(quality)?,
         Some(most) => {
             let attempt = job.best_within(most, quality)?;
-            let (flag, quality) = (flag("--quality"), attempt.quality.0);
-            notes.push(format!("{flag} {quality} is the best found that fits in {most} bytes"));
+            notes.push(job.limit(most).note(attempt.quality.0));
             attempt
         }
     };
-    if fps > timeline::MOST_FPS {
+    if has_delays && is_resampled {
+        notes.push("a GIF plays at most 50 fps, so some short frames were left out, with the same duration".into());
+    } else if !has_delays && fps > timeline::MOST_FPS {
         notes.push(format!(
             "a GIF plays at most 50 fps, so {fps} fps was resampled to 50, with the same duration"
         ));

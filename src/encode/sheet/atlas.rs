@@ -22,7 +22,7 @@ pub struct Animation<'a> {
 impl OutputOptions {
     /// These options, with what all the frames of a sheet must share taken from `sheet`.
     pub(crate) fn on_sheet(self, sheet: &Self) -> Self {
-        Self { premultiplied: sheet.premultiplied, ..self }
+        Self { premultiplied: sheet.premultiplied, additive: sheet.additive, ..self }
     }
 }
 

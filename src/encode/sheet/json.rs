@@ -29,7 +29,8 @@ fn entries(&Part { name, clip }: &Part, places: &[Rect]) -> Map<String, Value> {
         [x * upscale / canvas.width as f64, y * upscale / canvas.height as f64]
     });
     // Rounding each frame's end, and not its length, keeps the total right.
-    let milliseconds = |index: usize| (index as f64 * 1000.0 / info.fps + 0.5) as u64;
+    let starts =
+        Vec::from_iter([0].into_iter().chain(clip.ends(1000).map(|end| (end + 0.5) as u64)));
     let digits = digits_for(info.length);
     let entry = |(index, number): (usize, &u32)| {
         let frame = json!({
@@ -38,7 +39,7 @@ fn entries(&Part { name, clip }: &Part, places: &[Rect]) -> Map<String, Value> {
             "trimmed": crop != canvas,
             "spriteSourceSize": rect(crop),
             "sourceSize": { "w": canvas.width, "h": canvas.height },
-            "duration": milliseconds(index + 1) - milliseconds(index),
+            "duration": starts[index + 1] - starts[index],
             // Phaser reads the first, and PixiJS the second.
             "pivot": { "x": x, "y": y },
             "anchor": { "x": x, "y": y },

@@ -7,6 +7,7 @@ mod count;
 
 use super::{
     Format, OutputOptions, Written, alpha,
+    fit::Limit,
     format::{Alpha, Encoder, Paths, Setting},
     fraction, in_order,
     prepare::Prepared,
@@ -16,11 +17,13 @@ use crate::{
     Error, Frame, Result,
     base::{
         clip::Clip,
+        files::AtomicFile,
         video::{self, Ffmpeg, Invocation},
     },
 };
 use std::{
     fs::File,
+    io,
     io::ErrorKind::{InvalidData, UnexpectedEof},
     mem,
     path::Path,
@@ -32,7 +35,7 @@ impl Format {
         name: "MP4",
         noun: "an MP4",
         extension: Some("mp4"),
-        takes: &[Setting::Quality, Setting::Fast, Setting::Audio],
+        takes: &[Setting::Quality, Setting::Fast, Setting::MaxSize, Setting::Audio],
         alpha: Alpha::None,
         working_bytes: |info| if info.frames.len() > 1 { 7 } else { 3 },
         encoder: Encoder::File(|clip, paths| write(clip, paths, Container::Mp4)),
@@ -73,8 +76,8 @@ enum Container {
 }
 
 impl Container {
-    fn arguments(self, options: &OutputOptions, has_alpha: bool) -> String {
-        let loss = 100 - options.quality.unwrap_or(DEFAULT_QUALITY);
+    fn arguments(self, options: &OutputOptions, quality: u32, has_alpha: bool) -> String {
+        let loss = 100 - quality;
         match self {
             Self::Mp4 => format!(
                 "-c:v libx264 -pix_fmt yuv420p -crf {} -preset {} -movflags +faststart -f mp4",
@@ -95,11 +98,11 @@ impl Container {
         }
     }
 
-    fn sound_codec(self) -> &'static str {
+    fn sound_codec(self, quality: u32) -> String {
         match self {
-            Self::Mp4 => "aac -b:a 192k",
-            Self::WebM => "libopus",
-            Self::Mov => "pcm_s16le",
+            Self::Mp4 => format!("aac -b:a {}k", 32 + 2 * quality),
+            Self::WebM => format!("libopus -b:a {}k", 24 + quality),
+            Self::Mov => "pcm_s16le".into(),
         }
     }
 }
@@ -114,9 +117,28 @@ fn write(clip: &Prepared, paths: Paths, container: Container) -> Result<Written>
         Some(file) => Some((file.as_path(), video::start_of_sound(file)?)),
         None => None,
     };
-    let job = Job { clip, path, temporary, container, options, size, sound };
-    job.check(&mut job.encode(container == Container::Mov)?)?;
-    let mut written = Written::default();
+    let attempt = |temporary: &Path, quality| {
+        let job = Job { clip, path, temporary, container, options, size, quality, sound };
+        job.check(&mut job.encode(container == Container::Mov)?)
+    };
+    let (mut written, quality) = (Written::default(), options.quality.unwrap_or(DEFAULT_QUALITY));
+    if let Some(most) = options.max_size {
+        let fail = |cause| Error::io("write", path, &cause);
+        let limit = Limit { most, name: path, origin: info.origin };
+        // Each try has a file that is never finished, and so is removed when it is dropped.
+        let (best, note) = limit.best(quality, options.quality.unwrap_or(100), |quality| {
+            let file = AtomicFile::create(temporary)?;
+            attempt(file.temporary_path(), quality)?;
+            Ok((file.temporary_path().metadata().map_err(fail)?.len(), file))
+        })?;
+        let mut best = File::open(best.temporary_path()).map_err(fail)?;
+        File::create(temporary)
+            .and_then(|mut file| io::copy(&mut best, &mut file))
+            .map_err(fail)?;
+        written.notes.push(note);
+    } else {
+        attempt(temporary, quality)?;
+    }
     if size != [info.width, info.height] {
         written.notes.push(format!(
             "MP4 needs even sides, so the edge of {}x{} is repeated to make {}x{}",
@@ -133,6 +155,7 @@ struct Job<'a> {
     container: Container,
     options: &'a OutputOptions,
     size: [u32; 2],
+    quality: u32,
     /// A file, and the second of its sound that frame 0 goes with.
     sound: Option<(&'a Path, f64)>,
 }
@@ -193,13 +216,13 @@ impl Job<'_> {
                  -af aresample=async=1:first_pts=0,apad,atrim=start={start:.6}:duration={length:.6},\
                  asetpts=PTS-STARTPTS,aformat=channel_layouts=mono|stereo|5.1|7.1 \
                  -max_muxing_queue_size 100000",
-                self.container.sound_codec()
+                self.container.sound_codec(self.quality)
             ));
         }
         let invocation = invocation.options(&format!(
             "-threads {} {COLOR} {}",
             rayon::current_num_threads(),
-            self.container.arguments(self.options, has_alpha)
+            self.container.arguments(self.options, self.quality, has_alpha)
         ));
         invocation.file(self.temporary)?.write(self.path, folder_of(self.path))
     }
