@@ -94,8 +94,8 @@ export async function changesOutlastATypoAndAnOldErrorGoes(user) {
   await user.type("layer.a.draw.size", "14");
   await user.shows(...mine);
   for (const [typo, error] of [
-    ["sise = 8", "did you mean `size`"],
     ["size = 8 8", "a.toml:21"],
+    ["sise = 8", "did you mean `size`"],
   ]) {
     user.write("a.toml", SPRAY.replace("size = 8", typo));
     await user.says(error);

@@ -65,7 +65,14 @@ pub fn path_to(node: &Node, place: Place) -> Option<Vec<Step>> {
         let rest = path_to(inner, place).or_else(|| (key_at == place).then(Vec::new))?;
         Some([vec![step], rest].concat())
     });
-    found.or_else(|| (node.at == place && place != Place::Nowhere).then(Vec::new))
+    let is_here = match (node.at, place) {
+        // A mistake in a formula is placed within it.
+        (Place::Text { start, end }, Place::Text { start: at, .. }) if node.text().is_some() => {
+            (start..end).contains(&at)
+        }
+        _ => node.at == place && place != Place::Nowhere,
+    };
+    found.or_else(|| is_here.then(Vec::new))
 }
 
 impl Edit {
