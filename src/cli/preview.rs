@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result, Scene,
-    preview::{Finish, Server, Subject},
+    preview::{Server, Subject},
     scene::Source,
 };
 use std::path::{Path, PathBuf};
@@ -55,10 +55,6 @@ impl Subject for Previewed {
         self.run.scale()
     }
 
-    fn finish(&self, _: &Scene) -> Result<Finish> {
-        Ok(Finish::default())
-    }
-
     fn arguments(&self) -> (String, Vec<String>) {
         let RunArgs {
             seed, fps, duration, frame, frames, scale, overrides, inputs, effect, ..
@@ -80,6 +76,7 @@ impl Subject for Previewed {
         add("--frames", &mut frames.iter().map(range));
         add("--scale", &mut scale.iter().map(ToString::to_string));
         add("--input", &mut inputs.iter().map(named));
+        add("--over", &mut self.run.over.iter().map(named));
         add("--texture", &mut effect.textures.iter().map(named));
         words.extend(effect.flip_y.then(|| "--flip-y".into()));
         let scene = match named(&self.scene) {

@@ -28,7 +28,7 @@ mod watch;
 pub use export::PROGRESS;
 pub use server::Server;
 
-use crate::{OutputOptions, Result, Scene, render::passes::PassOptions, scene::Source};
+use crate::{Result, Scene, scene::Source};
 
 /// What is previewed.
 pub trait Subject: Send {
@@ -40,20 +40,8 @@ pub trait Subject: Send {
 
     fn scale(&self) -> f64;
 
-    /// What the scene asks of its outputs.
-    fn finish(&self, scene: &Scene) -> Result<Finish>;
-
     /// The scene as a command names it, and the flags that it was given.
     fn arguments(&self) -> (String, Vec<String>);
-}
-
-/// A scene's `[export]`.
-#[derive(Clone, Default)]
-pub struct Finish {
-    pub output: OutputOptions,
-    pub passes: PassOptions,
-    /// The files that it names.
-    pub files: Vec<std::path::PathBuf>,
 }
 
 /// Makes a new scene of this name, as a copy of a shipped one if that is named too.

@@ -39,12 +39,12 @@ impl Watch {
         }
     }
 
-    /// Whether any has changed, come or gone since the last call.
-    pub fn changed(&mut self) -> bool {
-        let mut changed = false;
+    /// Those that have changed, come or gone since the last call.
+    pub fn changed(&mut self) -> Vec<PathBuf> {
+        let mut changed = Vec::new();
         for (file, stamp) in &mut self.files {
             let now = file.metadata().ok().map(Stamp::from);
-            changed |= *stamp != now;
+            changed.extend((*stamp != now).then(|| file.clone()));
             *stamp = now;
         }
         changed

@@ -1,12 +1,12 @@
 //! One version of the scene as frames: the true ones, and coarse ones for until those are ready.
 
 use super::{
-    Finish, Subject, coarse,
+    Subject, coarse,
     performance::Performance,
     prefetch::{Cache, Painter, Png, Prefetcher},
 };
 use crate::{
-    Renderer, Result, Scene,
+    OutputOptions, Renderer, Result, Scene,
     base::pass::Pass,
     render::{Change, passes::PassViewer},
     scene::{Loaded, Source},
@@ -20,7 +20,6 @@ const SLOW_START: Duration = Duration::from_millis(80);
 pub struct Playback {
     pub info: Info,
     pub scene: Scene,
-    pub finish: Finish,
     /// Of all that moves the particles, apart from the performance.
     digest: Option<u64>,
     performance: Performance,
@@ -85,10 +84,10 @@ impl Playback {
         let digest = source.motion_digest(scene.loaded());
         let change = change_of(digest)
             .filter(|(earlier, _)| earlier.scene.frame_count() == scene.frame_count());
-        let (frames, finish) = (subject.frames(&scene)?, subject.finish(&scene)?);
+        let frames = subject.frames(&scene)?;
         let frames = frames[0]..frames[frames.len() - 1] + 1;
         let look =
-            Look { scale: subject.scale(), pass, finish: &finish, is_live: performance.live };
+            Look { scale: subject.scale(), pass, is_live: performance.live };
         let exact =
             look.version(&scene, frames.clone(), change.map(|(it, change)| (&it.exact, change)))?;
         let start = earlier.map_or(Duration::ZERO, Self::slowness);
@@ -115,7 +114,6 @@ impl Playback {
         Ok(Self {
             info,
             scene,
-            finish,
             digest,
             performance: performance.clone(),
             exact,
@@ -148,14 +146,13 @@ impl Playback {
 }
 
 /// How frames are drawn.
-struct Look<'a> {
+struct Look {
     scale: f64,
     pass: Pass,
-    finish: &'a Finish,
     is_live: bool,
 }
 
-impl Look<'_> {
+impl Look {
     fn version(
         &self,
         scene: &Scene,
@@ -165,7 +162,9 @@ impl Look<'_> {
         let mut renderer = Renderer::new(scene, self.scale)?;
         let earlier = earlier.map(|(earlier, change)| (&earlier.renderer, change));
         let simulated = renderer.snapshot_all(frames.clone(), earlier);
-        let (pass, options, art) = (self.pass, self.finish.passes, self.finish.output.pixel_art());
+        let export = scene.spec().export.scaled(self.scale);
+        let output = OutputOptions { sheet: false, premultiplied: false, ..export.options() };
+        let (pass, options, art) = (self.pass, export.pass_options(&output), output.pixel_art());
         let painter = move |mut renderer: Renderer| -> Painter {
             if pass != Pass::Color {
                 let mut viewer = PassViewer::new(renderer, pass, options);

@@ -17,10 +17,6 @@ impl Subject for Whole {
         1.0
     }
 
-    fn finish(&self, _: &Scene) -> Result<Finish> {
-        Ok(Finish::default())
-    }
-
     fn arguments(&self) -> (String, Vec<String>) {
         Default::default()
     }

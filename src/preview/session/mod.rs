@@ -89,7 +89,11 @@ impl Session {
 
     /// Loads the files again if any was saved, and follows the export.
     pub fn refresh(&mut self) {
-        if self.watch.changed() || (self.error().is_some() && Instant::now() > self.retry_at) {
+        let changed = self.watch.changed();
+        if changed.iter().any(|file| Some(file) != self.file.path.as_ref()) {
+            self.playback.iter_mut().for_each(Playback::forget_motion);
+        }
+        if !changed.is_empty() || (self.error().is_some() && Instant::now() > self.retry_at) {
             self.reload();
         }
         self.version += u64::from(self.export.as_mut().is_some_and(Export::poll));
@@ -250,10 +254,6 @@ impl Session {
             return file.check().map(drop);
         }
         self.draft.follow(&file.text)?;
-        let hashes = |file: &Source| Vec::from_iter(file.inputs.iter().map(|input| input.hash));
-        if hashes(&file) != hashes(&self.file) {
-            self.playback.iter_mut().for_each(Playback::forget_motion);
-        }
         self.file = file;
         Ok(())
     }
@@ -274,8 +274,7 @@ impl Session {
         let request =
             Request { id: self.version, subject, source, performance, pass: self.view.pass()? };
         let playback = Playback::start(request, self.playback.as_ref())?;
-        let files = playback.scene.files().chain(&playback.finish.files);
-        self.watch.add(files.filter(|file| file.is_file()));
+        self.watch.add(playback.scene.files().filter(|file| file.is_file()));
         self.playback = Some(playback);
         Ok(())
     }

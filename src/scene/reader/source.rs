@@ -59,7 +59,7 @@ pub struct Input {
     pub path: PathBuf,
     pub(in crate::scene) recording: Recording,
     /// Of its bytes.
-    pub hash: u128,
+    pub(super) hash: u128,
 }
 
 impl Input {
