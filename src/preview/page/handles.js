@@ -83,7 +83,7 @@ export class Handles {
     for (const { layer, name, path } of layersOf(inspector.tree)) {
       const named = path.length > 1 ? ["layer", name] : path;
       const isPlaced =
-        !("position" in layer) &&
+        !("position" in layer || "like" in layer) &&
         !valueAt(layer, ["emit", "from"]) &&
         ["particles", "single", "bolt"].includes(String(layer.type ?? "particles"));
       if (!isPlaced || !inspector.isOpen({ path, named }, layer)) continue;

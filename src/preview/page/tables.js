@@ -65,7 +65,8 @@ export function table(field, { keys }, has = () => true) {
   const { inspector } = field;
   /** @type {Table} */
   let now = {};
-  const keyOf = (/** @type {string} */ name) => keysFor(keys, now).find((key) => key.name === name);
+  // A layer that is `like` another may have the keys of a variant that it does not name.
+  const keyOf = (/** @type {string} */ name) => [...keysFor(keys, now), ...keys].find((key) => key.name === name);
 
   /** @type {(name: string, value: Value) => void} Another variant has other keys. */
   const setVariant = (name, value) => {

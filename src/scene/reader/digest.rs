@@ -22,7 +22,14 @@ impl Source {
         let mut digest = Digest::new(&root, loaded);
         for entry in root.entries() {
             match entry.key.as_str() {
-                "layer" => layers(&entry.node).iter().for_each(|layer| digest.motion_of(layer)),
+                "layer" => {
+                    let all = layers(&entry.node);
+                    let may_inherit = all.iter().any(has_moving_shape);
+                    for layer in all {
+                        let inherits = may_inherit && layer.has("like");
+                        digest.motion_of(layer, inherits || has_moving_shape(layer));
+                    }
+                }
                 key if key == "params" || SCENE_LOOK.contains(&key) => {}
                 key => digest.entry(key, &entry.node),
             }
@@ -63,6 +70,11 @@ fn layers(node: &Node) -> &[Node] {
     if let Data::List(items) = &node.data { items } else { std::slice::from_ref(node) }
 }
 
+/// The pieces of a text are born in their places, and a nested scene is a simulation of its own.
+fn has_moving_shape(layer: &Node) -> bool {
+    layer.get("draw").is_some_and(|draw| draw.has("split") || draw.has("scene"))
+}
+
 struct Digest<'a> {
     hasher: Xxh3,
     params: Option<&'a Node>,
@@ -82,15 +94,13 @@ impl<'a> Digest<'a> {
         self.hasher.update(format!("{} {word}", word.len()).as_bytes());
     }
 
-    fn motion_of(&mut self, layer: &Node) {
+    fn motion_of(&mut self, layer: &Node, has_moving_shape: bool) {
         self.word("layer");
         if layer.get("type").and_then(Node::text).is_some_and(|kind| VIEWS.contains(&kind)) {
             return;
         }
-        // The pieces of a text are born in their places.
-        let is_split = layer.nearest("draw").has("split");
         for entry in layer.entries() {
-            if !LAYER_LOOK.contains(&entry.key.as_str()) || (is_split && entry.key == "draw") {
+            if !LAYER_LOOK.contains(&entry.key.as_str()) || (has_moving_shape && entry.key == "draw") {
                 self.entry(&entry.key, &entry.node);
             }
         }
