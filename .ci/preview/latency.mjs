@@ -80,14 +80,7 @@ async function as(use) {
 }
 try {
   console.log("| Scene | Motion | Look | A save | Motion, paused at the last frame |\n|---|--:|--:|--:|--:|");
-  const scenes = named.length
-    ? named
-    : await as((user) =>
-        user
-          .run("list")
-          .toString()
-          .match(/^\S+/gm),
-      );
+  const scenes = named.length ? named : await as((user) => user.run("list").toString().match(/^\S+/gm));
   for (const name of scenes) console.log(`| ${(await as((user) => changes(user, name))).join(" | ")} |`);
   if (scenes.includes("fluid")) console.log(await as(performing));
 } finally {

@@ -25,7 +25,7 @@ function stretch(name, { least, most, whole }, values) {
   const isAngle = /^(angle|rotation|yaw|pitch|tilt|sweep|spread)/.test(name);
   const isPixels = /gravity|velocity|speed|acceleration|position|offset|spin|buoyancy/.test(name);
   const largest = Math.max(...values.map(Math.abs));
-  let reach = largest ? roundUp(largest * 2) : 10;
+  let reach = largest ? roundUp(largest * (values.length > 1 ? 1.4 : 2)) : 10;
   reach = Math.max(reach, isAngle ? 360 : isPixels && largest < 10 ? 200 : whole ? 20 : 0);
   if (most <= 1 || (isAngle && largest <= 360)) reach = most <= 1 ? 1 : 360;
   const step = whole ? Math.ceil(reach / 1000) : roundUp(reach / 400);

@@ -119,7 +119,7 @@ export class Row {
     if (this.#control) Object.assign(this.#control.element, { hidden: !isOpen, inert: isOverridden });
     if (isOpen) this.#control?.update(value);
     this.#tools?.update(value);
-    write(this.#gist, folds(form) ? gist(value) : "");
+    write(this.#gist, folds(form) && inWords(gist(value)) !== label ? gist(value) : "");
     this.#offer(form);
     this.#showError();
     const isLost = hadFocus && !this.element.contains(document.activeElement);

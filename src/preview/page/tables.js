@@ -66,7 +66,8 @@ export function table(field, { keys }, has = () => true) {
   /** @type {Table} */
   let now = {};
   // A layer that is `like` another may have the keys of a variant that it does not name.
-  const keyOf = (/** @type {string} */ name) => [...keysFor(keys, now), ...keys].find((key) => key.name === name);
+  const keyOf = (/** @type {string} */ name) =>
+    [...keysFor(keys, now), ...keys].find((key) => key.name === name);
 
   /** @type {(name: string, value: Value) => void} Another variant has other keys. */
   const setVariant = (name, value) => {
@@ -186,7 +187,7 @@ export function list(field, { item }) {
         isTable(value) && typeof value.type === "string" && inWords(value.type),
       ];
       const label =
-        name ?? (variant || `${isTable(value) && "time" in value ? "Keyframe" : "Item"} ${index + 1}`);
+        name ?? (variant || `${isTable(value) && "time" in value ? "Keyframe " : ""}${index + 1}`);
       return {
         id: `${index} ${label}`,
         place: { ...inside(field, index, name), label, help: field.help, kind: item },
