@@ -185,10 +185,16 @@ impl Shared {
                 let revision: Revision = request.body()?;
                 Box::new(move |session| session.revise(|draft| draft.merge(&revision)))
             }
-            "/dismiss" => Box::new(|session| session.revise(|draft| Ok(draft.dismiss()))),
+            "/dismiss" => Box::new(|session| {
+                session.dismiss();
+                Ok(())
+            }),
             "/perform" => {
                 let performance = request.body()?;
-                Box::new(move |session| Ok(session.perform(performance)))
+                Box::new(move |session| {
+                    session.perform(performance);
+                    Ok(())
+                })
             }
             "/view" => {
                 let view = request.body()?;

@@ -86,8 +86,7 @@ impl Playback {
             .filter(|(earlier, _)| earlier.scene.frame_count() == scene.frame_count());
         let frames = subject.frames(&scene)?;
         let frames = frames[0]..frames[frames.len() - 1] + 1;
-        let look =
-            Look { scale: subject.scale(), pass, is_live: performance.live };
+        let look = Look { scale: subject.scale(), pass, is_live: performance.live };
         let exact =
             look.version(&scene, frames.clone(), change.map(|(it, change)| (&it.exact, change)))?;
         let start = earlier.map_or(Duration::ZERO, Self::slowness);
@@ -111,15 +110,7 @@ impl Playback {
             has_camera: spec.camera.is_some(),
             notes: scene.warnings(),
         };
-        Ok(Self {
-            info,
-            scene,
-            digest,
-            performance: performance.clone(),
-            exact,
-            coarse,
-            start,
-        })
+        Ok(Self { info, scene, digest, performance: performance.clone(), exact, coarse, start })
     }
 
     /// Makes the next version start afresh.

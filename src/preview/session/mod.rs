@@ -126,6 +126,11 @@ impl Session {
         }
     }
 
+    pub fn dismiss(&mut self) {
+        self.draft.dismiss();
+        self.version += 1;
+    }
+
     pub fn perform(&mut self, performance: Performance) {
         if performance != self.performance {
             (self.performance, self.recordings) = (performance, Vec::new());

@@ -100,7 +100,9 @@ impl<'a> Digest<'a> {
             return;
         }
         for entry in layer.entries() {
-            if !LAYER_LOOK.contains(&entry.key.as_str()) || (has_moving_shape && entry.key == "draw") {
+            if !LAYER_LOOK.contains(&entry.key.as_str())
+                || (has_moving_shape && entry.key == "draw")
+            {
                 self.entry(&entry.key, &entry.node);
             }
         }
