@@ -3,7 +3,7 @@
 //! The global colour table comes first in the file, yet grows as frames are coded. So frames go to
 //! a scratch file, which is copied after the header at the end.
 
-use super::color::Color;
+use super::pixel::color::Color;
 use crate::{
     Error, ErrorKind, Result,
     base::clip::ClipInfo,

@@ -7,39 +7,20 @@
 //! `timeline` picks frames and delays, `pass` plays them, `screen` keeps what a viewer has on
 //! screen, and `container` writes the file.
 //!
-//! For each frame, `planner` has `changes` say which pixels to paint, `census` what sort of picture
-//! it is, `targets` what each pixel should show, `fitter` which colours to use, and `symbols` which
-//! is nearest. Then `painter` cuts it into bands, whose codes `search` finds.
+//! For each frame, `plan` says what its pixels should show, from a table that `palette` may have to
+//! fit. Then `paint` finds the codes.
 
-mod band;
-mod census;
-mod changes;
-mod color;
 mod container;
-mod demands;
-mod dictionary;
-mod erasure;
-mod fitter;
-mod lanes;
 mod max_size;
-mod nearest;
-mod painter;
+mod paint;
 mod palette;
 mod pass;
+mod pixel;
 mod plan;
-mod planner;
 mod quality;
-mod sample;
 mod screen;
-mod search;
 mod shot;
-mod survey;
-mod symbols;
-mod tally;
-mod targets;
 mod timeline;
-mod tree;
-mod weight;
 
 use super::{
     Format, OutputOptions, Sink, Written,
@@ -53,9 +34,9 @@ use crate::{
         wording::flag,
     },
 };
+use palette::survey::{Shared, Survey};
 use quality::Quality;
 use shot::Shot;
-use survey::{Shared, Survey};
 use timeline::Timeline;
 
 impl Format {

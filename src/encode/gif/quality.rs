@@ -1,6 +1,6 @@
 //! What a `--quality` allows.
 
-use super::color::Color;
+use super::pixel::color::Color;
 
 /// From 1 to 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

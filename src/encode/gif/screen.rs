@@ -4,16 +4,20 @@
 //! pile up. One frame is planned while the one before is painted.
 
 use super::{
-    color::Color,
     container::{Container, Image},
-    erasure::{Disposal, Erased},
-    lanes::{self, LANES},
-    painter::{Painter, Painting},
-    plan::{Hints, Plan, TableKind},
-    planner::Planner,
+    paint::painter::{Painter, Painting},
+    pixel::{
+        color::Color,
+        lanes::{self, LANES},
+    },
+    plan::{
+        Hints, Plan, TableKind,
+        erasure::{Disposal, Erased},
+        planner::Planner,
+        targets::{ROWS_IN_A_JOB, Sites},
+    },
     quality::Settings,
     shot::Shot,
-    targets::{ROWS_IN_A_JOB, Sites},
 };
 use crate::{Result, base::simd, encode::rect::Rect};
 use fearless_simd::{prelude::*, u8x16};

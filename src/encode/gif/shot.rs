@@ -1,6 +1,6 @@
 //! A true frame as a GIF can show it, and its time on screen.
 
-use super::color::Color;
+use super::pixel::color::Color;
 use crate::{Frame, encode::alpha};
 use std::sync::Arc;
 

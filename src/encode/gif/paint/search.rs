@@ -8,15 +8,21 @@
 
 use super::{
     band::Band,
-    color::Color,
     demands::Demands,
     dictionary::{CODES, Dictionary, NONE},
-    lanes::{self, Lookup},
-    nearest::Nearest,
     tree::{self, BEAM, Beam, Children, Path, Tree},
-    weight,
 };
-use crate::base::simd;
+use crate::{
+    base::simd,
+    encode::gif::{
+        palette::nearest::Nearest,
+        pixel::{
+            color::Color,
+            lanes::{self, Lookup},
+            weight,
+        },
+    },
+};
 use fearless_simd::prelude::*;
 use std::{hint::select_unpredictable, ops::Range};
 

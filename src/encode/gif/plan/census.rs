@@ -1,10 +1,15 @@
 //! What sort of picture a frame is: its colours if they are few, and which of them are flat fills.
 
-use super::{
-    color::Color,
-    lanes::{self, LANES, Pixels},
+use crate::{
+    base::simd,
+    encode::{
+        gif::pixel::{
+            color::Color,
+            lanes::{self, LANES, Pixels},
+        },
+        rect::Rect,
+    },
 };
-use crate::{base::simd, encode::rect::Rect};
 use fearless_simd::{mask32x16, prelude::*};
 
 const SLOT_BITS: u32 = 11;

@@ -2,13 +2,19 @@
 
 use super::{
     census::ColorSet,
-    color::Color,
-    lanes,
-    nearest::Nearest,
     targets::{ROWS_IN_A_JOB, Sites},
-    weight::{self, Weight},
 };
-use crate::base::simd;
+use crate::{
+    base::simd,
+    encode::gif::{
+        palette::nearest::Nearest,
+        pixel::{
+            color::Color,
+            lanes,
+            weight::{self, Weight},
+        },
+    },
+};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 

@@ -1,12 +1,14 @@
 //! Sums over what the search chose, for refitting the palette and steering the tolerance.
 
-use super::{
-    band::Band,
-    color::Color,
-    lanes::{self, LANES, Lookup},
-    weight::{Weight, Weights},
+use super::band::Band;
+use crate::{
+    base::simd,
+    encode::gif::pixel::{
+        color::Color,
+        lanes::{self, LANES, Lookup},
+        weight::{Weight, Weights},
+    },
 };
-use crate::base::simd;
 use fearless_simd::prelude::*;
 
 /// What the search did with the free pixels.

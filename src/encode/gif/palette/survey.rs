@@ -1,9 +1,9 @@
 //! A whole clip into one colour table, for `--colors`.
 
-use super::{
-    census::{self, ColorSet},
-    color::Color,
-    palette::{self, Budget, Sample},
+use super::kmeans::{self, Budget, Sample};
+use crate::encode::gif::{
+    pixel::color::Color,
+    plan::census::{self, ColorSet},
 };
 
 /// The colours of a whole clip, in bounded memory.
@@ -45,7 +45,7 @@ impl Survey {
             let (pinned, budget) =
                 (pinned.as_slice(), Budget { most, per_entry: 0.0, per_weight: 0.0 });
             for _ in 0..6 {
-                table = palette::fit(
+                table = kmeans::fit(
                     &self.samples,
                     pinned,
                     table.get(pinned.len()..).unwrap_or(&[]),

@@ -5,10 +5,10 @@
 //! path has there. So the best path always survives, and the next best usually do.
 
 use super::{
-    color::Color,
     demands::{Demand, FINE},
     dictionary::CODES,
 };
+use crate::encode::gif::pixel::color::Color;
 use fearless_simd::{f32x4, f32x8, i16x16, i32x4, i32x8, prelude::*};
 
 /// Paths followed at once.

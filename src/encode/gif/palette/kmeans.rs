@@ -4,7 +4,8 @@
 //! costs bytes of its own, and more by thinning the dictionary, so clusters split only while that
 //! pays, and merge once it no longer does.
 
-use super::{color::Color, nearest::Nearest};
+use super::nearest::Nearest;
+use crate::encode::gif::pixel::color::Color;
 
 /// Enough for one entry to split into 255, and for those to settle.
 const MOST_ROUNDS: usize = 16;

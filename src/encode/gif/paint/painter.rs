@@ -2,15 +2,18 @@
 
 use super::{
     band::{self, Band},
-    color::Color,
-    dictionary, lanes,
-    plan::{Colors, Plan, TableKind},
-    planner::FEW_COLORS,
-    quality::{self, Settings},
+    dictionary,
     search::{Search, Workspace},
     tally::Tally,
 };
-use crate::encode::rect::Rect;
+use crate::encode::{
+    gif::{
+        pixel::{color::Color, lanes},
+        plan::{Colors, Plan, TableKind, planner::FEW_COLORS},
+        quality::{self, Settings},
+    },
+    rect::Rect,
+};
 use rayon::prelude::*;
 use std::sync::Mutex;
 

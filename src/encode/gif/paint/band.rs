@@ -1,12 +1,16 @@
 //! Rows of a frame that start with an empty dictionary, and so depend on no others.
 
-use super::{
-    census::ColorSet,
-    color::Color,
-    lanes::{self, LANES, Lookup},
-    weight::{Weight, Weights},
+use crate::{
+    base::simd,
+    encode::gif::{
+        pixel::{
+            color::Color,
+            lanes::{self, LANES, Lookup},
+            weight::{Weight, Weights},
+        },
+        plan::census::ColorSet,
+    },
 };
-use crate::base::simd;
 use fearless_simd::{i32x16, prelude::*};
 
 /// Each slice has the band's pixels, row after row.

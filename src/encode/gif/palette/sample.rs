@@ -1,13 +1,20 @@
 //! A frame's free pixels into a few thousand weighted colours, to fit a palette to.
 
-use super::{
-    color::Color,
-    lanes::{self, LANES},
-    palette::Sample,
-    targets::Sites,
-    weight::{self, Weight},
+use super::kmeans::Sample;
+use crate::{
+    base::simd,
+    encode::{
+        gif::{
+            pixel::{
+                color::Color,
+                lanes::{self, LANES},
+                weight::{self, Weight},
+            },
+            plan::targets::Sites,
+        },
+        rect::Rect,
+    },
 };
-use crate::{base::simd, encode::rect::Rect};
 use fearless_simd::prelude::*;
 
 /// The pixels that will not be painted again share this weight. So a few of them get entries of

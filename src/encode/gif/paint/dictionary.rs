@@ -1,6 +1,6 @@
 //! The LZW dictionary, plain LZW with it, and its codes as bits.
 
-use super::lanes;
+use crate::encode::gif::pixel::lanes;
 
 /// Codes have at most twelve bits.
 pub const CODES: usize = 4096;

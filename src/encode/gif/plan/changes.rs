@@ -3,12 +3,17 @@
 //! A pixel that stops changing is held as it was last painted, which may be some levels off. So
 //! every few frames, the pixels that have lately come to rest get one more chance.
 
-use super::{
-    color::Color,
-    lanes::{self, LANES},
-    targets::ROWS_IN_A_JOB,
+use super::targets::ROWS_IN_A_JOB;
+use crate::{
+    base::simd,
+    encode::{
+        gif::pixel::{
+            color::Color,
+            lanes::{self, LANES},
+        },
+        rect::Rect,
+    },
 };
-use crate::{base::simd, encode::rect::Rect};
 use fearless_simd::{i32x16, prelude::*};
 use rayon::prelude::*;
 

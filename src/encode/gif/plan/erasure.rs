@@ -2,8 +2,7 @@
 //!
 //! Such pixels would crawl if each frame chose them anew. So they aim at what they showed before.
 
-use super::color::Color;
-use crate::encode::rect::Rect;
+use crate::encode::{gif::pixel::color::Color, rect::Rect};
 
 /// Put in the frame before, where a still pixel was erased. No true pixel has it.
 pub const RETURNING: Color = Color(2);

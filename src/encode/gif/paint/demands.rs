@@ -1,16 +1,16 @@
 //! What each free pixel asks of a string, worked out a row ahead of the search.
 
-use super::{
-    band::Band,
-    color::Color,
-    lanes::{self, LANES},
-    search::Search,
-    tree::Path,
-    weight::Weights,
-};
-use crate::base::{
-    rounding,
-    simd::{self, Floats},
+use super::{band::Band, search::Search, tree::Path};
+use crate::{
+    base::{
+        rounding,
+        simd::{self, Floats},
+    },
+    encode::gif::pixel::{
+        color::Color,
+        lanes::{self, LANES},
+        weight::Weights,
+    },
 };
 use fearless_simd::{i32x16, prelude::*};
 

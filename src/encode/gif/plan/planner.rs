@@ -4,19 +4,23 @@
 //! takes only hints from the screen, which is one frame behind.
 
 use super::{
+    Colors, Hints, Plan, TableKind,
     census::{self, ColorSet},
     changes::{self, Review},
-    color::Color,
-    dictionary::{self, Dictionary},
     erasure::{self, Disposal},
-    fitter::{Fitter, Needs},
-    plan::{Colors, Hints, Plan, TableKind},
-    quality::{Settings, still_loss},
-    shot::Shot,
     symbols::{Symbols, Unchanged},
     targets::{Aim, FrameContext, Sites},
 };
-use crate::encode::rect::Rect;
+use crate::encode::{
+    gif::{
+        paint::dictionary::{self, Dictionary},
+        palette::fitter::{Fitter, Needs},
+        pixel::color::Color,
+        quality::{Settings, still_loss},
+        shot::Shot,
+    },
+    rect::Rect,
+};
 use std::sync::Arc;
 
 /// Frames of few colours try every way with held pixels this often, and use the best in between.

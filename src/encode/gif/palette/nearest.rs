@@ -2,11 +2,13 @@
 //!
 //! Every answer is exact, so none depends on what was asked before, or on which thread.
 
-use super::{
-    color::Color,
-    lanes::{self, LANES},
+use crate::{
+    base::simd,
+    encode::gif::pixel::{
+        color::Color,
+        lanes::{self, LANES},
+    },
 };
-use crate::base::simd;
 use fearless_simd::{i16x32, i32x16, prelude::*};
 
 /// A palette that is searched for sixteen colours at once.

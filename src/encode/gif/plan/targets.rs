@@ -6,14 +6,18 @@
 use super::{
     census::ColorSet,
     changes::{MOVED, REOPENED},
-    color::Color,
     erasure::RETURNING,
-    lanes::{self, LANES, Pixels},
-    weight::{FRAMES_AT_REST, Weight, Weights},
 };
 use crate::{
     base::{rounding, simd},
-    encode::rect::Rect,
+    encode::{
+        gif::pixel::{
+            color::Color,
+            lanes::{self, LANES, Pixels},
+            weight::{FRAMES_AT_REST, Weight, Weights},
+        },
+        rect::Rect,
+    },
 };
 use fearless_simd::{i32x16, prelude::*};
 use rayon::prelude::*;

@@ -1,11 +1,20 @@
-//! What the planner hands to the painter, and what it is told in return.
+//! A true frame into a plan for the painter.
+//!
+//! `planner` has `changes` and `erasure` say which pixels to paint, `census` what sort of picture it
+//! is, `targets` what each pixel should show, and `symbols` which entry is nearest.
 
-use super::{
-    color::Color,
+pub mod census;
+mod changes;
+pub mod erasure;
+pub mod planner;
+pub mod symbols;
+pub mod targets;
+
+use self::{
     erasure::{Disposal, Erased},
     targets::Sites,
 };
-use crate::encode::rect::Rect;
+use crate::encode::{gif::pixel::color::Color, rect::Rect};
 
 pub struct Plan {
     /// Absent when the screen is right already.

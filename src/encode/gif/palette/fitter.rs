@@ -1,18 +1,23 @@
 //! A frame with too many colours into a palette of its own, and its pixels into symbols.
 
 use super::{
-    census::ColorSet,
-    color::Color,
-    erasure::Erased,
-    palette::{self, Budget},
-    plan::Hints,
-    quality::{lasting, still_loss},
+    kmeans::{self, Budget},
     sample::{self, Sampler},
-    symbols::{Symbols, Unchanged},
-    targets::Sites,
-    weight::Weight,
 };
-use crate::encode::rect::Rect;
+use crate::encode::{
+    gif::{
+        pixel::{color::Color, weight::Weight},
+        plan::{
+            Hints,
+            census::ColorSet,
+            erasure::Erased,
+            symbols::{Symbols, Unchanged},
+            targets::Sites,
+        },
+        quality::{lasting, still_loss},
+    },
+    rect::Rect,
+};
 
 // The figures below are squared errors, summed over channels, at the default quality. They were
 // tuned with benches/encoders.py, for the smallest files that score no lower than gifski's.
@@ -65,7 +70,7 @@ impl Fitter {
         let sampler = Sampler { sites, rect, shown: hints.shown, width, lasting };
         let count = if needs.fast { 1500 } else { 3000 };
         let samples = sampler.samples(count, (loss * hints.tolerance * 0.3) as i32);
-        let mut table = palette::fit(&samples, pinned, &self.last, &budget);
+        let mut table = kmeans::fit(&samples, pinned, &self.last, &budget);
         let assign = |table: &mut Vec<Color>, sites: &mut Sites| {
             table.push(Color::CLEAR);
             Symbols { table, flat: fills, unchanged: Unchanged::KeepDetail }
@@ -76,7 +81,7 @@ impl Fitter {
         let low = if needs.is_at_an_end { Weight::FIRM } else { Weight::MOST_MOVING };
         let (colors, far) = (&table[..table.len() - 1], STRAY_ERROR * still_loss(loss).max(0.25));
         let strays = sample::strays(sites, colors, low, far);
-        if let Some(amended) = palette::amend(colors, pinned.len(), &samples, &strays, far, &budget)
+        if let Some(amended) = kmeans::amend(colors, pinned.len(), &samples, &strays, far, &budget)
         {
             table = amended;
             assign(&mut table, sites);
