@@ -209,6 +209,18 @@ fn a_glow_that_has_faded_over_a_gradient_leaves_no_ring() {
 }
 
 #[test]
+fn a_held_gradient_that_fits_one_table_ends_exact_after_a_glow() {
+    let (sandbox, frames) = clip([96, 96], 14, |n, x, y| {
+        let light = 90.0 * glow([x, y], [48, 48], 40.0) * f64::from(8 - n.min(8)) / 8.0;
+        let sky = f64::from(x + y) / 3.0;
+        [sky + light, 17.0 + sky / 2.0 + light / 2.0, 34.0 + sky, 255.0].map(|level| level as u8)
+    });
+    for flags in ["", "--fast"] {
+        assert!(gif(&sandbox, flags).frames()[8..] == frames[8..], "{flags}");
+    }
+}
+
+#[test]
 fn a_few_vivid_pixels_in_a_still_photo_keep_their_colour() {
     let dots = [([31, 17], [0, 255, 0]), ([150, 90], [0, 255, 255]), ([77, 121], [255; 3])];
     for count in [1, 5] {
@@ -266,6 +278,41 @@ fn the_first_frame_has_a_transparent_index_in_case_a_much_later_one_is_clear() {
     let bytes = sandbox.read("x.gif");
     let control = bytes.windows(4).find(|block| block.starts_with(&[0x21, 0xf9, 4])).unwrap();
     assert_eq!(control[3] & 1, 1);
+}
+
+#[test]
+fn a_first_frame_of_256_colours_makes_room_for_that_index_only_if_it_is_needed() {
+    for turns_clear in [false, true] {
+        let (sandbox, frames) = clip([16, 16], 10, |n, x, y| match (x + n) % 16 + 16 * y {
+            _ if turns_clear && n == 9 => CLEAR,
+            index => [index as u8, noise(index) as u8, 0, 255],
+        });
+        assert!(gif(&sandbox, "").frames()[0] == frames[0] || turns_clear);
+        let bytes = sandbox.read("x.gif");
+        let mut decoder = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap();
+        assert_eq!(decoder.read_next_frame().unwrap().unwrap().transparent.is_some(), turns_clear);
+    }
+}
+
+#[test]
+fn a_lower_quality_never_makes_flat_shapes_larger_than_exact() {
+    for colors in [8, 120] {
+        // Diamonds that fall at several speeds, one to a cell.
+        let (sandbox, frames) = clip([160, 120], 6, |n, x, y| {
+            let y = y + 120 - n * (1 + x / 12 % 4);
+            let (cell, reach) =
+                (noise(x / 12 + 99 * (y / 12)), (x % 12).abs_diff(6) + (y % 12).abs_diff(6));
+            let [r, g, b, _] = noise(cell % colors).to_le_bytes();
+            if reach < 3 + cell / 999 % 4 { [r, g, b, 255] } else { [255; 4] }
+        });
+        assert!(gif(&sandbox, "").frames() == frames);
+        let exact = sandbox.read("x.gif").len();
+        for quality in [79, 55, 40, 20] {
+            let is_exact = gif(&sandbox, &format!("--quality {quality}")).frames() == frames;
+            let size = sandbox.read("x.gif").len();
+            assert!(size < exact || is_exact && size == exact, "{size} of {exact} at {quality}");
+        }
+    }
 }
 
 #[test]
@@ -330,7 +377,8 @@ fn higher_quality_is_larger_and_closer_and_max_size_finds_the_best_that_fits() {
     let quality: u32 = notes.split(' ').nth(2).unwrap().parse().unwrap();
     assert!(at(quality).0 <= most && sandbox.read("fit.gif") == sandbox.read("x.gif"));
     assert!(at(quality + 1).0 > most);
-    assert!(refusal(&sandbox, "none.gif --max-size 100").contains("even at --quality 1"));
+    let message = refusal(&sandbox, "none.gif --max-size 100");
+    assert!(message.contains("even at --quality 1") && !message.contains("--colors"), "{message}");
     assert_eq!(sandbox.list("."), ["fit.gif", "in", "x.gif"]);
 }
 

@@ -3,7 +3,7 @@
 //! The global colour table comes first in the file, yet grows as frames are coded. So frames go to
 //! a scratch file, which is copied after the header at the end.
 
-use super::pixel::color::Color;
+use super::pixel::{color::Color, table::Table};
 use crate::{
     Error, ErrorKind, Result,
     base::clip::ClipInfo,
@@ -19,9 +19,9 @@ use tempfile::SpooledTempFile;
 /// One frame, ready to write.
 pub struct Image {
     pub rect: Rect,
-    /// Absent when the global table serves.
-    pub table: Option<Vec<Color>>,
-    pub transparent: Option<u8>,
+    pub table: Table,
+    /// Whether the global table serves in its place.
+    pub is_global: bool,
     /// Whether the rectangle turns clear once the frame has been shown.
     pub erased: bool,
     /// In centiseconds.
@@ -41,6 +41,8 @@ pub struct Container {
     body_start: u64,
     /// The last image, whose delay may yet grow.
     pending: Option<Image>,
+    /// Whether the first image has a transparent index.
+    pub opens_transparent: Option<bool>,
 }
 
 struct Counted {
@@ -88,13 +90,14 @@ impl Container {
             body,
             body_start,
             pending: None,
+            opens_transparent: None,
         };
         container.write_header()?;
         Ok(container)
     }
 
     /// Makes the global table at least as long as `table`, whose colours must agree with it.
-    pub fn share(&mut self, table: &[Color]) -> Result<()> {
+    fn share(&mut self, table: &[Color]) -> Result<()> {
         let mut global = self.global.clone();
         global.resize(global.len().max(table.len()), Color::CLEAR);
         for (entry, &color) in global.iter_mut().zip(table).filter(|(_, color)| !color.is_clear()) {
@@ -109,6 +112,10 @@ impl Container {
 
     pub fn push(&mut self, image: Image) -> Result<()> {
         self.flush()?;
+        if image.is_global {
+            self.share(image.table.entries())?;
+        }
+        self.opens_transparent.get_or_insert(image.table.transparent().is_some());
         self.pending = Some(image);
         Ok(())
     }
@@ -130,8 +137,8 @@ impl Container {
             top: image.rect.y as u16,
             width: image.rect.width as u16,
             height: image.rect.height as u16,
-            palette: image.table.as_deref().map(table_bytes),
-            transparent: image.transparent,
+            palette: (!image.is_global).then(|| table_bytes(image.table.entries())),
+            transparent: image.table.transparent(),
             buffer: image.data.into(),
             ..gif::Frame::default()
         };

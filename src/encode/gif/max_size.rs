@@ -1,57 +1,51 @@
 //! The best quality whose file fits in `--max-size`, in three passes at most.
 //!
-//! The first pass measures the clip. The second tries the quality that its size predicts, and if
-//! that is far off, one halfway there. The third codes the few qualities around a better prediction
-//! side by side, so that it need not be exact.
+//! Each pass codes a few qualities side by side. The first has the worst among them, so that it
+//! either fails at once or has a file in hand. The others try the quality that the sizes so far
+//! predict, and one well away from it, in case the prediction is far off.
 
 use super::{Job, pass::Attempt, quality::Quality};
-use crate::{Error, Result, base::wording::flag, encode::fit::Limit};
+use crate::{Result, encode::fit::Limit};
 use std::collections::BTreeSet;
 
-/// The slope of the logarithm of a file's size against [`coarseness`]: as the shipped scenes have
-/// it, and the limits of what is believed of two measurements.
-const USUAL_SLOPE: f64 = -0.3;
-const SLOPES: [f64; 2] = [-2.0, -0.01];
+/// The slope of the logarithm of a file's size against [`fineness`], in the shipped scenes.
+const USUAL_SLOPE: f64 = 0.3;
+/// For the second pass and the third, how far from the prediction the other try lies, as a share of
+/// the qualities that are open on that side. Tuned on the sizes of glow, footage and flat art.
+const HEDGES: [f64; 2] = [0.25, 0.33];
 /// The pixels of all the qualities that are coded side by side, which bounds memory. Two always may.
 const PIXELS_AT_ONCE: u64 = 800_000;
 
 /// What the passes so far have shown.
 struct Findings {
     most: u64,
+    /// From the worst quality to the best.
     sizes: Vec<(Quality, u64)>,
-    /// The best that fits.
-    best: Option<Attempt>,
-    /// The best that may.
-    ceiling: u32,
+    /// The best that may be tried.
+    ceiling: Quality,
 }
 
 impl Job<'_, '_> {
     /// Starts at `first`, and goes no higher than a quality that was asked for.
     pub(super) fn best_within(&self, most: u64, first: Quality) -> Result<Attempt> {
-        let ceiling = self.options.quality.unwrap_or(Quality::BEST.0);
-        let mut findings = Findings { most, sizes: Vec::new(), best: None, ceiling };
-        findings.add(self.attempt(first)?);
-        let tries = findings.second_tries();
-        if !tries.is_empty() {
-            self.pass(&tries, u64::MAX)?.into_iter().for_each(|one| findings.add(one));
+        let ceiling = self.options.quality.map_or(Quality::BEST, Quality);
+        let slots = (PIXELS_AT_ONCE / self.clip.info().pixels()).max(2) as usize;
+        let (mut findings, mut best) = (Findings { most, sizes: Vec::new(), ceiling }, None);
+        for pass in 0..=HEDGES.len() {
+            let tries = findings.tries(pass, first, slots);
+            if tries.is_empty() {
+                break;
+            }
+            // The size of one that is too large is of use only to a later pass.
+            let give_up = if pass < HEDGES.len() { u64::MAX } else { most };
+            for attempt in self.pass(&tries, give_up)? {
+                findings.add(attempt.quality, attempt.container.size());
+                if findings.fitting().is_some_and(|at| findings.sizes[at].0 == attempt.quality) {
+                    best = Some(attempt);
+                }
+            }
         }
-        let tries =
-            findings.last_tries((PIXELS_AT_ONCE / self.clip.info().pixels()).max(2) as usize);
-        if !tries.is_empty() {
-            self.pass(&tries, most)?.into_iter().for_each(|one| findings.add(one));
-        }
-        let least = findings.sizes.iter().min().map_or(0, |&(_, size)| size);
-        findings.best.ok_or_else(|| self.too_large(least, most))
-    }
-
-    fn too_large(&self, size: u64, most: u64) -> Error {
-        let or = match self.options.colors {
-            // --colors is refused beside --palette.
-            None if self.options.palette.is_empty() => format!(", or try {}", flag("--colors")),
-            Some(3..) => format!(", or lower {}", flag("--colors")),
-            _ => String::new(),
-        };
-        self.limit(most).too_large(size, &or)
+        best.ok_or_else(|| self.limit(most).too_large(findings.sizes[0].1))
     }
 
     pub(super) fn limit(&self, most: u64) -> Limit<'_> {
@@ -60,78 +54,55 @@ impl Job<'_, '_> {
 }
 
 /// The logarithm of a file's size is nearly a straight line in this.
-fn coarseness(quality: Quality) -> f64 {
-    libm::log(f64::from(quality.loss()) + 0.1)
+fn fineness(quality: Quality) -> f64 {
+    -libm::log(f64::from(quality.loss()) + 0.1)
 }
 
 impl Findings {
-    fn add(&mut self, attempt: Attempt) {
-        let (quality, size) = (attempt.quality, attempt.container.size());
+    fn add(&mut self, quality: Quality, size: u64) {
         self.sizes.push((quality, size));
-        if size > self.most {
-            self.ceiling = self.ceiling.min(quality.0 - 1);
-        } else if quality.0 >= self.floor() {
-            self.best = Some(attempt);
-        }
+        self.sizes.sort();
     }
 
-    /// The worst quality that would be a gain.
-    fn floor(&self) -> u32 {
-        self.best.as_ref().map_or(Quality::WORST.0, |best| best.quality.0 + 1)
+    /// The place in `sizes` of the best that fits.
+    fn fitting(&self) -> Option<usize> {
+        self.sizes.iter().rposition(|&(_, size)| size <= self.most)
     }
 
-    /// The best of the open qualities that is expected to fit, or else the worst of them.
-    fn predict(&self) -> Option<u32> {
-        let point =
-            |&(quality, size): &(Quality, u64)| (coarseness(quality), libm::log(size as f64));
-        // The line goes through the measurements on either side of the limit, or the nearest two.
-        let mut sizes = self.sizes.clone();
-        sizes.sort();
-        let over = sizes.iter().position(|&(_, size)| size > self.most).unwrap_or(sizes.len());
-        let upper = over.max(1).min(sizes.len() - 1);
-        let ((x0, y0), (x1, y1)) = (point(&sizes[upper.saturating_sub(1)]), point(&sizes[upper]));
-        let slope = if x0 == x1 { USUAL_SLOPE } else { (y1 - y0) / (x1 - x0) };
-        let (slope, limit) = (slope.clamp(SLOPES[0], SLOPES[1]), libm::log(self.most as f64));
-        let fits = |&quality: &u32| y1 + slope * (coarseness(Quality(quality)) - x1) <= limit;
-        let open = self.floor()..=self.ceiling;
-        open.clone().rfind(fits).or(open.min())
-    }
-
-    fn second_tries(&self) -> Vec<Quality> {
-        let Some(guess) = self.predict() else { return Vec::new() };
-        // While nothing fits, it aims low: one file in hand spares the last pass a fallback.
-        let margin = if self.best.is_none() { self.doubt(guess) } else { 0 };
-        let (first, guess) = (self.sizes[0].0.0, guess.saturating_sub(margin).max(self.floor()));
-        self.open(
-            [guess].into_iter().chain((first.abs_diff(guess) > 6).then(|| first.midpoint(guess))),
-            2,
-        )
-    }
-
-    /// The steps by which `guess` may be off: the more, the farther it is from any measurement.
-    fn doubt(&self, guess: u32) -> u32 {
-        1 + self.sizes.iter().map(|(known, _)| known.0.abs_diff(guess)).min().unwrap_or(0) / 6
-    }
-
-    fn last_tries(&self, most: usize) -> Vec<Quality> {
-        let Some(guess) = self.predict() else { return Vec::new() };
-        let doubt = self.doubt(guess);
-        let around = [guess, guess.saturating_sub(doubt), (guess + doubt).min(self.ceiling)];
-        // In case all those are too large.
-        let fallback = guess - (guess - self.floor()) / 2;
-        let last_resort = self.best.is_none().then_some(Quality::WORST.0);
-        self.open(last_resort.into_iter().chain(around).chain([fallback]), most)
-    }
-
-    /// The first `most` of `tries` that could be the answer, from the best to the worst.
-    fn open(&self, tries: impl Iterator<Item = u32>, most: usize) -> Vec<Quality> {
-        let mut open = BTreeSet::new();
-        for quality in tries.filter(|quality| (self.floor()..=self.ceiling).contains(quality)) {
-            if open.len() < most {
-                open.insert(Quality(quality));
+    /// At most `slots` qualities for a pass, which counts from 0, from the best to the worst.
+    fn tries(&self, pass: usize, first: Quality, slots: usize) -> Vec<Quality> {
+        let wanted = match pass {
+            0 => vec![first, Quality::WORST],
+            _ => self.around_prediction(HEDGES[pass - 1]).unwrap_or_default(),
+        };
+        let mut tries = BTreeSet::new();
+        for quality in wanted {
+            if tries.len() < slots {
+                tries.insert(quality);
             }
         }
-        open.into_iter().rev().collect()
+        tries.into_iter().rev().collect()
+    }
+
+    /// Qualities that could be the answer, the most telling first.
+    fn around_prediction(&self, hedge: f64) -> Option<Vec<Quality>> {
+        let at = self.fitting()?;
+        let (fits, too_large) = (self.sizes[at], self.sizes.get(at + 1).copied());
+        let (low, high) = (fits.0.0, too_large.map_or(self.ceiling.0 + 1, |over| over.0.0));
+        let open = low + 1..high;
+
+        let point = |(quality, size)| (fineness(quality), libm::log(size as f64));
+        let (x0, y0) = point(fits);
+        let slope = too_large.map(point).map_or(USUAL_SLOPE, |(x1, y1)| (y1 - y0) / (x1 - x0));
+        let limit = libm::log(self.most as f64);
+        let should_fit = |&quality: &u32| y0 + slope * (fineness(Quality(quality)) - x0) <= limit;
+        let guess = open.clone().rfind(should_fit).or(open.clone().min())?;
+
+        let steps = |room: u32| ((f64::from(room) * hedge + 0.5) as u32).max(1);
+        let (down, up) = (guess - steps(guess - low), guess + steps(high - guess));
+        let hedges = if guess - low >= high - guess { [down, up] } else { [up, down] };
+        let tries = [guess, hedges[0], hedges[1], guess + 1, guess - 1];
+        Some(tries.into_iter().filter(|quality| open.contains(quality)).map(Quality).collect())
     }
 }
 
@@ -172,11 +143,30 @@ mod tests {
     }
 
     #[test]
-    fn a_pass_with_room_for_two_keeps_the_prediction_and_the_last_resort() {
-        let sizes = vec![(Quality(80), 9000), (Quality(60), 6000)];
-        let findings = Findings { most: 3000, sizes, best: None, ceiling: 59 };
-        assert_eq!(findings.last_tries(5).len(), 5);
-        assert_eq!(findings.last_tries(2), [Quality(findings.predict().unwrap()), Quality::WORST]);
+    fn passes_with_room_for_two_come_near_the_best_whatever_the_curve_of_sizes() {
+        let curves: [fn(f64) -> f64; 5] = [
+            // Confetti, glow, flat art that is exact above 40, and grain with a step.
+            |quality| 330.0 + 5.6 * quality,
+            |quality| 9.0 + libm::exp(quality / 25.0),
+            |quality| 190.0 + 0.7 * quality.min(40.0),
+            |quality| 60.0 + 2.5 * quality + if quality > 43.0 { 110.0 } else { 0.0 },
+            |quality| 50.0 * libm::exp(quality / 35.0),
+        ];
+        for (index, curve) in curves.into_iter().enumerate() {
+            let size = |quality: Quality| (1000.0 * curve(quality.0.into())) as u64;
+            for best in (1..=100).map(Quality) {
+                let (most, ceiling) = (size(best), Quality::BEST);
+                let mut findings = Findings { most, sizes: Vec::new(), ceiling };
+                for pass in 0..3 {
+                    let tries = findings.tries(pass, Quality::DEFAULT, 2);
+                    assert!(tries.len() <= 2);
+                    tries.into_iter().for_each(|quality| findings.add(quality, size(quality)));
+                }
+                let (found, size) = findings.sizes[findings.fitting().unwrap()];
+                let is_near = found.0 + 12 >= best.0 && size >= most * 85 / 100;
+                assert!(is_near, "curve {index}: {found:?} for {best:?}");
+            }
+        }
     }
 
     #[test]

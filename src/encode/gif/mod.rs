@@ -37,6 +37,7 @@ use crate::{
 use palette::survey::{Shared, Survey};
 use quality::Quality;
 use shot::Shot;
+use std::cell::Cell;
 use timeline::Timeline;
 
 impl Format {
@@ -56,7 +57,7 @@ impl Format {
         working_bytes: |info| {
             pass::SCREEN_BYTES
                 + 8
-                + u64::from(info.frames.len() > 1) * 4 * (1 + lookahead(info) as u64)
+                + u64::from(info.frames.len() > 1) * 4 * (2 + lookahead(info) as u64)
         },
         encoder: Encoder::Stream(write),
     };
@@ -89,7 +90,8 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
         Timeline::new(&clip.info().frames, fps)
     };
     let is_resampled = timeline.frames.len() < clip.info().frames.len();
-    let mut job = Job { clip, sink, options, timeline, shared: None };
+    let mut job =
+        Job { clip, sink, options, timeline, shared: None, turns_clear: Cell::new(false) };
     job.shared = options.colors.map(|most| job.survey(most as usize)).transpose()?;
     let usual = if job.is_pixel_art() { Quality::BEST } else { Quality::DEFAULT };
     let quality = options.quality.map_or(usual, Quality);
@@ -126,6 +128,8 @@ struct Job<'a, 'b> {
     options: &'a OutputOptions,
     timeline: Timeline,
     shared: Option<Shared>,
+    /// Whether a pass has met clear pixels that its first frame made no room for.
+    turns_clear: Cell<bool>,
 }
 
 impl Job<'_, '_> {

@@ -27,6 +27,7 @@ struct Pass {
     /// The next shot to plan, and those after it.
     waiting: Vec<Shot>,
     most: u64,
+    has_clear: bool,
     cut_soft_edges: bool,
 }
 
@@ -49,7 +50,8 @@ impl Job<'_, '_> {
             Ok((quality, Screen::new(whole, self.settings(quality), container)))
         });
         let screens = screens.collect::<Result<_>>()?;
-        let mut pass = Pass { screens, waiting: Vec::new(), most, cut_soft_edges: false };
+        let mut pass =
+            Pass { screens, waiting: Vec::new(), most, has_clear: false, cut_soft_edges: false };
         let lookahead = if self.options.fast { 1 } else { lookahead(info) };
         let mut delays = self.timeline.delays.iter().copied();
         self.clip.play(&self.timeline.frames, &mut |_, frame| {
@@ -57,9 +59,22 @@ impl Job<'_, '_> {
             let spent = pass.screens.iter_mut().find_map(|(_, screen)| screen.spent_pixels());
             let pixels = spent.unwrap_or_default();
             // Waking the pool is slow, so it is entered once for all of a frame's work.
-            rayon::scope(|_| pass.take(Shot::new(frame, matte, delay, pixels), lookahead))
+            let (advanced, shot) = rayon::join(
+                || if pass.waiting.len() > lookahead { pass.advance() } else { Ok(()) },
+                || Shot::new(frame, matte, delay, pixels),
+            );
+            pass.take(shot);
+            advanced
         })?;
-        rayon::scope(|_| pass.finish())
+        let has_clear = pass.has_clear;
+        let attempts = rayon::scope(|_| pass.finish())?;
+        // Pillow shows no frame as transparent unless the first has such an index. Only a first
+        // frame of just 256 colours goes without, and only when no clear pixel is in sight.
+        let lacks_index = |one: &Attempt| one.container.opens_transparent == Some(false);
+        if has_clear && attempts.iter().any(lacks_index) && !self.turns_clear.replace(true) {
+            return self.pass(qualities, most);
+        }
+        Ok(attempts)
     }
 
     fn settings(&self, quality: Quality) -> Settings {
@@ -70,18 +85,19 @@ impl Job<'_, '_> {
             exact_if_possible: quality == Quality::BEST,
             fast: self.options.fast,
             fixed: self.shared.as_ref().map(|shared| shared.table.clone()),
+            turns_clear: self.turns_clear.get(),
         }
     }
 }
 
 impl Pass {
-    fn take(&mut self, shot: Shot, lookahead: usize) -> Result<()> {
+    fn take(&mut self, shot: Shot) {
+        self.has_clear |= shot.has_clear;
         self.cut_soft_edges |= shot.cut_soft_edges;
         match self.waiting.last_mut() {
-            Some(last) if last.pixels == shot.pixels => last.extend(&shot),
+            Some(last) if last.looks_like(&shot) => last.extend(&shot),
             _ => self.waiting.push(shot),
         }
-        if self.waiting.len() > lookahead { self.advance() } else { Ok(()) }
     }
 
     fn advance(&mut self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What a `--quality` allows.
 
-use super::pixel::color::Color;
+use super::pixel::table::Table;
 
 /// From 1 to 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +20,7 @@ impl Quality {
 }
 
 /// How one version of the clip is coded.
+#[derive(Clone)]
 pub struct Settings {
     pub loss: f32,
     /// The loss in frames whose colours fit one table. They are exact from the default quality up.
@@ -28,7 +29,9 @@ pub struct Settings {
     pub exact_if_possible: bool,
     pub fast: bool,
     /// The only colours allowed, when the whole clip shares a palette.
-    pub fixed: Option<Vec<Color>>,
+    pub fixed: Option<Table>,
+    /// Whether clear pixels are known to come, further on than the first frame can look.
+    pub turns_clear: bool,
 }
 
 /// The loss in pixels that have gone still. Their errors stay in view, so it grows far more slowly.

@@ -5,13 +5,17 @@
 
 use super::{
     container::{Container, Image},
-    paint::painter::{Painter, Painting},
+    paint::{
+        dictionary,
+        painter::{Painter, Painting},
+    },
     pixel::{
         color::Color,
         lanes::{self, LANES},
+        table::Table,
     },
     plan::{
-        Hints, Plan, TableKind,
+        Hints, Plan,
         erasure::{Disposal, Erased},
         planner::Planner,
         targets::{ROWS_IN_A_JOB, Sites},
@@ -58,24 +62,27 @@ impl Screen {
             self.advance(&[])?;
         }
         let Self { width, shown, erased, planner, plan, spare, painter, container } = self;
-        let (due, erased) = (plan.take(), erased.take());
-        let hints = Hints { shown, tolerance: painter.tolerance, erased: erased.as_ref() };
-        let (next, table) = rayon::join(
-            || (!shots.is_empty()).then(|| planner.plan(shots, hints, std::mem::take(spare))),
-            || match &due {
-                Some(due) if due.rect.is_some() || !container.hold(due.delay) => {
-                    write(due, painter.paint(due, shown, *width), container).map(Some)
-                }
-                _ => Ok(None),
-            },
-        );
-        self.plan = next;
-        if let Some(due) = due {
-            if let Some(table) = table? {
-                self.show(&due, &table);
-            }
-            self.spare = due.sites;
+        let (due, returning) = (plan.take(), erased.take());
+        let hints = Hints { shown, tolerance: painter.tolerance, erased: returning.as_ref() };
+        let mut plan_next = || {
+            *plan = (!shots.is_empty()).then(|| planner.plan(shots, hints, std::mem::take(spare)));
+        };
+        let Some(due) = due else {
+            plan_next();
+            return Ok(());
+        };
+        if due.is_idle && container.hold(due.delay) {
+            plan_next();
+        } else {
+            let painting = painter.paint(&due, shown, *width, plan_next);
+            let (written, gone) = rayon::join(
+                || container.push(image(&due, &painting)),
+                || show(&due, &painting, shown, *width),
+            );
+            *erased = gone;
+            written?;
         }
+        *spare = due.sites;
         Ok(())
     }
 
@@ -83,60 +90,50 @@ impl Screen {
     pub fn spent_pixels(&mut self) -> Option<Vec<Color>> {
         self.planner.spent.take()
     }
+}
 
-    /// Does what a viewer does with the last painting.
-    fn show(&mut self, plan: &Plan, table: &[Color]) {
-        let (rect, width) = (plan.rect.unwrap_or(Rect::CORNER), self.width);
-        match plan.disposal {
-            Disposal::Keep => return self.paint(rect, table),
-            Disposal::Erase => {}
-            Disposal::EraseAndReturn => {
-                self.paint(rect, table);
-                self.erased = Some(Erased { shown: self.shown.clone(), table: table.to_vec() });
-            }
-        }
-        rect.rows(width).for_each(|row| self.shown[row].fill(Color::CLEAR));
-    }
-
-    fn paint(&mut self, rect: Rect, table: &[Color]) {
-        let width = self.width;
-        let keep = table.iter().position(|color| color.is_clear());
-        let table = &lanes::lookup(table);
-        let jobs = self.shown[rect.y * width..].par_chunks_mut(width * ROWS_IN_A_JOB);
-        let jobs = jobs.zip(self.painter.chosen.par_chunks(rect.width * ROWS_IN_A_JOB));
-        jobs.for_each(|(shown, symbols)| {
-            simd::dispatch!(simd::level(), simd => {
-                for (shown, symbols) in shown.chunks_mut(width).zip(symbols.chunks(rect.width)) {
-                    let shown = &mut shown[rect.x..rect.right()];
-                    for (shown, symbols) in shown.chunks_mut(LANES).zip(symbols.chunks(LANES)) {
-                        let all = u8x16::load_array(simd, lanes::first(symbols));
-                        if !all.simd_eq(symbols[0]).all_true() {
-                            let under = lanes::load(simd, shown);
-                            lanes::store(lanes::paint(table, symbols, under), shown);
-                        } else if keep != Some(symbols[0].into()) {
-                            lanes::put([table[usize::from(symbols[0])]; LANES], shown);
-                        }
-                    }
-                }
-            });
-        });
+fn image(plan: &Plan, Painting { table, codes, .. }: &Painting) -> Image {
+    Image {
+        rect: plan.rect,
+        table: table.clone(),
+        is_global: plan.colors.kind.is_global(),
+        erased: plan.disposal != Disposal::Keep,
+        delay: plan.delay,
+        data: dictionary::pack(codes, table.len()),
     }
 }
 
-/// Gives the table back.
-fn write(plan: &Plan, painting: Painting, container: &mut Container) -> Result<Vec<Color>> {
-    let Painting { table, data } = painting;
-    let is_global = matches!(plan.colors.kind, TableKind::Clip | TableKind::OwnGlobal);
-    if is_global {
-        container.share(&table)?;
+/// Does what a viewer does with a painting, and says what it erased that will come back.
+fn show(plan: &Plan, painting: &Painting, shown: &mut [Color], width: usize) -> Option<Erased> {
+    if plan.disposal != Disposal::Erase {
+        draw(painting.symbols, &painting.table, plan.rect, shown, width);
     }
-    container.push(Image {
-        rect: plan.rect.unwrap_or(Rect::CORNER),
-        transparent: table.iter().position(|color| color.is_clear()).map(|index| index as u8),
-        table: (!is_global).then(|| table.clone()),
-        erased: plan.disposal != Disposal::Keep,
-        delay: plan.delay,
-        data,
-    })?;
-    Ok(table)
+    let erased = (plan.disposal == Disposal::EraseAndReturn)
+        .then(|| Erased { shown: shown.to_vec(), table: painting.table.clone() });
+    if plan.disposal != Disposal::Keep {
+        plan.rect.rows(width).for_each(|row| shown[row].fill(Color::CLEAR));
+    }
+    erased
+}
+
+fn draw(symbols: &[u8], table: &Table, rect: Rect, shown: &mut [Color], width: usize) {
+    let (keep, table) = (table.transparent(), &table.lookup());
+    let jobs = shown[rect.y * width..].par_chunks_mut(width * ROWS_IN_A_JOB);
+    let jobs = jobs.zip(symbols.par_chunks(rect.width * ROWS_IN_A_JOB));
+    jobs.for_each(|(shown, symbols)| {
+        simd::dispatch!(simd::level(), simd => {
+            for (shown, symbols) in shown.chunks_mut(width).zip(symbols.chunks(rect.width)) {
+                let shown = &mut shown[rect.x..rect.right()];
+                for (shown, symbols) in shown.chunks_mut(LANES).zip(symbols.chunks(LANES)) {
+                    let all = u8x16::load_array(simd, lanes::first(symbols));
+                    if !all.simd_eq(symbols[0]).all_true() {
+                        let under = lanes::load(simd, shown);
+                        lanes::store(lanes::paint(table, symbols, under), shown);
+                    } else if keep != Some(symbols[0]) {
+                        lanes::put([table[usize::from(symbols[0])]; LANES], shown);
+                    }
+                }
+            }
+        });
+    });
 }

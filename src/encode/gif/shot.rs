@@ -42,6 +42,12 @@ impl Shot {
         Self { pixels: Arc::new(pixels), has_clear, cut_soft_edges, delay, repeats: 1 }
     }
 
+    pub fn looks_like(&self, other: &Self) -> bool {
+        // Runs far apart come first, since a frame's top is often still.
+        let (ours, theirs) = (self.pixels.chunks(256), other.pixels.chunks(256));
+        ours.zip(theirs).step_by(37).all(|(a, b)| a == b) && self.pixels == other.pixels
+    }
+
     pub fn extend(&mut self, equal: &Self) {
         self.delay += equal.delay;
         self.repeats += equal.repeats;

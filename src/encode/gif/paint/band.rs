@@ -12,6 +12,7 @@ use crate::{
     },
 };
 use fearless_simd::{i32x16, prelude::*};
+use std::ops::Range;
 
 /// Each slice has the band's pixels, row after row.
 pub struct Band<'a> {
@@ -28,8 +29,8 @@ pub struct Band<'a> {
     pub lasting: f32,
 }
 
-/// The rows of each of at most `bands` bands, which have about equal work.
-pub fn split(weights: &[Weight], width: usize, bands: usize) -> Vec<usize> {
+/// The pixels of each of at most `bands` bands of whole rows, which have about equal work.
+pub fn split(weights: &[Weight], width: usize, bands: usize) -> Vec<Range<usize>> {
     let work = |row: &[Weight]| {
         row.iter().step_by(13).map(|&weight| if weight == Weight::HELD { 1 } else { 32 }).sum()
     };
@@ -40,8 +41,17 @@ pub fn split(weights: &[Weight], width: usize, bands: usize) -> Vec<usize> {
         counts[done / share] += 1;
         done += work;
     }
-    counts.retain(|&rows| rows > 0);
-    counts
+    let mut end = 0;
+    let next = |rows: usize| {
+        end += rows * width;
+        end - rows * width..end
+    };
+    counts.into_iter().filter(|&rows| rows > 0).map(next).collect()
+}
+
+/// A low guess at the codes that a search will make of `symbols`, where no frame before tells.
+pub fn likely_codes(symbols: &[u8]) -> usize {
+    symbols.iter().zip(&symbols[1..]).filter(|(a, b)| a != b).count() / 8
 }
 
 impl Band<'_> {

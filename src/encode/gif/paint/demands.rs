@@ -23,16 +23,16 @@ const DITHER: f32 = 0.14;
 /// Where the picture is smooth, that would turn small errors into streaks. So this many levels of
 /// them are left alone.
 const UNDITHERED: f32 = 5.0;
-/// A squared step from the pixel on the left that is an edge. There an error counts half, since
-/// the edge hides it, and all of it is dithered.
-const EDGE: f32 = 400.0;
+/// A squared step from the pixel on the left that hides errors fully. There an error counts
+/// half, and all of it is dithered.
+const MASKING_CONTRAST: f32 = 400.0;
 /// A pixel that differs from the one on its left and from the screen is likely to need a code of
 /// its own. A string that covers it is allowed this share of the lesser difference as error.
 const DETAIL: f32 = 0.6;
 
 /// Costs are squared errors in levels, times the frames for which they are seen.
 pub struct Demand {
-    /// The target, bent to make up for the error above, as pairs of 16 bits.
+    /// The target, bent to make up for the error above, as pairs of 16 bits. Blue is the upper one.
     pub red_green: i32,
     pub blue: i32,
     /// The cost of an error of one step of the aim.
@@ -47,7 +47,7 @@ impl Demand {
     /// What a symbol of `color` costs, beyond the least.
     #[inline(always)]
     pub fn excess(&self, color: Color) -> f32 {
-        let aim = [self.red_green as i16, (self.red_green >> 16) as i16, self.blue as i16];
+        let aim = [self.red_green as i16, (self.red_green >> 16) as i16, (self.blue >> 16) as i16];
         let levels = color.channels();
         let [r, g, b] = [0, 1, 2].map(|c| levels[c] * FINE - i32::from(aim[c]));
         let painted = (r * r + g * g + b * b) as f32 * self.weight;
@@ -144,7 +144,7 @@ fn group<S: Simd>(simd: S, band: &Band, search: &Search, chosen: &[u8], at: usiz
     let kept = cannot_keep.select(never, lanes::distance(target, shown));
     let painted = lanes::distance(target, lanes::paint(&search.table, &band.symbols[at..], shown));
     let contrast = lanes::distance(target, lanes::load(simd, &band.targets[at.max(1) - 1..]));
-    let edge = contrast.min(EDGE) * (1.0 / EDGE);
+    let edge = contrast.min(MASKING_CONTRAST) * (1.0 / MASKING_CONTRAST);
 
     let mut aim = lanes::channels(target);
     if let Some(above) = at.checked_sub(band.width).filter(|above| above + LANES <= chosen.len()) {
@@ -165,7 +165,7 @@ fn group<S: Simd>(simd: S, band: &Band, search: &Search, chosen: &[u8], at: usiz
     let missed = lanes::square(lanes::minus(lanes::channels(shown), aim));
     Group {
         red_green: (fine(aim[0]) | fine(aim[1]) << 16).to_array(),
-        blue: fine(aim[2]).to_array(),
+        blue: (fine(aim[2]) << 16).to_array(),
         weight: (weight * (1.0 / (FINE * FINE) as f32)).to_array(),
         least: (kept.min(painted) * weight + detail).to_array(),
         kept: cannot_keep.select(never, missed * weight).to_array(),

@@ -65,7 +65,6 @@ impl Dictionary {
         self.clear as u16
     }
 
-    /// Going on with a full dictionary is allowed, but saved nothing on any shipped scene.
     pub fn is_full(&self) -> bool {
         self.next >= CODES
     }
@@ -129,27 +128,84 @@ impl Dictionary {
         (runs[length.min(most) - 1], length.min(most))
     }
 
+    /// The code and length of the longest string that `symbols` start with.
+    #[inline(always)]
+    fn longest(&self, symbols: &[u8]) -> (u16, usize) {
+        let (mut code, mut length) = self.opening_run(symbols, |_| 0);
+        while let Some(&symbol) = symbols.get(length) {
+            match self.child(code, symbol) {
+                NONE => break,
+                child => (code, length) = (child, length + 1),
+            }
+        }
+        (code, length)
+    }
+
+    /// Starts afresh, and codes `symbols` until it is full. Says how many that took.
+    fn fill(&mut self, symbols: &[u8], entries: usize, codes: &mut Vec<u16>) -> usize {
+        codes.push(self.clear(entries));
+        let mut at = 0;
+        while at < symbols.len() {
+            let (code, length) = self.longest(&symbols[at..]);
+            codes.push(code);
+            at += length;
+            match symbols.get(at) {
+                Some(&symbol) if !self.is_full() => _ = self.add(code, symbol),
+                _ => break,
+            }
+        }
+        at
+    }
+
     /// The codes of exactly `symbols`, from a table of `entries`, each as long as it can be.
     pub fn code(&mut self, mut symbols: &[u8], entries: usize) -> Vec<u16> {
-        let mut codes = vec![self.clear(entries)];
+        let mut codes = Vec::new();
         while !symbols.is_empty() {
-            let (mut code, mut length) = self.opening_run(symbols, |_| 0);
-            while let Some(&symbol) = symbols.get(length) {
-                match self.child(code, symbol) {
-                    NONE => break,
-                    child => (code, length) = (child, length + 1),
-                }
+            symbols = &symbols[self.fill(symbols, entries, &mut codes)..];
+        }
+        codes
+    }
+
+    /// Like [`Self::code`], but goes on with a full dictionary wherever that takes fewer bits than
+    /// a new one, as it does in a picture that repeats itself. It takes twice the time.
+    pub fn code_tightly(&mut self, symbols: &[u8], entries: usize) -> Vec<u16> {
+        let (mut codes, mut fresh) = (Vec::new(), None);
+        let mut at = self.fill(symbols, entries, &mut codes);
+        while at < symbols.len() {
+            let (fresh, mut anew) = (fresh.get_or_insert_with(Self::default), Vec::new());
+            let end = at + fresh.fill(&symbols[at..], entries, &mut anew);
+            let most = codes.len() + bits(&anew, entries) / CODES.ilog2() as usize;
+            let start = codes.len();
+            while at < end && codes.len() < most {
+                let (code, length) = self.longest(&symbols[at..]);
+                codes.push(code);
+                at += length;
             }
-            codes.push(code);
-            symbols = &symbols[length..];
-            match symbols.first() {
-                Some(_) if self.is_full() => codes.push(self.clear(entries)),
-                Some(&symbol) => _ = self.add(code, symbol),
-                None => {}
+            if at < end {
+                codes.splice(start.., anew);
+                std::mem::swap(self, fresh);
+                at = end;
             }
         }
         codes
     }
+}
+
+/// The bits of each code in turn.
+fn widths(entries: usize) -> impl FnMut(u16) -> u32 {
+    let clear = 1 << symbol_bits(entries);
+    // The code that the decoder will define on reading this one. It defines none on the first.
+    let mut next: u16 = clear + 1;
+    move |code| {
+        let width = next.ilog2() + 1;
+        next = if code == clear { clear + 1 } else { (next + 1).min(CODES as u16 - 1) };
+        width
+    }
+}
+
+/// What `codes`, which start with a clear code, take in a file.
+pub fn bits(codes: &[u16], entries: usize) -> usize {
+    codes.iter().copied().map(widths(entries)).map(|width| width as usize).sum()
 }
 
 /// A frame's data, from bands that each start with a clear code: the symbol width, then the bits.
@@ -159,13 +215,11 @@ pub fn pack(bands: &[Vec<u16>], entries: usize) -> Vec<u8> {
     let mut bytes = vec![0; 12 + bands.iter().map(Vec::len).sum::<usize>() * 3 / 2];
     bytes[0] = bits as u8;
     let (mut at, mut pending, mut pending_bits) = (1, 0u32, 0);
-    // The code that the decoder will define on reading this one. It defines none on the first.
-    let mut next = clear + 1;
+    let mut width = widths(entries);
     for codes in bands.iter().map(Vec::as_slice).chain([&[clear + 1][..]]) {
         for &code in codes {
             pending |= u32::from(code) << pending_bits;
-            pending_bits += next.ilog2() + 1;
-            next = if code == clear { clear + 1 } else { (next + 1).min(CODES as u16 - 1) };
+            pending_bits += width(code);
             bytes[at..at + 4].copy_from_slice(&pending.to_le_bytes());
             at += pending_bits as usize / 8;
             (pending, pending_bits) = (pending >> (pending_bits & !7), pending_bits % 8);
@@ -189,11 +243,25 @@ mod tests {
                 std::iter::repeat_n((noise(n) as usize % entries) as u8, length as usize)
             };
             let symbols: Vec<_> = (0..40_000).flat_map(run).collect();
-            let bands: Vec<_> =
-                symbols.chunks(100_003).map(|band| dictionary.code(band, entries)).collect();
-            let data = pack(&bands, entries);
-            let mut decoder = weezl::decode::Decoder::new(weezl::BitOrder::Lsb, data[0]);
-            assert!(decoder.decode(&data[1..]).unwrap() == symbols, "{entries} entries");
+            let [plain, tight] = [Dictionary::code, Dictionary::code_tightly].map(|code| {
+                let bands =
+                    symbols.chunks(100_003).map(|band| code(&mut dictionary, band, entries));
+                let data = pack(&bands.collect::<Vec<_>>(), entries);
+                let mut decoder = weezl::decode::Decoder::new(weezl::BitOrder::Lsb, data[0]);
+                assert!(decoder.decode(&data[1..]).unwrap() == symbols, "{entries} entries");
+                data.len()
+            });
+            assert!(tight <= plain + plain / 200, "{tight} and {plain} bytes, {entries} entries");
         }
+    }
+
+    #[test]
+    fn a_full_dictionary_is_kept_for_a_pattern_that_it_has_learnt() {
+        let symbols: Vec<_> = (0..200_000u32).map(|n| ((n % 900).pow(3) % 251) as u8).collect();
+        let [plain, tight] = [Dictionary::code, Dictionary::code_tightly]
+            .map(|code| pack(&[code(&mut Dictionary::default(), &symbols, 256)], 256));
+        let mut decoder = weezl::decode::Decoder::new(weezl::BitOrder::Lsb, tight[0]);
+        assert!(decoder.decode(&tight[1..]).unwrap() == symbols);
+        assert!(tight.len() < plain.len() * 3 / 4, "{} and {}", tight.len(), plain.len());
     }
 }

@@ -2,24 +2,24 @@
 
 use super::{
     band::{self, Band},
-    dictionary,
+    dictionary::{self, Dictionary},
     search::{Search, Workspace},
     tally::Tally,
 };
-use crate::encode::{
-    gif::{
-        pixel::{color::Color, lanes},
-        plan::{Colors, Plan, TableKind, planner::FEW_COLORS},
-        quality::{self, Settings},
-    },
-    rect::Rect,
+use crate::encode::gif::{
+    pixel::{color::Color, table::Table},
+    plan::{Colors, Plan, TableKind},
+    quality::{self, Settings},
 };
-use rayon::prelude::*;
-use std::sync::Mutex;
+use std::{ops::Range, sync::Mutex};
 
 /// Just under what fills a dictionary, so that bands of this many cost few bytes.
 const CODES_IN_A_BAND: usize = 3750;
-/// Among few colours any error is a gross one, so a band stays exact unless it saves this share.
+/// Without a search, a band is quick, and so need not be small.
+const CODES_IN_A_QUICK_BAND: usize = 2 * CODES_IN_A_BAND;
+/// An exact band gains by length, since it may go on with a full dictionary.
+const CODES_IN_AN_EXACT_BAND: usize = 4 * CODES_IN_A_BAND;
+/// Among few colours any error is a gross one, so a frame stays exact unless it saves this share.
 const LEAST_SAVING: f32 = 0.04;
 
 // The figures below are squared errors, summed over channels, at the default quality. They were
@@ -39,10 +39,12 @@ const SPARKLING: f32 = 0.6;
 /// The error that `--fast` may add to a pixel, to lengthen a run.
 const FAST_LEEWAY: f32 = 32.0;
 
-pub struct Painting {
-    /// The clear entry is the transparent index.
-    pub table: Vec<Color>,
-    pub data: Vec<u8>,
+pub struct Painting<'a> {
+    pub table: Table,
+    /// Band by band.
+    pub codes: Vec<Vec<u16>>,
+    /// What those spell.
+    pub symbols: &'a [u8],
 }
 
 /// What carries over from one frame to the next.
@@ -50,69 +52,117 @@ pub struct Painter {
     fast: bool,
     /// At a loss of 1.
     pub tolerance: f32,
-    /// The last painting's symbols.
-    pub chosen: Vec<u8>,
-    /// In the last painting.
-    codes: usize,
-    /// As many as bands have run at once, each with room for a band's part of the screen.
-    spare: Mutex<Vec<(Workspace, Vec<Color>)>>,
+    /// The symbols of the last painting that was not exact, and how many codes it had.
+    chosen: Vec<u8>,
+    codes: Option<usize>,
+    /// In the last exact one.
+    exact_codes: usize,
+    /// As many as bands have run at once.
+    spare: Mutex<Vec<Scratch>>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    work: Workspace,
+    /// Room for a band's part of the screen.
+    shown: Vec<Color>,
 }
 
 /// One frame's bands, and the way that they are coded.
 struct Bands<'a> {
     plan: &'a Plan,
-    rect: Rect,
     screen: &'a [Color],
     width: usize,
     search: Option<Search>,
-    leeway: f32,
+}
+
+/// What came of one band.
+#[derive(Default)]
+struct Coded {
+    codes: Vec<u16>,
+    tally: Option<Tally>,
 }
 
 impl Painter {
     pub fn new(settings: &Settings) -> Self {
-        let (fast, spare) = (settings.fast, Mutex::default());
-        Self { fast, tolerance: FIRST_TOLERANCE, chosen: Vec::new(), codes: 0, spare }
+        let (fast, chosen, spare) = (settings.fast, Vec::new(), Mutex::default());
+        Self { fast, tolerance: FIRST_TOLERANCE, chosen, codes: None, exact_codes: 0, spare }
     }
 
     /// Codes `plan` over `screen`, whose rows are `width` long.
-    pub fn paint(&mut self, plan: &Plan, screen: &[Color], width: usize) -> Painting {
-        let Colors { ref table, kind, loss } = plan.colors;
-        let rect = plan.rect.unwrap_or(Rect::CORNER);
-        let searches = !self.fast && loss > 0.0;
+    ///
+    /// `meanwhile` starts after the bands have. They are few and long, so its small jobs fill the
+    /// time of threads that would wait for the last of them.
+    pub fn paint<'a>(
+        &'a mut self,
+        plan: &'a Plan,
+        screen: &[Color],
+        width: usize,
+        meanwhile: impl FnOnce() + Send,
+    ) -> Painting<'a> {
+        let (Colors { table, kind, loss }, sites) = (&plan.colors, &plan.sites);
+        let searches = !self.fast && *loss > 0.0;
         let search = searches.then(|| Search::new(table, loss * self.tolerance));
-        let bands = Bands { plan, rect, screen, width, search, leeway: loss * FAST_LEEWAY };
+        let bands = &Bands { plan, screen, width, search };
+        let split = |count: usize| band::split(&sites.weights, plan.rect.width, count.max(1));
 
-        // Without a search, a band is quick, and so need not be small.
-        let count = match searches {
-            true => self.codes.div_ceil(CODES_IN_A_BAND),
-            false => self.codes / (2 * CODES_IN_A_BAND),
-        };
-        self.chosen.resize(rect.area(), 0);
-        let (mut rest, mut top, mut jobs) = (&mut self.chosen[..], 0, Vec::new());
-        for rows in band::split(&plan.sites.weights, rect.width, count.max(1)) {
-            jobs.extend(rest.split_off_mut(..rows * rect.width).map(|chosen| (top, chosen)));
-            top += rows;
+        // A frame in its own colours is coded exactly, and with a loss too if it may have one.
+        let (mut lossy_bands, mut exact_bands) = (Vec::new(), Vec::new());
+        if *loss > 0.0 || !kind.is_own() {
+            let codes = self.codes.unwrap_or_else(|| band::likely_codes(&sites.symbols));
+            let count = match searches {
+                true => codes.div_ceil(CODES_IN_A_BAND),
+                false => codes / CODES_IN_A_QUICK_BAND,
+            };
+            lossy_bands = split(count);
+            self.chosen.resize(sites.symbols.len(), 0);
         }
-        let spare = || self.spare.lock().expect("no holder panics");
-        let code = |(top, chosen)| {
-            let taken = spare().pop();
-            let (mut work, mut shown) = taken.unwrap_or_default();
-            let coded = bands.code(top, chosen, &mut work, &mut shown);
-            spare().push((work, shown));
-            coded
-        };
-        let (codes, tallies): (Vec<_>, Vec<_>) =
-            jobs.into_par_iter().with_max_len(1).map(code).unzip();
+        if kind.is_own() {
+            exact_bands = split(self.exact_codes / CODES_IN_AN_EXACT_BAND);
+        }
+        let mut lossy: Vec<_> = lossy_bands.iter().map(|_| Coded::default()).collect();
+        let mut exact = vec![Vec::new(); exact_bands.len()];
+        let (spare, fast, mut rest) = (&self.spare, self.fast, &mut self.chosen[..]);
+        rayon::scope_fifo(|scope| {
+            for (pixels, coded) in lossy_bands.into_iter().zip(&mut lossy) {
+                let chosen = rest.split_off_mut(..pixels.len()).expect("bands cover the frame");
+                scope.spawn_fifo(move |_| {
+                    *coded = lend(spare, |scratch| bands.code(pixels, chosen, scratch));
+                });
+            }
+            let code = if fast { Dictionary::code } else { Dictionary::code_tightly };
+            for (pixels, codes) in exact_bands.into_iter().zip(&mut exact) {
+                scope.spawn_fifo(move |_| {
+                    *codes = lend(spare, |Scratch { work, .. }| {
+                        code(&mut work.dictionary, &sites.symbols[pixels], table.len())
+                    });
+                });
+            }
+            scope.spawn_fifo(|_| meanwhile());
+        });
 
-        self.codes = codes.iter().map(Vec::len).sum();
+        let (lossy, tallies): (Vec<_>, Vec<_>) =
+            lossy.into_iter().map(|coded| (coded.codes, coded.tally)).unzip();
+        let count =
+            |bands: &[Vec<u16>]| (!bands.is_empty()).then(|| bands.iter().map(Vec::len).sum());
+        self.codes = count(&lossy).or(self.codes);
+        self.exact_codes = count(&exact).unwrap_or(self.exact_codes);
+        let bits = |bands: &[Vec<u16>]| {
+            bands.iter().map(|codes| dictionary::bits(codes, table.len())).sum::<usize>() as f32
+        };
+        let is_exact = kind.is_own()
+            && (lossy.is_empty() || bits(&lossy) > bits(&exact) * (1.0 - LEAST_SAVING));
         let mut table = table.clone();
         if let Some(tally) = tallies.into_iter().flatten().reduce(Tally::merge) {
-            if let TableKind::Fitted { pinned } = kind {
-                tally.refit(&mut table, pinned);
+            if let TableKind::Fitted { pinned } = *kind {
+                tally.refit(table.colors_mut(), pinned);
             }
-            self.steer(&tally, loss, screen.len());
+            self.steer(&tally, *loss, screen.len());
         }
-        Painting { data: dictionary::pack(&codes, table.len()), table }
+        match is_exact {
+            true => Painting { table, codes: exact, symbols: &sites.symbols },
+            false => Painting { table, codes: lossy, symbols: &self.chosen },
+        }
     }
 
     /// Sets the next frame's tolerance, so that moving pixels come out with a steady error.
@@ -122,12 +172,13 @@ impl Painter {
     fn steer(&mut self, tally: &Tally, loss: f32, pixels: usize) {
         let Some(error) = tally.mean_error() else { return };
         let ramp = |value: f32, from: f32, to: f32| ((value - from) / (to - from)).clamp(0.0, 1.0);
+        let codes = self.codes.unwrap_or(0) as f32;
         let moving = tally.moving() as f32 / pixels as f32;
         let busy = ramp(moving * moving, 0.0, 0.045);
         // Codes a pixel, which count in full once three tenths of the frame move.
-        let detail = self.codes as f32 / pixels as f32 * ramp(moving, 0.0, 0.3);
+        let detail = codes / pixels as f32 * ramp(moving, 0.0, 0.3);
         // Codes a moving pixel: fewer are smoke, and more are shapes with hard edges.
-        let density = self.codes as f32 / tally.moving() as f32;
+        let density = codes / tally.moving() as f32;
         let sparkling = busy * ramp(density, 0.1, 0.22) * ramp(density, 0.55, 0.4);
         let plain = SPARSE_ERROR + (SMOOTH_ERROR - SPARSE_ERROR) * busy + 1700.0 * detail * detail;
         let wanted = (plain * (1.0 + SPARKLING * sparkling)).min(DETAILED_ERROR);
@@ -136,59 +187,46 @@ impl Painter {
     }
 }
 
+fn lend<T>(spare: &Mutex<Vec<Scratch>>, job: impl FnOnce(&mut Scratch) -> T) -> T {
+    let spare = || spare.lock().expect("no holder panics");
+    let taken = spare().pop();
+    let mut scratch = taken.unwrap_or_default();
+    let done = job(&mut scratch);
+    spare().push(scratch);
+    done
+}
+
 impl Bands<'_> {
-    /// The codes of the rows from `top`, whose symbols go to `chosen`.
-    fn code(
-        &self,
-        top: usize,
-        chosen: &mut [u8],
-        work: &mut Workspace,
-        shown: &mut Vec<Color>,
-    ) -> (Vec<u16>, Option<Tally>) {
-        let (Plan { colors, sites, .. }, width) = (self.plan, self.rect.width);
-        let (table, pixels) = (&colors.table, top * width..top * width + chosen.len());
-        let is_own = matches!(colors.kind, TableKind::OwnGlobal | TableKind::OwnLocal);
-        if is_own && colors.loss == 0.0 {
-            chosen.copy_from_slice(&sites.symbols[pixels]);
-            return (work.dictionary.code(chosen, table.len()), None);
-        }
+    /// Codes whole rows of `pixels`, whose symbols go to `chosen`.
+    fn code(&self, pixels: Range<usize>, chosen: &mut [u8], scratch: &mut Scratch) -> Coded {
+        let (Plan { rect, colors, sites, .. }, Scratch { work, shown }) = (self.plan, scratch);
+        let (table, width) = (&colors.table, rect.width);
         let shown = if width == self.width {
-            &self.screen[self.rect.y * width..][pixels.clone()]
+            &self.screen[rect.y * width..][pixels.clone()]
         } else {
             shown.clear();
-            for row in self.rect.rows(self.width).skip(top).take(chosen.len() / width) {
+            for row in rect.rows(self.width).take(pixels.end / width).skip(pixels.start / width) {
                 shown.extend_from_slice(&self.screen[row]);
             }
             shown
         };
         let mut band = Band {
             width,
-            keep: table.iter().position(|color| color.is_clear()).map(|index| index as u8),
+            keep: table.transparent(),
             targets: &sites.targets[pixels.clone()],
             weights: &sites.weights[pixels.clone()],
             symbols: &sites.symbols[pixels],
             shown,
             lasting: quality::lasting(colors.loss),
         };
-        let repainted = (band.keep.is_none() && !is_own).then(|| band.repaint_held(table));
+        let must_repaint = band.keep.is_none() && !colors.kind.is_own();
+        let repainted = must_repaint.then(|| band.repaint_held(table.colors()));
         band.symbols = repainted.as_deref().unwrap_or(band.symbols);
-        let lookup = lanes::lookup(table);
-        let (codes, tally) = match &self.search {
-            Some(search) => {
-                (search.code(&band, work, chosen), Some(Tally::of(&band, &lookup, chosen)))
-            }
-            None => {
-                band.choose_quickly(&lookup, self.leeway, chosen);
-                (work.dictionary.code(chosen, table.len()), None)
-            }
+        let Some(search) = &self.search else {
+            band.choose_quickly(&table.lookup(), colors.loss * FAST_LEEWAY, chosen);
+            return Coded { codes: work.dictionary.code(chosen, table.len()), tally: None };
         };
-        if is_own && table.len() <= FEW_COLORS + 1 {
-            let exact = work.dictionary.code(band.symbols, table.len());
-            if codes.len() as f32 > exact.len() as f32 * (1.0 - LEAST_SAVING) {
-                chosen.copy_from_slice(band.symbols);
-                return (exact, None);
-            }
-        }
-        (codes, tally)
+        let codes = search.code(&band, work, chosen);
+        Coded { codes, tally: Some(Tally::of(&band, &search.table, chosen)) }
     }
 }

@@ -17,8 +17,8 @@ use crate::{
     encode::gif::{
         palette::nearest::Nearest,
         pixel::{
-            color::Color,
             lanes::{self, Lookup},
+            table::Table,
             weight,
         },
     },
@@ -76,10 +76,9 @@ impl Choice {
 }
 
 impl Search {
-    /// `tolerance` is the error that one more pixel in a string is worth. The transparent index, if
-    /// there is one, is the last entry.
-    pub fn new(table: &[Color], tolerance: f32) -> Self {
-        let colors = table.strip_suffix(&[Color::CLEAR]).unwrap_or(table);
+    /// `tolerance` is the error that one more pixel in a string is worth.
+    pub fn new(table: &Table, tolerance: f32) -> Self {
+        let colors = table.colors();
         let around = Nearest::new(colors).ranked::<8>(colors);
         let starts = around.iter().map(|near| near.iter().copied().take(colors.len()));
         let savings = (0..=CODES).scan(0.0, |saving, length| {
@@ -87,7 +86,7 @@ impl Search {
             Some(*saving)
         });
         Self {
-            table: lanes::lookup(table),
+            table: table.lookup(),
             entries: table.len(),
             starts: starts.map(|near| Children::of_starts(colors, near)).collect(),
             savings: savings.collect(),
@@ -206,6 +205,8 @@ impl Walk<'_> {
     fn choose<S: Simd>(&mut self, simd: S, chosen: &[u8]) -> Choice {
         let (search, band, start) = (self.search, self.band, chosen.len());
         let Band { weights, symbols, keep, .. } = *band;
+        // The cost of a string is that of its path, and this.
+        let mut offset = 0.0;
         let (mut beam, mut at): (Beam<S>, _);
         if !weights[start].is_free() {
             let free = |at| weight::free_bytes(&weights[start + at..]);
@@ -220,35 +221,39 @@ impl Walk<'_> {
         } else {
             self.work.demands.reach(simd, band, search, chosen, start);
             let starts = &search.starts[usize::from(symbols[start])];
-            (beam, at) =
-                (starts.start(simd, keep.unwrap_or(0), &self.work.demands.get(start)), start + 1);
+            let demand = self.work.demands.get(start);
+            (beam, at) = (starts.start(simd, keep.unwrap_or(0), &demand), start + 1);
+            offset = -demand.least;
         }
         let work = &*self.work;
         let mut best = Choice { code: 0, end: 0, merit: -Path::DEAD };
         let horizon = work.demands.horizon.min(weights.len());
         loop {
-            let saving = search.savings[at - start];
-            if !beam.simd_le(saving + search.slack - best.merit).any_true() {
+            let path = tree::cheapest(beam);
+            let saving = search.savings[at - start] - offset;
+            if path.0 > Path::dearest(saving + search.slack - best.merit).0 {
                 return best;
             }
-            let path = tree::cheapest(beam);
             let merit = saving - path.cost();
             best.consider(Choice { code: path.code(), end: at, merit });
             if at >= horizon {
                 return best;
             }
             if weights[at].is_free() {
-                (beam, at) = (work.tree.step(beam, &work.demands.get(at)), at + 1);
+                let demand = work.demands.get(at);
+                (beam, at) = (work.tree.step(beam, path.cost(), &demand), at + 1);
+                offset += path.cost() - demand.least;
                 continue;
             }
             // Each path that is near the cheapest goes over the firm pixels alone.
-            let near = beam.simd_le(path.cost() + search.slack * MARGIN).to_bitmask();
+            let near =
+                beam.simd_le(Path::dearest(path.cost() + search.slack * MARGIN).0).to_bitmask();
             let (paths, mut through) = (beam.to_array(), None);
             let mut next = [work.tree.no_path().0; BEAM];
             for lane in lanes::ones(near) {
                 let path = Path(paths[lane % BEAM]);
                 let (code, end) = self.follow(path.code(), at);
-                let merit = search.savings[end - start] - path.cost();
+                let merit = search.savings[end - start] - offset - path.cost();
                 best.consider(Choice { code, end, merit });
                 if weights.get(end).is_some_and(|weight| weight.is_free()) {
                     (next[lane % BEAM], through) = (Path::new(path.cost(), code).0, Some(end));

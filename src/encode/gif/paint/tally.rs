@@ -78,7 +78,7 @@ impl Tally {
     /// Moves each colour after the `pinned` to the mean of the pixels that were painted with it.
     pub fn refit(&self, table: &mut [Color], pinned: usize) {
         for (color, &[r, g, b, weight]) in table.iter_mut().zip(self.sums.iter()).skip(pinned) {
-            if weight > 0 && !color.is_clear() {
+            if weight > 0 {
                 *color = Color::opaque([r, g, b].map(|sum| ((sum + weight / 2) / weight) as i32));
             }
         }

@@ -20,9 +20,12 @@ const CODE_BITS: i32 = CODES as i32 - 1;
 /// Fills the channels of an empty lane. No saving is worth the error of showing it.
 const NO_LEVEL: i32 = 24_000;
 
-/// A string that matches the pixels so far: its cost, with its code in the lowest bits.
+/// A string that matches the pixels so far: the bits of its cost, with its code in the lowest.
+///
+/// Costs count from the cheapest path of the step before, and so are never negative. Their bits
+/// then sort as whole numbers, whose minimum takes a quarter of the time that floats' does.
 #[derive(Clone, Copy)]
-pub struct Path(pub f32);
+pub struct Path(pub i32);
 
 impl Path {
     /// More than any path that is worth following costs.
@@ -30,36 +33,42 @@ impl Path {
 
     #[inline(always)]
     pub fn new(cost: f32, code: u16) -> Self {
-        Self(f32::from_bits(cost.to_bits() & !CODE_BITS as u32 | u32::from(code)))
+        Self(cost.to_bits() as i32 & !CODE_BITS | i32::from(code))
+    }
+
+    /// What no path of `cost` or less is above. Every path is above that of a negative cost.
+    #[inline(always)]
+    pub fn dearest(cost: f32) -> Self {
+        Self::new(cost, CODE_BITS as u16)
     }
 
     #[inline(always)]
     pub fn cost(self) -> f32 {
-        Self::new(self.0, 0).0
+        f32::from_bits((self.0 & !CODE_BITS) as u32)
     }
 
     #[inline(always)]
     pub fn code(self) -> u16 {
-        (self.0.to_bits() & CODE_BITS as u32) as u16
+        (self.0 & CODE_BITS) as u16
     }
 }
 
 /// A [`Path`] in each lane.
-pub type Beam<S> = f32x4<S>;
+pub type Beam<S> = i32x4<S>;
 
 /// Children of one node, as pairs of 16 bits.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Children {
     red_green: [i32; CHILDREN],
-    blue_code: [i32; CHILDREN],
+    code_blue: [i32; CHILDREN],
 }
 
 impl Children {
     fn empty(dead: u16) -> Self {
         Self {
             red_green: [NO_LEVEL | NO_LEVEL << 16; CHILDREN],
-            blue_code: [NO_LEVEL | i32::from(dead) << 16; CHILDREN],
+            code_blue: [i32::from(dead) | NO_LEVEL << 16; CHILDREN],
         }
     }
 
@@ -76,37 +85,37 @@ impl Children {
     fn set(&mut self, lane: usize, color: Color, code: u16) {
         let [r, g, b] = color.channels();
         self.red_green[lane] = (r | g << 16) * FINE;
-        self.blue_code[lane] = (b * FINE) | i32::from(code) << 16;
+        self.code_blue[lane] = i32::from(code) | (b * FINE) << 16;
     }
 
     /// The paths through each child, of a parent that costs `base`.
     #[inline(always)]
-    fn paths<S: Simd>(&self, simd: S, base: f32, demand: &Demand) -> f32x8<S> {
-        let blue_code = i32x8::load_array_ref(simd, &self.blue_code);
+    fn paths<S: Simd>(&self, simd: S, base: f32, demand: &Demand) -> i32x8<S> {
+        let code_blue = i32x8::load_array_ref(simd, &self.code_blue);
         let red_green = i32x8::load_array_ref(simd, &self.red_green).bitcast::<i16x16<S>>()
             - i32x8::splat(simd, demand.red_green).bitcast::<i16x16<S>>();
-        let blue = (blue_code & 0xffff).bitcast::<i16x16<S>>()
+        let blue = (code_blue & !0xffff).bitcast::<i16x16<S>>()
             - i32x8::splat(simd, demand.blue).bitcast::<i16x16<S>>();
         let error = red_green.pairwise_dot_product(red_green) + blue.pairwise_dot_product(blue);
         let cost = error.to_float::<f32x8<S>>() * demand.weight + base;
-        (cost.bitcast::<i32x8<S>>() & !CODE_BITS | blue_code >> 16).bitcast()
+        cost.bitcast::<i32x8<S>>() & !CODE_BITS | code_blue & CODE_BITS
     }
 
     /// The beam after the first pixel of a string.
     #[inline(always)]
     pub fn start<S: Simd>(&self, simd: S, keep: u8, demand: &Demand) -> Beam<S> {
-        let (low, high) = self.paths(simd, -demand.least, demand).split();
-        let kept = Path::new(demand.kept - demand.least, keep.into()).0;
-        low.min(high.reverse())
-            .min(f32x4::load_array(simd, [Path::DEAD, Path::DEAD, Path::DEAD, kept]))
+        let (low, high) = self.paths(simd, 0.0, demand).split();
+        let (none, kept) = (Path::new(Path::DEAD, 0).0, Path::new(demand.kept, keep.into()).0);
+        low.min(high.reverse()).min(i32x4::load_array(simd, [none, none, none, kept]))
     }
 }
 
 /// The rest of what is known of a node, or of a further block of one.
 #[derive(Clone, Copy, Default)]
 struct Links {
-    /// The child by the transparent index, which has no colour of its own.
-    kept: u16,
+    /// The child by the transparent index, which has no colour of its own: a path of no cost, or
+    /// else a dead one.
+    kept: i32,
     /// A further block of children.
     more: u16,
     count: u16,
@@ -145,7 +154,7 @@ impl Tree {
     #[inline(always)]
     fn sprout(&mut self, node: usize) {
         self.blocks[node] = Children::empty(self.dead);
-        self.links[node] = Links { kept: self.dead, more: self.dead, count: 0 };
+        self.links[node] = Links { kept: self.no_path().0, more: self.dead, count: 0 };
     }
 
     /// Makes `code` the child of `parent` by a symbol of `color`.
@@ -154,7 +163,7 @@ impl Tree {
         let parent = usize::from(parent) % CODES;
         self.sprout(usize::from(code) % CODES);
         if color.is_clear() {
-            self.links[parent].kept = code;
+            self.links[parent].kept = Path::new(0.0, code).0;
             return;
         }
         if usize::from(self.links[parent].count) == CHILDREN {
@@ -176,28 +185,22 @@ impl Tree {
         Path::new(Path::DEAD, self.dead)
     }
 
-    /// The cheapest ways in which the paths of `beam` go on over one more pixel.
+    /// The cheapest ways in which the paths of `beam` go on over one more pixel. Their costs
+    /// count from `floor`, which is that of its cheapest.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, beam: Beam<S>, demand: &Demand) -> Beam<S> {
-        let (simd, bits) = (beam.simd, beam.bitcast::<i32x4<S>>());
-        let bases = (bits & !CODE_BITS).bitcast::<f32x4<S>>() - demand.least;
+    pub fn step<S: Simd>(&self, beam: Beam<S>, floor: f32, demand: &Demand) -> Beam<S> {
+        let simd = beam.simd;
+        let bases = (beam & !CODE_BITS).bitcast::<f32x4<S>>() - floor;
         let (mut nodes, mut kept) = ([0; BEAM], [0; BEAM]);
         for lane in 0..BEAM {
-            nodes[lane] = (bits[lane] & CODE_BITS) as usize;
-            kept[lane] = self.links[nodes[lane]].kept.into();
+            nodes[lane] = (beam[lane] & CODE_BITS) as usize;
+            kept[lane] = self.links[nodes[lane]].kept;
         }
         let kept = i32x4::load_array(simd, kept);
-        let costs = kept
-            .simd_eq(i32::from(self.dead))
-            .select(f32x4::splat(simd, Path::DEAD), bases + demand.kept);
-        let kept: Beam<S> = (costs.bitcast::<i32x4<S>>() & !CODE_BITS | kept).bitcast();
-        let mut next = f32x8::splat(simd, self.no_path().0);
+        let costs = (bases + demand.kept).bitcast::<i32x4<S>>();
+        let kept = kept.max(costs & !CODE_BITS | kept & CODE_BITS);
+        let mut next = self.children(nodes, bases, demand);
         loop {
-            let a = self.blocks[nodes[0]].paths(simd, bases[0], demand);
-            let b = self.blocks[nodes[1]].paths(simd, bases[1], demand);
-            let c = self.blocks[nodes[2]].paths(simd, bases[2], demand);
-            let d = self.blocks[nodes[3]].paths(simd, bases[3], demand);
-            next = a.min(b).min(c.min(d).min(next));
             let mut any = 0;
             for node in &mut nodes {
                 *node = self.links[*node].more.into();
@@ -206,17 +209,33 @@ impl Tree {
             if any < CODES {
                 break;
             }
+            next = next.min(self.children(nodes, bases, demand));
         }
         let (low, high) = next.split();
         // The cheaper of either meet the dearer of the other.
         roughly_sorted(low.min(high)).min(roughly_sorted(kept).reverse())
+    }
+
+    /// In each lane, the cheapest path through one of four blocks.
+    #[inline(always)]
+    fn children<S: Simd>(
+        &self,
+        nodes: [usize; BEAM],
+        bases: f32x4<S>,
+        demand: &Demand,
+    ) -> i32x8<S> {
+        let a = self.blocks[nodes[0]].paths(bases.simd, bases[0], demand);
+        let b = self.blocks[nodes[1]].paths(bases.simd, bases[1], demand);
+        let c = self.blocks[nodes[2]].paths(bases.simd, bases[2], demand);
+        let d = self.blocks[nodes[3]].paths(bases.simd, bases[3], demand);
+        a.min(b).min(c.min(d))
     }
 }
 
 /// Puts the cheapest path first and the dearest last.
 #[inline(always)]
 fn roughly_sorted<S: Simd>(beam: Beam<S>) -> Beam<S> {
-    let lanes = |values: [f32; BEAM]| f32x4::load_array(beam.simd, values);
+    let lanes = |values: [i32; BEAM]| i32x4::load_array(beam.simd, values);
     let other = lanes([beam[1], beam[0], beam[3], beam[2]]);
     let (less, more) = (beam.min(other), beam.max(other));
     let (pairs, other) =

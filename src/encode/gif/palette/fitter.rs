@@ -6,7 +6,7 @@ use super::{
 };
 use crate::encode::{
     gif::{
-        pixel::{color::Color, weight::Weight},
+        pixel::{color::Color, table::Table, weight::Weight},
         plan::{
             Hints,
             census::ColorSet,
@@ -57,36 +57,35 @@ pub struct Needs<'a> {
 
 impl Fitter {
     /// The table for `sites`, which get their symbols. It ends with the transparent index.
-    pub fn fit(&mut self, needs: &Needs, sites: &mut Sites) -> Vec<Color> {
+    pub fn fit(&mut self, needs: &Needs, sites: &mut Sites) -> Table {
         let Needs { rect, width, fills, hints, loss, .. } = *needs;
         let (pinned, budget) = (fills.colors(), needs.budget());
         let mut lasting = lasting(loss);
         if let Some(Erased { table, .. }) = hints.erased {
-            let is_fitted = |color: &Color| !color.is_clear() && fills.index(*color).is_none();
-            self.last = table.iter().copied().filter(is_fitted).collect();
+            let is_fitted = |color: &Color| fills.index(*color).is_none();
+            self.last = table.colors().iter().copied().filter(is_fitted).collect();
             // Returning pixels must weigh enough to keep the entries that they won.
             lasting *= 3.0;
         }
         let sampler = Sampler { sites, rect, shown: hints.shown, width, lasting };
         let count = if needs.fast { 1500 } else { 3000 };
         let samples = sampler.samples(count, (loss * hints.tolerance * 0.3) as i32);
-        let mut table = kmeans::fit(&samples, pinned, &self.last, &budget);
-        let assign = |table: &mut Vec<Color>, sites: &mut Sites| {
-            table.push(Color::CLEAR);
-            Symbols { table, flat: fills, unchanged: Unchanged::KeepDetail }
+        let assign = |colors: &[Color], sites: &mut Sites| {
+            let table = Table::new(colors, true);
+            Symbols { table: &table, flat: fills, unchanged: Unchanged::KEEP_DETAIL }
                 .assign(sites, rect.width);
+            table
         };
-        assign(&mut table, sites);
+        let mut table = assign(&kmeans::fit(&samples, pinned, &self.last, &budget), sites);
 
         let low = if needs.is_at_an_end { Weight::FIRM } else { Weight::MOST_MOVING };
-        let (colors, far) = (&table[..table.len() - 1], STRAY_ERROR * still_loss(loss).max(0.25));
+        let (colors, far) = (table.colors(), STRAY_ERROR * still_loss(loss).max(0.25));
         let strays = sample::strays(sites, colors, low, far);
         if let Some(amended) = kmeans::amend(colors, pinned.len(), &samples, &strays, far, &budget)
         {
-            table = amended;
-            assign(&mut table, sites);
+            table = assign(&amended, sites);
         }
-        self.last = table[pinned.len()..table.len() - 1].to_vec();
+        self.last = table.colors()[pinned.len()..].to_vec();
         table
     }
 }

@@ -2,7 +2,7 @@
 
 use super::kmeans::{self, Budget, Sample};
 use crate::encode::gif::{
-    pixel::color::Color,
+    pixel::{color::Color, table::Table},
     plan::census::{self, ColorSet},
 };
 
@@ -53,14 +53,13 @@ impl Survey {
                 );
             }
         }
-        table.extend((table.len() < most).then_some(Color::CLEAR));
-        Shared { table, is_complete: all.is_some() }
+        Shared { table: Table::new(&table, table.len() < most), is_complete: all.is_some() }
     }
 }
 
 /// A colour table for every frame.
 pub struct Shared {
-    pub table: Vec<Color>,
+    pub table: Table,
     /// Whether it has every colour of the clip.
     pub is_complete: bool,
 }

@@ -1,11 +1,16 @@
 //! A pixel as a GIF can show it, in one word so that loops over pixels vectorise.
 
-/// Red in the low byte and alpha in the high one. It is opaque, or else [`Color::CLEAR`].
+/// Red in the low byte and alpha in the high one. A true pixel is opaque, or else
+/// [`Color::CLEAR`]. The planner's copy of the frame before may also hold two marks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Color(pub u32);
 
 impl Color {
     pub const CLEAR: Self = Self(0);
+    /// Marks a still pixel that is to be painted again.
+    pub const REOPENED: Self = Self(1);
+    /// Marks a still pixel that was erased, and comes back.
+    pub const RETURNING: Self = Self(2);
     /// More than the distance between any two opaque colours.
     pub const FAR: i32 = 1 << 18;
 

@@ -16,7 +16,7 @@ const SLOT_BITS: u32 = 11;
 /// Leaves half of a palette for everything else.
 const MOST_FILLS: usize = 128;
 /// A step of this squared size is an edge, and a smaller one is shading.
-const EDGE: i32 = 24 * 24;
+const LEAST_EDGE: i32 = 24 * 24;
 
 /// Up to 256 opaque colours, each with its place in the order that they were added.
 #[derive(Clone)]
@@ -85,7 +85,7 @@ impl ColorSet {
 /// Whether much of the frame is soft shading in motion, as glow and smoke are and flat art is not.
 pub fn is_shaded(pixels: &[Color], other: &[Color]) -> bool {
     // One group of pixels in this many is looked at.
-    const STEP: usize = 3;
+    const STEP: usize = 7;
     let (mut soft, mut hard) = (0, 0);
     simd::dispatch!(simd::level(), simd => {
         for at in (0..pixels.len().saturating_sub(LANES)).step_by(STEP * LANES) {
@@ -93,7 +93,7 @@ pub fn is_shaded(pixels: &[Color], other: &[Color]) -> bool {
             let right = lanes::load(simd, &pixels[at + 1..]);
             let steps = left.simd_ne(lanes::load(simd, &other[at..])) & left.simd_ne(right);
             let same_alpha = (left ^ right).simd_ge(0);
-            let is_soft = same_alpha & lanes::distance(left, right).simd_lt(EDGE as f32);
+            let is_soft = same_alpha & lanes::distance(left, right).simd_lt(LEAST_EDGE as f32);
             soft += STEP * (steps & is_soft).to_bitmask().count_ones() as usize;
             hard += STEP * (steps & !is_soft).to_bitmask().count_ones() as usize;
         }
@@ -127,7 +127,7 @@ pub fn fills(pixels: &[Color], width: usize, rect: Rect) -> ColorSet {
         let ends_hard = |step: isize, room: usize| {
             let line = (1..=room as isize).map(|n| pixels[at.wrapping_add_signed(n * step)]);
             let mut beyond = line.skip_while(|&pixel| pixel == color).take(2).peekable();
-            beyond.peek().is_none() || beyond.any(|pixel| pixel.distance(color) >= EDGE)
+            beyond.peek().is_none() || beyond.any(|pixel| pixel.distance(color) >= LEAST_EDGE)
         };
         if ends_hard(-1, x)
             && ends_hard(-(width as isize), y)

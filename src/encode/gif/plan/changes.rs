@@ -24,8 +24,11 @@ const STOPPED: u8 = 2;
 pub const PAINTED: u8 = 1;
 pub const SETTLED: u8 = 0;
 
-/// Put in the frame before, where a still pixel is to be painted again. No true pixel has it.
-pub const REOPENED: Color = Color(1);
+/// The frame of those `ahead` until which a pixel must stay as it is, to count as at rest.
+#[inline(always)]
+pub fn later<'a>(ahead: &[&'a [Color]]) -> Option<&'a [Color]> {
+    ahead.get(3).or(ahead.last()).copied()
+}
 
 /// The bounds of the opaque pixels of `now` that differ from `before`.
 pub fn changed(now: &[Color], before: &[Color], width: usize) -> Option<Rect> {
@@ -112,7 +115,10 @@ impl Review<'_> {
             is_off &= lanes::distance(now, lanes::load(simd, &self.shown[at..])).simd_gt(limit);
             is_off &= now.simd_eq(last) & now.simd_eq(lanes::load(simd, &self.later[at..]));
             is_off &= !lanes::is_clear(now);
-            lanes::store(is_off.select(i32x16::splat(simd, REOPENED.0 as i32), last), before);
+            lanes::store(
+                is_off.select(i32x16::splat(simd, Color::REOPENED.0 as i32), last),
+                before,
+            );
         }
         let marks = waits.select(mark(STOPPED), is_off.select(mark(PAINTED), mark(SETTLED)));
         lanes::store_bytes(marks, history);

@@ -2,10 +2,10 @@
 //!
 //! Such pixels would crawl if each frame chose them anew. So they aim at what they showed before.
 
-use crate::encode::{gif::pixel::color::Color, rect::Rect};
-
-/// Put in the frame before, where a still pixel was erased. No true pixel has it.
-pub const RETURNING: Color = Color(2);
+use crate::encode::{
+    gif::pixel::{color::Color, table::Table},
+    rect::Rect,
+};
 
 /// What becomes of a frame's rectangle once it has been shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,10 +19,10 @@ pub enum Disposal {
 /// The screen and the colour table of the last frame, just before that was erased.
 pub struct Erased {
     pub shown: Vec<Color>,
-    pub table: Vec<Color>,
+    pub table: Table,
 }
 
-/// Turns `rect` of `frame` clear. If `next` brings much of it back, those pixels turn [`RETURNING`].
+/// Turns `rect` of `frame` clear. If `next` brings much of it back, those pixels are marked so.
 pub fn erase(frame: &mut [Color], width: usize, rect: Rect, next: Option<&[Color]>) -> Disposal {
     let Some(next) = next.filter(|next| much_returns(frame, width, rect, next)) else {
         rect.rows(width).for_each(|row| frame[row].fill(Color::CLEAR));
@@ -30,7 +30,7 @@ pub fn erase(frame: &mut [Color], width: usize, rect: Rect, next: Option<&[Color
     };
     for row in rect.rows(width) {
         for (now, &next) in frame[row.clone()].iter_mut().zip(&next[row]) {
-            *now = if returns(*now, next) { RETURNING } else { Color::CLEAR };
+            *now = if returns(*now, next) { Color::RETURNING } else { Color::CLEAR };
         }
     }
     Disposal::EraseAndReturn

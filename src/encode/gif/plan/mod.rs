@@ -1,10 +1,11 @@
 //! A true frame into a plan for the painter.
 //!
-//! `planner` has `changes` and `erasure` say which pixels to paint, `census` what sort of picture it
-//! is, `targets` what each pixel should show, and `symbols` which entry is nearest.
+//! `planner` has `changes` and `erasure` say which pixels to paint. `coloring` takes a `census` of
+//! them and picks a table, `targets` says what each should show, and `symbols` which entry is nearest.
 
 pub mod census;
 mod changes;
+mod coloring;
 pub mod erasure;
 pub mod planner;
 pub mod symbols;
@@ -14,11 +15,15 @@ use self::{
     erasure::{Disposal, Erased},
     targets::Sites,
 };
-use crate::encode::{gif::pixel::color::Color, rect::Rect};
+use crate::encode::{
+    gif::pixel::{color::Color, table::Table},
+    rect::Rect,
+};
 
 pub struct Plan {
-    /// Absent when the screen is right already.
-    pub rect: Option<Rect>,
+    pub rect: Rect,
+    /// Whether the screen is right already, so that `rect` is only a stand-in.
+    pub is_idle: bool,
     pub disposal: Disposal,
     /// In centiseconds.
     pub delay: u64,
@@ -27,8 +32,7 @@ pub struct Plan {
 }
 
 pub struct Colors {
-    /// The transparent index, if there is one, is the last entry, and is clear.
-    pub table: Vec<Color>,
+    pub table: Table,
     pub kind: TableKind,
     /// Scales every tolerance. With none, each pixel gets its nearest entry.
     pub loss: f32,
@@ -44,6 +48,16 @@ pub enum TableKind {
     Clip,
     /// Fitted to the frame, after this many flat colours.
     Fitted { pinned: usize },
+}
+
+impl TableKind {
+    pub fn is_global(self) -> bool {
+        matches!(self, Self::OwnGlobal | Self::Clip)
+    }
+
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::OwnGlobal | Self::OwnLocal)
+    }
 }
 
 /// What the coding of earlier frames has shown.

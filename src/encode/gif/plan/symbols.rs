@@ -11,6 +11,7 @@ use crate::{
         pixel::{
             color::Color,
             lanes,
+            table::Table,
             weight::{self, Weight},
         },
     },
@@ -29,15 +30,22 @@ const BATCH: usize = 192;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unchanged {
     Paint,
-    /// Keeps a stretch with several edges in it, and paints a plainer one.
-    KeepDetail,
+    /// Keeps a stretch with this many edges in it, and paints a plainer one.
+    KeepFrom {
+        edges: usize,
+    },
     Keep,
+}
+
+impl Unchanged {
+    pub const KEEP_DETAIL: Self = Self::KeepFrom { edges: 6 };
+    pub const ALL: [Self; 4] =
+        [Self::Paint, Self::KEEP_DETAIL, Self::KeepFrom { edges: 1 }, Self::Keep];
 }
 
 /// The rules for one frame.
 pub struct Symbols<'a> {
-    /// The transparent index, if there is one, is the last entry, and is clear.
-    pub table: &'a [Color],
+    pub table: &'a Table,
     /// The entries at its start that are flat colours.
     pub flat: &'a ColorSet,
     pub unchanged: Unchanged,
@@ -45,8 +53,9 @@ pub struct Symbols<'a> {
 
 impl Symbols<'_> {
     pub fn assign(&self, sites: &mut Sites, width: usize) {
-        let colors = self.table.strip_suffix(&[Color::CLEAR]).unwrap_or(self.table);
-        let (nearest, keep) = (Nearest::new(colors), (self.table.len() - 1) as u8);
+        let nearest = Nearest::new(self.table.colors());
+        // With no transparent index, held pixels get their symbols later.
+        let keep = self.table.transparent().unwrap_or((self.table.len() - 1) as u8);
         // Each slot has a colour's channels, and its entry in place of alpha.
         let black = u32::from(nearest.find(&[Color::opaque([0; 3])])[0]) << 24;
         let mut cache = [black; 1 << CACHE_BITS];
@@ -91,13 +100,14 @@ impl Symbols<'_> {
 
     #[inline(always)]
     fn stretch<S: Simd>(&self, simd: S, colors: &[Color], symbols: &mut [u8]) {
-        const EDGES_OF_DETAIL: usize = 6;
-        if self.unchanged == Unchanged::KeepDetail && colors.len() > EDGES_OF_DETAIL {
+        if let Unchanged::KeepFrom { edges: enough } = self.unchanged
+            && colors.len() > enough
+        {
             let mut edges = 0;
             for at in (1..colors.len()).step_by(lanes::LANES) {
                 let left = lanes::load(simd, &colors[at - 1..colors.len() - 1]);
                 edges += lanes::load(simd, &colors[at..]).simd_ne(left).to_bitmask().count_ones();
-                if edges as usize >= EDGES_OF_DETAIL {
+                if edges as usize >= enough {
                     return;
                 }
             }

@@ -5,8 +5,7 @@
 
 use super::{
     census::ColorSet,
-    changes::{MOVED, REOPENED},
-    erasure::RETURNING,
+    changes::{self, MOVED},
 };
 use crate::{
     base::{rounding, simd},
@@ -51,7 +50,7 @@ pub struct FrameContext<'a> {
     pub repeats: u32,
     /// Whether the whole picture is at rest, whatever comes after it.
     pub is_still: bool,
-    /// What the screen showed where `before` is [`RETURNING`].
+    /// What the screen showed where `before` is [`Color::RETURNING`].
     pub erased: &'a [Color],
 }
 
@@ -110,7 +109,7 @@ impl FrameContext<'_> {
         if !changed.any_true() {
             return (now, held);
         }
-        let reopened = before.simd_eq(REOPENED.0 as i32);
+        let reopened = before.simd_eq(Color::REOPENED.0 as i32);
         let moved = changed & !reopened;
         let marks = lanes::load_bytes(simd, history);
         lanes::store_bytes(moved.select(i32x16::splat(simd, MOVED.into()), marks), history);
@@ -126,7 +125,7 @@ impl FrameContext<'_> {
             let was_opaque = before.simd_lt(0);
             lasts |= was_opaque & lanes::distance(before, now).simd_le(FADE_STEP);
         }
-        let returns = free & before.simd_eq(RETURNING.0 as i32);
+        let returns = free & before.simd_eq(Color::RETURNING.0 as i32);
         if returns.any_true() {
             let was = lanes::load(simd, &self.erased[at..]);
             let returns = returns & lanes::distance(was, now).simd_le(RETURNING_ERROR);
@@ -162,7 +161,7 @@ impl FrameContext<'_> {
         // A pixel that has come to rest will be held as it is painted now, so an error would stay.
         if self.is_still {
             total = total.max(f32::from(FRAMES_AT_REST));
-        } else if let Some(later) = self.ahead.get(3).or(self.ahead.last()) {
+        } else if let Some(later) = changes::later(self.ahead) {
             let rests = lanes::load(simd, &later[at..]).simd_eq(now);
             total = rests.select(total * f32::from(FRAMES_AT_REST), total);
         }
