@@ -57,7 +57,8 @@ impl Job<'_, '_> {
         self.clip.play(&self.timeline.frames, &mut |_, frame| {
             let delay = delays.next().unwrap_or(2);
             let spent = pass.screens.iter_mut().find_map(|(_, screen)| screen.spent_pixels());
-            let pixels = spent.unwrap_or_default();
+            // Large buffers come from this thread, whose freed memory the next pass can use again.
+            let pixels = spent.unwrap_or_else(|| Vec::with_capacity(frame.pixels().len()));
             // Waking the pool is slow, so it is entered once for all of a frame's work.
             let (advanced, shot) = rayon::join(
                 || if pass.waiting.len() > lookahead { pass.advance() } else { Ok(()) },

@@ -34,8 +34,8 @@ pub struct Screen {
     planner: Planner,
     /// The frame that is planned, and not yet painted.
     plan: Option<Plan>,
-    /// The memory of the last plan that was painted.
-    spare: Sites,
+    /// The memory of the two plans that can be under way.
+    spare: Vec<Sites>,
     painter: Painter,
     pub container: Container,
 }
@@ -46,10 +46,10 @@ impl Screen {
             width: whole.width,
             shown: vec![Color::CLEAR; whole.area()],
             erased: None,
-            painter: Painter::new(&settings),
+            painter: Painter::new(whole.area(), &settings),
             planner: Planner::new(whole, settings),
             plan: None,
-            spare: Sites::default(),
+            spare: vec![Sites::with_capacity(whole.area()), Sites::with_capacity(whole.area())],
             container,
         }
     }
@@ -65,7 +65,9 @@ impl Screen {
         let (due, returning) = (plan.take(), erased.take());
         let hints = Hints { shown, tolerance: painter.tolerance, erased: returning.as_ref() };
         let mut plan_next = || {
-            *plan = (!shots.is_empty()).then(|| planner.plan(shots, hints, std::mem::take(spare)));
+            *plan = (!shots.is_empty()).then(|| {
+                planner.plan(shots, hints, spare.pop().expect("only one other plan is under way"))
+            });
         };
         let Some(due) = due else {
             plan_next();
@@ -82,7 +84,7 @@ impl Screen {
             *erased = gone;
             written?;
         }
-        *spare = due.sites;
+        spare.push(due.sites);
         Ok(())
     }
 

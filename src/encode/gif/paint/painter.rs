@@ -15,6 +15,10 @@ use std::{ops::Range, sync::Mutex};
 
 /// Just under what fills a dictionary, so that bands of this many cost few bytes.
 const CODES_IN_A_BAND: usize = 3750;
+/// A frame with few codes and no flat shapes is smooth, so its strings are of use only nearby. It
+/// loses next to nothing by a few smaller bands, which keep more threads at work.
+const CODES_IN_A_SMALL_BAND: usize = 1900;
+const FEW_BANDS: usize = 4;
 /// Without a search, a band is quick, and so need not be small.
 const CODES_IN_A_QUICK_BAND: usize = 2 * CODES_IN_A_BAND;
 /// An exact band gains by length, since it may go on with a full dictionary.
@@ -84,8 +88,8 @@ struct Coded {
 }
 
 impl Painter {
-    pub fn new(settings: &Settings) -> Self {
-        let (fast, chosen, spare) = (settings.fast, Vec::new(), Mutex::default());
+    pub fn new(pixels: usize, settings: &Settings) -> Self {
+        let (fast, chosen, spare) = (settings.fast, Vec::with_capacity(pixels), Mutex::default());
         Self { fast, tolerance: FIRST_TOLERANCE, chosen, codes: None, exact_codes: 0, spare }
     }
 
@@ -110,9 +114,13 @@ impl Painter {
         let (mut lossy_bands, mut exact_bands) = (Vec::new(), Vec::new());
         if *loss > 0.0 || !kind.is_own() {
             let codes = self.codes.unwrap_or_else(|| band::likely_codes(&sites.symbols));
-            let count = match searches {
-                true => codes.div_ceil(CODES_IN_A_BAND),
-                false => codes / CODES_IN_A_QUICK_BAND,
+            let count = match (searches, kind) {
+                (false, _) => codes / CODES_IN_A_QUICK_BAND,
+                (true, TableKind::Fitted { pinned: ..=1 }) => {
+                    let small = codes.div_ceil(CODES_IN_A_SMALL_BAND).min(FEW_BANDS);
+                    codes.div_ceil(CODES_IN_A_BAND).max(small)
+                }
+                (true, _) => codes.div_ceil(CODES_IN_A_BAND),
             };
             lossy_bands = split(count);
             self.chosen.resize(sites.symbols.len(), 0);

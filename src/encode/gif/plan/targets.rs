@@ -31,12 +31,18 @@ const STAYS: f32 = 0.88;
 pub const ROWS_IN_A_JOB: usize = 16;
 
 /// The pixels of a rectangle, row after row.
-#[derive(Default)]
 pub struct Sites {
     pub targets: Vec<Color>,
     pub weights: Vec<Weight>,
     /// Final for a pixel that is not free. For a free one, the nearest entry.
     pub symbols: Vec<u8>,
+}
+
+impl Sites {
+    pub fn with_capacity(pixels: usize) -> Self {
+        let (targets, weights) = (Vec::with_capacity(pixels), Vec::with_capacity(pixels));
+        Self { targets, weights, symbols: Vec::with_capacity(pixels) }
+    }
 }
 
 /// A frame in its context. All slices are whole frames.
