@@ -45,7 +45,7 @@ impl Limit<'_> {
         }
         match best {
             Some((quality, file)) => Ok((file, self.note(quality))),
-            None => Err(self.too_large(too_large.map_or(0, |(_, size)| size), "")),
+            None => Err(self.too_large(too_large.map_or(0, |(_, size)| size))),
         }
     }
 
@@ -74,10 +74,9 @@ impl Limit<'_> {
         )
     }
 
-    /// `or` is more advice.
-    pub fn too_large(&self, size: u64, or: &str) -> Error {
+    pub fn too_large(&self, size: u64) -> Error {
         Error::input(format!(
-            "{} would take {size} bytes even at {} 1, and {} is {}; {}{or}",
+            "{} would take {size} bytes even at {} 1, and {} is {}; {}",
             self.name.display(),
             flag("--quality"),
             flag("--max-size"),

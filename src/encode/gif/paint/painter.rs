@@ -18,7 +18,7 @@ const CODES_IN_A_BAND: usize = 3750;
 /// A frame with few codes and no flat shapes is smooth, so its strings are of use only nearby. It
 /// loses next to nothing by a few smaller bands, which keep more threads at work.
 const CODES_IN_A_SMALL_BAND: usize = 1900;
-const FEW_BANDS: usize = 4;
+const FEW_BANDS: usize = 3;
 /// Without a search, a band is quick, and so need not be small.
 const CODES_IN_A_QUICK_BAND: usize = 2 * CODES_IN_A_BAND;
 /// An exact band gains by length, since it may go on with a full dictionary.
@@ -165,7 +165,9 @@ impl Painter {
             if let TableKind::Fitted { pinned } = *kind {
                 tally.refit(table.colors_mut(), pinned);
             }
-            self.steer(&tally, *loss, screen.len());
+            if !is_exact {
+                self.steer(&tally, *loss, screen.len());
+            }
         }
         match is_exact {
             true => Painting { table, codes: exact, symbols: &sites.symbols },

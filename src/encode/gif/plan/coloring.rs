@@ -152,7 +152,8 @@ impl Coloring {
             Symbols { table: &table, flat, unchanged }.assign(sites, rect.width);
             table
         };
-        let may_keep = has_room && !*repaints && !*is_first;
+        // The first such frame paints over whatever errors richer ones have left.
+        let may_keep = has_room && !*repaints && self.frames_of_few > 1;
         if may_keep && is_trial {
             let mut ways = Unchanged::ALL;
             ways.sort_by_cached_key(|&way| {
