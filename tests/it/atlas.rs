@@ -161,7 +161,10 @@ fn another_packers_rotated_frames_and_durations_are_read() {
     let upright = RgbaImage::from_fn(3, 2, |x, y| [80 * x as u8, 200 * y as u8, 9, 255].into());
     imageops::rotate90(&upright).save(sandbox.path("t.png")).unwrap();
     let cell = r#"{"frame":{"x":0,"y":0,"w":3,"h":2},"rotated":true,"duration":250}"#;
-    sandbox.write("t.json", format!(r#"{{"frames":[{cell},{cell}],"meta":{{"image":"t.png"}}}}"#));
+    sandbox.write(
+        "t.json",
+        format!(r#"{{"frames":[{cell},{cell}],"meta":{{"image":"t.png","fps":8}}}}"#),
+    );
     sandbox.write("s.toml", "fps = 1");
     assert_eq!(direct(&sandbox, "s.toml --over t.json --fps 8"), upright.repeat(4));
 }

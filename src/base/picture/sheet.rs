@@ -179,9 +179,14 @@ fn choose<'a>(
     }
 }
 
-/// A rate is exact, and durations are rounded. With neither, a frame lasts as a GIF's does.
+/// Durations are rounded, so a rate that they agree with is more exact. With neither, a frame lasts
+/// as a GIF's does.
 fn ends(cells: &[Cell], fps: Option<f64>) -> Vec<Time> {
-    if let Some(fps) = fps.filter(|fps| (0.001..=1000.0).contains(fps)) {
+    let is_steady = |fps: &f64| {
+        let mut durations = cells.iter().filter_map(|cell| cell.duration);
+        durations.all(|milliseconds| (f64::from(milliseconds) - 1e3 / fps).abs() <= 1.0)
+    };
+    if let Some(fps) = fps.filter(|fps| (0.001..=1000.0).contains(fps)).filter(is_steady) {
         return (1..=cells.len() as u32).map(|n| Time::of_event(n.into(), fps)).collect();
     }
     let mut end = Time::ZERO;
