@@ -38,6 +38,8 @@ expect "the sound" "$(tone x.mp4)" "0.5 1.0 "
 expect "the sound of later frames" "$(tone late.webm)" "0.3 0.8 "
 "$SPARKREEL" render dot.toml -q --over silent.mp4 -o none.mp4
 expect "the streams over a silent video" "$(probe stream=codec_type none.mp4)" video
+"$SPARKREEL" render dot.toml -q --over clip.mp4 --frames ..5 --reverse -o back.mp4
+expect "the streams of a reversed video" "$(probe stream=codec_type back.mp4)" video
 
 # Each frame is the video's own.
 "$SPARKREEL" render dot.toml -q --over clip.mp4 --set layer.dot.draw.opacity=0 -o frames/ --resume

@@ -144,7 +144,9 @@ impl OutputArgs {
     /// [`options`](Self::options) a flag of 0 looks like no flag, so those are put in here.
     pub fn defaults(&self, scene: &Scene, scale: f64) -> Export {
         let own = scene.spec().export.scaled(scale);
-        let footage = scene.source().over.as_ref().and_then(Over::sound);
+        // Its sound would not go with frames in another order.
+        let is_in_order = !(self.reverse || self.ping_pong || own.reverse || own.ping_pong);
+        let footage = scene.source().over.as_ref().and_then(Over::sound).filter(|_| is_in_order);
         Export {
             audio: footage.map(|file| SoundFile(file.into())).or(own.audio),
             padding: self.padding.or(own.padding),

@@ -124,7 +124,8 @@ impl OutputOptions {
             }
         }
         if let Some(name) = self.first_for_sheets().filter(|_| format != Format::SHEET) {
-            return idle(name, either("-o NAME.png", "`Format::SHEET`, or NAME.png with `sheet`"));
+            let flags = if self.sheet { "-o NAME.png" } else { "-o NAME.png with --sheet" };
+            return idle(name, either(flags, "`Format::SHEET`, or NAME.png with `sheet`"));
         }
         self.check_floats(format)?;
         self.conflict().map_or(Ok(()), |conflict| Err(Error::input(conflict)))
