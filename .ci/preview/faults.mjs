@@ -168,9 +168,9 @@ export async function noSliderOfExplosionEndsInAnError(user) {
         slider.dispatchEvent(new Event("input"));
         const after = await state(before.version);
         if (after.error) errors.push(`${slider.closest(".row").dataset.key} at ${end}: ${after.error}`);
-        document.querySelector("#revert").click();
-        for (let now = after; now.draft.text !== now.file.text;) now = await state(now.version);
       }
+      document.querySelector("#revert").click();
+      for (let now = await state(0); now.draft.text !== now.file.text;) now = await state(now.version);
     }
     return { count: sliders.length, errors };
   });

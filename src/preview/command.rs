@@ -73,15 +73,9 @@ pub fn set_flags(overrides: &[Override]) -> Vec<String> {
 pub fn overrides(text: &str, wanted: &Value) -> Option<Vec<Override>> {
     let (old, mut wanted) = (tree::parse(text)?, wanted.clone());
     // No flag takes a key from the top level, but its default does as well.
-    let Kind::Table(keys) = outline::top_level() else { return None };
-    for key in keys.iter().filter(|key| old.get(key.name).is_some()) {
-        let empty = match key.kind {
-            Kind::Map(_) => Some("{}"),
-            Kind::List { .. } => Some("[]"),
-            _ => None,
-        };
-        if wanted.get(key.name).is_none() {
-            wanted[key.name] = tree::of(&Node::default_of(key.default.or(empty)?));
+    for name in old.as_object()?.keys() {
+        if wanted.get(name).is_none() {
+            wanted[name] = default_of(name)?;
         }
     }
     // A name with a dot in it can mislead a dotted key, and then whole tables are given.
@@ -91,6 +85,18 @@ pub fn overrides(text: &str, wanted: &Value) -> Option<Vec<Override>> {
         let source = Source { overrides, ..Source::from_text("", text) };
         (tree::of(&source.overridden()?) == wanted).then_some(source.overrides)
     })
+}
+
+/// Of a key at the top level. Listing the keys takes longer than loading most scenes.
+fn default_of(name: &str) -> Option<Value> {
+    let Kind::Table(keys) = outline::top_level() else { return None };
+    let key = keys.iter().find(|key| key.name == name)?;
+    let empty = match key.kind {
+        Kind::Map(_) => Some("{}"),
+        Kind::List { .. } => Some("[]"),
+        _ => None,
+    };
+    Some(tree::of(&Node::default_of(key.default.or(empty)?)))
 }
 
 fn gather(

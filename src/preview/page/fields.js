@@ -31,7 +31,10 @@ export function typed(field, box, take) {
     if (!box.hasAttribute("data-typed")) return;
     const text = box.value;
     field.inspector.store.endGesture();
-    mark(take(text) ?? "");
+    const complaint = take(text) ?? "";
+    // What was taken may have changed nothing, or have been put in order.
+    if (complaint) mark(complaint);
+    else restore();
   };
   box.onkeydown = (event) => {
     if (event.key === "Escape") restore();

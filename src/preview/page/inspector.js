@@ -21,6 +21,7 @@ export class Inspector extends EventTarget {
   /** @type {Table} */ tree = {};
   /** What is typed in the search box. */
   sought = "";
+  #shown = "";
   /** @type {Map<string, boolean>} */ #folds = new Map();
   /** @type {Path | null} */ #revealed = null;
   /** @type {Path | undefined} */ #mistake;
@@ -76,7 +77,23 @@ export class Inspector extends EventTarget {
   }
 
   show() {
-    this.tree = this.store.tree;
+    const { tree, state, view, resets } = this.store;
+    const { file, mistake, overridden, clip } = state;
+    const shown = json([
+      tree,
+      file.text,
+      mistake,
+      overridden,
+      clip?.canvas,
+      clip?.end,
+      view,
+      resets,
+      this.sought,
+      [...this.#folds],
+    ]);
+    // An edit brings news several times, and only the first changes a key.
+    if (shown === this.#shown) return;
+    [this.#shown, this.tree] = [shown, tree];
     this.#mistake = this.store.state.mistake?.path;
     byId("keys").classList.toggle("searching", this.sought !== "");
     for (const part of this.#parts) part.update(this.tree);

@@ -193,7 +193,6 @@ export class Player extends EventTarget {
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     context.globalCompositeOperation = "copy";
     context.drawImage(bitmap, 0, 0);
-    bitmap.close();
     this.shown = { clip: clip.id, number, isCoarse };
     this.dispatchEvent(new Event("change"));
   }
