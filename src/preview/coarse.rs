@@ -12,8 +12,8 @@ const GAS_SHARE: f64 = 0.2;
 const LEAST_CELLS: f64 = 32.0;
 /// A liquid's drops are this many times as wide.
 const DROP: f64 = 2.0;
-/// A layer with more births than this keeps one of each `THINNING`.
-const CROWD: f64 = 200.0;
+/// A layer with more births than this, at once or in a second, keeps one of each `THINNING`.
+const CROWD: f64 = 1000.0;
 const THINNING: f64 = 8.0;
 const TICK_RATE: f64 = 30.0;
 
@@ -48,12 +48,15 @@ pub fn of(scene: &Scene, thins: bool) -> Option<Scene> {
                     .for_each(|size| set(key("draw.size"), size * DROP));
             }
             None if thins && layer.feed.is_none() => {
-                for (pointer, name) in [
-                    ("/emit/rate", "emit.rate"),
-                    ("/emit/burst", "emit.burst"),
-                    ("/emit/pool", "emit.pool"),
-                ] {
-                    if let Some(count) = written(pointer).filter(|&count| count > CROWD) {
+                let emit = &layer.emit;
+                let rate = emit.rate.as_ref().and_then(|rate| rate.given()?.steady().copied());
+                let counts = [
+                    ("emit.rate", rate),
+                    ("emit.burst", emit.least_burst().map(f64::from)),
+                    ("emit.pool", emit.pool.map(f64::from)),
+                ];
+                for (name, count) in counts {
+                    if let Some(count) = count.filter(|&count| count > CROWD) {
                         set(key(name), (count / THINNING).round());
                     }
                 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use std::{ops::Range, sync::Arc, time::Duration};
 
 /// A run-up to the first frame that takes longer than this is worth a coarse version.
-const SLOW_START: Duration = Duration::from_millis(80);
+const SLOW_START: Duration = Duration::from_millis(100);
 
 pub struct Playback {
     pub info: Info,
@@ -94,9 +94,9 @@ impl Playback {
         let thins = start > SLOW_START && (spec.seamless || spec.prewarm.seconds() > 0.0);
         let coarse = coarse::of(&scene, thins).and_then(|coarse| {
             let change = change.and_then(|(it, change)| Some((it.coarse.as_ref()?, change)));
-            let is_alike = |(it, _): &(&Version, _)| {
-                it.renderer.scene().spec().tick_rate == coarse.spec().tick_rate
-            };
+            // The last one may have been thinned where this is not.
+            let digest = |scene: &Scene| scene.source().motion_digest(scene.loaded());
+            let is_alike = |(it, _): &(&Version, _)| digest(it.renderer.scene()) == digest(&coarse);
             look.version(&coarse, frames.clone(), change.filter(is_alike)).ok()
         });
         let info = Info {
