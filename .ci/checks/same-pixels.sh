@@ -1,5 +1,5 @@
 # The goldens of tests/pieces, and of a chaotic scene, hold on other CPUs, on another architecture,
-# on Windows, and unoptimised. So do the passes that this CPU makes of some pieces.
+# on Windows, and unoptimised. So do the passes and other files that this CPU makes of some pieces.
 source .ci/lib.sh
 source .ci/wine.sh
 need_apt qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
@@ -15,6 +15,9 @@ same_pixels() {
         -o "$SCRATCH/passes/{name}_{pass}.png" --quiet --threads "$2"
     "${@:3}" render tests/pieces/gas.toml --set camera.orbit=40 --set blend_space=srgb --pass all \
         --frame 2 -o "$SCRATCH/passes/{name}_{pass}.png" --quiet --threads "$2"
+    for out in x.exr "x.png --bit-depth 16" "x.webp --quality 60"; do
+        "${@:3}" render tests/pieces/shapes.toml --frame 2 --quiet --threads "$2" -o "$SCRATCH/passes/"$out
+    done
     [ -d "$SCRATCH/first-passes" ] || cp -r "$SCRATCH/passes" "$SCRATCH/first-passes"
     diff -r "$SCRATCH/first-passes" "$SCRATCH/passes"
 }

@@ -121,7 +121,7 @@ impl Coarseness {
         let step = self.step as u16;
         let bits = |size: u16| match size {
             0 => 1,
-            _ => 3 + 2 * (size / step).max(1).ilog2() + 3 * u32::from(size % step != 0),
+            _ => 3 + 2 * (size / step).max(1).ilog2() + 3 * u32::from(!size.is_multiple_of(step)),
         };
         [r - g, g, b - g, a].map(i16::unsigned_abs).map(bits).iter().sum::<u32>() as f32
     }
