@@ -146,9 +146,18 @@ export function vector(field, form) {
       : ["x", "y", "z"];
   /** @type {Value[]} */
   let now = [];
+  /** @type {(index: number, value: Value) => void} */
+  const setPart = (index, value) => {
+    // One cell is no flipbook, and the keys that play one would be refused.
+    const isOneCell =
+      field.path.slice(-2).join() === "draw,cells" && now.with(index, value).every((part) => part === 1);
+    field.set(now.with(index, isOneCell ? 2 : value));
+    if (isOneCell)
+      field.inspector.store.tell("A flipbook has at least two cells. For one picture, remove Cells.");
+  };
   const parts = axes.slice(0, form.most).map((axis, index) => {
     const part = number(
-      { ...field, label: `${field.label}, ${axis}`, set: (value) => field.set(now.with(index, value ?? 0)) },
+      { ...field, label: `${field.label}, ${axis}`, set: (value) => setPart(index, value ?? 0) },
       form,
     );
     part.element.prepend(make("span", { className: "axis" }, axis));
