@@ -79,8 +79,9 @@ impl Table {
                      and with decimal commas, separate the columns with semicolons",
                 ));
             }
-            // A quote that is left open takes in the rest of the file, and its last line break.
-            if self.row.as_slice().ends_with(b"\n") && self.has_open_quote() {
+            // A quote that is left open takes the rest of the file into the row's last cell.
+            let last = self.row.iter().next_back().unwrap_or_default();
+            if last.iter().any(|byte| matches!(byte, b'\n' | b'\r')) && self.has_open_quote() {
                 return Err(self.error("a quote in this row is never closed; write a \" as \"\""));
             }
             return Ok(true);

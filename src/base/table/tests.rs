@@ -47,7 +47,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_fault_is_placed_by_line_and_column() {
-    let faults: [(&[u8], &str); 9] = [
+    let faults: [(&[u8], &str); 10] = [
         (b"a,b\n1,2", "t.csv:1: it needs x"),
         (b"name,x\r\n\r\n\"a\r\nb\",1\r\n\r\nc,#N/A", "t.csv:6:2: `x` must be a plain number"),
         (b"x,name\r1,a\r,b\r", "t.csv:3:1: `x` must be a plain number"),
@@ -57,10 +57,22 @@ fn a_fault_is_placed_by_line_and_column() {
         (b"x,name\n1,5,a", "t.csv:2: this row has more cells"),
         (b"x,name\n1,Zo\xeb", "t.csv:2:2: this is not UTF-8"),
         (b"x,name\n1,\"a\n2,b\n", "t.csv:2: a quote in this row is never closed"),
+        (b"x,name\n1,\"a\n2,b", "t.csv:2: a quote in this row is never closed"),
     ];
     for (bytes, wanted) in faults {
         let message = table(bytes).and_then(rows).unwrap_err().to_string();
         assert!(message.starts_with(wanted), "{message}");
+    }
+}
+
+#[test]
+fn neither_a_title_nor_a_cell_that_holds_a_columns_name_is_the_header() {
+    for title in ["", "X\n", "x;;\n;;\n", "Names, x, and more\n"] {
+        for text in ["a, x, b", "a|x|b|c", "x"] {
+            let saved = format!("{title}x;name\n1;{text}\n2;{text}\n");
+            let wanted = vec![(1.0, text.to_owned()), (2.0, text.to_owned())];
+            assert_eq!(table(&saved).and_then(rows), Ok(wanted), "{saved}");
+        }
     }
 }
 
