@@ -77,6 +77,18 @@ impl Export {
         Self { pivot: self.pivot.map(|point| point.map(|part| part * scale)), ..self.clone() }
     }
 
+    /// Drops the keys that cannot stand beside these passes.
+    pub fn make_way_for(&mut self, passes: &[Pass]) {
+        if !passes.is_empty() {
+            // An engine draws both kinds with one blend, so the frames still suit it.
+            self.premultiplied |= self.additive;
+            (self.additive, self.bit_depth) = (false, None);
+        }
+        if passes.contains(&Pass::Motion) {
+            (self.reverse, self.ping_pong) = (false, false);
+        }
+    }
+
     /// Each once, in their usual order.
     pub fn passes(&self) -> Vec<Pass> {
         Vec::from_iter(BTreeSet::from_iter(self.passes.iter().flat_map(|name| name.0.clone())))

@@ -115,6 +115,21 @@ fn flags_win_and_keys_that_do_not_fit_are_passed_over() {
 }
 
 #[test]
+fn keys_give_way_to_the_passes_that_are_asked_for() {
+    let cases = [
+        ("additive = true", "--sheet --pass color,normal", "--premultiplied"),
+        ("additive = true\npass = ['color', 'id']", "--sheet", "--premultiplied --pass color,id"),
+        ("bit_depth = 16", "--frame 1 --pass color,id", ""),
+        ("ping_pong = true", "--sheet --pass color,motion", ""),
+        ("ping_pong = true", "--sheet --pass color,normal", "--ping-pong"),
+    ];
+    for (keys, flags, from_keys) in cases {
+        let wanted = render("", "{pass}.png", &format!("{flags} {from_keys}"));
+        assert!(render(keys, "{pass}.png", flags) == wanted, "{keys} {flags}");
+    }
+}
+
+#[test]
 fn a_golden_test_ignores_it_and_the_library_does_not() {
     let sandbox = Sandbox::new();
     sandbox.write("s.toml", DOTS);

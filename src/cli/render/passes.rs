@@ -61,6 +61,14 @@ fn depth_range(text: &str) -> Result<[f32; 2], &'static str> {
 }
 
 impl PassArgs {
+    /// The passes that the command line asks for: by name, or the scene's by `{pass}` in `template`.
+    pub fn asked(&self, export: &Export, template: &Path) -> Vec<Pass> {
+        match self.passes.is_empty() && Template::new(template).has("pass") {
+            true => export.passes(),
+            false => self.passes.concat(),
+        }
+    }
+
     /// The passes to write, if any. `out` is `template` as it is filled in, but for `{pass}`.
     pub fn choose(
         &self,

@@ -33,6 +33,7 @@ impl Targets {
         if args.run.frame.is_some() {
             (export.sheet, export.atlas) = (false, false);
         }
+        export.make_way_for(&args.passes.asked(&export, &args.out));
         let options = export.options_for(out, flags);
         let passes = args.passes.choose(&export, &args.out, out, &options)?;
         if !passes.is_empty() {
