@@ -30,6 +30,10 @@ pub struct Args {
     /// Frames a second, such as 12.5 or 30000/1001; a file keeps its duration [default: a file's own, or 25]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = frame_rate)]
     fps: Option<f64>,
+    /// Only this frame, counting from 0
+    #[arg(long, value_name = "N", conflicts_with = "frames")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..i64::from(limits::FRAMES)))]
+    frame: Option<u32>,
     /// Only frames from A up to but not including B; either may be left out
     #[arg(long, value_name = "A..B", value_parser = frame_range)]
     frames: Option<Range<u32>>,
@@ -89,7 +93,8 @@ fn from_file(args: &Args, mut output: Output, mut options: OutputOptions) -> Res
 
 impl Args {
     fn range(&self, &ClipInfo { length, .. }: &ClipInfo) -> Result<Range<u32>> {
-        let Range { start, end } = self.frames.clone().unwrap_or(0..OPEN_END);
+        let asked = self.frame.map(|frame| frame..frame + 1).or(self.frames.clone());
+        let Range { start, end } = asked.unwrap_or(0..OPEN_END);
         let end = if end == OPEN_END { length } else { end };
         if start < length && end <= length {
             return Ok(start..end);

@@ -38,7 +38,8 @@ pub struct OutputArgs {
     /// Crop to the effect's bounds over the whole clip
     #[arg(long, help_heading = OUTPUT)]
     trim: bool,
-    /// Multiply colours by their alpha, in sheets, PNG frames, ProRes and raw frames
+    /// Multiply colours by their alpha, in sheets, PNG frames, ProRes and raw frames. A glow is
+    /// then right only over black; see --additive
     #[arg(long, help_heading = OUTPUT)]
     premultiplied: bool,
     /// Like --premultiplied, but added light gets no alpha, so a glow is right over any backdrop

@@ -3,7 +3,7 @@
 use crate::{
     Error, Result,
     base::{pass::Pass, table::Header},
-    encode::Output,
+    encode::{Format, Output},
     scene::suggest,
 };
 use std::{
@@ -58,7 +58,8 @@ impl<'a> Template<'a> {
         let Some(text) = self.out.to_str() else { return Ok(self.out.into()) };
         if text.contains("{name}") {
             let counts = |rest: &str| rest.trim_start_matches(char::is_numeric).starts_with('d');
-            let is_still = [".png", ".exr"].iter().any(|end| text.to_lowercase().ends_with(end));
+            let extension = self.out.extension().unwrap_or_default().to_string_lossy();
+            let is_still = Format::of_frame_files(&extension.to_lowercase()).is_some();
             let is_pattern = is_still && name.split('%').skip(1).any(counts);
             let is_path =
                 name.trim_matches('.').is_empty() || name.contains(std::path::is_separator);
@@ -121,10 +122,11 @@ impl Cells {
     }
 }
 
-/// A parameter's column goes by its name alone too.
+/// A parameter's column goes by the parameter's name too.
 fn find(header: &Header, name: Option<&str>) -> Option<usize> {
     let name = name.filter(|name| !name.is_empty())?;
-    header.column(name).or_else(|| header.column(&format!("params.{name}")))
+    let spellings = [name.into(), format!("params.{name}"), name.replace('_', " ")];
+    spellings.iter().find_map(|spelling| header.column(spelling))
 }
 
 /// A cell as a part of one file's name on any system: no folder, option, frame pattern or device.
@@ -174,7 +176,8 @@ fn notes(out: &Path, is_known: impl Fn(&str) -> bool, hint: &str, output: &Outpu
         .collect();
     if output.has_idle_pattern() {
         notes.push(format!(
-            "the frame number in `{text}` stays as it is; only the name of a .png file takes one"
+            "the frame number in `{text}` stays as it is; only the name of a .png, .webp or .exr \
+             file takes one"
         ));
     }
     notes

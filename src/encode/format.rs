@@ -76,7 +76,7 @@ impl Format {
     }
 
     /// The format that a name with this ending and a `%04d` chooses.
-    pub(super) fn of_frame_files(extension: &str) -> Option<Self> {
+    pub(crate) fn of_frame_files(extension: &str) -> Option<Self> {
         let mut stills = FORMATS.iter().copied().filter(|format| format.is_still());
         stills.find(|format| format.extension == Some(extension))
     }

@@ -55,6 +55,13 @@ fn each_row_gives_what_its_overrides_give_however_the_table_was_saved() {
 }
 
 #[test]
+fn a_column_names_the_output_as_a_parameter_would_be_spelled() {
+    let sandbox = card("Name;Ticket No\nHello, size, and welcome;A7\nBo;B2\n");
+    assert_eq!(sandbox.ok(&each("--frame 1 -o out/{row.ticket_no}.png")).stderr, "");
+    assert_eq!(sandbox.list("out"), ["A7.png", "B2.png"]);
+}
+
+#[test]
 fn a_cell_stays_text() {
     let sandbox = card("name\n../../up\n/etc/x\n-y\n%d\n{seed}\n# 1\nЖанна\n");
     sandbox.ok(&each("--frame 1 -o a/b/{row.name}.png"));

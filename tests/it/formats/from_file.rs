@@ -39,6 +39,7 @@ fn at_a_steady_rate_frames_are_repeated_for_as_long_as_they_last() {
     };
     assert_eq!(counts(""), [3, 50, 7, 10]);
     assert_eq!(counts(" --frames 2.."), [0, 0, 7, 10]);
+    assert_eq!(counts(" --frame 2"), [0, 0, 7, 0]);
     assert_eq!(counts(" --fps 10"), [1, 5, 0, 1]);
     assert!(sandbox.ok(&split("encode old.gif -o f/")).stderr.contains("--fps"));
     assert_eq!(sandbox.list("f").iter().filter(|name| name.ends_with("png")).count(), 4);
