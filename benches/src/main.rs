@@ -10,6 +10,7 @@ mod png_files;
 mod post;
 mod program;
 mod raster;
+mod reuse;
 mod scenes;
 mod sim;
 mod stages;
@@ -32,6 +33,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("births", sim::births),
     ("memory", scenes::memory),
     ("growth", scenes::growth),
+    ("nested", reuse::nested),
+    ("data", reuse::data),
     ("shipped", scenes::shipped),
 ];
 

@@ -22,10 +22,12 @@ render plexus --scale 0.6 --fps 12.5 --duration 3.2 --max-size 215kB
 render bonfire --scale 0.5 --fps 20 --max-size 215kB
 render burning --scale 0.5 --fps 15 --frames 0..36 --max-size 215kB
 render plume --scale 0.5 --fps 15 --max-size 215kB
+render banner --scale 0.6 --max-size 215kB
+render card combo --scale 0.6 --max-size 215kB
 # A GIF has no partial alpha, so these get a background.
 render slime flame puff slash muzzle --set background=#39425c
 render shockwave title --set background=#39425c --scale 0.8
-render portal heal --set background=#39425c --scale 0.6 --max-size 215kB
+render coins portal heal --set background=#39425c --scale 0.6 --max-size 215kB
 render blast --set background=#1c2028 --scale 0.75 --fps 15 --max-size 215kB
 render flamethrower --set background=#1c2028 --scale 0.55 --fps 15 --max-size 215kB
 render pixelboom --set background=#39425c --upscale 6

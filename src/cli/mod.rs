@@ -62,6 +62,11 @@ enum Command {
     Check(check::Args),
     /// List the shipped scenes
     List,
+    /// Print what a scene key means, what it takes, and its default
+    Explain {
+        /// Such as draw.size, layer.spark.emit or bloom; leave it out to list the top level's keys
+        key: Option<String>,
+    },
     /// Print the JSON Schema of scenes, for editors
     Schema,
     /// Start a scene of your own
@@ -154,6 +159,10 @@ fn run(command: Command) -> Result<Status> {
         Command::Import(args) => import::run(&args),
         Command::Check(args) => check::run(&args),
         Command::List => check::list(),
+        Command::Explain { key } => {
+            let help = crate::scene::explain(key.as_deref().unwrap_or_default());
+            console::print(help.map_err(Error::input)?).map(|()| Status::Success)
+        }
         Command::Schema => check::schema(),
         Command::Sweep(args) => sweep::command::run(&args),
         Command::Preview(args) => preview::run(&args),

@@ -58,6 +58,8 @@ pub mod volume;
 pub use computed::{Computable, Computed, KeyFormula};
 pub use instant::{Instant, SceneNames};
 pub use moment::{AtBirth, AtPicture, AtTick, Moment, Name, ParentName, SceneTick};
+#[cfg(feature = "cli")]
+pub use reader::help::explain;
 pub use reader::{
     Column, ColumnNames, Input, Loaded, Over, Override, Source, context, document, kind, outline,
     schema, suggest,

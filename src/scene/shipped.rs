@@ -1,4 +1,4 @@
-//! The scenes and images that are embedded in the program.
+//! The scenes that are embedded in the program, and the files that they name.
 
 use super::Source;
 
@@ -10,14 +10,14 @@ pub struct Shipped {
 }
 
 macro_rules! embed {
-    (scenes: $($kind:literal: [$($name:literal,)*],)*; images: $($image:literal),* $(,)?) => {
+    (scenes: $($kind:literal: [$($name:literal,)*],)*; files: $($file:literal),* $(,)?) => {
         pub const SCENES: &[Shipped] = &[$($(Shipped {
             name: $name,
             kind: $kind,
             text: include_str!(concat!("../../scenes/", $name, ".toml")),
         },)*)*];
 
-        const IMAGES: &[(&str, &[u8])] = &[$(($image, include_bytes!(concat!("../../scenes/", $image)))),*];
+        const FILES: &[(&str, &[u8])] = &[$(($file, include_bytes!(concat!("../../scenes/", $file)))),*];
     };
 }
 
@@ -48,6 +48,12 @@ embed! {
             "slime",
             "title",
         ],
+        "Banners, cards and nested scenes": [
+            "banner",
+            "card",
+            "coins",
+            "combo",
+        ],
         "Fire and smoke with volume": [
             "blast",
             "bonfire",
@@ -75,9 +81,9 @@ embed! {
             "replicator",
         ],
     ;
-    images:
+    files:
         "sprites/brick.png", "sprites/ember.png", "sprites/logo.png", "sprites/puff.png",
-        "sprites/star.png",
+        "sprites/star.png", "parts/hit.toml",
 }
 
 impl Shipped {
@@ -86,10 +92,10 @@ impl Shipped {
         self.text.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
     }
 
-    /// The scene, holding the images that it names.
+    /// The scene, holding the files that it names.
     pub fn source(&self) -> Source {
         let mut source = Source::from_text(self.name, self.text);
-        let used = IMAGES.iter().filter(|(name, _)| self.text.contains(name));
+        let used = FILES.iter().filter(|(name, _)| self.text.contains(name));
         source.assets.held = used.map(|&(name, bytes)| (name.into(), bytes.into())).collect();
         source
     }

@@ -22,11 +22,13 @@ fn users_folder() -> Sandbox {
         ("tests/effects/whirl.plist", "effects/whirl.plist"),
         ("scenes/sprites/ember.png", "particle.png"),
         ("scenes/sprites/ember.png", "Fire.png"),
+        ("tests/fonts/faces.ttc", "fonts.ttc"),
         ("scenes/drizzle.toml", "scenes/drizzle.toml"),
     ];
     for (from, to) in copies {
         sandbox.write(to, fs::read(repository(from)).unwrap());
     }
+    sandbox.write("song.csv", "time,loudness\n0,1\n");
     for name in ["old.gif", "new.gif"] {
         sandbox.ok(&["render", "drizzle", "--frames", "..2", "-o", name]);
     }
@@ -62,6 +64,13 @@ fn the_manuals_scenes_load_and_its_commands_succeed() {
                 sandbox.ok(&["check", name]);
                 scenes += 1;
             }
+            if let Some((name, rows)) = body
+                .strip_prefix("# ")
+                .and_then(|rest| rest.split_once('\n'))
+                .filter(|_| language == "csv")
+            {
+                sandbox.write(name, rows);
+            }
             for args in body
                 .lines()
                 .filter(|_| language == "sh")
@@ -87,4 +96,29 @@ fn every_link_in_the_manual_leads_to_a_file() {
         }
     }
     assert!(links >= 20, "{links} links");
+}
+
+#[test]
+fn explain_gives_the_help_of_the_reference_however_a_key_is_spelt() {
+    let sandbox = Sandbox::new();
+    let page = fs::read_to_string(repository("docs/scene-keys.md")).unwrap();
+    let row = page.lines().find(|line| line.starts_with("| `tick_rate`")).unwrap();
+    let help = sandbox.ok(&["explain", "tick_rate"]).text();
+    assert!(row.split('|').all(|cell| help.contains(cell.trim().trim_matches('`'))), "{help}");
+    let cases = [
+        ("layer.spark.draw.size", "layer.draw.size\n"),
+        ("layer.size.draw.size", "layer.draw.size\n"),
+        ("draw.size", "layer.draw.size\n"),
+        ("layer.0.force.1.grip", "layer.force.grip (wind"),
+        ("gas.blast.cells", "gas.NAME.cells\n"),
+        ("layer.spark", "layer\n"),
+        ("bloom", "post.bloom\n"),
+    ];
+    for (key, start) in cases {
+        let help = sandbox.ok(&["explain", key]).text();
+        assert!(help.starts_with(start), "{key}: {help}");
+    }
+    assert!(sandbox.ok(&["explain", "bloom"]).text().contains("post.bloom = {"));
+    assert!(sandbox.fails(&["explain", "draw.colour"]).contains("did you mean `color`?"));
+    assert!(sandbox.fails(&["explain", "camera.speed"]).contains("`speed` alone shows where"));
 }

@@ -5,7 +5,7 @@
 
 use crate::{
     capped::run,
-    generator::{Dice, scene},
+    generator::{Dice, FILES, scenes},
     support::{Sandbox, repository},
 };
 use std::{
@@ -33,6 +33,7 @@ fn sandbox() -> Sandbox {
     {
         sandbox.write(&name, std::fs::read(repository("scenes").join(&name)).unwrap());
     }
+    FILES.iter().for_each(|(name, text)| _ = sandbox.write(name, text));
     sandbox
 }
 
@@ -40,8 +41,9 @@ fn sandbox() -> Sandbox {
 fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
     let compared = AtomicUsize::new(0);
     for_seeds(40, |dice, sandbox| {
-        let text = scene(dice);
+        let [text, part] = scenes(dice);
         sandbox.write("s.toml", &text);
+        sandbox.write("part.toml", part);
         let ok = |command: &str, flags: &str| {
             let ran = run(
                 sandbox,
@@ -152,20 +154,49 @@ fn damaged_files_give_a_result_or_a_clean_error() {
         ("pointer", r#"[{"time": 0, "x": 10, "y": 20}, {"time": 0.1, "x": 110.5, "y": 60}]"#),
         ("platformer", "time;key;down\n0;space;1\n0,1;up;1\n0,15;space;0\n"),
     ];
-    let mut effects: Vec<_> = std::fs::read_dir(repository("tests/effects"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    effects.retain(|path| path.extension().is_some_and(|extension| extension != "png"));
-    effects.sort();
-    for_seeds(250, |dice, sandbox| {
-        let (clean, mut args) = match dice.below(4) {
+    let files = |folder: &str, is_wanted: fn(&str) -> bool| {
+        let all = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+        let mut all: Vec<_> = all.collect();
+        all.retain(|path| path.extension().is_some_and(|it| is_wanted(it.to_str().unwrap())));
+        all.sort();
+        all
+    };
+    let effects = files("tests/effects", |extension| extension != "png");
+    let fonts = files("tests/fonts", |extension| extension == "ttf");
+    for_seeds(375, |dice, sandbox| {
+        let [host, part] = scenes(dice);
+        sandbox.write("part.toml", &part);
+        let user = |keys: &str| {
+            sandbox.write(
+                "user-of-damaged.toml",
+                format!("canvas = [192, 128]\n[[layer]]\nname = 'a'\n{keys}"),
+            );
+            vec!["user-of-damaged.toml"]
+        };
+        let [signal, points, svg] = FILES.map(|(_, text)| Vec::from(text));
+        let (clean, mut args) = match dice.below(12) {
             0 => {
                 let (scene, text) = dice.pick(&recordings);
                 (text.into(), vec![scene, "--input", "damaged"])
             }
-            1 => (std::fs::read(&effects[dice.below(effects.len())]).unwrap(), vec!["damaged"]),
-            _ => (scene(dice).into_bytes(), vec!["damaged"]),
+            1 => (signal, user("emit.rate = '=9 * signal.s.loud'\n[signal.s]\nfile = 'damaged'")),
+            2 => (points, user("type = 'data'\nfile = 'damaged'")),
+            3 => (svg, user("draw = { shape = 'sprite', image = 'damaged', size = 60 }")),
+            4 => {
+                let font = std::fs::read(&fonts[dice.below(fonts.len())]).unwrap();
+                (
+                    font,
+                    user(
+                        "type = 'single'\ndraw = { shape = 'text', text = 'AB fi', font = 'damaged' }",
+                    ),
+                )
+            }
+            5 => (
+                part.into_bytes(),
+                user("emit.burst = 2\ndraw = { shape = 'scene', scene = 'damaged' }"),
+            ),
+            6 | 7 => (std::fs::read(&effects[dice.below(effects.len())]).unwrap(), vec!["damaged"]),
+            _ => (host.into_bytes(), vec!["damaged"]),
         };
         let bytes = damage(dice, clean);
         sandbox.write("damaged", &bytes);

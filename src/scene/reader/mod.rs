@@ -11,6 +11,8 @@ mod columns;
 pub mod context;
 mod digest;
 pub mod document;
+#[cfg(any(feature = "cli", test))]
+pub mod help;
 mod identity;
 mod image;
 pub mod kind;

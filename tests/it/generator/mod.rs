@@ -6,6 +6,7 @@
 
 mod pieces;
 
+pub use pieces::FILES;
 use pieces::*;
 use rand_chacha::{
     ChaCha8Rng,
@@ -108,7 +109,20 @@ fn written(parts: &[f64]) -> String {
     if let [only] = parts { format!("{only:?}") } else { format!("{parts:?}") }
 }
 
-pub fn scene(dice: &mut Dice) -> String {
+/// A scene, and the part.toml that it may nest.
+pub fn scenes(dice: &mut Dice) -> [String; 2] {
+    let mut host = scene(dice, false);
+    if dice.below(3) == 0 {
+        let keys = dice.pick(HOSTS);
+        host +=
+            "\n[[layer]]\nname = \"host\"\ndraw.shape = \"scene\"\ndraw.scene = \"part.toml\"\n";
+        host += &dice.fill(keys);
+    }
+    let given = "\n[[layer]]\nname = \"given\"\ndraw = { size = \"=big\", color = \"=hot\" }\n[params]\nbig = 2\nhot = \"#f80\"";
+    [host, scene(dice, true) + given]
+}
+
+fn scene(dice: &mut Dice, is_nested: bool) -> String {
     let (background, tick_rate) = (dice.pick(BACKGROUNDS), dice.pick(&[1, 7, 60, 120]));
     let mut text = format!(
         "canvas = [48, 32]\nfps = 10\nduration = 0.6\ntick_rate = {tick_rate}\nbackground = {background}\n"
@@ -127,7 +141,9 @@ pub fn scene(dice: &mut Dice) -> String {
     }
     text += if has_fluid { FLUID } else { "" };
     text += if has_gas { GAS } else { "" };
-    text += "[[layer]]\nname = \"map\"\ntype = \"tiles\"\ncollider = \"map\"\n";
+    text += "[[layer]]\nname = \"map\"\n";
+    text +=
+        if is_nested { "type = \"single\"\n" } else { "type = \"tiles\"\ncollider = \"map\"\n" };
     let mut last_collides = false;
     for index in 0..=dice.below(4) {
         let source = match dice.below(3) {
@@ -159,6 +175,8 @@ pub fn scene(dice: &mut Dice) -> String {
         if has_matter && !shape.contains("bolt") && !shape.contains("wrap") {
             extras += "matter = \"m\"\n";
             rules.retain(|rule| !rule.contains("scatter"));
+        } else {
+            extras += &format!("target = [{}]\n", dice.some(6, TARGETS));
         }
         if has_groups {
             extras += &format!("{}\n", dice.pick(PLACES));

@@ -1,6 +1,7 @@
 //! The templates that random scenes are built from.
 
 pub const SHARED: &str = r#"
+signal.s.file = "signal.csv"
 keys.go = [[0.1, 0.2], [0.3, 0.3], [0.35, 9]]
 track.path.keyframes = [{ time = 0, value = [0, 0] }, { time = T, value = [40, 20], ease = "in" }]
 collider.plane = { shape = "plane", position = V, normal = [U, -1, U] }
@@ -60,6 +61,7 @@ pub const SOURCES: &[&str] = &[
     "emit = { copies = 2, generations = 2, every = T, creep = true }",
     "emit.spacing = 2\nposition.track = \"path\"\npush = U\ninherit_velocity = U",
     "emit.burst = 20\nposition = <V>",
+    "emit.rate = \"=40 * signal.s.loud\"",
 ];
 
 pub const CHILDREN: &[&str] = &[
@@ -140,6 +142,7 @@ pub const SHAPES: &[&str] = &[
     "draw.shape = \"square\"\nspin = <N>\ndraw.tumble = <N>\nwrap = \"x\"",
     "draw.shape = \"streak\"",
     "draw.shape = \"sprite\"\ndraw.image = \"sprites/star.png\"\ndraw.cells = [8, 1]\ndraw.first_frame = <U>\nspin = N",
+    "draw.shape = \"sprite\"\ndraw.image = \"mark.svg\"",
     "draw.shape = \"ring\"\ndraw.stroke = P",
     "draw.shape = \"star\"\ndraw.points = 7",
     "draw.shape = \"polygon\"\ndraw.sides = 3",
@@ -171,6 +174,8 @@ pub const LAST_LAYERS: &[&str] = &[
     "[[layer]]\nname = \"held\"\ngravity = V\nmax_speed = P\nlife = { min = -1, max = 1, at_least = 0 }",
     "[[layer]]\nname = \"one\"\ntype = \"single\"\nposition = \"=center + 9 * heading(700 * time)\"\ndraw = { shape = \"star\", size = <P>, tilt = N }",
     "[[layer]]\nname = \"letters\"\nemit.rate = 9\ngravity = V\ndraw = { shape = \"text\", text = \"of it\", font_size = 14, split = \"letters\" }",
+    "[[layer]]\nname = \"twin\"\nlike = \"l0\"\nlife = <T>",
+    "[[layer]]\nname = \"rows\"\ntype = \"data\"\nfile = \"points.csv\"\nrotation = <N>\ndisplace = <V>\ndraw = { shape = \"star\", size = \"=data.size * P\" }",
 ];
 
 pub const FILTERS: &[&str] = &[
@@ -219,4 +224,30 @@ pub const MATTERS: &[&str] = &[
     "matter.m = { type = \"liquid\", spacing = 2 }",
     "matter.m = { type = \"liquid\", viscosity = P, surface_tension = P }",
     "matter.m = { type = \"grains\", size = { min = 2, max = 5 }, friction = U, restitution = U }",
+];
+
+pub const TARGETS: &[&str] = &[
+    "{ position = <V>, after = <T>, takes = <U>, hold = <U> },",
+    "{ position = { track = \"path\" }, takes = <T>, ease = \"out_back\", area = { shape = \"sphere\", size = P } },",
+    "{ takes = 0, hold = 0, area = { shape = \"image\", image = \"sprites/star.png\", size = P } },",
+];
+
+/// Layers that nest another random scene, which has the parameters `big` and `hot`.
+pub const HOSTS: &[&str] = &[
+    "type = \"single\"\nposition = <V>\nspin = <N>\ndraw.size = <P>",
+    "emit.burst = 2\nspeed = <N>\ndraw.align = true\ndraw.color = <C>\ndraw.params = { big = <P>, hot = <C> }\nwrap = \"x\"",
+    "emit.rate = 4\nlife = <T>\ndraw.time_scale = { min = 0.5, max = 2 }\ndraw.anchor = [U, U]\nfilter = { type = \"blur\", radius = 2 }",
+];
+
+/// The files that scenes name, besides the sprites and a nested scene.
+pub const FILES: [(&str, &str); 3] = [
+    ("signal.csv", "time,loud\n0,0.2\n0.25,1\n0.5,0\n"),
+    (
+        "points.csv",
+        "time;id;age;x;y;size;r;g;b\n0;1;0;9;9;2;1;0;0\n0,2;7;0,1;20;9;3;0;1;0\n0,2;1;0,2;30;20;1;1;0,5;0\n0,45;1;0,4;5;5;2;1;1;1\n",
+    ),
+    (
+        "mark.svg",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 20 20'>\n<linearGradient id='g' x2='0.8'><stop offset='0.1' stop-color='#f00'/><stop offset='1'/></linearGradient>\n<clipPath id='c'><circle cx='10' cy='10' r='9'/></clipPath>\n<filter id='b'><feGaussianBlur stdDeviation='1.5'/></filter>\n<path d='M2 2 L18 4 A8 6 20 1 1 4 16 z' fill='url(#g)' stroke='#0f0' stroke-width='2' stroke-dasharray='3 1' clip-path='url(#c)'/>\n<rect width='6' height='5' rx='1' transform='rotate(20) scale(1.5)' filter='url(#b)' opacity='0.5'/>\n</svg>\n",
+    ),
 ];
