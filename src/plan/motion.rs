@@ -172,14 +172,18 @@ impl<'g> Builder<'g> {
     }
 
     /// A live particle's moment, with a state as a trace would show it.
-    pub fn seen(&self, Kinematics { position, velocity }: Kinematics<'g>) -> LifePoint<'g> {
+    pub fn seen(&self, state: Kinematics<'g>) -> LifePoint<'g> {
+        LifePoint { state: Some(self.wrapped(state)), ..self.later() }
+    }
+
+    pub fn wrapped(&self, Kinematics { position, velocity }: Kinematics<'g>) -> Kinematics<'g> {
         let wrap = |value: Number<'g>, length: f32| {
             if length > 0.0 { value - (value / length).floor() * length } else { value }
         };
         let [width, height] = self.wrap();
         let position =
             Vector { x: wrap(position.x, width), y: wrap(position.y, height), ..position };
-        LifePoint { state: Some(Kinematics { position, velocity }), ..self.later() }
+        Kinematics { position, velocity }
     }
 
     /// The length of each axis that wraps, or 0.

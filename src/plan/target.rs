@@ -180,6 +180,7 @@ impl<'g> Builder<'g> {
             } else {
                 flown(last.map(|it| it.0), journey.departure)
             };
+            let own = self.wrapped(own);
             let from = last.map_or(own, |(last, from)| {
                 let straight_on = self.travelled(last, from, journey.departure);
                 Kinematics::select(last.release.below(journey.departure), own, straight_on)

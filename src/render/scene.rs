@@ -276,6 +276,9 @@ impl Scene {
             notes
                 .push("a `blend` uses the colour behind it, which a clear background lacks".into());
         }
+        notes.extend(spec.seams().map(|layer| {
+            format!("the loop that layer `{layer}` nests does not fit this one a whole number of times, so it will jump; change `duration` or `draw.time_scale`")
+        }));
         notes.extend(auto_length::note(spec, self.time_of(self.frame_count)));
         if !spec.keys.unused.is_empty() {
             notes.push(format!(

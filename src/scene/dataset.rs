@@ -3,7 +3,7 @@
 use super::{
     Duration, Name,
     context::Context,
-    document::{Checked, Node},
+    document::{Checked, Mistake, Node},
     draw::Shape,
     kind::{Bounds, Key},
     particles::Particles,
@@ -38,10 +38,11 @@ pub struct Dataset {
     levels: Vec<usize>,
     /// Of its last row, if the scene's duration is "auto".
     pub last: Option<Time>,
+    pub first: Option<Time>,
 }
 
 /// The columns that the formulas of the layer which is being read have named so far.
-pub struct Named {
+pub struct UsedColumns {
     header: Header,
     columns: IndexSet<usize>,
 }
@@ -60,14 +61,14 @@ impl Keys for DataLayer {
     fn take(keys: &mut Table, context: &mut Context) -> Checked<Self> {
         let (table, node) = (TimedTable::take(keys, context)?, keys.node);
         let in_file =
-            |error: Error| node.nearest("file").at.mistake::<()>(error.to_string()).unwrap_err();
+            |error: Error| Mistake { at: node.nearest("file").at, message: error.to_string() };
         let mut rows = table.open(&["x", "y"]).map_err(in_file)?;
         let header = rows.table.header().clone();
         let moving = keys!(Particles: emit, speed, inherit_velocity, push, gravity, drag,
             radial_acceleration, tangential_acceleration, max_speed, speed_over_life, path,
             forces as "force", targets as "target", matter, collide, feed, grow);
         node.forbid(&moving, "on particles from a table, which has where they are")?;
-        context.data = Some(Named { header: header.clone(), columns: IndexSet::new() });
+        context.data = Some(UsedColumns { header: header.clone(), columns: IndexSet::new() });
         let mut particles = Particles::take(keys, context)?;
         particles.check_for_data(node)?;
         // A parameter named `data` would hide the columns.
@@ -75,7 +76,7 @@ impl Keys for DataLayer {
         let levels = particles.default_to_columns(node, &header, context)?;
         (context.params, context.formulas) = (params, Vec::new());
         let columns = context.data.take().into_iter().flat_map(|named| named.columns).collect();
-        let mut dataset = Dataset { table, columns, levels, last: None };
+        let mut dataset = Dataset { table, columns, levels, last: None, first: None };
         let is_auto = context.duration == Some(Duration::Auto);
         let last = dataset
             .screen(&mut rows, if is_auto { usize::MAX } else { SCREENED })
@@ -174,7 +175,7 @@ impl Dataset {
         let number =
             if rows.table.is_blank(column) { 0.0 } else { rows.table.number(column, ANY)? };
         // Another program's 1 may be rounded a little too high.
-        if number > 1.01 && self.levels.contains(&column) {
+        if !(-0.01..=1.01).contains(&number) && self.levels.contains(&column) {
             return Err(rows.table.cell_error(column,
                 "`r`, `g`, `b` and `a` run from 0 to 1; for levels up to 255, write draw.color = \
                  \"=color(data.r / 255, data.g / 255, data.b / 255)\" and draw.opacity = \"=data.a / 255\""));
@@ -194,10 +195,11 @@ impl Dataset {
     }
 
     /// Checks the order of so many rows and the cells of the first, and gives the time of the last.
-    fn screen(&self, rows: &mut TimedRows, most: usize) -> Result<Option<Time>> {
+    fn screen(&mut self, rows: &mut TimedRows, most: usize) -> Result<Option<Time>> {
         let (mut last, mut count) = (None, 0);
         while count < most && rows.table.advance()? {
             (last, count) = (Some(Self::time_after(rows, last)?), count + 1);
+            self.first = self.first.or(last);
             for &column in self.columns.iter().filter(|_| count <= SCREENED) {
                 self.number(rows, column)?;
             }

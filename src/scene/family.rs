@@ -55,6 +55,18 @@ impl Spec {
         self.particle_layers().find_map(|(_, layer)| layer.aperiodic())
     }
 
+    /// The layers that play a copy throughout a loop, in which it does not come round a whole number
+    /// of times.
+    pub fn seams(&self) -> impl Iterator<Item = &str> {
+        self.layers.iter().filter_map(|layer| {
+            let particles = layer.particles().filter(|it| it.population == Population::Lasting)?;
+            let nest = particles.draw.nest()?;
+            let played = self.loop_length()?.seconds() * f64::from(nest.time_scale.constant()?);
+            let rounds = played / nest.prefab.spec.loop_length()?.seconds();
+            ((rounds - rounds.round()).abs() > 1e-3).then_some(layer.name.as_str())
+        })
+    }
+
     /// The period, if the whole simulation is to repeat exactly.
     pub fn period(&self) -> Option<Time> {
         self.loop_length().filter(|_| self.aperiodic().is_none())

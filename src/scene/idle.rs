@@ -3,7 +3,7 @@
 //! A table's own `check` refuses such keys, but a scene that a release has read must keep opening.
 
 use super::{
-    Spec,
+    Duration, Spec,
     area::AreaShape,
     check::layer_nodes,
     collider,
@@ -67,6 +67,7 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
         let written = list.child(&layer.name, Some(node));
         if let Some(particles) = layer.particles() {
             notes.motion(particles, &written);
+            notes.timing(spec, layer, particles, &written);
             notes.look(spec, index, particles, &written.get("draw"));
         }
         notes.scenery(spec, &layer.content, &written);
@@ -185,6 +186,26 @@ impl Notes {
                 self.add(&written.get("area"), &["image"], why);
             }
             _ => {}
+        }
+    }
+
+    fn timing(&mut self, spec: &Spec, layer: &Layer, particles: &Particles, written: &Written) {
+        for (target, written) in particles.targets.iter().zip(written.get("target").items()) {
+            let after = target.after.as_ref().map_or(0.0, |after| after.span().0);
+            if after + target.takes.span().0 > particles.life.span().1 + 1e-3 {
+                let why = "in full, since `life` ends before the target is reached";
+                self.add(&written, &[if written.has("takes") { "takes" } else { "after" }], why);
+            }
+        }
+        let first = layer.dataset().and_then(|dataset| dataset.first);
+        if let (Some(first), Duration::Seconds(seconds)) = (first, spec.duration)
+            && first.seconds() >= spec.prewarm.seconds() + seconds
+        {
+            self.add(
+                written,
+                &["file"],
+                "unless `prewarm` brings the clip to the time of its first row",
+            );
         }
     }
 

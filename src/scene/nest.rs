@@ -109,28 +109,42 @@ impl Argument {
             Self::Color(key) => key.constant().map(|color| self.spelt(&color.0)),
         }
     }
+}
 
-    /// Or else the one value that all copies have, as an override spells it.
-    fn read(
-        node: &Node,
-        wanted: ParameterType,
-        context: &mut Context,
-    ) -> Checked<Result<Self, String>> {
+/// The value that a host gives for a parameter.
+enum Given {
+    /// For all copies, as an override spells it.
+    Shared(String),
+    Each(Argument),
+}
+
+impl Given {
+    fn read(node: &Node, wanted: ParameterType, context: &mut Context) -> Checked<Self> {
         let bounds = params::BOUNDS;
         let argument = match (wanted, &node.data) {
-            (ParameterType::Text, _) => return String::read(node, bounds, context).map(Err),
-            (ParameterType::Number, Data::Bool(value)) => return Ok(Err(value.to_string())),
-            (ParameterType::Number, Data::Integer(number)) => return Ok(Err(number.to_string())),
+            (ParameterType::Text, Data::Table(_)) => {
+                return node.at.mistake("a text is the same for all copies; use a layer for each");
+            }
+            (ParameterType::Text, _) => {
+                return String::read(node, bounds, context).map(Self::Shared);
+            }
+            (ParameterType::Number, Data::Bool(value)) => {
+                return Ok(Self::Shared(value.to_string()));
+            }
+            (ParameterType::Number, Data::Integer(number)) => {
+                return Ok(Self::Shared(number.to_string()));
+            }
             (ParameterType::Number, _) if context.is_number(node) => {
-                return f64::read(node, bounds, context).map(|number| Err(number.to_string()));
+                return f64::read(node, bounds, context)
+                    .map(|number| Self::Shared(number.to_string()));
             }
-            (ParameterType::Number, _) => Self::Number(Read::read(node, bounds, context)?),
+            (ParameterType::Number, _) => Argument::Number(Read::read(node, bounds, context)?),
             (ParameterType::Vector(axes), _) => {
-                Self::Vector(Read::read(node, bounds, context)?, axes)
+                Argument::Vector(Read::read(node, bounds, context)?, axes)
             }
-            (ParameterType::Color, _) => Self::Color(Read::read(node, bounds, context)?),
+            (ParameterType::Color, _) => Argument::Color(Read::read(node, bounds, context)?),
         };
-        Ok(argument.constant().map_or(Ok(argument), Err))
+        Ok(argument.constant().map_or(Self::Each(argument), Self::Shared))
     }
 }
 
@@ -145,13 +159,13 @@ impl Keys for Nest {
         let (mut shared, mut arguments) = (Vec::new(), Vec::new());
         for entry in table.node.get("params").into_iter().flat_map(Node::entries) {
             let (name, wanted) = (&entry.key, draft.parameter(entry)?);
-            let read = |context: &mut Context| Argument::read(&entry.node, wanted, context);
+            let read = |context: &mut Context| Given::read(&entry.node, wanted, context);
             match context
                 .inside(format_args!("params.{name}"), read)
                 .map_err(|why| why.about(name))?
             {
-                Ok(argument) => arguments.push((name.clone(), argument)),
-                Err(value) => shared.push(setting(name, value)),
+                Given::Each(argument) => arguments.push((name.clone(), argument)),
+                Given::Shared(value) => shared.push(setting(name, value)),
             }
         }
         Ok(Self { prefab: draft.finish(shared, context)?, arguments, time_scale, played: None })
@@ -172,6 +186,19 @@ impl Nest {
         };
         self.arguments.iter().map(spell).collect()
     }
+
+    /// A number that differs between copies, and at an end of its range changes how long they last.
+    fn timing_argument(&self) -> Option<&str> {
+        let changes_length = |name: &str, value: f64| {
+            let variant = self.prefab.variant(vec![setting(name, value.to_string())]);
+            variant.is_ok_and(|spec| spec.longest_run() != self.prefab.spec.longest_run())
+        };
+        self.arguments.iter().find_map(|(name, argument)| {
+            let Argument::Number(key) = argument else { return None };
+            let (least, most) = key.span();
+            (changes_length(name, least) || changes_length(name, most)).then_some(name.as_str())
+        })
+    }
 }
 
 impl Draw {
@@ -183,8 +210,7 @@ impl Draw {
         let Some(width) = self.nest().map(|nest| nest.prefab.spec.canvas.width) else {
             return Ok(());
         };
-        let own =
-            keys!(Self: blend, aspect, stretch, tilt, erode, texture, properties.tumble.tumble);
+        let own = keys!(Self: blend, white_over_life, aspect, stretch, tilt, erode, texture, properties.tumble.tumble);
         node.forbid(&own, "on a nested scene, whose layers have their own")?;
         if self.is_shaded() {
             return node
@@ -212,6 +238,11 @@ impl Particles {
                  layer a `life`",
             );
         };
+        if let Some(name) = nest.timing_argument() {
+            return node.nearest("draw.params").at.mistake(format!(
+                "`{name}` makes some copies last longer than others; give this layer a `life`"
+            ));
+        }
         let (slowest, fastest) = nest.time_scale.span();
         let [least, most] = [fastest, slowest].map(|pace| (seconds / pace).min(limits::SECONDS));
         self.life = PerBirth::drawn(Random::Range(least, most), "life");

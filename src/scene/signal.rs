@@ -10,7 +10,7 @@ use super::{
     timed_table::{self, TimedTable},
 };
 use crate::base::{limits, math::lerp, table::Header};
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 /// One column. It goes in straight lines between its rows, and holds at the ends.
 #[derive(Debug, Default)]
@@ -33,23 +33,39 @@ impl Series {
 pub struct Signals(pub Arc<[Series]>);
 
 /// What a formula can read of one signal.
+#[derive(Clone, Debug)]
 pub struct Columns {
     header: Header,
     /// For each column, its name or else why it cannot be read. One that nothing names may be text.
     names: Vec<Result<Name, String>>,
 }
 
+/// A scene's signals as they were read, which a copy with the same files and rates takes over.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    sources: Vec<(PathBuf, Option<f64>)>,
+    signals: Signals,
+    columns: Named<Columns>,
+}
+
 impl Read for Signals {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         let (Named(tables), mut all) =
             (Named::<TimedTable>::read(node, bounds, context)?, Vec::new());
+        let sources: Vec<_> =
+            tables.values().map(|table| (table.path().into(), table.fps)).collect();
+        if let Some(known) = context.signals.as_ref().filter(|known| known.sources == sources) {
+            return Ok(known.signals.clone());
+        }
+        let mut named = Named::default();
         for ((name, table), entry) in tables.into_iter().zip(node.entries()) {
             let read = read_columns(&table, &mut all);
             let columns =
                 read.or_else(|error| entry.node.nearest("file").at.mistake(error.to_string()))?;
-            context.signals.0.insert(name, columns);
+            named.0.insert(name, columns);
         }
-        Ok(Self(all.into()))
+        let loaded = Loaded { sources, signals: Self(all.into()), columns: named };
+        Ok(context.signals.insert(loaded).signals.clone())
     }
 
     fn kind(bounds: Bounds) -> Kind {
@@ -96,8 +112,9 @@ fn read_columns(keys: &TimedTable, all: &mut Vec<Series>) -> crate::Result<Colum
 impl Context<'_> {
     /// What `signal.NAME.COLUMN` reads.
     pub(super) fn signal(&mut self, name: &str, column: &str) -> Result<Name, String> {
-        let Some(signal) = self.signals.0.get(name) else {
-            let hint = suggest(name, self.signals.0.keys().map(String::as_str));
+        let all = self.signals.iter().flat_map(|loaded| &loaded.columns.0);
+        let Some((_, signal)) = all.clone().find(|(known, _)| *known == name) else {
+            let hint = suggest(name, all.map(|(known, _)| known.as_str()));
             return Err(format!("there is no signal `{name}`; {hint}"));
         };
         self.referred.insert(("signal", name.into()));

@@ -47,12 +47,19 @@ pub struct TimedRows {
 }
 
 impl TimedTable {
+    pub fn path(&self) -> &std::path::Path {
+        self.file.0.path()
+    }
+
     /// Before its first row. `columns` are those that it must have besides the time's.
     pub fn open(&self, columns: &[&str]) -> Result<TimedRows> {
         let clock = if self.fps.is_some() { "frame" } else { "time" };
         let names =
             Vec::from_iter([&clock].into_iter().chain(columns).map(|name| format!("`{name}`")));
-        let needs = format!("this table needs a header that names {}", names.join(", "));
+        let needs = format!(
+            "this table needs a header that names {}, with no # before it",
+            names.join(", ")
+        );
         let is_header = |header: &Header| {
             (header.has("time") || header.has("frame"))
                 && columns.iter().all(|name| header.has(name))
@@ -61,7 +68,7 @@ impl TimedTable {
         let Some(time_column) = table.header().column(clock) else {
             let fix =
                 if self.fps.is_some() { "take `fps` away" } else { "give `fps` beside `file`" };
-            let path = self.file.0.path().display();
+            let path = self.path().display();
             return Err(crate::Error::input(format!("{path} has no `{clock}` column; {fix}")));
         };
         Ok(TimedRows { table, time_column, fps: self.fps })

@@ -30,7 +30,7 @@ pub struct Instance {
 }
 
 /// A particle that has no copy yet.
-struct Newcomer {
+struct Unstarted {
     id: u64,
     birth: Time,
     seed: u64,
@@ -70,7 +70,7 @@ impl Copies {
             error.about(&format!("at {:.3} s, in layer `{}`", time.seconds(), system.plan().name))
         };
         check(load()).map_err(blame)?;
-        let newcomers = self.call_the_roll(system, nest, tick, time);
+        let unstarted = self.cull(system, nest, tick, time);
         let run = |copy: &mut Instance| {
             check(load())?;
             copy.run(time, go_on)?;
@@ -80,26 +80,26 @@ impl Copies {
         };
         let old = self.0.par_iter_mut().find_map_first(|copy| run(copy).err());
         old.map_or(Ok(()), Err).map_err(blame)?;
-        let begin = |newcomer: &Newcomer| {
+        let begin = |particle: &Unstarted| {
             check(load())?;
-            let mut copy = Instance::new(newcomer, nest)?;
+            let mut copy = Instance::new(particle, nest)?;
             run(&mut copy).map(|()| copy)
         };
-        let new: Vec<Result<_>> = newcomers.par_iter().map(begin).collect();
+        let new: Vec<Result<_>> = unstarted.par_iter().map(begin).collect();
         self.0.extend(new.into_iter().collect::<Result<Vec<_>>>().map_err(blame)?);
         self.0.sort_by_key(|copy| copy.id);
         check(load()).map_err(blame).map(|()| load())
     }
 
     /// Drops the copies of the dead, and lists the living that have none.
-    fn call_the_roll(
+    fn cull(
         &mut self,
         system: &System,
         nest: &NestPlan,
         tick: &Tick,
         time: Time,
-    ) -> Vec<Newcomer> {
-        let (mut living, mut newcomers, mut scratch) = (Vec::new(), Vec::new(), Scratch::default());
+    ) -> Vec<Unstarted> {
+        let (mut living, mut unstarted, mut scratch) = (Vec::new(), Vec::new(), Scratch::default());
         for block in &system.store.blocks {
             for rows in sample_ranges(block) {
                 let (run, when) = (Rows::run(block, rows.start), Values::Same(time));
@@ -108,7 +108,7 @@ impl Copies {
                 for (index, row) in rows.enumerate().filter(|&(_, row)| block.is_alive(row, time)) {
                     let id = block.id(row);
                     living.push(id);
-                    newcomers.extend(self.of(id).is_none().then(|| Newcomer {
+                    unstarted.extend(self.of(id).is_none().then(|| Unstarted {
                         id,
                         birth: block.birth.get(row),
                         seed: system.plan().dice.seed_for(block.key.get(row)),
@@ -119,7 +119,7 @@ impl Copies {
             }
         }
         self.0.retain(|copy| living.binary_search(&copy.id).is_ok());
-        newcomers
+        unstarted
     }
 }
 
@@ -137,7 +137,10 @@ fn check(load: Load) -> Result<()> {
 }
 
 impl Instance {
-    fn new(&Newcomer { id, birth, seed, ref values }: &Newcomer, nest: &NestPlan) -> Result<Self> {
+    fn new(
+        &Unstarted { id, birth, seed, ref values }: &Unstarted,
+        nest: &NestPlan,
+    ) -> Result<Self> {
         let (variant, plan) = nest.copy(&values[1..], seed)?;
         super::gas::check_room(&variant.spec)?;
         let sim = Box::new(Sim::new(&plan));

@@ -3,10 +3,13 @@
 use super::{System, Tick};
 use crate::{
     Result,
-    base::{limits, table::RowPosition, time::Time},
+    base::{
+        limits,
+        table::{DecimalMark, RowPosition},
+        time::Time,
+    },
     scene::{dataset::Dataset, timed_table::TimedRows},
 };
-use std::sync::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The rows that have one time.
@@ -26,6 +29,7 @@ pub struct Listed {
     pub ages: Vec<f32>,
 }
 
+/// It keeps no file open, since each of thousands of nested copies may have one.
 #[derive(Clone, Default)]
 pub struct Playback {
     /// The latest that has been reached, and the one after it. With neither, nothing has been read.
@@ -33,17 +37,6 @@ pub struct Playback {
     next: Option<Slice>,
     /// The slice that the layer holds, and when its particles were born.
     shown: Option<(Slice, Time)>,
-    reader: Reader,
-}
-
-/// A snapshot opens the file for itself.
-#[derive(Default)]
-struct Reader(Mutex<Option<(TimedRows, Listed)>>);
-
-impl Clone for Reader {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 /// Whether a row of the time `next` takes the place of one of the time `present`. A time that was
@@ -63,45 +56,51 @@ impl Playback {
         time: Time,
     ) -> Result<()> {
         let now = system.plan().clock.phase(time);
-        let reader = self.reader.0.get_mut().expect("no holder panics");
-        let (rows, listed) = match reader {
-            Some(open) => open,
-            None => reader.insert((dataset.open()?, Listed::default())),
-        };
         if self.present.map_or(self.next.is_none(), |slice| now < slice.time) {
-            *rows = dataset.open()?;
-            let first = rows.table.advance()?.then(|| rows.table.position());
-            let first = first.map(|first| rows.time().map(|time| Slice { first, time }));
-            (self.present, self.next) = (None, first.transpose()?);
+            (self.present, self.next) = (None, first_slice(dataset)?);
         }
-        let mut read = None;
-        let present = |slice: Option<Slice>| slice.map(|slice| slice.time);
-        while let Some(slice) =
-            self.next.filter(|next| is_due(next.time, present(self.present), now))
-        {
-            // One that is likely to be passed over is only skimmed.
-            let gap = self.present.map_or(Time::NEVER, |present| slice.time - present.time);
-            read = (slice.time + gap > now + Dataset::ROUNDING).then_some(slice);
-            self.next = read_slice(dataset, rows, slice, read.map(|_| &mut *listed))?;
-            self.present = Some(slice);
-        }
+        let listed = self.move_to(dataset, now)?;
         let wanted = self.present.map(|slice| (slice, time - (now - slice.time).max(Time::ZERO)));
         if std::mem::replace(&mut self.shown, wanted) == wanted {
             return Ok(());
         }
-        let Some((slice, birth)) = wanted else {
-            system.replace_with(&Listed::default(), time, tick);
-            return Ok(());
-        };
-        if read != Some(slice) {
-            read_slice(dataset, rows, slice, Some(listed))?;
+        let is_read = listed.is_some();
+        let mut listed = listed.unwrap_or_default();
+        if let Some(slice) = self.present.filter(|_| !is_read) {
+            read_slice(dataset, &mut dataset.open()?, slice, Some(&mut listed))?;
         }
-        system.replace_with(listed, birth, tick);
+        system.replace_with(&listed, wanted.map_or(time, |(_, birth)| birth), tick);
         Ok(())
+    }
+
+    fn due(&self, now: Time) -> Option<Slice> {
+        self.next.filter(|next| is_due(next.time, self.present.map(|slice| slice.time), now))
+    }
+
+    /// Goes on to the latest slice that is due, and gives its rows if it has read them on the way.
+    fn move_to(&mut self, dataset: &Dataset, now: Time) -> Result<Option<Listed>> {
+        if self.due(now).is_none() {
+            return Ok(None);
+        }
+        let (mut rows, mut listed) = (dataset.open()?, None);
+        while let Some(slice) = self.due(now) {
+            // One that is likely to be passed over is only skimmed.
+            let gap = self.present.map_or(Time::NEVER, |present| slice.time - present.time);
+            listed = (slice.time + gap > now + Dataset::ROUNDING).then(Listed::default);
+            self.next = read_slice(dataset, &mut rows, slice, listed.as_mut())?;
+            self.present = Some(slice);
+        }
+        Ok(listed)
     }
 }
 
-/// Reads a slice into `out`, or with none only finds its end. It gives the slice that follows.
+fn first_slice(dataset: &Dataset) -> Result<Option<Slice>> {
+    let mut rows = dataset.open()?;
+    let first = rows.table.advance()?.then(|| rows.table.position());
+    first.map(|first| Ok(Slice { first, time: rows.time()? })).transpose()
+}
+
+/// Reads a slice into an empty `out`, or with none only finds its end. It gives the slice that follows.
 fn read_slice(
     dataset: &Dataset,
     rows: &mut TimedRows,
@@ -109,21 +108,15 @@ fn read_slice(
     mut out: Option<&mut Listed>,
 ) -> Result<Option<Slice>> {
     let [id, age, x, y] = ["id", "age", "x", "y"].map(|name| rows.table.header().column(name));
-    if let Some(Listed { columns, ids, ages }) = &mut out {
-        columns.resize(dataset.columns.len(), Vec::new());
-        columns.iter_mut().chain([ages]).for_each(Vec::clear);
-        ids.clear();
-    }
+    out.iter_mut().for_each(|out| out.columns.resize(dataset.columns.len(), Vec::new()));
     // After a slice, the reader stands on the first row of the next.
-    let mut has_row =
-        rows.table.position() == slice.first && !rows.table.is_blank(rows.time_column);
-    if !has_row {
+    if rows.table.position() != slice.first {
         rows.table.seek(slice.first)?;
-        has_row = rows.table.advance()?;
+        rows.table.advance()?;
     }
     let spelling = rows.table.cell(rows.time_column).to_vec();
     for ordinal in 0.. {
-        if !(if ordinal == 0 { has_row } else { rows.table.advance()? }) {
+        if ordinal > 0 && !rows.table.advance()? {
             break;
         }
         let table = &rows.table;
@@ -150,8 +143,12 @@ fn read_slice(
     Ok(None)
 }
 
-/// A whole number is itself, and any other name is hashed.
+/// A whole number is itself, also as `7.0` or `7,0`, and any other name is hashed.
 fn id_of(cell: &[u8]) -> u64 {
-    let number = str::from_utf8(cell).ok().and_then(|text| text.parse().ok());
-    number.unwrap_or_else(|| xxh3_64(cell)) & ((1 << 52) - 1)
+    let number = DecimalMark::Unknown.read(cell, "id", 0.0..=f64::MAX).ok();
+    number
+        .filter(|number| number.fract() == 0.0)
+        .map(|number| number as u64)
+        .unwrap_or_else(|| xxh3_64(cell))
+        & ((1 << 52) - 1)
 }

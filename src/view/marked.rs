@@ -5,7 +5,7 @@
 
 use super::{
     Look, Moment, Part, Showing, View,
-    guests::{self, Views},
+    instances::{self, Views},
     lens::Lens,
     movement::{Movement, Movements, Soon},
     picture::Picture,
@@ -66,19 +66,19 @@ fn add_drawings(
         let marker = Marker { moment: &picture.moment, soon, layer, movements };
         let marked: Result<Vec<_>, _> = parts.par_iter().map(|part| marker.piece(part)).collect();
         pieces.extend(marked?);
-        for guest in views.map_or(Ok(Vec::new()), |views| marker.guests(views, by_depth))? {
-            if guest.by_depth && !by_depth {
+        for instance in views.map_or(Ok(Vec::new()), |views| marker.instances(views, by_depth))? {
+            if instance.by_depth && !by_depth {
                 let (styles, pieces) = (picture.styles.clone(), std::mem::take(&mut pieces));
-                all.extend([Drawing { styles, pieces, by_depth }, guest]);
+                all.extend([Drawing { styles, pieces, by_depth }, instance]);
                 continue;
             }
-            for mut piece in guest.pieces {
+            for mut piece in instance.pieces {
                 if let Piece::Primitives { chunk, .. } = &mut piece {
                     chunk.runs.iter_mut().for_each(|run| run.style += picture.styles.len() as u32);
                 }
                 pieces.push(piece);
             }
-            picture.styles.extend(guest.styles);
+            picture.styles.extend(instance.styles);
         }
     }
     let is_taken = |depths: Range<f32>| {
@@ -89,9 +89,9 @@ fn add_drawings(
             Piece::Slab { .. } => false,
         })
     };
-    let is_guest = picture.moment.pose.is_some();
-    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, !is_guest)? {
-        if !is_guest {
+    let is_instance = picture.moment.pose.is_some();
+    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, !is_instance)? {
+        if !is_instance {
             pieces.extend(slab.pieces(&picture.moment, soon)?);
             continue;
         }
@@ -120,16 +120,17 @@ struct Marker<'a> {
 impl Marker<'_> {
     /// The layers of each copy, with their own movement and their particle's, and with its id. Their
     /// groups' filters and masks are passed over.
-    fn guests(&self, views: &Views, is_sorted: bool) -> Result<Vec<Drawing>, Exhausted> {
-        let seats = guests::seats(self.moment, self.layer);
-        let drawn = seats.par_iter().map(|seat| {
-            let showing = seat.showing(views)?;
+    fn instances(&self, views: &Views, is_sorted: bool) -> Result<Vec<Drawing>, Exhausted> {
+        let posed = instances::posed(self.moment, self.layer);
+        let drawn = posed.par_iter().map(|placed| {
+            let showing = placed.showing(views)?;
             let mut drawings = showing.drawings(&showing.view.stack.layers())?;
-            let host = self.mark(seat.centre.to_array(), self.movements.of(seat.id));
-            let (focus, pace) = (showing.view.focus(showing.time.seconds()), seat.copy.time_scale);
+            let host = self.mark(placed.centre.to_array(), self.movements.of(placed.id));
+            let (focus, pace) =
+                (showing.view.focus(showing.time.seconds()), placed.copy.time_scale);
             for Drawing { pieces, by_depth, .. } in &mut drawings {
                 // A flat scene's order is not that of its depths, and must survive its host's sort.
-                let relief = if is_sorted && !*by_depth { 0.0 } else { seat.zoom };
+                let relief = if is_sorted && !*by_depth { 0.0 } else { placed.zoom };
                 let marks = pieces.iter_mut().flat_map(|piece| match piece {
                     Piece::Primitives { marks, .. } => &mut marks[..],
                     Piece::Slab { .. } => &mut [],
@@ -140,7 +141,7 @@ impl Marker<'_> {
                     *mark = Mark {
                         id: host.id,
                         depth: host.depth + (mark.depth - focus) * relief,
-                        depth_a_pixel: mark.depth_a_pixel * seat.zoom,
+                        depth_a_pixel: mark.depth_a_pixel * placed.zoom,
                         velocity: mark.velocity * pace + host.velocity + swung,
                         growth: mark.growth * pace + host.growth,
                         spin: mark.spin * pace + host.spin,

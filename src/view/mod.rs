@@ -6,7 +6,7 @@ mod dye;
 mod figures;
 mod flipbook;
 mod footage;
-mod guests;
+mod instances;
 mod lens;
 mod links;
 mod look;
@@ -68,7 +68,7 @@ pub struct View {
 /// What a layer is drawn with. Tiles and dye, which change, get their styles with each picture.
 enum Look {
     Particles { first_style: u32, flipbook: Flipbook },
-    Copies(Box<guests::Views>),
+    Copies(Box<instances::Views>),
     Tiles(Legend),
     Dye,
     Volume,
@@ -101,7 +101,7 @@ struct Moment<'a> {
 struct Part {
     layer: usize,
     style: u32,
-    /// Or of a web its links, and of copies their places among the picture's guests.
+    /// Or of a web its links, and of copies their places among the picture's instances.
     blocks: Range<usize>,
 }
 
@@ -126,7 +126,7 @@ impl View {
             looks.push(match (layer.particles(), &layer.content) {
                 _ if !stack.draws(index) => Look::Hidden,
                 (Some(Particles { draw: Draw { shape: Shape::Scene(nest), .. }, .. }), _) => {
-                    Look::Copies(Box::new(guests::Views::new(nest, size, scale, textures)?))
+                    Look::Copies(Box::new(instances::Views::new(nest, size, scale, textures)?))
                 }
                 (Some(Particles { draw, .. }), _) => {
                     let flipbook = Flipbook::new(draw, textures)?;

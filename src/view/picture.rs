@@ -1,7 +1,7 @@
 //! The layers of one stack at one moment, as chunks of primitives.
 
 use super::{
-    Look, Moment, Part, Showing, dye, guests,
+    Look, Moment, Part, Showing, dye, instances,
     links::Web,
     look,
     sorted::{Piece, Sorted},
@@ -20,7 +20,7 @@ use crate::{
 use rayon::prelude::*;
 use std::{ops::Range, sync::Arc};
 
-/// A guest's chunk costs as much as this many rows, however few it has.
+/// An instance's chunk costs as much as this many rows, however few it has.
 const LEAST_ROWS: usize = 64;
 
 pub struct Picture<'a> {
@@ -31,11 +31,11 @@ pub struct Picture<'a> {
     sorted: Vec<Sorted>,
     /// In draw order, each with the number of chunks behind it.
     insets: Vec<(usize, Inset)>,
-    guests: Vec<Guest<'a>>,
+    instances: Vec<InstancePicture<'a>>,
 }
 
 /// The picture of one copy of a nested scene.
-struct Guest<'a> {
+struct InstancePicture<'a> {
     picture: Picture<'a>,
     depth: f32,
     /// Where its styles begin among its host's.
@@ -49,8 +49,8 @@ enum Source {
         list: usize,
         places: Range<usize>,
     },
-    /// A guest and a chunk of its own, for each of those that are joined.
-    Guests {
+    /// An instance and a chunk of its own, for each of those that are joined.
+    Instances {
         chunks: Vec<(usize, usize)>,
         rows: usize,
     },
@@ -65,14 +65,14 @@ enum Source {
 enum Inset {
     /// By its place in the stack.
     Group(usize),
-    /// A guest, and the place of a group among its insets.
-    GuestGroup(usize, usize),
+    /// An instance, and the place of a group among its insets.
+    InstanceGroup(usize, usize),
     Slab(DeepSlab),
 }
 
 /// What comes between the sorted primitives.
-enum Interlude {
-    Guest(usize),
+enum Inserted {
+    Instance(usize),
     Slab(DeepSlab),
 }
 
@@ -82,8 +82,8 @@ impl<'a> Picture<'a> {
         if let Some(pose) = &moment.pose {
             styles.iter_mut().for_each(|style| look::zoom(style, pose.scale / moment.view.scale));
         }
-        let (chunks, sorted, insets, guests) = Default::default();
-        let mut picture = Self { moment, styles, chunks, sorted, insets, guests };
+        let (chunks, sorted, insets, instances) = Default::default();
+        let mut picture = Self { moment, styles, chunks, sorted, insets, instances };
         let mut layers = Vec::new();
         for (place, member) in stack.0.iter().enumerate() {
             match member {
@@ -98,7 +98,7 @@ impl<'a> Picture<'a> {
         Ok(picture)
     }
 
-    /// The groups that stand in its `stack` and in its guests', each with the scene that it is of.
+    /// The groups that stand in its `stack` and in its instances', each with the scene that it is of.
     pub fn groups<'s>(&'s self, stack: &'s Stack) -> Vec<(Showing<'a>, &'s Apart)> {
         (0..self.insets.len()).filter_map(|inset| self.group(inset, stack)).collect()
     }
@@ -109,8 +109,8 @@ impl<'a> Picture<'a> {
                 let Member::Group(group) = &stack.0[place] else { return None };
                 Some((self.moment.showing(), group))
             }
-            Inset::GuestGroup(guest, inset) => {
-                let picture = &self.guests[guest].picture;
+            Inset::InstanceGroup(instance, inset) => {
+                let picture = &self.instances[instance].picture;
                 picture.group(inset, &picture.moment.view.stack)
             }
             Inset::Slab(_) => None,
@@ -145,7 +145,7 @@ impl<'a> Picture<'a> {
         let style = match look {
             Look::Particles { first_style, .. } => *first_style,
             Look::Copies(views) => {
-                parts.push(Part { layer, style: 0, blocks: self.invite(layer, views)? });
+                parts.push(Part { layer, style: 0, blocks: self.add_instances_of(layer, views)? });
                 return Ok(());
             }
             _ => self.styles.len() as u32,
@@ -190,25 +190,30 @@ impl<'a> Picture<'a> {
         Ok(())
     }
 
-    /// Makes the pictures of a layer's copies, and gives their places among the guests.
-    fn invite(&mut self, layer: usize, views: &guests::Views) -> Result<Range<usize>, Exhausted> {
-        let seats = guests::seats(&self.moment, layer);
-        memory::claim(seats.len() * 4 * size_of::<Guest>())?;
-        let pictured = seats.par_iter().map(|seat| {
-            let showing = seat.showing(views)?;
+    /// Makes the pictures of a layer's copies, and gives their places among the instances.
+    fn add_instances_of(
+        &mut self,
+        layer: usize,
+        views: &instances::Views,
+    ) -> Result<Range<usize>, Exhausted> {
+        let posed = instances::posed(&self.moment, layer);
+        memory::claim(posed.len() * 4 * size_of::<InstancePicture>())?;
+        let pictured = posed.par_iter().map(|placed| {
+            let showing = placed.showing(views)?;
             let picture = showing.picture(&showing.view.stack)?;
-            Ok(Guest { picture, depth: seat.centre.z, first_style: 0 })
+            Ok(InstancePicture { picture, depth: placed.centre.z, first_style: 0 })
         });
-        let first = self.guests.len();
-        for mut guest in pictured.collect::<Result<Vec<_>, _>>()? {
-            let twin = self.guests.last().filter(|last| last.picture.has_styles_of(&guest.picture));
-            guest.first_style = twin.map_or(self.styles.len() as u32, |twin| twin.first_style);
+        let first = self.instances.len();
+        for mut instance in pictured.collect::<Result<Vec<_>, _>>()? {
+            let twin =
+                self.instances.last().filter(|last| last.picture.has_styles_of(&instance.picture));
+            instance.first_style = twin.map_or(self.styles.len() as u32, |twin| twin.first_style);
             if twin.is_none() {
-                self.styles.extend_from_slice(&guest.picture.styles);
+                self.styles.extend_from_slice(&instance.picture.styles);
             }
-            self.guests.push(guest);
+            self.instances.push(instance);
         }
-        Ok(first..self.guests.len())
+        Ok(first..self.instances.len())
     }
 
     fn has_styles_of(&self, other: &Self) -> bool {
@@ -218,18 +223,18 @@ impl<'a> Picture<'a> {
             && (scales[0] == scales[1] || !view.styles.iter().any(look::has_stroke))
     }
 
-    /// The guests that a part stands for, if it is a layer of copies.
-    fn guests_of(&self, part: &Part) -> Option<Range<usize>> {
+    /// The instances that a part stands for, if it is a layer of copies.
+    fn instances_of(&self, part: &Part) -> Option<Range<usize>> {
         matches!(self.moment.view.looks[part.layer], Look::Copies(_)).then(|| part.blocks.clone())
     }
 
-    /// Joins a guest's chunks to those of the guests before it, as far as they are small.
-    fn add_guest(&mut self, guest: usize) {
-        let picture = &self.guests[guest].picture;
+    /// Joins an instance's chunks to those of the instances before it, as far as they are small.
+    fn add_instance(&mut self, instance: usize) {
+        let picture = &self.instances[instance].picture;
         let mut insets = picture.insets.iter().enumerate().peekable();
         for chunk in 0..=picture.chunks.len() {
             while let Some((inset, _)) = insets.next_if(|(_, (after, _))| *after == chunk) {
-                self.insets.push((self.chunks.len(), Inset::GuestGroup(guest, inset)));
+                self.insets.push((self.chunks.len(), Inset::InstanceGroup(instance, inset)));
             }
             let Some(more) = picture.chunks.get(chunk).map(|it| picture.rows(it).max(LEAST_ROWS))
             else {
@@ -237,11 +242,15 @@ impl<'a> Picture<'a> {
             };
             let is_open = self.insets.last().is_none_or(|(after, _)| *after < self.chunks.len());
             match self.chunks.last_mut() {
-                Some(Source::Guests { chunks, rows }) if is_open && *rows + more <= Chunk::ROWS => {
-                    chunks.push((guest, chunk));
+                Some(Source::Instances { chunks, rows })
+                    if is_open && *rows + more <= Chunk::ROWS =>
+                {
+                    chunks.push((instance, chunk));
                     *rows += more;
                 }
-                _ => self.chunks.push(Source::Guests { chunks: vec![(guest, chunk)], rows: more }),
+                _ => self
+                    .chunks
+                    .push(Source::Instances { chunks: vec![(instance, chunk)], rows: more }),
             }
         }
     }
@@ -254,7 +263,7 @@ impl<'a> Picture<'a> {
                 system.store.blocks[part.blocks.clone()].iter().map(|block| block.len).sum()
             }),
             Source::Sorted { places, .. } => places.len(),
-            Source::Guests { rows, .. } => *rows,
+            Source::Instances { rows, .. } => *rows,
             Source::Card { .. } => 1,
         }
     }
@@ -263,14 +272,14 @@ impl<'a> Picture<'a> {
         // Light adds up the same in any order, so a scene of nothing else is spared the sort.
         let only_adds = || {
             self.styles.iter().all(|style| style.blend == Blend::Add)
-                && self.guests.iter().all(|guest| guest.picture.insets.is_empty())
+                && self.instances.iter().all(|instance| instance.picture.insets.is_empty())
         };
         if !volumes.is_empty() || (self.moment.lens.is_some() && !only_adds()) {
             return self.add_by_depth(&parts, volumes);
         }
         for part in parts {
-            match self.guests_of(&part) {
-                Some(guests) => guests.for_each(|guest| self.add_guest(guest)),
+            match self.instances_of(&part) {
+                Some(instances) => instances.for_each(|instance| self.add_instance(instance)),
                 None => self.chunks.push(Source::Part(part)),
             }
         }
@@ -280,8 +289,10 @@ impl<'a> Picture<'a> {
     fn add_by_depth(&mut self, parts: &[Part], volumes: &[usize]) -> Result<(), Exhausted> {
         let drawn =
             parts.par_iter().map_init(<(Chunk, Vec<f32>)>::default, |(chunk, depths), part| {
-                if let Some(guests) = self.guests_of(part) {
-                    return Ok(Piece::stand_ins(self.guests[guests].iter().map(|it| it.depth)));
+                if let Some(instances) = self.instances_of(part) {
+                    return Ok(Piece::stand_ins(
+                        self.instances[instances].iter().map(|it| it.depth),
+                    ));
                 }
                 writer::clear(chunk);
                 depths.clear();
@@ -291,30 +302,30 @@ impl<'a> Picture<'a> {
         let (sorted, list) = (Sorted::new(drawn.collect::<Result<_, _>>()?)?, self.sorted.len());
         let is_taken = |Range { start, end }| sorted.behind(start) > sorted.behind(end);
         let slabs = volume::slabs(&self.moment, volumes, &is_taken, false)?.into_iter();
-        let slabs = slabs.map(|slab| (sorted.behind(slab.depth), Interlude::Slab(slab)));
-        let guests = sorted.stand_ins().into_iter();
-        let guests = guests.map(|(place, part, index)| {
-            (place, Interlude::Guest(parts[part].blocks.start + index))
+        let slabs = slabs.map(|slab| (sorted.behind(slab.depth), Inserted::Slab(slab)));
+        let instances = sorted.stand_ins().into_iter();
+        let instances = instances.map(|(place, part, index)| {
+            (place, Inserted::Instance(parts[part].blocks.start + index))
         });
-        let mut interludes: Vec<_> = slabs.chain(guests).collect();
-        interludes.sort_by_key(|&(place, _)| place);
+        let mut inserted: Vec<_> = slabs.chain(instances).collect();
+        inserted.sort_by_key(|&(place, _)| place);
         let mut done = 0;
-        for next in interludes.into_iter().map(Some).chain([None]) {
+        for next in inserted.into_iter().map(Some).chain([None]) {
             let end = next.as_ref().map_or(sorted.count(), |&(place, _)| place);
             let chunk =
                 |start| Source::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
             self.chunks.extend((done..end).step_by(Chunk::ROWS).map(chunk));
             done = end;
             match next {
-                Some((_, Interlude::Guest(guest))) => {
-                    self.add_guest(guest);
+                Some((_, Inserted::Instance(instance))) => {
+                    self.add_instance(instance);
                     done += 1;
                 }
-                Some((_, Interlude::Slab(slab))) if self.moment.pose.is_some() => {
+                Some((_, Inserted::Slab(slab))) if self.moment.pose.is_some() => {
                     let (style, quad) = self.card(&slab)?;
                     self.chunks.push(Source::Card { style, quad });
                 }
-                Some((_, Interlude::Slab(slab))) => {
+                Some((_, Inserted::Slab(slab))) => {
                     self.insets.push((self.chunks.len(), Inset::Slab(slab)))
                 }
                 None => {}
@@ -347,10 +358,10 @@ impl Primitives for Picture<'_> {
             Source::Part(ref part) => self.moment.draw(part, out, None),
             Source::Sorted { list, ref places } => self.sorted[list].fill(places.clone(), out),
             Source::Card { style, quad } => self.moment.writer(out, None).quad(style, quad),
-            Source::Guests { ref chunks, .. } => {
+            Source::Instances { ref chunks, .. } => {
                 let mut own = Chunk::default();
-                for &(guest, chunk) in chunks {
-                    let Guest { picture, first_style, .. } = &self.guests[guest];
+                for &(instance, chunk) in chunks {
+                    let InstancePicture { picture, first_style, .. } = &self.instances[instance];
                     picture.fill(chunk, &mut own);
                     writer::append(out, &own, &picture.styles, *first_style);
                 }

@@ -221,6 +221,7 @@ fn mistakes_name_both_files_and_limits_hold() {
         "part.toml",
         "params.big = 1\n[[layer]]\nname = 'a'\nemit.burst = 4000\ndraw.size = '=big'",
     );
+    sandbox.write("timed.toml", "params.l = 0.3\nduration = '=l'");
     sandbox.write("typo.toml", "[[layer]]\nname = 'a'\nlief = 1");
     sandbox.write("back.toml", scene("", &[&nest("./host.toml", "")]));
     sandbox.write(
@@ -238,6 +239,12 @@ fn mistakes_name_both_files_and_limits_hold() {
             nest("typo.toml", ""),
             "host.toml:6:35: in the nested scene typo.toml:3:1: unknown key `lief`",
         ),
+        (nest("firework", ""), "did you mean `fireworks`?"),
+        (
+            nest("timed.toml", ", params.l = { min = 1, max = 2 }"),
+            "`l` makes some copies last longer",
+        ),
+        (nest("part.toml", ", white_over_life = [1]"), "no effect on a nested scene"),
         (nest("none.toml", ""), "there is no file none.toml"),
         (nest("back.toml", ""), "makes a cycle: host.toml nests back.toml nests ./host.toml"),
         (nest("0.toml", ""), "deeper here than the limit of 8"),
@@ -293,4 +300,18 @@ fn a_change_in_a_nested_scene_or_its_image_is_a_new_job() {
     }
     let message = sandbox.fails(&["render", "host.toml", "--frame", "0", "-o", "parts/part.toml"]);
     assert!(message.contains("part.toml"), "{message}");
+}
+
+#[test]
+fn a_nested_loop_that_does_not_fit_its_hosts_gets_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.write("part.toml", scene(&format!("seamless = true\n{CLIP}"), &FIGURES[..1]));
+    sandbox.write(
+        "host.toml",
+        format!("seamless = true\n{CLIP}{COPY}draw = {{ shape = 'scene', scene = 'part.toml' }}"),
+    );
+    for (seconds, jumps) in [("1.5", true), ("2", false)] {
+        let said = sandbox.ok(&["check", "host.toml", "--duration", seconds]).stderr;
+        assert_eq!(said.contains("it will jump"), jumps, "{said}");
+    }
 }

@@ -156,3 +156,13 @@ fn mistakes_name_the_file_the_place_and_the_fix() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn an_id_is_its_number_however_it_is_written() {
+    let sandbox = Sandbox::new();
+    sandbox.write("points.csv", "time,id,x,y\n0,7,1,1\n0.1,7.0,2,2\n0.2,7e0,3,3\n");
+    sandbox.write("s.toml", format!("{CLIP}{DATA}draw.size = '=index'"));
+    assert!(sandbox.trace(&["s.toml"]).iter().all(|row| (row.id, row.size) == (7, 7.0)));
+    sandbox.write("points.csv", "time,x,y\n100,1,1\n");
+    assert!(sandbox.ok(&["check", "s.toml"]).stderr.contains("unless `prewarm` brings the clip"));
+}

@@ -144,6 +144,10 @@ fn mistakes_name_their_place() {
             "like = 'b'\n[[layer]]\nname = 'b'\nlike = 'a'",
             "s.toml:6:8: `like` makes a cycle: a like b like a",
         ),
+        (
+            "speed = 9\nangle_step = 5\n[[layer]]\nname = 'b'\ntype = 'single'\nlike = 'a'",
+            "s.toml:11:8: `angle_step`",
+        ),
         ("like = 'c'", "there is no layer `c`"),
         ("target = [{ after = 1 }, { after = 0.5 }]", "`after` is an age"),
         ("target = { position = '=[crowd(9), 0]' }", "`crowd` is measured after `target`"),
@@ -156,5 +160,14 @@ fn mistakes_name_their_place() {
         sandbox.write("s.toml", format!("{CLIP}{keys}"));
         let message = sandbox.fails(&["check", "s.toml"]);
         assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn one_that_wraps_leaves_from_where_it_is_seen() {
+    let target = "target = { position = [40, 30], after = 1, takes = 0.5, ease = 'linear' }";
+    for rows in both(&format!("{ONE}wrap = 'x'\nvelocity = [400, 0]\n{target}")) {
+        assert_at(&rows[50], [20.0, 30.0], 0.05);
+        assert_at(&rows[60], [20.0 + 20.0 * 0.4 + 200.0 * 0.4 * 0.36, 30.0], 0.05);
     }
 }

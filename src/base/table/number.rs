@@ -54,7 +54,9 @@ impl DecimalMark {
         number.ok().filter(|number| range.contains(number)).ok_or_else(|| {
             let (least, most) = range.into_inner();
             let found = if text.is_empty() { "empty".into() } else { format!("`{text}`") };
-            format!("`{name}` must be a plain number from {least} to {most}, not {found}")
+            let range =
+                if most < 1e30 { format!(" from {least} to {most}") } else { String::new() };
+            format!("`{name}` must be a plain number{range}, not {found}")
         })
     }
 }

@@ -60,9 +60,9 @@ pub struct Context<'a> {
     pub gases: Named<()>,
     pub matters: Named<Matter>,
     pub tracks: Named<Track>,
-    pub signals: Named<signal::Columns>,
+    pub signals: Option<signal::Loaded>,
     /// In a layer of particles from a table.
-    pub data: Option<dataset::Named>,
+    pub data: Option<dataset::UsedColumns>,
     pub keys: Named<Presses>,
     pub colliders: Named<Arc<Collider>>,
     /// The kind and the name of each of those that a key refers to.
@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
             gases: Named::default(),
             matters: Named::default(),
             tracks: Named::default(),
-            signals: Named::default(),
+            signals: None,
             data: None,
             keys: Named::default(),
             colliders: Named::default(),

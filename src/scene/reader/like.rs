@@ -1,7 +1,7 @@
 //! `like`: a layer that starts from another's keys. It is written out in the tree before any is read.
 
 use super::{
-    document::{Checked, Data, Entry, Node},
+    document::{Checked, Data, Entry, Node, Place},
     kind::{Key, Kind},
     read::{Keys, Named, applies},
 };
@@ -43,9 +43,19 @@ pub fn expand(root: &mut Node, names: &Named<()>) -> Checked<()> {
         if let Data::Table(entries) = &mut model.data {
             entries.retain(|entry| !OWN.contains(&entry.key.as_str()));
         }
+        point_keys_at(&mut model, layers[layer].nearest("like").at);
         merge(&mut layers[layer], &model, &keys);
     }
     Ok(())
+}
+
+/// So that a key which does not suit its heir is blamed on `like`, and not on the layer that it suits.
+fn point_keys_at(table: &mut Node, at: Place) {
+    let Data::Table(entries) = &mut table.data else { return };
+    for entry in entries {
+        entry.at = at;
+        point_keys_at(&mut entry.node, at);
+    }
 }
 
 /// Adds to `table` what `model` has and it lacks.

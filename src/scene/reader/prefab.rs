@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Error, Result,
     base::{files, limits, table::Origin, text::Font},
-    scene::{Duration, Spec, force::Force, layer::Content, shipped},
+    scene::{Duration, Spec, force::Force, layer::Content, shipped, signal},
 };
 use indexmap::IndexMap;
 use std::{collections::HashMap, panic::AssertUnwindSafe, path::PathBuf, sync::Arc};
@@ -45,6 +45,7 @@ struct Known {
     fonts: AssertUnwindSafe<HashMap<String, Font>>,
     tables: HashMap<String, Origin>,
     scenes: Prefabs,
+    signals: Option<signal::Loaded>,
 }
 
 /// By the name in the scene, and the values that all copies share.
@@ -67,6 +68,12 @@ impl Source {
         let shipped = shipped::SCENES.iter().find(|scene| scene.name == name);
         let asset = match (self.asset(name, limits::TEXT_BYTES), shipped) {
             (Err(_), Some(scene)) => return Ok(scene.source()),
+            (Err(_), None) if !name.contains(['.', '/', '\\']) => {
+                let hint = suggest(name, shipped::SCENES.iter().map(|scene| scene.name));
+                return Err(Error::input(format!(
+                    "there is no file or shipped scene `{name}`; {hint}"
+                )));
+            }
             (asset, _) => asset?,
         };
         let mut source = Self::of_file(&asset.path, files::decode_text(&asset.bytes, &asset.path)?);
@@ -146,9 +153,11 @@ impl<'a> Draft<'a> {
         let hash = context.assets.entry(name.into()).or_default();
         *hash = hash.rotate_left(1) ^ within(node, source.identity(&loaded))?;
         let follows_seed = inner.follows_seed || loaded.spec.has_noise();
-        let Context { images, fonts, tables, scenes, .. } = inner;
-        let (known, files) =
-            (Known { images, fonts: AssertUnwindSafe(fonts), tables, scenes }, loaded.files);
+        let Context { images, fonts, tables, scenes, signals, .. } = inner;
+        let (known, files) = (
+            Known { images, fonts: AssertUnwindSafe(fonts), tables, scenes, signals },
+            loaded.files,
+        );
         let prefab =
             Arc::new(Prefab { spec: timed(loaded.spec), follows_seed, source, known, files });
         context.scenes.insert(key, prefab.clone());
@@ -188,9 +197,10 @@ impl Prefab {
         let mut source = self.source.clone();
         source.overrides.extend(overrides);
         let mut context = Context::new(&source);
-        let Known { images, fonts, tables, scenes } = &self.known;
+        let Known { images, fonts, tables, scenes, signals } = &self.known;
         (context.images, context.fonts) = (images.clone(), fonts.0.clone());
         (context.tables, context.scenes) = (tables.clone(), scenes.clone());
+        context.signals.clone_from(signals);
         let loaded = context.read().map_err(|mistake| source.explain(mistake))?;
         match loaded.files.iter().find(|file| !self.files.contains(file)) {
             None => Ok(timed(loaded.spec)),

@@ -13,7 +13,7 @@ use crate::{
 use std::array::from_fn;
 
 impl Moment<'_> {
-    /// The size and the scale of the frame that volumes are drawn on. A guest's is its own canvas,
+    /// The size and the scale of the frame that volumes are drawn on. An instance's is its own canvas,
     /// and no larger than twice the true frame.
     pub(in crate::view) fn volume_frame(&self) -> ([usize; 2], f32) {
         let (Some(pose), view) = (&self.pose, &self.view) else {

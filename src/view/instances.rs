@@ -1,4 +1,4 @@
-//! The copies of a nested scene as guests in their host's picture, each posed by its particle.
+//! The instances of a nested scene in their host's picture, each posed by its particle.
 
 use super::{
     Moment, Pose, Showing, View,
@@ -62,7 +62,7 @@ impl Views {
 }
 
 /// One copy, where its particle has it.
-pub struct Seat<'a> {
+pub struct Posed<'a> {
     pub id: u64,
     /// On the host's canvas. Its z is the depth.
     pub centre: Vec3,
@@ -72,7 +72,7 @@ pub struct Seat<'a> {
     pose: Pose,
 }
 
-impl<'a> Seat<'a> {
+impl<'a> Posed<'a> {
     pub fn showing(&self, views: &Views) -> Result<Showing<'a>, Exhausted> {
         let Instance { variant, sim, time, .. } = self.copy;
         Ok(Showing { view: views.of(variant)?, sim, time: *time, pose: Some(self.pose) })
@@ -80,8 +80,8 @@ impl<'a> Seat<'a> {
 }
 
 /// Those of a layer that show, in the order in which they are drawn.
-pub fn seats<'a>(moment: &Moment<'a>, index: usize) -> Vec<Seat<'a>> {
-    let (sim, host, mut seats) = (moment.sim, moment.pose(), Vec::new());
+pub fn posed<'a>(moment: &Moment<'a>, index: usize) -> Vec<Posed<'a>> {
+    let (sim, host, mut posed) = (moment.sim, moment.pose(), Vec::new());
     let system = sim.system(index).expect("copies are particles");
     let draw = &moment.view.spec.layers[index].particles().expect("copies are particles").draw;
     let layer = LayerView { moment, system, draw, style: 0, flipbook: &Default::default() };
@@ -106,13 +106,13 @@ pub fn seats<'a>(moment: &Moment<'a>, index: usize) -> Vec<Seat<'a>> {
                         && tint[3] > 0.0
                         && (shift.length() * zoom + centre.z).is_finite();
                     let (id, pose) = (block.id(row), Pose { shift, ..pose });
-                    seats.extend(shows.then_some(Seat { id, centre, zoom, copy, pose }));
+                    posed.extend(shows.then_some(Posed { id, centre, zoom, copy, pose }));
                 }
             }
         }
     }
     if draw.newest_behind {
-        seats.reverse();
+        posed.reverse();
     }
-    seats
+    posed
 }
