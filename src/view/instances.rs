@@ -29,9 +29,11 @@ pub struct Views {
     /// For those that are the scene as it was first read.
     shared: Arc<View>,
     /// For the others, by the address of their variants, which are held so that it is not reused.
-    own: Mutex<HashMap<usize, (Weak<Variant>, Arc<View>)>>,
+    own: Mutex<HashMap<usize, OwnView>>,
     textures: Mutex<Textures>,
 }
+
+type OwnView = (Weak<Variant>, Arc<View>);
 
 impl Views {
     pub fn new(nest: &Nest, size: [usize; 2], scale: f32, textures: &mut Textures) -> Result<Self> {
