@@ -23,7 +23,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("raster", raster::beside_peers),
     ("cluster", raster::clustered),
     ("levels", raster::levels),
-    ("stages", stages::serial_shares),
+    ("stages", stages::gains),
     ("bloom", post::bloom),
     ("png", png_files::beside_the_crate),
     ("filters", filters::beside_bloom),

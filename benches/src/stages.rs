@@ -1,4 +1,4 @@
-//! Each stage's serial share, and what Amdahl's law predicts from it.
+//! Each stage's gain from more threads than one.
 
 use crate::{
     fluid,
@@ -25,16 +25,7 @@ fn row(name: &str, jobs: usize, mut time: impl FnMut(usize) -> f64) {
         let [single, all] = in_turns(ROUNDS, |turn| time([1, threads][turn]));
         single / all
     }));
-    let serial = |gain: f64| ((threads as f64 / gain - 1.0) / (threads - 1) as f64).clamp(0.0, 1.0);
-    let on = |cores: usize| {
-        1.0 / (serial(gain) + (1.0 - serial(gain)) * jobs.div_ceil(cores) as f64 / jobs as f64)
-    };
-    let [share, low, high] = [gain, most, least].map(|gain| 100.0 * serial(gain));
-    println!(
-        "| {name} | {jobs} | {gain:.2}× | {share:.0}% ({low:.0} to {high:.0}) | {:.1}× | {:.1}× |",
-        on(16),
-        on(64)
-    );
+    println!("| {name} | {jobs} | {gain:.2}× ({least:.2} to {most:.2}) |");
 }
 
 /// [`row`] for work in this process.
@@ -48,10 +39,10 @@ fn stage(name: &str, jobs: usize, mut work: impl FnMut() + Send) {
     });
 }
 
-pub fn serial_shares() {
+pub fn gains() {
     assert!(rayon::current_num_threads() > 1, "this section needs at least two threads");
-    println!("| Stage | Jobs | Gain | Serial share (range) | 16 cores | 64 cores |");
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!("| Stage | Jobs | Gain (range) |");
+    println!("|---|--:|--:|");
     // Blocks of 4,096 particles, chunks of 8,192 and tiles of 128 by 64 pixels.
     let (blocks, chunks, tile_rows) = (245, 123, HEIGHT.div_ceil(64));
     let tiles = WIDTH.div_ceil(128) * tile_rows;
