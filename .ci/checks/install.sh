@@ -38,7 +38,7 @@ check_installed "$SCRATCH/from-git"
 echo "installed from a git URL"
 
 cargo tree --quiet --locked --no-default-features --edges normal --prefix none >"$SCRATCH/dependencies"
-if grep -E '^(clap|ctrlc|embedded-graphics|glob|indicatif|nix|oxhttp)' "$SCRATCH/dependencies"; then
+if grep -E '^(clap|ctrlc|embedded-graphics|glob|indicatif|nix|open|socket2|tiny_http)' "$SCRATCH/dependencies"; then
     echo "the library depends on these crates of the program" >&2
     exit 1
 fi
