@@ -29,7 +29,7 @@ const SYNONYMS: &[&[&str]] = &[
 ];
 
 /// More names than this are no help as a list.
-const MOST_LISTED: usize = 40;
+const MOST_LISTED: usize = 48;
 
 /// Names the one of `known` that was probably meant, or else lists them.
 pub fn suggest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
