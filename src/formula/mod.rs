@@ -36,7 +36,7 @@ pub use noise::Noise;
 pub use number::Number;
 pub use op::Kernel;
 pub use program::Program;
-pub use rowwise::{Wide, each_row, kernel, vectorised};
+pub use rowwise::{Wide, each_row, each_row_with, kernel, vectorised};
 pub use scope::{ImageKernel, Meaning, Part, Random, Scope};
 pub use value::Type;
 pub use vector::Vector;

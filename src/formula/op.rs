@@ -47,6 +47,11 @@ pub trait Kernel: Send + Sync {
     ///
     /// It is not compiled with the machine, so it calls `simd::widest` itself.
     fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]);
+
+    /// A hash of the data that it holds, if it tells one. Kernels that differ in it differ.
+    fn fingerprint(&self) -> Option<u64> {
+        None
+    }
 }
 
 impl Unary {

@@ -22,7 +22,7 @@ impl<I> Program<I> {
         &self.inputs
     }
 
-    /// Whether both take the same steps. What a kernel does cannot be seen, and is not compared.
+    /// Whether both take the same steps. Of a kernel, only the fingerprint is compared.
     pub fn has_steps_of(&self, other: &Self) -> bool {
         use Instruction::{Binary, Call, Load, MulAdd, Select, Unary};
         let (ours, theirs) = (&self.code.instructions, &other.code.instructions);
@@ -32,7 +32,7 @@ impl<I> Program<I> {
                 (Unary(f, a, _), Unary(g, b, _)) => (f, a) == (g, b),
                 (Binary(f, a, _), Binary(g, b, _)) => (f, a) == (g, b),
                 (MulAdd(a, _), MulAdd(b, _)) | (Select(a, _), Select(b, _)) => a == b,
-                (Call(_, a, _), Call(_, b, _)) => a == b,
+                (Call(f, a, _), Call(g, b, _)) => (f.fingerprint(), a) == (g.fingerprint(), b),
                 _ => false,
             })
     }

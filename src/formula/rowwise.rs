@@ -1,14 +1,21 @@
 //! Plain functions of one row as operations of a graph, and 64-bit values for them to read.
 
 use std::array::from_fn;
+use std::fmt::Debug;
 use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::machine::LANES;
 use super::number::Number;
 use super::op::Kernel;
 use crate::base::{simd, time::Time};
 
-struct Scalar<const N: usize, const M: usize, F>(F);
+struct Scalar<const N: usize, const M: usize, F> {
+    function: F,
+    fingerprint: Option<u64>,
+}
+
 struct Vectorised<const N: usize, const M: usize, F>(F);
 
 impl<const N: usize, const M: usize, F> Kernel for Scalar<N, M, F>
@@ -17,9 +24,13 @@ where
 {
     fn run(&self, inputs: &[&[f32]], outputs: &mut [&mut [f32]]) {
         for row in 0..inputs[0].len() {
-            let results = self.0(from_fn(|input| inputs[input][row]));
+            let results = (self.function)(from_fn(|input| inputs[input][row]));
             outputs.iter_mut().zip(results).for_each(|(output, result)| output[row] = result);
         }
+    }
+
+    fn fingerprint(&self) -> Option<u64> {
+        self.fingerprint
     }
 }
 
@@ -59,7 +70,7 @@ where
 pub fn kernel<const N: usize, const M: usize>(
     function: impl Fn([f32; N]) -> [f32; M] + Send + Sync + 'static,
 ) -> Arc<dyn Kernel> {
-    Arc::new(Scalar(function))
+    Arc::new(Scalar { function, fingerprint: None })
 }
 
 /// What `function` makes of each row.
@@ -70,8 +81,19 @@ pub fn each_row<'g, const N: usize, const M: usize>(
     Number::call(kernel(function), &arguments)
 }
 
-/// The same for a function with no branches, marked `#[inline(always)]`. It is compiled for each
-/// width of vector, so keep it for what many layers use.
+/// The same for a function of some `data` too, which gives the kernel its fingerprint.
+pub fn each_row_with<'g, const N: usize, const M: usize, T: Debug + Send + Sync + 'static>(
+    data: T,
+    arguments: [Number<'g>; N],
+    function: impl Fn(&T, [f32; N]) -> [f32; M] + Send + Sync + 'static,
+) -> [Number<'g>; M] {
+    let fingerprint = Some(xxh3_64(format!("{data:?}").as_bytes()));
+    let function = move |row: [f32; N]| function(&data, row);
+    Number::call(Arc::new(Scalar { function, fingerprint }), &arguments)
+}
+
+/// As [`each_row`], for a function with no branches, marked `#[inline(always)]`. It is compiled for
+/// each width of vector, so keep it for what many layers use.
 pub fn vectorised<'g, const N: usize, const M: usize>(
     arguments: [Number<'g>; N],
     function: impl Fn([f32; N]) -> [f32; M] + Send + Sync + 'static,

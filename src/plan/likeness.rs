@@ -60,8 +60,8 @@ impl Plan {
     }
 }
 
-/// Ranges and keyframes are kernels, which cannot be looked into, so the programs are also tried on
-/// random particles.
+/// A kernel with no fingerprint cannot be looked into, so the programs are also tried on random
+/// particles.
 fn agree(
     ours: &Program<Input>,
     theirs: &Program<Input>,

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     base::{clock::Clock, color::Srgba, math::Vec3},
-    formula::{Number, Vector, Wide, each_row},
+    formula::{Number, Vector, Wide, each_row_with},
     scene::{
         Name,
         force::{Effect, Flockmates, Softening},
@@ -15,10 +15,10 @@ use crate::{
         value::{Mix, Random, Value},
     },
 };
-use std::array::from_fn;
+use std::{array::from_fn, fmt::Debug};
 
 /// A value of `N` numbers.
-pub trait Parts<const N: usize>: Mix + Send + Sync + 'static {
+pub trait Parts<const N: usize>: Mix + Debug + Send + Sync + 'static {
     /// Whether each part of a range has a draw of its own.
     const DRAWS_EACH: bool = false;
 
@@ -108,10 +108,10 @@ impl<'g> Builder<'g> {
         }
         let ([a, b, c], [d, e, f]) =
             (draws, if value.steady().is_some() { self.zero().parts() } else { at.seconds });
-        let own = value.clone();
-        let parts = each_row([a, b, c, d, e, f], move |[a, b, c, d, e, f]| {
-            own.draw(f64::join([d, e, f]), [a, b, c]).parts()
-        });
+        let parts =
+            each_row_with(value.clone(), [a, b, c, d, e, f], |value, [a, b, c, d, e, f]| {
+                value.draw(f64::join([d, e, f]), [a, b, c]).parts()
+            });
         // A part that is always the same, as z mostly is, stays a constant.
         let all = || value.stops.iter().flat_map(|stop| stop.value.extremes()).map(T::parts);
         let first = all().next().expect("there is a stop");

@@ -116,6 +116,19 @@ fn a_change_of_look_takes_no_tick_and_any_other_starts_again() {
 }
 
 #[test]
+fn a_change_to_a_brief_keyframe_that_particles_keep_from_birth_starts_again() {
+    let performance = performance(5, 4);
+    let flash = |size: u32| {
+        let stops = [(0.1999, 1), (0.2, size), (0.2001, 1)]
+            .map(|(time, value)| format!("{{ time = {time}, value = {value} }}"));
+        format!("layer.a.draw.size_at_death={{ keyframes = [{}] }}", stops.join(", "))
+    };
+    let first = play(&flash(10), &performance, None);
+    assert_eq!(play(&flash(10), &performance, Some(&first)).info.simulated, 10);
+    assert_eq!(play(&flash(20), &performance, Some(&first)).info.simulated, 0);
+}
+
+#[test]
 fn a_performance_goes_on_from_the_last_frame_before_each_press_or_move() {
     let mut last = play("", &performance(2, 1), None);
     for (moves, strokes, simulated) in [(2, 2, 3), (4, 2, 5), (4, 3, 5), (4, 4, 8), (5, 4, 6)] {
