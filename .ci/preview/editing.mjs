@@ -132,6 +132,33 @@ export async function wordsSwitchesFormulasAndNewKeys(user) {
   await user.shows("a.toml", "--frame", "5");
 }
 
+export async function aLayerHasTheGroupAndTheKeysOfTheOneThatItIsLike(user) {
+  const stars = SPRAY.replace("size = 8\n", 'size = 8\nshape = "star"\npoints = 7\n');
+  const scene = `${stars}\n[[layer]]\nname = "c"\nlike = "a"\n`;
+  await user.edit(scene, 5);
+  await user.button("Hide both").click();
+  await user.shows("a.toml", "--frame", "5", ...sets("layer.a.visible=false", "layer.c.visible=false"));
+  await user.row("layer.c").locator(".opener").first().click();
+  for (const name of ["position", "draw"]) await addKey(user, "layer.c", name);
+  for (const name of ["points", "size"]) await addKey(user, "layer.c.draw", name);
+  await user.save();
+  assert.equal(user.read("a.toml"), `${scene}position = [20, 30]\ndraw = { points = 7, size = 8 }\n`);
+}
+
+export async function aFirstForceOrFilterIsTheOneThatIsChosen(user) {
+  await user.edit(SPRAY, 5);
+  for (const [key, type] of Object.entries({ force: "noise", filter: "outline" })) {
+    await addKey(user, "layer.b", key);
+    await addKey(user, `layer.b.${key}`, type);
+  }
+  await user.save();
+  assert.equal(
+    user.read("a.toml"),
+    `${SPRAY}force = [{ type = "noise" }]\nfilter = [{ type = "outline" }]\n`,
+  );
+  await user.shows("a.toml", "--frame", "5");
+}
+
 export async function draggingPositionsAndUndoing(user) {
   await user.edit(SPRAY, 5);
   const { page } = user;

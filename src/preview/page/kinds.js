@@ -195,3 +195,9 @@ export function inWords(name) {
   const words = name.replace(/[_-]/g, " ").replace(/\bcolor/g, "colour");
   return Object.hasOwn(WORDS, name) ? WORDS[name] : words.charAt(0).toUpperCase() + words.slice(1);
 }
+
+/** @type {(form: Form) => Key | undefined} The key that a new table must choose its variant with. */
+export const tagOf = (form) =>
+  form.is === "table"
+    ? form.keys.find(({ name, required }) => required && form.keys.some((key) => key.only?.tag === name))
+    : undefined;

@@ -1,9 +1,9 @@
 // Hiding layers and groups, and showing one alone. The file is not changed by either.
 
 import { iconButton, make, setIcon } from "./dom.js";
-import { isSame, layersOf, valueAt } from "./tree.js";
+import { inheritedAt, isSame, layersOf, valueAt } from "./tree.js";
 
-/** @import { Control, Field, Table, Value } from "./types.js" */
+/** @import { Control, Field, Path, Table, Value } from "./types.js" */
 
 /** @type {(tree: Table, group: Value | undefined, sought: string, depth?: number) => boolean} */
 const isWithin = (tree, group, sought, depth = 0) =>
@@ -16,9 +16,11 @@ export function layerTools({ path, label, inspector }) {
   if (path.length !== 2 || (path[0] !== "layer" && path[0] !== "group")) return undefined;
   const { store } = inspector;
   const all = () => layersOf(inspector.tree);
+  const groupOf = (/** @type {{ layer: Table, path: Path }} */ { layer, path }) =>
+    layer.group ?? inheritedAt(inspector.tree, path).group;
   const own = () =>
     all().filter((it) =>
-      path[0] === "layer" ? isSame(it.path, path) : isWithin(inspector.tree, it.layer.group, String(path[1])),
+      path[0] === "layer" ? isSame(it.path, path) : isWithin(inspector.tree, groupOf(it), String(path[1])),
     );
   const shows = (/** @type {{ name: string, layer: Table }} */ { name, layer }) =>
     Object.hasOwn(store.view.visible, name) ? store.view.visible[name] : layer.visible !== false;

@@ -1,7 +1,7 @@
 // First values for a key that is added, or that changes its form.
 
 import { clamp } from "./dom.js";
-import { formFor, formsOf, keysFor } from "./kinds.js";
+import { formFor, formsOf, keysFor, tagOf } from "./kinds.js";
 import { isTable, layersOf } from "./tree.js";
 
 /** @import { Form, Key, Table, Value } from "./types.js" */
@@ -37,6 +37,8 @@ export const namesOf = (of, tree) =>
 
 /** @type {(key: Key, scene: Scene) => Value} */
 export function firstValue(key, scene) {
+  // The list's own + then asks which, where a first item would be a guess.
+  if (key.kind.is === "list" && !key.kind.least && formsOf(key.kind.item).some(tagOf)) return [];
   const isEmpty = key.default === null || (Array.isArray(key.default) && !key.default.length);
   return isEmpty ? sample(formsOf(key.kind)[0], key.name, scene) : key.default;
 }

@@ -1,10 +1,10 @@
 // The controls that hold rows: tables of keys, lists, and tables whose names the user gives.
 
 import { arrange, make, offer } from "./dom.js";
-import { formsOf, inWords, keysFor } from "./kinds.js";
+import { formFor, formsOf, inWords, keysFor, tagOf } from "./kinds.js";
 import { ordered } from "./numbers.js";
 import { completed, firstValue, sample } from "./samples.js";
-import { isTable, nameOf } from "./tree.js";
+import { inheritedAt, isTable, nameOf } from "./tree.js";
 
 /** @import { Control, Field, Form, FormOf, Key, Place, Table, Value } from "./types.js" */
 /** @typedef {{ id: string, place: Place, value: Value }} Child */
@@ -65,9 +65,11 @@ export function table(field, { keys }, has = () => true) {
   const { inspector } = field;
   /** @type {Table} */
   let now = {};
-  // A layer that is `like` another may have the keys of a variant that it does not name.
-  const keyOf = (/** @type {string} */ name) =>
-    [...keysFor(keys, now), ...keys].find((key) => key.name === name);
+  /** @type {Table} */
+  let inherited = {};
+  // A layer that is `like` another has the keys of a variant that it need not name.
+  const ownKeys = () => keysFor(keys, { ...inherited, ...now });
+  const keyOf = (/** @type {string} */ name) => [...ownKeys(), ...keys].find((key) => key.name === name);
 
   /** @type {(name: string, value: Value) => void} Another variant has other keys. */
   const setVariant = (name, value) => {
@@ -90,13 +92,18 @@ export function table(field, { keys }, has = () => true) {
     const key = keyOf(name);
     if (!key) return;
     inspector.reveal(inside(field, name).named);
-    setter(name)(firstValue(key, inspector.scene));
+    const taken = inherited[name];
+    if (taken === undefined || formFor(formsOf(key.kind), taken).is === "raw")
+      return setter(name)(firstValue(key, inspector.scene));
+    // The picture stays as it is. An empty table goes on following the other layer's.
+    inside(field, name).set(key.kind.is === "table" ? {} : taken);
   });
   return rowsOf(field, adder, (value) => {
     now = isTable(value) ? value : {};
+    inherited = inheritedAt(inspector.tree, field.path);
     const isRival = (/** @type {string} */ name) =>
       RIVALS.some((pair) => pair.includes(name) && pair.some((other) => other in now));
-    const absent = keysFor(keys, now).filter(({ name }) => !(name in now) && !isRival(name) && has(name));
+    const absent = ownKeys().filter(({ name }) => !(name in now) && !isRival(name) && has(name));
     offer(adder, [
       ["", "+ Add a key"],
       ...absent
@@ -125,12 +132,6 @@ export function table(field, { keys }, has = () => true) {
       });
   });
 }
-
-/** @type {(form: Form) => Key | undefined} The key that a new table must choose its variant with. */
-const tagOf = (form) =>
-  form.is === "table"
-    ? form.keys.find(({ name, required }) => required && form.keys.some((key) => key.only?.tag === name))
-    : undefined;
 
 /**
  * A button that adds an item, or a choice if items come in variants.

@@ -59,3 +59,25 @@ export function layersOf({ layer: all }) {
     isTable(layer) ? [{ layer, path, name: nameOf(layer) ?? "" }] : [],
   );
 }
+
+/** What a layer never takes from another. */
+const OWN = ["name", "visible", "like"];
+
+/**
+ * The keys that a table of a layer has from the layers that this one is `like`.
+ * @type {(tree: Table, path: Path) => Table}
+ */
+export function inheritedAt(tree, [top, index, ...rest]) {
+  // A list is taken whole or not at all.
+  if (top !== "layer" || typeof index !== "number" || rest.some((step) => typeof step === "number"))
+    return {};
+  const line = [valueAt(tree, [top, index])];
+  for (let like; typeof (like = valueAt(line.at(-1), ["like"])) === "string";) {
+    const model = valueAt(tree, [top, like]);
+    if (line.includes(model)) break;
+    line.push(model);
+  }
+  const tables = line.slice(1).map((model) => valueAt(model, rest));
+  const entries = tables.filter(isTable).reverse().flatMap(Object.entries);
+  return Object.fromEntries(entries.filter(([name]) => rest.length || !OWN.includes(name)));
+}
