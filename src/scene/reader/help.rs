@@ -117,7 +117,8 @@ pub fn explain(query: &str) -> Result<String, String> {
     let written = query.split('.').filter(|step| step.parse::<usize>().is_err());
     let written = Vec::from_iter(written.map(String::from));
     let unnamed = [&written[..written.len().min(1)], written.get(2..).unwrap_or_default()].concat();
-    let tests: [&dyn Fn(&[String]) -> bool; 3] = [
+    type Test<'a> = &'a dyn Fn(&[String]) -> bool;
+    let tests: [Test; 3] = [
         &|path| path == written,
         &|path| {
             path == unnamed
