@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Video to GIF: `sparkreel encode` beside gifski, each at its defaults.
 
-    benches/footage.py --gifski PATH --score PATH VIDEO...
+    benches/video_to_gif.py --gifski PATH --score PATH VIDEO...
 
 Both make a GIF at most 640 pixels wide, at the video's rate. gifski is timed as its manual has it,
 with ffmpeg piping y4m to it. Its colours then differ a little from ffmpeg's, so its bytes and
