@@ -9,7 +9,7 @@ use super::{
     particles::Particles,
     read::{Keys, Read, Table},
     single::Population,
-    timed_table::{self, TimedRows, TimedTable},
+    timed_table::{self, Bookmark, TimedRows, TimedTable},
 };
 use crate::{
     Error, Result,
@@ -31,7 +31,7 @@ pub struct DataLayer {
 
 #[derive(Debug)]
 pub struct Dataset {
-    table: TimedTable,
+    table: Bookmark,
     /// The column that each [`Name::Data`] reads.
     pub columns: Vec<usize>,
     /// Those that are taken for a colour, as they stand.
@@ -76,7 +76,8 @@ impl Keys for DataLayer {
         let levels = particles.default_to_columns(node, &header, context)?;
         (context.params, context.formulas) = (params, Vec::new());
         let columns = context.data.take().into_iter().flat_map(|named| named.columns).collect();
-        let mut dataset = Dataset { table, columns, levels, last: None, first: None };
+        let mut dataset =
+            Dataset { table: rows.bookmark(), columns, levels, last: None, first: None };
         let is_auto = context.duration == Some(Duration::Auto);
         let last = dataset
             .screen(&mut rows, if is_auto { usize::MAX } else { SCREENED })
@@ -165,17 +166,29 @@ impl Dataset {
 
     /// Before its first row.
     pub fn open(&self) -> Result<TimedRows> {
-        self.table.open(&["x", "y"])
+        self.table.open()
     }
 
     /// A cell of the current row. A blank one is 0.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, rows: &TimedRows, column: usize) -> Result<f32> {
+        match rows.table.short_number(column) {
+            Some(number) if self.fits(number, column) => Ok(number as f32),
+            _ => self.any_number(rows, column),
+        }
+    }
+
+    /// Another program's level of 1 may be rounded a little too high.
+    #[inline(always)]
+    fn fits(&self, number: f64, column: usize) -> bool {
+        (-0.01..=1.01).contains(&number) || self.levels.iter().all(|&level| level != column)
+    }
+
+    fn any_number(&self, rows: &TimedRows, column: usize) -> Result<f32> {
         const ANY: RangeInclusive<f64> = -1e30..=1e30;
         let number =
             if rows.table.is_blank(column) { 0.0 } else { rows.table.number(column, ANY)? };
-        // Another program's 1 may be rounded a little too high.
-        if !(-0.01..=1.01).contains(&number) && self.levels.contains(&column) {
+        if !self.fits(number, column) {
             return Err(rows.table.cell_error(column,
                 "`r`, `g`, `b` and `a` run from 0 to 1; for levels up to 255, write draw.color = \
                  \"=color(data.r / 255, data.g / 255, data.b / 255)\" and draw.opacity = \"=data.a / 255\""));

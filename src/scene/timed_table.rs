@@ -11,7 +11,7 @@ use crate::{
     Result,
     base::{
         limits,
-        table::{Header, Origin, Table},
+        table::{Header, Layout, Origin, Table},
         time::Time,
     },
 };
@@ -75,7 +75,27 @@ impl TimedTable {
     }
 }
 
+/// Opens a table again, without looking for its header.
+#[derive(Debug)]
+pub struct Bookmark {
+    layout: Layout,
+    time_column: usize,
+    fps: Option<f64>,
+}
+
+impl Bookmark {
+    /// Before its first row.
+    pub fn open(&self) -> Result<TimedRows> {
+        let Self { time_column, fps, .. } = *self;
+        Ok(TimedRows { table: Table::reopen(self.layout.clone())?, time_column, fps })
+    }
+}
+
 impl TimedRows {
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { layout: self.table.layout(), time_column: self.time_column, fps: self.fps }
+    }
+
     /// Of the current row.
     pub fn time(&self) -> Result<Time> {
         let (per_second, most) = (self.fps.unwrap_or(1.0), limits::SECONDS);

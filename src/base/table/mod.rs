@@ -21,11 +21,22 @@ use std::{cell::Cell, fmt::Display, ops::RangeInclusive};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RowPosition(u64);
 
+/// Where a table is, and what was found out about it as it was opened.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    origin: Origin,
+    header: Header,
+    delimiter: u8,
+    /// The byte after the header.
+    start: u64,
+}
+
 /// A table that is being read. Only the current row is in memory.
 pub struct Table {
     origin: Origin,
     header: Header,
     delimiter: u8,
+    start: u64,
     reader: csv::Reader<origin::Stream>,
     row: ByteRecord,
     marks: Vec<Cell<DecimalMark>>,
@@ -39,12 +50,19 @@ impl Table {
         let Some((header, delimiter, start)) = header::find(&origin.head()?, is_header) else {
             return Err(Error::input(format!("{}:1: {needs}", origin.path().display())));
         };
+        Self::reopen(Layout { origin, header, delimiter, start })
+    }
+
+    /// Opens a table whose header has been found before.
+    pub fn reopen(layout: Layout) -> Result<Self> {
+        let Layout { origin, header, delimiter, start } = layout;
         let mut table = Self {
+            delimiter,
+            start,
             reader: csv_reader(delimiter, origin.stream()?),
             marks: vec![Cell::default(); header.names().len()],
             origin,
             header,
-            delimiter,
             row: ByteRecord::new(),
             skips_comments: true,
         };
@@ -55,6 +73,11 @@ impl Table {
     /// For a table of free text, in which a row that begins with `# ` is a row like any other.
     pub fn without_comments(self) -> Self {
         Self { skips_comments: false, ..self }
+    }
+
+    pub fn layout(&self) -> Layout {
+        let Self { delimiter, start, .. } = *self;
+        Layout { origin: self.origin.clone(), header: self.header.clone(), delimiter, start }
     }
 
     pub fn header(&self) -> &Header {
@@ -116,6 +139,15 @@ impl Table {
         let text = str::from_utf8(self.cell(column)).ok().filter(|text| !text.contains('\0'));
         let fault = || self.cell_error(column, "this is not UTF-8 text; save the file as UTF-8");
         text.map(str::trim).ok_or_else(fault)
+    }
+
+    /// What [`number`](Self::number) gives for a short one with no padding, as most cells are.
+    #[inline(always)]
+    pub fn short_number(&self, column: usize) -> Option<f64> {
+        let mut mark = self.marks[column].get();
+        let number = mark.read_short(self.row.get(column)?);
+        self.marks[column].set(mark);
+        number
     }
 
     /// A comma is a decimal mark, unless the column also has points.

@@ -20,10 +20,13 @@ impl DecimalMark {
         name: &str,
         range: RangeInclusive<f64>,
     ) -> Result<f64, String> {
-        match short(cell) {
-            Some((number, mark)) if range.contains(&number) && self.agrees(mark) => Ok(number),
-            _ => self.read_any(cell, name, range),
-        }
+        let short = self.read_short(cell).filter(|number| range.contains(number));
+        short.map_or_else(|| self.read_any(cell, name, range), Ok)
+    }
+
+    #[inline(always)]
+    pub fn read_short(&mut self, cell: &[u8]) -> Option<f64> {
+        short(cell).filter(|&(_, mark)| self.agrees(mark)).map(|(number, _)| number)
     }
 
     #[inline]
@@ -63,7 +66,7 @@ impl DecimalMark {
 
 /// A number of at most 15 characters with no exponent, as most are. Its digits and the power of
 /// ten are both exact, so one division rounds it as `str::parse` would.
-#[inline]
+#[inline(always)]
 fn short(cell: &[u8]) -> Option<(f64, DecimalMark)> {
     const TENS: [f64; 15] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
