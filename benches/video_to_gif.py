@@ -19,7 +19,7 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from timing import SPARKREEL, best, row, run
+from timing import SPARKREEL, Command, best, row, run
 
 WIDEST = 640
 
@@ -45,7 +45,10 @@ def measure(args: argparse.Namespace, video: Path, work: Path) -> None:
     gifski = [args.gifski, "-q", "--fps", str(fps), "--width", str(width), "-o", str(theirs)]
     decode = ["ffmpeg", "-v", "error", "-i", f"file:{video}", "-s", f"{width}x{height}"]
     piped = f"{shlex.join(decode)} -f yuv4mpegpipe - | {shlex.join(gifski)} -"
-    commands = {"ours": [*encode, ours], "gifski": ["bash", "-o", "pipefail", "-c", piped]}
+    commands: dict[str, Command] = {
+        "ours": [*encode, ours],
+        "gifski": ["bash", "-o", "pipefail", "-c", piped],
+    }
     costs = list(best(commands, args.rounds).values())
     run([*gifski, *pngs])
 
