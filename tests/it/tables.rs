@@ -137,6 +137,7 @@ fn mistakes_name_the_file_the_place_and_the_fix() {
             DATA.into(),
             "points.csv:2:5: `r`, `g`, `b` and `a` run from 0 to 1",
         ),
+        ("time,x,y\n0,\"1,234\",2\n", DATA.into(), "points.csv:2:2: `1,234` is ambiguous"),
         (&late, DATA.into(), "points.csv:20003:2:"),
         (plain, format!("{DATA}draw.size = '=data.mass'"), "the table has no column `mass`"),
         (

@@ -141,13 +141,12 @@ impl Table {
         text.map(str::trim).ok_or_else(fault)
     }
 
-    /// What [`number`](Self::number) gives for a short one with no padding, as most cells are.
+    /// What [`number`](Self::number) gives for a short one with no padding, as most cells are. The
+    /// first that has a decimal mark is left to that, since it may be ambiguous.
     #[inline(always)]
     pub fn short_number(&self, column: usize) -> Option<f64> {
         let mut mark = self.marks[column].get();
-        let number = mark.read_short(self.row.get(column)?);
-        self.marks[column].set(mark);
-        number
+        mark.read_short(self.row.get(column)?).filter(|_| mark == self.marks[column].get())
     }
 
     /// A comma is a decimal mark, unless the column also has points.
