@@ -3,7 +3,7 @@
 use super::{
     kind::{Key, Kind},
     read::Keys,
-    suggest,
+    suggest::{meant, suggest},
 };
 use crate::scene::Spec;
 
@@ -100,6 +100,91 @@ impl Topic {
     }
 }
 
+/// A key, at one of the paths that lead to it.
+struct Listed<'a> {
+    topic: &'a Topic,
+    key: &'a Key,
+    /// The path, with [`NAME`] wherever a user's own name may stand.
+    pattern: Vec<&'a str>,
+}
+
+impl<'a> Listed<'a> {
+    fn new(topic: &'a Topic, key: &'a Key) -> Self {
+        let steps = topic.path.split('.').filter(|step| !step.is_empty());
+        let mut pattern = Vec::from_iter(steps.chain([key.name]));
+        if pattern[0] == "layer" {
+            pattern.insert(1, NAME);
+        }
+        pattern.extend(matches!(key.kind, Kind::Map(_)).then_some(NAME));
+        Self { topic, key, pattern }
+    }
+
+    /// The path without those names.
+    fn steps(&self) -> Vec<&str> {
+        self.pattern.iter().copied().filter(|&step| step != NAME).collect()
+    }
+}
+
+/// Whether a path is `pattern`, with each of its names given or left out.
+fn fits(pattern: &[&str], path: &[&str]) -> bool {
+    match (pattern, path) {
+        ([NAME, rest @ ..], _) if fits(rest, path) => true,
+        ([step, rest @ ..], [first, others @ ..]) => {
+            (*step == NAME || step == first) && fits(rest, others)
+        }
+        _ => pattern.is_empty() && path.is_empty(),
+    }
+}
+
+/// The keys that `path` stands for: as a whole, or else with names in it, or else as an ending.
+fn look_up<'a>(all: &'a [Listed<'a>], path: &[&str]) -> Vec<&'a Listed<'a>> {
+    // `layer.color` is a key in the wrong table, and not a layer of that name.
+    let is_misplaced = matches!(path, [table, last]
+        if all.iter().any(|it| it.pattern[0] == *table && it.key.name == *last));
+    let tests: [&dyn Fn(&Listed) -> bool; 3] =
+        [&|it| it.steps() == path, &|it| !is_misplaced && fits(&it.pattern, path), &|it| {
+            !path.is_empty() && it.steps().ends_with(path)
+        }];
+    let mut found = tests.iter().map(|test| Vec::from_iter(all.iter().filter(|it| test(it))));
+    found.find(|keys| !keys.is_empty()).unwrap_or_default()
+}
+
+/// Whether a value can be written as a table with the key `name`, as a range has `min`.
+fn has_part(kind: &Kind, name: &str) -> bool {
+    match kind {
+        Kind::Table(keys) => keys.iter().any(|key| key.name == name),
+        Kind::Called(_, inner) | Kind::List { item: inner, .. } => has_part(inner, name),
+        Kind::Either(kinds) => kinds.iter().any(|kind| has_part(kind, name)),
+        _ => false,
+    }
+}
+
+/// The keys that `path` goes on into a value of, as `life.min` does.
+fn holders<'a>(all: &'a [Listed<'a>], path: &[&str]) -> Vec<&'a Listed<'a>> {
+    let mut found = (1..path.len()).rev().map(|end| {
+        let mut keys = look_up(all, &path[..end]);
+        keys.retain(|it| inner_table(&it.key.kind).is_none() && has_part(&it.key.kind, path[end]));
+        keys
+    });
+    found.find(|keys| !keys.is_empty()).unwrap_or_default()
+}
+
+/// What to try, after a path that ends in `last` and leads nowhere.
+fn hint(all: &[Listed], last: &str) -> String {
+    let names = Vec::from_iter(all.iter().map(|it| it.key.name));
+    if names.contains(&last) {
+        return format!("`{last}` alone shows where it stands");
+    }
+    // A layer's keys come last, and a gas takes only some of the forces.
+    if let Some(it) = all.iter().rfind(|it| it.key.words().any(|(word, _)| word == last)) {
+        return format!("\"{last}\" is a value of `{}`", joined(&it.topic.path, it.key.name));
+    }
+    match meant(last, &names) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => suggest(last, all[0].topic.keys.iter().map(|key| key.name)),
+    }
+}
+
 /// The help of each key whose path ends as `query` does, which may be spelt as `--set` takes it. The
 /// error says what may have been meant.
 pub fn explain(query: &str) -> Result<String, String> {
@@ -107,41 +192,24 @@ pub fn explain(query: &str) -> Result<String, String> {
     if query.is_empty() {
         return Ok(topics[0].summary());
     }
-    let steps = |topic: &'_ Topic, key: &Key| {
-        let steps = topic.path.split('.').filter(|step| !["", NAME].contains(step));
-        Vec::from_iter(steps.chain([key.name]).map(String::from))
-    };
-    let all = topics.iter().flat_map(|topic| topic.keys.iter().map(move |key| (topic, key)));
-    let all: Vec<_> = all.map(|(topic, key)| (steps(topic, key), topic, key)).collect();
-    // The second step may be the user's own name for a layer or the like, and any may be an index.
-    let written = query.split('.').filter(|step| step.parse::<usize>().is_err());
-    let written = Vec::from_iter(written.map(String::from));
-    let unnamed = [&written[..written.len().min(1)], written.get(2..).unwrap_or_default()].concat();
-    type Test<'a> = &'a dyn Fn(&[String]) -> bool;
-    let tests: [Test; 3] = [
-        &|path| path == written,
-        &|path| {
-            path == unnamed
-                && (written.len() > 2 || all.iter().all(|it| it.0.last() != written.last()))
-        },
-        &|path| !written.is_empty() && path.ends_with(&written),
-    ];
-    let Some(test) = tests.iter().find(|test| all.iter().any(|(path, ..)| test(path))) else {
-        let names = indexmap::IndexSet::<_>::from_iter(all.iter().map(|(.., key)| key.name));
-        let last = written.last().map_or(query, String::as_str);
-        let hint = match super::suggest::meant(last, &Vec::from_iter(names.iter().copied())) {
-            _ if names.contains(last) => format!("`{last}` alone shows where it stands"),
-            Some(name) => format!("did you mean `{name}`?"),
-            None => suggest(last, topics[0].keys.iter().map(|key| key.name)),
-        };
+    let all = topics.iter().flat_map(|topic| topic.keys.iter().map(|key| Listed::new(topic, key)));
+    let all = Vec::from_iter(all);
+    // Any step may be an index into a list.
+    let path = Vec::from_iter(query.split('.').filter(|step| step.parse::<usize>().is_err()));
+    let mut found = look_up(&all, &path);
+    if found.is_empty() {
+        found = holders(&all, &path);
+    }
+    if found.is_empty() {
+        let hint = hint(&all, path.last().unwrap_or(&query));
         return Err(format!("there is no key `{query}`; {hint}"));
-    };
+    }
     let (mut shown, mut texts) = (Vec::new(), Vec::new());
-    for (_, topic, key) in all.iter().filter(|(path, ..)| test(path)) {
-        if shown.contains(key) {
+    for &Listed { topic, key, .. } in found {
+        if shown.contains(&key) {
             continue;
         }
-        shown.push(*key);
+        shown.push(key);
         texts.push(key.explained(&topic.path));
         let inner =
             inner_table(&key.kind).and_then(|(_, keys)| topics.iter().find(|it| it.keys == keys));
