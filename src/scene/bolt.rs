@@ -1,7 +1,10 @@
 //! The rules by which a bolt grows.
 
-use super::document::{Data, Entry, Node};
-use super::value::Random;
+use super::{
+    document::{Data, Entry, Node},
+    draw::{Draw, Ribbon},
+    value::Random,
+};
 use crate::base::math::Vec3;
 
 table! {
@@ -45,32 +48,39 @@ table! {
     }
 }
 
-/// A bolt's `draw` has other defaults than a particle's: a white core in a soft halo.
+/// The keys of `draw` whose defaults a bolt has of its own: a white core in a soft halo.
+fn default_look() -> [(&'static str, Data); 8] {
+    let [size, color, blend] = keys!(Draw: size, color, blend);
+    let [soft, core, taper, fade] = keys!(Ribbon: soft, core, taper, fade);
+    [
+        ("shape", Data::Text("ribbon".into())),
+        (soft, Data::Bool(true)),
+        (core, Data::Float(0.1)),
+        (taper, Data::Float(0.4)),
+        (fade, Data::Integer(0)),
+        (size, Data::Integer(24)),
+        (color, Data::Text("#7aa2ff".into())),
+        (blend, Data::Text("add".into())),
+    ]
+}
+
+/// Writes that look into the tree, for each bolt that is not drawn with another shape.
 pub(super) fn give_default_look(root: &mut Node) {
-    const LOOK: &str = r##"{ shape = "ribbon", soft = true, core = 0.1, taper = 0.4, fade = 0, size = 24, color = "#7aa2ff", blend = "add" }"##;
-    let Data::Table(top) = &mut root.data else { return };
-    let layers = top.iter_mut().filter(|entry| entry.key == "layer").flat_map(|entry| {
-        match &mut entry.node {
-            Node { data: Data::List(layers), .. } => layers.iter_mut(),
-            layer => std::slice::from_mut(layer).iter_mut(),
-        }
-    });
-    for layer in layers.filter(|layer| layer.get("type").and_then(Node::text) == Some("bolt")) {
-        if layer.nearest("draw.shape").text().is_some_and(|shape| shape != "ribbon") {
+    for layer in root.list_mut("layer") {
+        let is_ribbon = layer.nearest("draw.shape").text().is_none_or(|shape| shape == "ribbon");
+        if layer.get("type").and_then(Node::text) != Some("bolt") || !is_ribbon {
             continue;
         }
-        let (look, at) = (Node::parse_value(LOOK, layer.at), layer.at);
-        let Data::Table(keys) = &mut layer.data else { continue };
-        match keys.iter_mut().find(|entry| entry.key == "draw").map(|entry| &mut entry.node.data) {
-            None => keys.push(Entry { key: "draw".into(), at, node: look }),
-            Some(Data::Table(draw)) => {
-                for default in look.entries() {
-                    if draw.iter().all(|entry| entry.key != default.key) {
-                        draw.push(default.clone());
-                    }
-                }
+        let at = layer.at;
+        let add = |table: &mut Node, key: &str, data| {
+            if let (false, Data::Table(entries)) = (table.has(key), &mut table.data) {
+                entries.push(Entry { key: key.into(), at, node: Node { data, at } });
             }
-            Some(_) => {}
+        };
+        add(layer, "draw", Data::Table(Vec::new()));
+        let Some(draw) = layer.get_mut("draw") else { continue };
+        for (key, data) in default_look() {
+            add(draw, key, data);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     Computed, Duration, Spec,
     context::LayerRef,
-    document::{Checked, Data, Node},
+    document::{Checked, Node},
     emit::{Emit, Event},
     particles::Particles,
     single::Population,
@@ -13,7 +13,7 @@ use crate::base::{limits, time::Time};
 pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
     spec.check_stack(root)?;
     spec.check_gases(root)?;
-    let nodes = layer_nodes(root);
+    let nodes = root.list("layer");
     let layers = || spec.particle_layers().map(|(index, layer)| (index, layer, &nodes[index]));
     layers().try_for_each(|(index, layer, node)| check_parent(spec, index, layer, node))?;
     let end = match spec.duration {
@@ -59,15 +59,6 @@ pub fn check(spec: &Spec, root: &Node) -> Checked<()> {
         }
     }
     Ok(())
-}
-
-/// The layers as written. One table stands for a list of one.
-pub fn layer_nodes(root: &Node) -> &[Node] {
-    match root.get("layer") {
-        Some(Node { data: Data::List(items), .. }) => items,
-        Some(node) => std::slice::from_ref(node),
-        None => &[],
-    }
 }
 
 fn check_parent(spec: &Spec, index: usize, layer: &Particles, node: &Node) -> Checked<()> {

@@ -72,17 +72,8 @@ impl<T: Computable, M: Moment> Read for Computed<T, M> {
             (_, true) => Reach::Pixel,
             _ => Reach::Scene,
         };
-        if node.formula().is_some()
-            && let Some(formula) = KeyFormula::read(node, T::TYPE, bounds, reach, context)?
+        if let Some(formula) = KeyFormula::read(node, T::TYPE, bounds, reach, M::IS_BIRTH, context)?
         {
-            if M::IS_BIRTH && formula.names().iter().any(|name| name.is_crowd()) {
-                return formula.mistake(
-                    "`crowd` is not known yet at birth; it fits a layer's forces and looks",
-                );
-            }
-            if M::HAS_PARTICLE {
-                context.formulas.push((context.key_path().into(), formula.clone()));
-            }
             return Ok(Self::Formula(formula, PhantomData));
         }
         // A formula may be constant and still name what is not, as `if(0, age, 1)` does.
@@ -93,9 +84,7 @@ impl<T: Computable, M: Moment> Read for Computed<T, M> {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let plain = T::kind(bounds);
-        let label = format!("{}; formula {}", plain.label(), M::WHEN);
-        plain.called(label)
+        T::kind(bounds).or_formula(M::WHEN)
     }
 
     fn absent() -> Option<Self> {
@@ -120,14 +109,18 @@ struct Shared {
 }
 
 impl KeyFormula {
-    /// `None` for a constant.
+    /// `None` for a constant, and for what is no formula.
     fn read(
         node: &Node,
         wanted: Type,
         bounds: Bounds,
         reach: Reach,
+        is_birth: bool,
         context: &mut Context,
     ) -> Checked<Option<Self>> {
+        if node.formula().is_none() {
+            return Ok(None);
+        }
         let has_particle = reach.has_particle();
         let (expression, inputs) = context.expression(node, reach)?;
         check_type(node, &expression, wanted)?;
@@ -137,6 +130,10 @@ impl KeyFormula {
         let names = expression.inputs().map(|input| inputs[input]);
         let names: IndexSet<_> =
             names.filter(|name| has_particle || !matches!(name, Name::Random(_))).collect();
+        if is_birth && names.iter().any(|name| name.is_crowd()) {
+            let why = "`crowd` is not known yet at birth; it fits a layer's forces and looks";
+            return node.at.mistake(why);
+        }
         let Bounds(least, most) = if wanted == Type::Color { Bounds(0.0, 1.0) } else { bounds };
         let held = |end: f32| crate::base::math::clamp(end, least as f32, most as f32);
         let intervals = expression.intervals(&|input| inputs[input].interval());
@@ -146,14 +143,12 @@ impl KeyFormula {
             spans.push([0.0; 2]);
         }
         let names = names.into_iter().collect();
-        Ok(Some(Self(Arc::new(Shared {
-            expression,
-            inputs,
-            names,
-            has_particle,
-            spans,
-            at: node.at,
-        }))))
+        let shared = Shared { expression, inputs, names, has_particle, spans, at: node.at };
+        let formula = Self(Arc::new(shared));
+        if has_particle {
+            context.formulas.push((context.key_path().into(), formula.clone()));
+        }
+        Ok(Some(formula))
     }
 
     /// What [`inline`](Self::inline) asks for, each once. With no particle, that is never a draw.

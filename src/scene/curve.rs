@@ -3,7 +3,7 @@
 use super::{
     context::Context,
     document::{Checked, Data, Node},
-    kind::{Bounds, Key, Kind},
+    kind::{Bounds, Key, Kind, KindOf},
     read::{Keys, Read, Table},
     value::{Mix, form_key},
 };
@@ -113,11 +113,11 @@ impl<T: Mix> Animated<T> {
     }
 }
 
-fn stop_keys<T: Read>(bounds: Bounds) -> Vec<Key> {
+fn stop_keys(value: KindOf, bounds: Bounds) -> Vec<Key> {
     let time = "Seconds of scene time for a keyframe; from 0 to 1 for a curve.";
     vec![
         form_key("time", time, Kind::Number(Bounds(0.0, limits::SECONDS))),
-        form_key("value", "The value then.", T::kind(bounds)),
+        form_key("value", "The value then.", value(bounds)),
         form_key("ease", "How the value travels here from the stop before.", Ease::kind(bounds)),
     ]
 }
@@ -133,7 +133,7 @@ impl<T: Read> Keys for Stop<T> {
     }
 
     fn keys() -> Vec<Key> {
-        stop_keys::<T>(Bounds::ANY)
+        stop_keys(T::kind, Bounds::ANY)
     }
 }
 
@@ -141,15 +141,23 @@ impl<T: Read> Keys for Stop<T> {
 #[derive(Clone, Debug)]
 pub struct Keyframes<T>(pub Animated<T>);
 
+fn keyframes_kind(value: KindOf, bounds: Bounds) -> Kind {
+    Kind::list(Kind::Table(stop_keys(value, bounds))).called("keyframes")
+}
+
+/// The items of a list of stops, with an `example` to end the message that refuses it.
+fn stops_in<'a>(node: &'a Node, most: usize, example: &str) -> Checked<&'a [Node]> {
+    if !(1..=most).contains(&node.items().len()) {
+        return node.is_not(&format!("a list of 1 to {most} stops{example}"));
+    }
+    Ok(node.items())
+}
+
 impl<T: Read> Read for Keyframes<T> {
+    #[inline(never)]
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        if !(1..=limits::STOPS).contains(&node.items().len()) {
-            let most = limits::STOPS;
-            return node
-                .is_not(&format!("a list of 1 to {most} stops like {{ time = 0, value = 1 }}"));
-        }
         let mut stops: Vec<Stop<T>> = Vec::new();
-        for item in node.items() {
+        for item in stops_in(node, limits::STOPS, " like { time = 0, value = 1 }")? {
             context.bounds = bounds;
             let stop: Stop<T> = Table::read(item, context)?;
             if stops.last().is_some_and(|last| last.time > stop.time) {
@@ -164,31 +172,45 @@ impl<T: Read> Read for Keyframes<T> {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        Kind::list(Kind::Table(stop_keys::<T>(bounds))).called("keyframes")
+        keyframes_kind(T::kind, bounds)
     }
 }
 
-impl<T: Read> Read for Animated<T> {
-    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        let Some(keyframes) = node.get("keyframes") else {
-            if node.items().first().is_some_and(|stop| stop.has("time")) {
-                return node
-                    .at
-                    .mistake("write keyframes as { keyframes = [{ time = 0, value = … }, …] }");
-            }
-            return T::read(node, bounds, context).map(Self::constant);
-        };
-        if let Some(extra) = node.entries().iter().find(|entry| entry.key != "keyframes") {
-            return extra.at.mistake(format!("`{}` has no effect beside `keyframes`", extra.key));
+/// The list of stops, if `node` is `{ keyframes }`.
+fn keyframes_in(node: &Node) -> Checked<Option<&Node>> {
+    let Some(keyframes) = node.get("keyframes") else {
+        if node.items().first().is_some_and(|stop| stop.has("time")) {
+            return node
+                .at
+                .mistake("write keyframes as { keyframes = [{ time = 0, value = … }, …] }");
         }
-        Ok(Keyframes::read(keyframes, bounds, context)?.0)
+        return Ok(None);
+    };
+    match node.entries().iter().find(|entry| entry.key != "keyframes") {
+        Some(extra) => {
+            extra.at.mistake(format!("`{}` has no effect beside `keyframes`", extra.key))
+        }
+        None => Ok(Some(keyframes)),
+    }
+}
+
+#[inline(never)]
+fn animated_kind(value: KindOf, bounds: Bounds) -> Kind {
+    let key = form_key("keyframes", "The value over scene time.", keyframes_kind(value, bounds));
+    value(bounds).or_also("keyframes", Kind::Table(vec![key]))
+}
+
+impl<T: Read> Read for Animated<T> {
+    #[inline(never)]
+    fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
+        match keyframes_in(node)? {
+            Some(keyframes) => Ok(Keyframes::read(keyframes, bounds, context)?.0),
+            None => T::read(node, bounds, context).map(Self::constant),
+        }
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let plain = T::kind(bounds);
-        let label = format!("{}; keyframes", plain.label());
-        let key = form_key("keyframes", "The value over scene time.", Keyframes::<T>::kind(bounds));
-        Kind::Either(vec![plain, Kind::Table(vec![key])]).called(label)
+        animated_kind(T::kind, bounds)
     }
 }
 
@@ -197,15 +219,12 @@ impl<T: Read> Read for Animated<T> {
 pub struct Curve<T>(pub Animated<T>);
 
 impl<T: Read> Read for Curve<T> {
+    #[inline(never)]
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         if node.formula().is_some() {
             return Ok(Self(Animated::constant(T::read(node, bounds, context)?)));
         }
-        let items = node.items();
-        if !(1..=limits::CURVE_STOPS).contains(&items.len()) {
-            return node
-                .is_not(&format!("a list of 1 to {} stops, such as [1, 0]", limits::CURVE_STOPS));
-        }
+        let items = stops_in(node, limits::CURVE_STOPS, ", such as [1, 0]")?;
         if let Data::Table(_) = items[0].data {
             let Keyframes(curve) = Keyframes::read(node, bounds, context)?;
             return match curve.stops.iter().position(|stop| stop.time > 1.0) {

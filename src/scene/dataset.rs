@@ -3,9 +3,9 @@
 use super::{
     Duration, Name,
     context::Context,
-    document::{Checked, Mistake, Node},
+    document::{Checked, Node},
     draw::Shape,
-    kind::{Bounds, Key},
+    kind::{Bounds, Key, keys_of_table},
     particles::Particles,
     read::{Keys, Read, Table},
     single::Population,
@@ -60,8 +60,7 @@ impl Context<'_> {
 impl Keys for DataLayer {
     fn take(keys: &mut Table, context: &mut Context) -> Checked<Self> {
         let (table, node) = (TimedTable::take(keys, context)?, keys.node);
-        let in_file =
-            |error: Error| Mistake { at: node.nearest("file").at, message: error.to_string() };
+        let in_file = |error: Error| node.nearest("file").at.blame(&error);
         let mut rows = table.open(&["x", "y"]).map_err(in_file)?;
         let header = rows.table.header().clone();
         let moving = keys!(Particles: emit, speed, inherit_velocity, push, gravity, drag,
@@ -87,7 +86,7 @@ impl Keys for DataLayer {
     }
 
     fn keys() -> Vec<Key> {
-        [TimedTable::keys(), Particles::keys()].concat()
+        keys_of_table(&[], &[TimedTable::keys, Particles::keys])
     }
 }
 

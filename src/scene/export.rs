@@ -161,7 +161,7 @@ impl Read for Palette {
             }
             _ => return node.is_not("a list of colours, or a palette's file"),
         };
-        colors.map(Self).or_else(|error| node.at.mistake(error.to_string()))
+        colors.map(Self).map_err(|error| node.at.blame(&error))
     }
 
     fn kind(bounds: Bounds) -> Kind {

@@ -2,7 +2,6 @@
 
 use super::{
     Duration, Name, Spec,
-    check::layer_nodes,
     collider::Shape,
     context::{ColliderRef, Context, GasRef},
     document::{Checked, Node},
@@ -174,7 +173,7 @@ impl Spec {
             let (name, gas) = self.gases.0.get_index(feed.gas.0).expect("a reference was resolved");
             let fix = "or give `duration` in seconds";
             if matches!(layer.population, Population::Lasting) {
-                return layer_nodes(root)[index].nearest("feed").at.mistake(format!(
+                return root.list("layer")[index].nearest("feed").at.mistake(format!(
                     "this particle never stops feeding, so \"auto\" has no end; give it a `life`, {fix}"
                 ));
             }

@@ -5,7 +5,6 @@
 use super::{
     Duration, Spec,
     area::AreaShape,
-    check::layer_nodes,
     collider,
     context::Context,
     curve::Curve,
@@ -27,28 +26,31 @@ const MOST_NAMED: usize = 8;
 
 const UNDYED: &str = "unless a jet of that fluid has a `color`";
 const UNSEEN: &str = "unless a layer of type = \"dye\" shows the fluid, or it has `buoyancy`";
+const UNNAMED: &str = "unless a layer or a fluid names it";
+
+/// The top level's tables of names: each key, the kind of thing in it, and what would use one.
+const NAMED: [(&str, &str, &str); 8] = [
+    ("fluid", "fluid", UNNAMED),
+    ("collider", "collider", UNNAMED),
+    ("track", "track", UNNAMED),
+    ("keys", "key", UNNAMED),
+    ("params", "parameter", "unless a formula or a text names it"),
+    ("signal", "signal", "unless a formula names it"),
+    ("matter", "matter", "unless a layer names it as its `matter`"),
+    ("group", "group", "unless a layer names it as its `group`"),
+];
 
 pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
     let mut notes = Notes::default();
     let top = Written { node: Some(root), path: String::new() };
-    for (key, what) in
-        [("fluid", "fluid"), ("collider", "collider"), ("track", "track"), ("keys", "key")]
-    {
+    for (key, what, why) in NAMED {
         let is_unused = |name: &str| !context.referred.contains(&(what, name.into()));
-        notes.add_where(&top.get(key), is_unused, "unless a layer or a fluid names it");
+        notes.add_where(&top.get(key), &is_unused, why);
     }
-    let is_unused = |name: &str| !context.referred.contains(&("parameter", name.into()));
-    notes.add_where(&top.get("params"), is_unused, "unless a formula or a text names it");
-    let is_unused = |name: &str| !context.referred.contains(&("signal", name.into()));
-    notes.add_where(&top.get("signal"), is_unused, "unless a formula names it");
-    let is_unused = |name: &str| !context.referred.contains(&("matter", name.into()));
-    notes.add_where(&top.get("matter"), is_unused, "unless a layer names it as its `matter`");
-    let is_empty = |name: &str| !context.referred.contains(&("group", name.into()));
-    notes.add_where(&top.get("group"), is_empty, "unless a layer names it as its `group`");
     let feeds = || spec.particle_layers().filter_map(|(_, layer)| layer.feed.as_ref());
     let is_unfed =
         |name: &str| feeds().all(|feed| spec.gases.0.get_index_of(name) != Some(feed.gas.0));
-    notes.add_where(&top.get("gas"), is_unfed, "unless a layer has a `feed` for it");
+    notes.add_where(&top.get("gas"), &is_unfed, "unless a layer has a `feed` for it");
     let is_unseen = |name: &str| {
         let index = spec.gases.0.get_index_of(name);
         let shows = |layer: &Layer| match &layer.content {
@@ -61,9 +63,9 @@ pub fn notes(spec: &Spec, root: &Node, context: &Context) -> Vec<String> {
             && !spec.layers.iter().any(shows)
             && !spec.particle_layers().flat_map(|(_, layer)| &layer.forces).any(follows)
     };
-    notes.add_where(&top.get("gas"), is_unseen, "unless a layer of type = \"volume\" shows it");
+    notes.add_where(&top.get("gas"), &is_unseen, "unless a layer of type = \"volume\" shows it");
     let list = top.get("layer");
-    for (index, (layer, node)) in spec.layers.iter().zip(layer_nodes(root)).enumerate() {
+    for (index, (layer, node)) in spec.layers.iter().zip(root.list("layer")).enumerate() {
         let written = list.child(&layer.name, Some(node));
         if let Some(particles) = layer.particles() {
             notes.motion(particles, &written);
@@ -104,6 +106,7 @@ impl<'a> Written<'a> {
         self.child(key, self.node.and_then(|node| node.get(key)))
     }
 
+    #[inline(never)]
     fn child(&self, name: &str, node: Option<&'a Node>) -> Self {
         // Every key below repeats the name, so a huge one is cut.
         Self { node, path: format!("{}{name:.80}.", self.path) }
@@ -133,31 +136,36 @@ impl<'a> Written<'a> {
     }
 }
 
-/// Each reason, with the keys that it makes idle.
+/// What is said of a key, with the keys that it is said of.
 #[derive(Default)]
-struct Notes(IndexMap<&'static str, Vec<String>>);
+struct Notes(IndexMap<String, Vec<String>>);
 
 impl Notes {
     /// Notes any of `keys` that `table` has; `why` follows "has no effect".
-    fn add(&mut self, table: &Written, keys: &[&str], why: &'static str) {
-        self.add_where(table, |key| keys.contains(&key), why);
+    fn add(&mut self, table: &Written, keys: &[&str], why: &str) {
+        self.add_where(table, &|key| keys.contains(&key), why);
     }
 
-    fn add_where(&mut self, table: &Written, is_idle: impl Fn(&str) -> bool, why: &'static str) {
+    fn add_where(&mut self, table: &Written, is_idle: &dyn Fn(&str) -> bool, why: &str) {
+        self.say(table, is_idle, &format!("has no effect {why}"));
+    }
+
+    #[inline(never)]
+    fn say(&mut self, table: &Written, is_meant: &dyn Fn(&str) -> bool, remark: &str) {
         let entries = table.node.into_iter().flat_map(Node::entries);
-        for entry in entries.filter(|entry| is_idle(&entry.key)) {
-            self.0.entry(why).or_default().push(format!("`{}{}`", table.path, entry.key));
+        for entry in entries.filter(|entry| is_meant(&entry.key)) {
+            self.0.entry(remark.into()).or_default().push(format!("`{}{}`", table.path, entry.key));
         }
     }
 
     fn sentences(self) -> Vec<String> {
-        let sentence = |(why, keys): (&str, Vec<String>)| match &keys[..] {
-            [only] => format!("{only} has no effect {why}"),
+        let sentence = |(remark, keys): (String, Vec<String>)| match &keys[..] {
+            [only] => format!("{only} {remark}"),
             all => {
                 let (named, rest) = all.split_at(all.len().min(MOST_NAMED));
                 let more = (!rest.is_empty()).then(|| format!(" and {} more", rest.len()));
                 let (named, more) = (named.join(", "), more.unwrap_or_default());
-                format!("each of {named}{more} has no effect {why}")
+                format!("each of {named}{more} {remark}")
             }
         };
         self.0.into_iter().map(sentence).collect()
@@ -193,8 +201,9 @@ impl Notes {
         for (target, written) in particles.targets.iter().zip(written.get("target").items()) {
             let after = target.after.as_ref().map_or(0.0, |after| after.span().0);
             if after + target.takes.span().0 > particles.life.span().1 + 1e-3 {
-                let why = "in full, since `life` ends before the target is reached";
-                self.add(&written, &[if written.has("takes") { "takes" } else { "after" }], why);
+                let blamed = if written.has("takes") { "takes" } else { "after" };
+                let remark = "is too long, so `life` ends before the target is reached";
+                self.say(&written, &|key| key == blamed, remark);
             }
         }
         let first = layer.dataset().and_then(|dataset| dataset.first);
@@ -223,7 +232,7 @@ impl Notes {
                     "size" => layer.grow.is_none(),
                     _ => true,
                 };
-                return self.add_where(draw, is_idle, "on the picture, with shape = \"none\"");
+                return self.add_where(draw, &is_idle, "on the picture, with shape = \"none\"");
             }
             Shape::Ribbon(ribbon) if ribbon.core == 0.0 => {
                 self.add(draw, &["core_color"], "without a `core`");
@@ -259,7 +268,7 @@ impl Notes {
                     absent.remove(&tile);
                 }
                 let is_absent = |key: &str| key.chars().all(|tile| absent.contains(&tile));
-                self.add_where(&written.get("legend"), is_absent, "unless the map has that tile");
+                self.add_where(&written.get("legend"), &is_absent, "unless the map has that tile");
             }
             _ => {}
         }

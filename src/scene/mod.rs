@@ -1,5 +1,5 @@
 //! Text, overrides and images into a checked [`Spec`], with no defaults or references left.
-//! Knows nothing of behaviour.
+//! Knows nothing of ticks or storage.
 //!
 //! The files here are the vocabulary: the tables of keys, and the forms of their values. `reader`
 //! holds the machinery that reads them.

@@ -1,4 +1,7 @@
 //! The shape "scene": each particle is a live copy of another scene.
+//!
+//! A [`Prefab`] is that scene, read once. A [`Nest`] is one layer's use of it, with the values that the
+//! layer gives its parameters.
 
 use super::{
     Override,
@@ -8,7 +11,7 @@ use super::{
     kind::{Bounds, Key, Kind},
     params::{self, ParameterType},
     particles::Particles,
-    prefab::{Draft, Prefab},
+    prefab::{Prefab, Unbound},
     read::{Keys, Read, Table},
     setting::PerBirth,
     single::Population,
@@ -155,20 +158,20 @@ fn setting(name: &str, value: String) -> Override {
 impl Keys for Nest {
     fn take(table: &mut Table, context: &mut Context) -> Checked<Self> {
         let NestKeys { time_scale, .. } = Keys::take(table, context)?;
-        let draft = Draft::open(table.node.nearest("scene"), context)?;
+        let scene = Unbound::open(table.node.nearest("scene"), context)?;
         let (mut shared, mut arguments) = (Vec::new(), Vec::new());
         for entry in table.node.get("params").into_iter().flat_map(Node::entries) {
-            let (name, wanted) = (&entry.key, draft.parameter(entry)?);
+            let (name, wanted) = (&entry.key, scene.parameter(entry)?);
             let read = |context: &mut Context| Given::read(&entry.node, wanted, context);
             match context
-                .inside(format_args!("params.{name}"), read)
+                .inside(&format_args!("params.{name}"), read)
                 .map_err(|why| why.about(name))?
             {
                 Given::Each(argument) => arguments.push((name.clone(), argument)),
                 Given::Shared(value) => shared.push(setting(name, value)),
             }
         }
-        Ok(Self { prefab: draft.finish(shared, context)?, arguments, time_scale, played: None })
+        Ok(Self { prefab: scene.finish(shared, context)?, arguments, time_scale, played: None })
     }
 
     fn keys() -> Vec<Key> {

@@ -46,9 +46,7 @@ impl<M: Later> Read for Pigment<M> {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let whole = Varying::<Srgba, M, false>::kind(bounds);
-        let label = format!("{}; channels", whole.label());
-        Kind::Either(vec![whole, Channels::kind(bounds)]).called(label)
+        Varying::<Srgba, M, false>::kind(bounds).or_also("channels", Channels::kind(bounds))
     }
 }
 

@@ -42,7 +42,7 @@ pub struct Columns {
 
 /// A scene's signals as they were read, which a copy with the same files and rates takes over.
 #[derive(Clone, Debug)]
-pub struct Loaded {
+pub struct Cache {
     sources: Vec<(PathBuf, Option<f64>)>,
     signals: Signals,
     columns: Named<Columns>,
@@ -60,12 +60,11 @@ impl Read for Signals {
         let mut named = Named::default();
         for ((name, table), entry) in tables.into_iter().zip(node.entries()) {
             let read = read_columns(&table, &mut all);
-            let columns =
-                read.or_else(|error| entry.node.nearest("file").at.mistake(error.to_string()))?;
+            let columns = read.map_err(|error| entry.node.nearest("file").at.blame(&error))?;
             named.0.insert(name, columns);
         }
-        let loaded = Loaded { sources, signals: Self(all.into()), columns: named };
-        Ok(context.signals.insert(loaded).signals.clone())
+        let cache = Cache { sources, signals: Self(all.into()), columns: named };
+        Ok(context.signals.insert(cache).signals.clone())
     }
 
     fn kind(bounds: Bounds) -> Kind {
@@ -112,7 +111,7 @@ fn read_columns(keys: &TimedTable, all: &mut Vec<Series>) -> crate::Result<Colum
 impl Context<'_> {
     /// What `signal.NAME.COLUMN` reads.
     pub(super) fn signal(&mut self, name: &str, column: &str) -> Result<Name, String> {
-        let all = self.signals.iter().flat_map(|loaded| &loaded.columns.0);
+        let all = self.signals.iter().flat_map(|cache| &cache.columns.0);
         let Some((_, signal)) = all.clone().find(|(known, _)| *known == name) else {
             let hint = suggest(name, all.map(|(known, _)| known.as_str()));
             return Err(format!("there is no signal `{name}`; {hint}"));

@@ -2,7 +2,6 @@
 
 use super::{
     Spec,
-    check::layer_nodes,
     document::{Checked, Node},
     draw::{Blend, Shape},
     filter::Filter,
@@ -73,7 +72,7 @@ impl Spec {
     pub(super) fn check_stack(&self, root: &Node) -> Checked<()> {
         let Err(Fault(item, key, message)) = self.try_stack() else { return Ok(()) };
         let node = match item {
-            Item::Layer(index) => &layer_nodes(root)[index],
+            Item::Layer(index) => &root.list("layer")[index],
             Item::Group(index) => &root.nearest("group").entries()[index].node,
         };
         node.nearest(key).at.mistake(message)

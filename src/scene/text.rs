@@ -3,7 +3,7 @@
 use super::{
     context::Context,
     document::{Checked, Data, Node},
-    kind::{Bounds, Key, Kind},
+    kind::{Bounds, Key, Kind, keys_of_table},
     read::{Keys, Read, Table},
 };
 use crate::base::{
@@ -222,6 +222,6 @@ impl Keys for Lettering {
     }
 
     fn keys() -> Vec<Key> {
-        [Typography::keys(), Splitting::keys(), Snapping::keys()].concat()
+        keys_of_table(&[], &[Typography::keys, Splitting::keys, Snapping::keys])
     }
 }

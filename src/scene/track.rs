@@ -222,9 +222,7 @@ impl Read for Position {
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let path = Value::<Vec3>::kind(bounds);
-        let label = format!("{}; track", path.label());
-        Kind::Either(vec![path, Follow::kind(bounds)]).called(label)
+        Value::<Vec3>::kind(bounds).or_also("track", Follow::kind(bounds))
     }
 
     /// A key that is left out stands at the canvas centre, which its table fills in.

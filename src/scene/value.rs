@@ -3,8 +3,8 @@
 use super::{
     context::Context,
     curve::Animated,
-    document::{Checked, Data, Node},
-    kind::{Bounds, Key, Kind},
+    document::{Checked, Data, Mistake, Node},
+    kind::{Bounds, Key, Kind, KindOf},
     read::{Keys, Read, Table},
 };
 use crate::base::{
@@ -261,54 +261,56 @@ impl<T: Mix> Keys for Random<T> {
     }
 
     fn keys() -> Vec<Key> {
-        random_keys::<T>(Bounds::ANY)
+        random_keys(T::kind, Bounds::ANY)
     }
 }
 
-fn random_keys<T: Mix>(bounds: Bounds) -> Vec<Key> {
+fn random_keys(value: KindOf, bounds: Bounds) -> Vec<Key> {
     vec![
-        form_key("min", "One end of a uniform draw.", T::kind(Bounds::ANY)),
-        form_key("max", "The other end of a uniform draw.", T::kind(Bounds::ANY)),
+        form_key("min", "One end of a uniform draw.", value(Bounds::ANY)),
+        form_key("max", "The other end of a uniform draw.", value(Bounds::ANY)),
         form_key(
             "at_least",
             "Lower draws become this, so `min` may be below the key's limit.",
-            T::kind(bounds),
+            value(bounds),
         ),
         form_key(
             "at_most",
             "Higher draws become this, so `max` may be above the key's limit.",
-            T::kind(bounds),
+            value(bounds),
         ),
-        form_key("one_of", "Equally likely choices.", Kind::list(T::kind(bounds))),
+        form_key("one_of", "Equally likely choices.", Kind::list(value(bounds))),
     ]
 }
 
+/// A list where one value belongs was probably meant as a range or a choice.
+#[cold]
+fn hint_at_draws(node: &Node, mut mistake: Mistake) -> Mistake {
+    let written = |node: &Node| {
+        node.number().map(|n| n.to_string()).or(node.text().map(|text| format!("{text:?}")))
+    };
+    let items: Option<Vec<String>> = node.items().iter().map(written).collect();
+    if let (Some(items @ [_, ..]), true) = (items.as_deref(), mistake.at == node.at) {
+        if let [min, max] = items {
+            mistake.message += &format!("; write a range as {{ min = {min}, max = {max} }}");
+        }
+        mistake.message += &format!("; write a choice as {{ one_of = [{}] }}", items.join(", "));
+    }
+    mistake
+}
+
 impl<T: Mix> Read for Random<T> {
+    #[inline(never)]
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         if let Data::Table(_) = node.data {
             context.bounds = bounds;
             return Table::read(node, context);
         }
-        T::read(node, bounds, context).map(Self::Constant).map_err(|mut mistake| {
-            let written = |node: &Node| {
-                node.number().map(|n| n.to_string()).or(node.text().map(|text| format!("{text:?}")))
-            };
-            let items: Option<Vec<String>> = node.items().iter().map(written).collect();
-            if let (Some(items @ [_, ..]), true) = (items.as_deref(), mistake.at == node.at) {
-                if let [min, max] = items {
-                    mistake.message +=
-                        &format!("; write a range as {{ min = {min}, max = {max} }}");
-                }
-                mistake.message +=
-                    &format!("; write a choice as {{ one_of = [{}] }}", items.join(", "));
-            }
-            mistake
-        })
+        let value = T::read(node, bounds, context);
+        value.map(Self::Constant).map_err(|mistake| hint_at_draws(node, mistake))
     }
 
     fn kind(bounds: Bounds) -> Kind {
-        let plain = T::kind(bounds);
-        let label = format!("{}; random", plain.label());
-        Kind::Either(vec![plain, Kind::Table(random_keys::<T>(bounds))]).called(label)
+        T::kind(bounds).or_also("random", Kind::Table(random_keys(T::kind, bounds)))
     }
 }

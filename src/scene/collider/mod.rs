@@ -109,7 +109,7 @@ impl Read for Collider {
             }
             // One that reads only the scene's random draws is as good as a constant.
             (Some(node), Computed::Formula(formula, _)) if formula.names().is_empty() => {
-                position = fixed(context.inside("position", |it| Read::read(node, bounds, it))?);
+                position = fixed(context.read_at(&"position", node, bounds)?);
             }
             _ => {}
         }

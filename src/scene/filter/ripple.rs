@@ -1,7 +1,7 @@
 //! Pixels moved by a ring.
 
 use super::{Checked, Computed, Context, Light, Node, Pictured, Site};
-use crate::scene::{curve::Animated, moment::ScenePicture, track::Position, value::Random};
+use crate::scene::{moment::ScenePicture, track::Position};
 
 table! {
     /// One round wave.
@@ -23,8 +23,7 @@ table! {
 impl Ripple {
     fn complete(mut self, node: &Node, context: &Context) -> Checked<Self> {
         if !node.has("position") {
-            let path = Animated::constant(Random::Constant(context.canvas * 0.5));
-            self.position = Computed::Given(Position { path, track: None });
+            self.position = Computed::Given(Position::fixed(context.canvas * 0.5));
         }
         Ok(self)
     }

@@ -8,7 +8,7 @@ use super::{
     area::{AreaShape, Disc},
     collider::Response,
     context::Context,
-    document::{Checked, Data, Node},
+    document::{Checked, Node},
     kind::{Bounds, Kind},
     particles::Particles,
     read::{Named, Read},
@@ -105,11 +105,7 @@ impl Particles {
         {
             self.draw.size = Varying::drawn(matter.drawn_size(), SIZE);
         }
-        let written = match node.get("collide") {
-            Some(Node { data: Data::List(rules), .. }) => &rules[..],
-            rule => rule.map_or(&[][..], std::slice::from_ref),
-        };
-        for (rule, node) in self.collide.iter_mut().zip(written) {
+        for (rule, node) in self.collide.iter_mut().zip(node.list("collide")) {
             if !node.has("radius") {
                 rule.radius = matter.radius();
             }

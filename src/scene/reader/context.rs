@@ -8,7 +8,7 @@ use super::{
     params::{Parameter, Unsettled},
     prefab::{Nesting, Prefabs},
     read::{Named, Read},
-    source::Source,
+    source::{Asset, Source},
 };
 use crate::{
     base::{color::BlendSpace, files, limits, math::Vec3, table::Origin, text::Font},
@@ -60,7 +60,7 @@ pub struct Context<'a> {
     pub gases: Named<()>,
     pub matters: Named<Matter>,
     pub tracks: Named<Track>,
-    pub signals: Option<signal::Loaded>,
+    pub signals: Option<signal::Cache>,
     /// In a layer of particles from a table.
     pub data: Option<dataset::UsedColumns>,
     pub keys: Named<Presses>,
@@ -124,13 +124,35 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Runs `read` with one more step, a key or an index, on the path.
-    pub fn inside<T>(&mut self, step: impl Display, read: impl FnOnce(&mut Self) -> T) -> T {
+    /// Adds a step, a key or an index, to the path. It gives what [`leave`](Self::leave) takes.
+    #[inline(never)]
+    pub(super) fn enter(&mut self, step: &dyn Display) -> usize {
         let outside = self.path.len();
         write!(self.path, ".{step}").expect("a string takes any text");
-        let value = read(self);
+        outside
+    }
+
+    #[inline(never)]
+    pub(super) fn leave(&mut self, outside: usize) {
         self.path.truncate(outside);
+    }
+
+    /// Runs `read` with one more step on the path.
+    pub fn inside<T>(&mut self, step: &dyn Display, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = self.enter(step);
+        let value = read(self);
+        self.leave(outside);
         value
+    }
+
+    /// Reads `node`, which stands one step further along the path.
+    pub fn read_at<T: Read>(
+        &mut self,
+        step: &dyn Display,
+        node: &Node,
+        bounds: Bounds,
+    ) -> Checked<T> {
+        self.inside(step, |context| T::read(node, bounds, context))
     }
 
     /// The index of the layer that is being read, and the path within it.
@@ -150,6 +172,12 @@ impl<'a> Context<'a> {
         self.in_layer().map_or("", |(index, _)| &self.layer_seeds[index])
     }
 
+    /// Notes that a key refers to the thing of this kind and name.
+    #[inline(never)]
+    pub fn refer(&mut self, what: &'static str, name: &str) {
+        self.referred.insert((what, name.into()));
+    }
+
     /// The table that `node` names, which may be too long to hold.
     pub fn table(&mut self, node: &Node) -> Checked<Origin> {
         let Some(name) = node.text() else { return node.is_not("a file's path") };
@@ -159,7 +187,7 @@ impl<'a> Context<'a> {
         let origin = match self.source.streamed_asset(name) {
             Some(path) => {
                 let opened = files::hash(&path).and_then(|hash| Ok((hash, Origin::file(&path)?)));
-                let (hash, origin) = opened.or_else(|error| node.at.mistake(error.to_string()))?;
+                let (hash, origin) = opened.map_err(|error| node.at.blame(&error))?;
                 self.assets.insert(name.into(), hash);
                 self.files.push(path);
                 origin
@@ -172,8 +200,7 @@ impl<'a> Context<'a> {
     /// Where the file is that `node` names, for another program to read.
     pub fn locate(&mut self, node: &Node) -> Checked<PathBuf> {
         let Some(name) = node.text() else { return node.is_not("a file's path") };
-        let path =
-            self.source.asset_file(name).or_else(|error| node.at.mistake(error.to_string()))?;
+        let path = self.source.asset_file(name).map_err(|error| node.at.blame(&error))?;
         self.files.push(path.clone());
         Ok(path)
     }
@@ -194,13 +221,16 @@ impl<'a> Context<'a> {
         most_bytes: u64,
         decode: impl FnOnce(&[u8], &std::path::Path) -> crate::Result<T>,
     ) -> Checked<T> {
+        let asset = self.fetch(node, most_bytes)?;
+        decode(&asset.bytes, &asset.path).map_err(|error| node.at.blame(&error))
+    }
+
+    fn fetch(&mut self, node: &Node, most_bytes: u64) -> Checked<Asset<'a>> {
         let Some(name) = node.text() else { return node.is_not("a file's path") };
-        let loaded = self.source.asset(name, most_bytes).and_then(|asset| {
-            self.files.extend(asset.on_disk.then(|| asset.path.clone()));
-            self.assets.insert(name.into(), xxhash_rust::xxh3::xxh3_128(&asset.bytes));
-            decode(&asset.bytes, &asset.path)
-        });
-        loaded.or_else(|error| node.at.mistake(error.to_string()))
+        let asset = self.source.asset(name, most_bytes).map_err(|error| node.at.blame(&error))?;
+        self.files.extend(asset.on_disk.then(|| asset.path.clone()));
+        self.assets.insert(name.into(), xxhash_rust::xxh3::xxh3_128(&asset.bytes));
+        Ok(asset)
     }
 }
 
@@ -223,7 +253,7 @@ macro_rules! references {
 
         impl Read for $name {
             fn read($node: &Node, _: Bounds, $context: &mut Context) -> Checked<Self> {
-                $context.referred.extend($node.text().map(|name| ($what, name.into())));
+                $context.refer($what, $node.text().unwrap_or_default());
                 Ok(Self($find))
             }
 

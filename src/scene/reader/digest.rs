@@ -23,7 +23,7 @@ impl Source {
         for entry in root.entries() {
             match entry.key.as_str() {
                 "layer" => {
-                    let all = layers(&entry.node);
+                    let all = entry.node.as_list();
                     let may_inherit = all.iter().any(has_moving_shape);
                     for layer in all {
                         let inherits = may_inherit && layer.has("like");
@@ -54,8 +54,7 @@ impl Source {
             .iter()
             .filter(|&&key| key != "export")
             .filter_map(|&key| Some((key.into(), root.get(key)?)));
-        let parts =
-            root.get("layer").map_or(&[][..], layers).iter().filter_map(named).chain(others);
+        let parts = root.list("layer").iter().filter_map(named).chain(others);
         let hashed = parts.map(|(name, node)| {
             let mut digest = Digest::new(&root, loaded);
             digest.node(node);
@@ -63,11 +62,6 @@ impl Source {
         });
         hashed.collect()
     }
-}
-
-/// One table may stand for a list of one.
-fn layers(node: &Node) -> &[Node] {
-    if let Data::List(items) = &node.data { items } else { std::slice::from_ref(node) }
 }
 
 /// The pieces of a text are born in their places, and a nested scene is a simulation of its own.

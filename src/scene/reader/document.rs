@@ -32,6 +32,8 @@ pub struct Mistake {
 
 impl Mistake {
     /// Names the key whose value was not what is expected.
+    #[cold]
+    #[inline(never)]
     pub fn about(mut self, key: &str) -> Self {
         if self.message.starts_with("expected") {
             self.message = format!("`{key}`: {}", self.message);
@@ -46,6 +48,12 @@ impl Place {
     #[cold]
     pub fn mistake<T>(self, message: impl Into<String>) -> Checked<T> {
         Err(Mistake { at: self, message: message.into() })
+    }
+
+    /// The error of a file that is named here.
+    #[cold]
+    pub fn blame(self, error: &crate::Error) -> Mistake {
+        Mistake { at: self, message: error.to_string() }
     }
 }
 
@@ -151,6 +159,30 @@ impl Node {
         if let Data::List(items) = &self.data { items } else { &[] }
     }
 
+    /// A list's items. Anything else stands for a list of one.
+    pub fn as_list(&self) -> &[Node] {
+        if let Data::List(items) = &self.data { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The same of this table's `key`, which has none if it is left out.
+    pub fn list(&self, key: &str) -> &[Node] {
+        self.get(key).map_or(&[], Self::as_list)
+    }
+
+    pub fn list_mut(&mut self, key: &str) -> &mut [Node] {
+        match self.get_mut(key) {
+            Some(Self { data: Data::List(items), .. }) => items,
+            Some(lone) => std::slice::from_mut(lone),
+            None => &mut [],
+        }
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        let Data::Table(entries) = &mut self.data else { return None };
+        entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
+    }
+
+    #[inline(never)]
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().find(|entry| entry.key == key)
     }
@@ -164,6 +196,7 @@ impl Node {
     }
 
     /// The node at a dotted `path`, or the nearest one above it that was written.
+    #[inline(never)]
     pub fn nearest(&self, path: &str) -> &Node {
         path.split('.').try_fold(self, |node, key| node.get(key).ok_or(node)).unwrap_or_else(|n| n)
     }
@@ -201,6 +234,7 @@ impl Node {
     }
 
     /// Refuses any of `keys` that this table has; `why` follows "has no effect".
+    #[inline(never)]
     pub fn forbid(&self, keys: &[&str], why: &str) -> Checked<()> {
         match self.entries().iter().find(|entry| keys.contains(&entry.key.as_str())) {
             Some(entry) => entry.at.mistake(format!("`{}` has no effect {why}", entry.key)),
@@ -209,11 +243,13 @@ impl Node {
     }
 
     /// Refuses `key` in a table that lacks `other`.
+    #[inline(never)]
     pub fn needs(&self, key: &str, other: &str) -> Checked<()> {
         if self.has(other) { Ok(()) } else { self.forbid(&[key], &format!("without `{other}`")) }
     }
 
     /// Refuses `key` in a table that has `other`.
+    #[inline(never)]
     pub fn not_beside(&self, key: &str, other: &str) -> Checked<()> {
         if self.has(other) { self.forbid(&[key], &format!("beside `{other}`")) } else { Ok(()) }
     }

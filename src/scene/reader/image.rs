@@ -140,8 +140,7 @@ impl Read for Image {
         if let Some(name) =
             node.text().filter(|name| video::is_video(&context.source.asset_path(name)))
         {
-            return Self::of_video(name, context)
-                .or_else(|error| node.at.mistake(error.to_string()));
+            return Self::of_video(name, context).map_err(|error| node.at.blame(&error));
         }
         if let Some(name) = node.text().and_then(sheet::split_name) {
             return Self::of_sheet(node, name, context);

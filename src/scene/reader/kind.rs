@@ -42,6 +42,20 @@ impl Kind {
         Self::Called(name.into(), Box::new(self))
     }
 
+    /// This or `other`, which the label calls `name`.
+    #[inline(never)]
+    pub fn or_also(self, name: &str, other: Self) -> Self {
+        let label = format!("{}; {name}", self.label());
+        Self::Either(vec![self, other]).called(label)
+    }
+
+    /// This, or a formula that is worked out `when`.
+    #[inline(never)]
+    pub fn or_formula(self, when: &str) -> Self {
+        let label = format!("{}; formula {when}", self.label());
+        self.called(label)
+    }
+
     /// Whether a formula can stand for this plain form.
     pub fn takes_formula(&self) -> bool {
         match self {
@@ -100,15 +114,57 @@ pub struct Only {
     pub words: Vec<&'static str>,
 }
 
-impl Key {
-    /// Adds one variant's keys to those of the others, joining the ones that they share.
-    pub fn merge(all: &mut Vec<Key>, tag: &'static str, word: &'static str, keys: Vec<Key>) {
-        for key in keys {
+/// A key as the macros give it: constant data, from which its [`Key`] is made when it is asked for.
+pub struct Definition {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub kind: KindOf,
+    pub bounds: Bounds,
+    pub default: Option<&'static str>,
+    /// What is read in place of a default that the table's `check` fills in.
+    pub stand_in: Option<&'static str>,
+    /// Whether its type has a value for a key that is left out.
+    pub is_optional: fn() -> bool,
+}
+
+impl Definition {
+    fn key(&self) -> Key {
+        let Self { name, doc, kind, bounds, default, stand_in, is_optional } = *self;
+        let required = default.or(stand_in).is_none() && !is_optional();
+        Key { name, doc, kind: kind(bounds), default, required, only: None }
+    }
+}
+
+/// Gives what a type takes, for a key with these bounds.
+pub type KindOf = fn(Bounds) -> Kind;
+
+/// Lists a set of keys.
+pub type KeysOf = fn() -> Vec<Key>;
+
+/// A table's own keys, and then those of the sets that it takes in.
+#[inline(never)]
+pub fn keys_of_table(own: &[Definition], parts: &[KeysOf]) -> Vec<Key> {
+    let mut all: Vec<_> = own.iter().map(Definition::key).collect();
+    for part in parts {
+        all.extend(part());
+    }
+    all
+}
+
+/// A tag, and then the keys that go with each of its words. One that several share is listed once.
+#[inline(never)]
+pub fn keys_of_variants(tag: &Definition, variants: &[(&'static str, KeysOf)]) -> Vec<Key> {
+    let mut all = vec![tag.key()];
+    for &(word, keys) in variants {
+        for key in keys() {
             let twin = all.iter_mut().find(|other| (other.name, other.doc) == (key.name, key.doc));
             match twin.and_then(|twin| twin.only.as_mut()) {
                 Some(only) => only.words.push(word),
-                None => all.push(Key { only: Some(Only { tag, words: vec![word] }), ..key }),
+                None => {
+                    all.push(Key { only: Some(Only { tag: tag.name, words: vec![word] }), ..key });
+                }
             }
         }
     }
+    all
 }

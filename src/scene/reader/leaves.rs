@@ -35,6 +35,7 @@ macro_rules! numbers {
         }
 
         impl Read for $type {
+            #[inline(never)]
             fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
                 match context.constant(node, Type::Number)? {
                     Some(result) => Ok(Self::held(result[0], bounds)),
@@ -84,6 +85,7 @@ fn seconds(node: &Node, Bounds(least, most): Bounds) -> Checked<Time> {
 }
 
 fn whole(node: &Node, Bounds(least, most): Bounds) -> Checked<u64> {
+    let least = least.max(0.0);
     match node.data {
         Data::Integer(number) if (least..=most).contains(&(number as f64)) => {
             u64::try_from(number).ok()

@@ -1,7 +1,7 @@
 //! `like`: a layer that starts from another's keys. It is written out in the tree before any is read.
 
 use super::{
-    document::{Checked, Data, Entry, Node, Place},
+    document::{Checked, Data, Node, Place},
     kind::{Key, Kind},
     read::{Keys, Named, applies},
 };
@@ -12,12 +12,7 @@ const OWN: [&str; 3] = keys!(Layer: name, visible, _like as "like");
 
 /// Gives each layer the keys of the one that it is `like`.
 pub fn expand(root: &mut Node, names: &Named<()>) -> Checked<()> {
-    let Data::Table(entries) = &mut root.data else { return Ok(()) };
-    let layers = match entries.iter_mut().find(|entry| entry.key == "layer") {
-        Some(Entry { node: Node { data: Data::List(items), .. }, .. }) => &mut items[..],
-        Some(entry) => std::slice::from_mut(&mut entry.node),
-        None => return Ok(()),
-    };
+    let layers = root.list_mut("layer");
     let model = |layer: &Node| layer.get("like").map(|like| names.find(like, "layer")).transpose();
     let models: Vec<_> = layers.iter().map(model).collect::<Checked<_>>()?;
     // A layer with no name is refused as it is read, and until then the indices mean nothing.

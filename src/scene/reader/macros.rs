@@ -1,4 +1,6 @@
 //! The one definition of each key: these macros make its field, its reader and its description.
+//!
+//! They are expanded for hundreds of keys, so they give data and calls, and leave the work to `read`.
 
 /// Defines a table. Each field reads `name [as "key"]: Type [least, most] = "TOML default"`, and its
 /// doc comment is the user's help. `BIG` stands for the largest ordinary number.
@@ -53,18 +55,16 @@ macro_rules! table {
                 }
 
                 fn keys() -> Vec<Key> {
-                    let own = vec![$({
-                        let default: Option<&str> = first!($(Some($default),)? None);
-                        Key {
-                            name: first!($($key,)? stringify!($field)),
-                            doc: concat!($($help),*),
-                            kind: <$type>::kind(first!($(Bounds($least as f64, $most as f64),)? Bounds::ANY)),
-                            default,
-                            required: first!($(Some($stand_in),)? default).is_none() && <$type>::absent().is_none(),
-                            only: None,
-                        }
+                    const OWN: &[Definition] = &[$(Definition {
+                        name: first!($($key,)? stringify!($field)),
+                        doc: concat!($($help),*),
+                        kind: <$type>::kind,
+                        bounds: first!($(Bounds($least as f64, $most as f64),)? Bounds::ANY),
+                        default: first!($(Some($default),)? None),
+                        stand_in: first!($(Some($stand_in),)? None),
+                        is_optional: is_optional::<$type>,
                     }),*];
-                    [own, $(<$part_type>::keys()),*].concat()
+                    keys_of_table(OWN, &[$(<$part_type>::keys),*])
                 }
             }
         };
@@ -100,10 +100,16 @@ macro_rules! variants {
                 }
 
                 fn keys() -> Vec<Key> {
-                    let (kind, required) = (Tag::kind(Bounds::ANY), DEFAULT.is_none());
-                    let mut all = vec![Key { name: $tag, doc: $doc, kind, default: DEFAULT, required, only: None }];
-                    $($(Key::merge(&mut all, $tag, $word, <$keys>::keys());)?)*
-                    all
+                    const TAG: Definition = Definition {
+                        name: $tag,
+                        doc: $doc,
+                        kind: Tag::kind,
+                        bounds: Bounds::ANY,
+                        default: DEFAULT,
+                        stand_in: None,
+                        is_optional: is_optional::<Tag>,
+                    };
+                    keys_of_variants(&TAG, &[$($(($word, <$keys>::keys),)?)*])
                 }
             }
         };

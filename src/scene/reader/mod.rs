@@ -29,7 +29,9 @@ pub mod read;
 mod reference;
 pub mod schema;
 pub(super) mod scope;
+mod slip;
 pub(super) mod source;
+mod stray;
 mod suggest;
 #[cfg(test)]
 mod tests;
@@ -112,7 +114,7 @@ impl Context<'_> {
         like::expand(&mut root, &self.layers)?;
         bolt::give_default_look(&mut root);
         self.groups = group::names(&root, &self.layers)?;
-        self.layer_seeds = check::layer_nodes(&root).iter().map(layer_seed).collect();
+        self.layer_seeds = root.list("layer").iter().map(layer_seed).collect();
         [self.fluids, self.gases] = ["fluid", "gas"].map(|key| {
             let entries = root.get(key).into_iter().flat_map(Node::entries);
             Named(entries.map(|entry| (entry.key.clone(), ())).collect())
@@ -130,7 +132,7 @@ impl Context<'_> {
 }
 
 fn layer_names(root: &Node) -> Checked<Named<()>> {
-    let layers = check::layer_nodes(root);
+    let layers = root.list("layer");
     if let Some(extra) = layers.get(limits::LAYERS) {
         return extra.at.mistake(format!("this passes the limit of {} layers", limits::LAYERS));
     }

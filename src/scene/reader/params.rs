@@ -132,8 +132,8 @@ impl Context<'_> {
         for (index, Entry { key, node, .. }) in entries.iter().enumerate() {
             self.settle(root);
             let default = defaults.and_then(|defaults| defaults.get(key)).unwrap_or(node);
-            let path = format_args!("params.{key}");
-            let parameter = self.inside(path, |context| Parameter::read(node, default, context));
+            let path = format!("params.{key}");
+            let parameter = self.inside(&path, |context| Parameter::read(node, default, context));
             self.params[index] = Some(parameter.map_err(|mistake| mistake.about(key))?);
         }
         self.settle(root);
@@ -155,12 +155,12 @@ impl Context<'_> {
             }
             if self.duration.is_none() {
                 let node = root.get("duration").unwrap_or(&duration);
-                let read = self.inside("duration", |context| Duration::read(node, BOUNDS, context));
+                let read = self.read_at::<Duration>(&"duration", node, BOUNDS);
                 self.unsettled.duration = read.err().map(|mistake| mistake.message);
             }
             if self.canvas == Vec3::ZERO {
                 let node = root.get("canvas").unwrap_or(&canvas);
-                let read = self.inside("canvas", |context| Canvas::read(node, BOUNDS, context));
+                let read = self.read_at::<Canvas>(&"canvas", node, BOUNDS);
                 self.unsettled.canvas = read.err().map(|mistake| mistake.message);
             }
         }
@@ -199,7 +199,7 @@ impl Context<'_> {
                 Some((name, parameter, rest)) => {
                     *room = room.checked_sub(parameter.text.len())?;
                     filled.extend([&parameter.text, rest]);
-                    self.referred.insert(("parameter", name.into()));
+                    self.refer("parameter", name);
                 }
                 None => filled.extend(["{", piece]),
             }

@@ -45,14 +45,14 @@ struct Known {
     fonts: AssertUnwindSafe<HashMap<String, Font>>,
     tables: HashMap<String, Origin>,
     scenes: Prefabs,
-    signals: Option<signal::Loaded>,
+    signals: Option<signal::Cache>,
 }
 
 /// By the name in the scene, and the values that all copies share.
 pub type Prefabs = HashMap<(String, Vec<Override>), Arc<Prefab>>;
 
 /// A nested scene whose parameters are known, and are yet to be given their values.
-pub struct Draft<'a> {
+pub struct Unbound<'a> {
     node: &'a Node,
     source: Source,
     parameters: IndexMap<String, ParameterType>,
@@ -97,16 +97,14 @@ impl Source {
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> Unbound<'a> {
     /// The scene that `node` names.
     pub fn open(node: &'a Node, context: &Context) -> Checked<Self> {
         let name = node.text().unwrap_or_default();
         let mut known = context.scenes.iter().filter(|((known, _), _)| known == name);
         let source = match known.next() {
             Some((_, prefab)) => Source { overrides: Vec::new(), ..prefab.source.clone() },
-            None => {
-                context.source.nested(name).or_else(|error| node.at.mistake(error.to_string()))?
-            }
+            None => context.source.nested(name).map_err(|error| node.at.blame(&error))?,
         };
         let parameters = source.parameters().map_err(|mistake| source.explain(mistake));
         Ok(Self { node, parameters: within(node, parameters)?, source })

@@ -1,12 +1,17 @@
 //! Reading the tree into types. `macros` writes the readers of tables and of words.
+//!
+//! What is generic here is compiled for each type that a key has, and would be again for each key if
+//! it were inlined. So it is kept short and out of line, and plain functions do the work.
 
 use super::{
     context::Context,
-    document::{Checked, Data, Entry, Node},
-    kind::{Bounds, Key, Kind},
-    suggest::{meant, suggest},
+    document::{Checked, Data, Entry, Mistake, Node},
+    kind::{Bounds, Key, KeysOf, Kind, KindOf},
+    stray,
+    suggest::suggest,
 };
 use indexmap::IndexMap;
+use std::borrow::Cow;
 
 /// A type that a key can take. `bounds` apply to every number inside it.
 pub trait Read: Sized {
@@ -25,6 +30,11 @@ pub trait Read: Sized {
     }
 }
 
+/// Whether a key of this type may be left out, though it has no default.
+pub fn is_optional<T: Read>() -> bool {
+    T::absent().is_some()
+}
+
 /// A set of keys: a table, or a part of one.
 pub trait Keys: Sized {
     fn take(table: &mut Table, context: &mut Context) -> Checked<Self>;
@@ -40,18 +50,23 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Reads a whole table, refusing keys that nothing took.
+    #[inline(never)]
     pub fn read<T: Keys>(node: &'a Node, context: &mut Context) -> Checked<T> {
-        if !matches!(node.data, Data::Table(_)) {
-            return node.is_not("a table, such as { key = value }");
-        }
-        let mut table = Self { node, asked: Vec::new() };
+        let mut table = Self::open(node)?;
         let value = T::take(&mut table, context);
         table.check_rest(value.is_ok(), T::keys)?;
         value
     }
 
-    /// Refuses the keys that nothing took. It is not generic, so that it is compiled only once.
-    fn check_rest(&self, is_read: bool, keys: fn() -> Vec<Key>) -> Checked<()> {
+    fn open(node: &'a Node) -> Checked<Self> {
+        match node.data {
+            Data::Table(_) => Ok(Self { node, asked: Vec::new() }),
+            _ => node.is_not("a table, such as { key = value }"),
+        }
+    }
+
+    /// Refuses the keys that nothing took.
+    fn check_rest(&self, is_read: bool, keys: KeysOf) -> Checked<()> {
         let mut left = self.node.entries().iter().filter(|e| !self.asked.contains(&e.key.as_str()));
         let first = left.clone().next();
         if is_read && first.is_none() {
@@ -62,14 +77,13 @@ impl<'a> Table<'a> {
         let keys = keys();
         check_tags(self.node, &keys)?;
         if let Some(entry) = left.find(|entry| keys.iter().all(|key| key.name != entry.key)) {
-            let hint = hint(&entry.key, self.node, &keys);
-            return entry.at.mistake(format!("unknown key `{}`; {hint}", entry.key));
+            return entry.at.mistake(stray::unknown(&entry.key, self.node, &keys));
         }
         let Some(entry) = first.filter(|_| is_read) else { return Ok(()) };
-        let variants = variants_with(&entry.key, &keys);
-        entry.at.mistake(format!("`{}` has no effect here; it goes with {variants}", entry.key))
+        entry.at.mistake(stray::of_another_variant(&entry.key, self.node, &keys))
     }
 
+    #[inline(never)]
     pub fn take<T: Read>(
         &mut self,
         key: &'static str,
@@ -77,18 +91,27 @@ impl<'a> Table<'a> {
         default: Option<&str>,
         context: &mut Context,
     ) -> Checked<T> {
+        let outside = context.enter(&key);
+        let value = match &self.ask(key, default) {
+            Some(node) => T::read(node, bounds, context),
+            None => T::absent().ok_or_else(|| self.lacks(key, T::kind, bounds)),
+        };
+        context.leave(outside);
+        value.map_err(|mistake| mistake.about(key))
+    }
+
+    /// What is written for `key`, or else its default.
+    #[inline(never)]
+    fn ask(&mut self, key: &'static str, default: Option<&str>) -> Option<Cow<'a, Node>> {
         self.asked.push(key);
-        context.inside(key, |context| match (self.node.get(key), default) {
-            (Some(node), _) => T::read(node, bounds, context).map_err(|mistake| mistake.about(key)),
-            (None, Some(text)) => T::read(&Node::default_of(text), bounds, context),
-            (None, None) => match T::absent() {
-                Some(value) => Ok(value),
-                None => {
-                    let wanted = T::kind(bounds).label();
-                    self.node.at.mistake(format!("this table needs `{key}` ({wanted})"))
-                }
-            },
-        })
+        let written = self.node.get(key).map(Cow::Borrowed);
+        written.or_else(|| default.map(Node::default_of).map(Cow::Owned))
+    }
+
+    #[cold]
+    fn lacks(&self, key: &str, kind: KindOf, bounds: Bounds) -> Mistake {
+        let wanted = kind(bounds).label();
+        Mistake { at: self.node.at, message: format!("this table needs `{key}` ({wanted})") }
     }
 }
 
@@ -110,33 +133,6 @@ pub(super) fn applies(key: &Key, table: &Node, keys: &[Key]) -> bool {
         let word = table.get(only.tag).and_then(Node::text).or_else(default);
         word.is_none_or(|word| only.words.contains(&word.trim_matches('"')))
     })
-}
-
-/// The variants that have the key `name`, such as `shape = "square" or "ring"`.
-fn variants_with(name: &str, keys: &[Key]) -> String {
-    let homes = keys.iter().filter(|key| key.name == name).filter_map(|key| key.only.as_ref());
-    let tag = homes.clone().next().map_or("type", |only| only.tag);
-    let words = homes.flat_map(|only| &only.words).map(|word| format!("\"{word}\""));
-    format!("{tag} = {}", words.collect::<Vec<_>>().join(" or "))
-}
-
-/// Points to the table inside this one that has the key, or else to a key like it.
-fn hint(wrong: &str, table: &Node, keys: &[Key]) -> String {
-    let holds = |key: &&Key| matches!(&key.kind, Kind::Table(inner) if inner.iter().any(|k| k.name == wrong));
-    let own = keys.iter().filter(|key| applies(key, table, keys));
-    let homes: Vec<_> =
-        own.clone().filter(holds).map(|home| format!("`{}.{wrong}`", home.name)).collect();
-    if !homes.is_empty() {
-        return format!("did you mean {}?", homes.join(" or "));
-    }
-    let own: Vec<_> = own.map(|key| key.name).collect();
-    let all: Vec<_> = keys.iter().map(|key| key.name).collect();
-    match (meant(wrong, &own), meant(wrong, &all)) {
-        (None, Some(name)) => {
-            format!("did you mean `{name}`? It goes with {}", variants_with(name, keys))
-        }
-        _ => suggest(wrong, own.into_iter()),
-    }
 }
 
 /// The index of the word that `node` holds.
@@ -169,10 +165,11 @@ impl<T: Read> Read for Option<T> {
 /// A list. One item may stand for a list of one.
 impl<T: Read> Read for Vec<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
-        let items =
-            if let Data::List(items) = &node.data { items } else { std::slice::from_ref(node) };
-        let read = |(index, item)| context.inside(index, |context| T::read(item, bounds, context));
-        items.iter().enumerate().map(read).collect()
+        let mut items = Vec::with_capacity(node.as_list().len());
+        for (index, item) in node.as_list().iter().enumerate() {
+            items.push(context.read_at(&index, item, bounds)?);
+        }
+        Ok(items)
     }
 
     fn kind(bounds: Bounds) -> Kind {
@@ -191,10 +188,11 @@ pub struct Named<T>(pub IndexMap<String, T>);
 impl<T: Read> Read for Named<T> {
     fn read(node: &Node, bounds: Bounds, context: &mut Context) -> Checked<Self> {
         let Data::Table(entries) = &node.data else { return node.is_not("a table of names") };
-        let named = entries.iter().map(|Entry { key, node, .. }| {
-            Ok((key.clone(), context.inside(key, |context| T::read(node, bounds, context))?))
-        });
-        named.collect::<Checked<_>>().map(Self)
+        let mut named = IndexMap::new();
+        for Entry { key, node, .. } in entries {
+            named.insert(key.clone(), context.read_at(key, node, bounds)?);
+        }
+        Ok(Self(named))
     }
 
     fn kind(bounds: Bounds) -> Kind {

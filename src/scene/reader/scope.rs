@@ -1,14 +1,14 @@
-//! What the names in a key's formula mean, and where in the file a slip in it stands.
+//! What the names in a key's formula mean.
 
 use super::{
     context::{Context, Image},
-    document::{Checked, Data, Mistake, Node, Place},
+    document::{Checked, Data, Node, Place},
     kind::Bounds,
     read::Read,
     suggest::{meant, suggest},
 };
 use crate::{
-    formula::{Expression, ImageKernel, Meaning, Part, Random, Scope, Slip, Type},
+    formula::{Expression, ImageKernel, Meaning, Part, Random, Scope, Type},
     scene::{
         lookup::Lookup,
         moment::{Draw, Name, PARENT, PARTICLE, PIXEL, SHAPE},
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 use indexmap::IndexSet;
-use std::{f64::consts, ops::Range, sync::Arc};
+use std::{f64::consts, sync::Arc};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const CONSTANTS: [&str; 6] = ["width", "height", "center", "duration", "pi", "tau"];
@@ -60,7 +60,7 @@ impl Context<'_> {
         let mut scope = KeyScope { context: self, reach, at: node.at, inputs: IndexSet::new() };
         let parsed = Expression::parse(text, &mut scope);
         let inputs: Vec<Name> = scope.inputs.into_iter().collect();
-        let expression = parsed.map_err(|slip| self.place(node, slip))?;
+        let expression = parsed.map_err(|slip| self.source.place(node, slip))?;
         let Some(seed) = self.seed.filter(|_| reach == Reach::Constants) else {
             return Ok((expression, inputs));
         };
@@ -86,24 +86,6 @@ impl Context<'_> {
     pub fn is_number(&mut self, node: &Node) -> bool {
         node.number().is_some() || matches!(self.constant(node, Type::Number), Ok(Some(_)))
     }
-
-    fn place(&self, node: &Node, Slip { at, message }: Slip) -> Mistake {
-        let text = node.formula().unwrap_or_default();
-        if let Place::Text { start, end } = node.at
-            && let Some(inside) =
-                self.source.text.get(start..end).and_then(|written| find(written, text, &at))
-        {
-            return Mistake {
-                at: Place::Text { start: start + inside.start, end: start + inside.end },
-                message,
-            };
-        }
-        let character = text[..at.start].chars().count() + 2;
-        Mistake {
-            at: node.at,
-            message: format!("at character {character} of the formula: {message}"),
-        }
-    }
 }
 
 pub fn check_type(node: &Node, expression: &Expression, wanted: Type) -> Checked<()> {
@@ -116,29 +98,6 @@ pub fn check_type(node: &Node, expression: &Expression, wanted: Type) -> Checked
     };
     node.at
         .mistake(format!("expected {wanted}, and this formula gives {}; {fix}", expression.kind()))
-}
-
-/// Where the bytes `at` of a formula stand in the quoted string that it was `written` as.
-///
-/// Escapes and line ends make the two differ, but they have the same marks in the same order.
-fn find(written: &str, formula: &str, at: &Range<usize>) -> Option<Range<usize>> {
-    let start = written.find('=')? + 1;
-    let before = |offset| formula[..offset].chars().filter(|c| !c.is_whitespace()).count();
-    let (first, end) = (before(at.start), before(at.end));
-    let mut marks = Vec::new();
-    let mut rest = written[start..].char_indices().map(|(offset, c)| (start + offset, c));
-    while let Some((offset, c)) = rest.next().filter(|_| marks.len() <= end) {
-        let (last, mark) = match c {
-            '\\' if written.starts_with('"') => match rest.next()? {
-                (last, 'n' | 'r' | 't') => (last, ' '),
-                (_, 'u' | 'U' | 'x') => return None,
-                escaped => escaped,
-            },
-            _ => (offset, c),
-        };
-        marks.extend((!mark.is_whitespace()).then_some(offset..last + mark.len_utf8()));
-    }
-    Some(marks.get(first)?.start..marks.get(end.max(first + 1) - 1)?.end)
 }
 
 struct KeyScope<'a, 'b> {
@@ -201,7 +160,7 @@ impl KeyScope<'_, '_> {
             let hint = suggest(name, tracks.keys().map(String::as_str));
             return Err(format!("there is no track `{name}`; {hint}"));
         };
-        self.context.referred.insert(("track", name.into()));
+        self.context.refer("track", name);
         Ok(self.inputs([0, 1, 2].map(|axis| Name::Track(index, axis))))
     }
 

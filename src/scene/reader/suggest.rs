@@ -33,7 +33,10 @@ const MOST_LISTED: usize = 48;
 
 /// Names the one of `known` that was probably meant, or else lists them.
 pub fn suggest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let mut known: Vec<&str> = known.collect();
+    suggest_among(wrong, known.collect())
+}
+
+fn suggest_among(wrong: &str, mut known: Vec<&str>) -> String {
     known.sort_unstable();
     known.dedup();
     match (meant(wrong, &known), &known[..]) {

@@ -1,6 +1,7 @@
-//! Formulas as a scene has them: read for a key, with the scene's names.
+//! Formulas as a scene has them: read for a key, with the scene's names. And the reader's advice.
 
 mod fuzz;
+mod hints;
 mod language;
 mod params;
 
