@@ -1,4 +1,7 @@
 //! Recordings of a pointer (`time,x,y`) or of keys (`time,key,down`), from CSV or JSON.
+//!
+//! What release 1 opened must open with the same values, so the CSV is not read as a
+//! [`Table`](crate::base::table::Table): that refuses more, and tells a header from a title otherwise.
 
 use super::{
     document::{Data, Node, Place},
@@ -10,7 +13,7 @@ use crate::{
     base::{
         files, limits,
         math::{Vec3, vec3},
-        table::{DecimalMark, Header, Origin, RowPosition, Table},
+        table::DecimalMark,
         time::Time,
     },
 };
@@ -38,22 +41,23 @@ impl Columns {
     }
 
     /// Which columns a header has, and where, in any order and case.
-    fn find(header: &Header) -> Option<(Self, [usize; 3])> {
+    fn find<'a>(header: impl Iterator<Item = &'a str>) -> Option<(Self, [usize; 3])> {
+        let header: Vec<String> = header.map(|name| name.trim().to_lowercase()).collect();
         [Self::Pointer, Self::Keys].into_iter().find_map(|columns| {
-            let [a, b, c] = columns.names().map(|name| header.column(name));
+            let [a, b, c] = columns.names().map(|name| header.iter().position(|cell| cell == name));
             Some((columns, [a?, b?, c?]))
         })
     }
 }
 
-/// The three wanted cells of a row, and where it is.
-struct Row<P> {
-    at: P,
+/// The three wanted cells of a row, and the byte at which it begins.
+struct Row {
+    at: usize,
     cells: [String; 3],
 }
 
-/// Where something is wrong, and what.
-struct Fault<P>(P, String);
+/// At which byte something is wrong, and what.
+struct Fault(usize, String);
 
 const NO_HEADER: &str =
     "a recording needs the columns time,x,y or time,key,down, named in a header";
@@ -61,24 +65,18 @@ const NO_HEADER: &str =
 impl Recording {
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         let text = files::decode_text(bytes, path)?;
-        if text.trim_start().starts_with(['[', '{']) {
-            let recording = json_rows(&text).and_then(|(columns, rows)| Self::of(columns, &rows));
-            return recording.map_err(|Fault(offset, message)| {
-                let (line, _) = line_and_column(&text, offset);
-                Error::input(format!("{}:{line}: {message}", path.display()))
-            });
-        }
-        let origin = Origin::memory(text.into_bytes(), path)?;
-        let mut table = Table::open(origin, NO_HEADER, |header| Columns::find(header).is_some())?;
-        let (columns, rows) = csv_rows(&mut table)?;
-        Self::of(columns, &rows).map_err(|Fault(row, message)| table.error_at(row, message))
-    }
-
-    fn of<P: Copy>(columns: Columns, rows: &[Row<P>]) -> Result<Self, Fault<P>> {
-        match columns {
-            Columns::Pointer => pointer(rows),
-            Columns::Keys => keys(rows),
-        }
+        let is_json = text.trim_start().starts_with(['[', '{']);
+        let rows = if is_json { json_rows(&text) } else { csv_rows(&text) };
+        let recording = rows.and_then(|(columns, rows)| match columns {
+            Columns::Pointer => pointer(&rows),
+            Columns::Keys => keys(&rows),
+        });
+        recording.map_err(|Fault(at, message)| {
+            // A CSV row is placed at the line break before it.
+            let breaks = text.get(at..).map_or(0, |rest| rest.len() - rest.trim_start().len());
+            let (line, _) = line_and_column(&text, at + breaks);
+            Error::input(format!("{}:{line}: {message}", path.display()))
+        })
     }
 
     /// One spelling for each key, so that a browser's `ArrowLeft` is a scene's `left`.
@@ -88,18 +86,30 @@ impl Recording {
     }
 }
 
-fn csv_rows(table: &mut Table) -> Result<(Columns, Vec<Row<RowPosition>>)> {
-    let (columns, indices) = Columns::find(table.header()).expect("it is a header for having them");
-    let mut rows = Vec::new();
-    while table.advance()? {
-        let [a, b, c] = indices.map(|column| table.text(column).map(String::from));
-        rows.push(Row { at: table.position(), cells: [a?, b?, c?] });
+fn csv_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
+    for delimiter in *b",;\t|" {
+        let mut reader = csv::ReaderBuilder::new();
+        reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+        let mut records = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
+        // Whatever stands above the header is a title.
+        let header = records.find_map(|record| Some((Columns::find(record.iter())?, record.len())));
+        let Some(((columns, indices), width)) = header else { continue };
+        let filled = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
+        // The space tells a comment from a spreadsheet's error, such as #DIV/0!.
+        let rows = filled.filter(|record| !record[0].starts_with("# ")).map(|record| {
+            let at = record.position().map_or(0, |position| position.byte() as usize);
+            if record.iter().skip(width).any(|cell| !cell.is_empty()) {
+                let fix = "with decimal commas, separate the columns with semicolons";
+                return Err(Fault(at, format!("this row has more cells than the header; {fix}")));
+            }
+            Ok(Row { at, cells: indices.map(|index| record.get(index).unwrap_or_default().into()) })
+        });
+        return Ok((columns, rows.collect::<Result<_, _>>()?));
     }
-    Ok((columns, rows))
+    Err(Fault(0, NO_HEADER.into()))
 }
 
-/// Each row is placed by the byte at which it begins.
-fn json_rows(text: &str) -> Result<(Columns, Vec<Row<usize>>), Fault<usize>> {
+fn json_rows(text: &str) -> Result<(Columns, Vec<Row>), Fault> {
     let offset = |at| if let Place::Text { start, .. } = at { start } else { 0 };
     let root =
         Node::parse_json(text).map_err(|mistake| Fault(offset(mistake.at), mistake.message))?;
@@ -116,7 +126,7 @@ fn json_rows(text: &str) -> Result<(Columns, Vec<Row<usize>>), Fault<usize>> {
                 if b.number().is_some() { Columns::Pointer } else { Columns::Keys },
                 [a, b, c],
             )),
-            _ => Columns::find(&Header::new(item.entries().iter().map(|entry| &*entry.key))).map(
+            _ => Columns::find(item.entries().iter().map(|entry| &*entry.key)).map(
                 |(columns, indices)| (columns, indices.map(|index| &item.entries()[index].node)),
             ),
         };
@@ -140,26 +150,26 @@ fn json_rows(text: &str) -> Result<(Columns, Vec<Row<usize>>), Fault<usize>> {
 }
 
 /// The numbers of one column.
-fn numbers<P: Copy>(
-    rows: &[Row<P>],
+fn numbers(
+    rows: &[Row],
     column: usize,
     name: &str,
     least: f64,
     most: f64,
-) -> Result<Vec<f64>, Fault<P>> {
+) -> Result<Vec<f64>, Fault> {
     let mut mark = DecimalMark::Unknown;
-    let read = |row: &Row<P>| {
+    let read = |row: &Row| {
         let number = mark.read(row.cells[column].as_bytes(), name, least..=most);
         number.map_err(|message| Fault(row.at, message))
     };
     rows.iter().map(read).collect()
 }
 
-fn times<P: Copy>(rows: &[Row<P>]) -> Result<Vec<f64>, Fault<P>> {
+fn times(rows: &[Row]) -> Result<Vec<f64>, Fault> {
     numbers(rows, 0, "time", 0.0, limits::SECONDS)
 }
 
-fn pointer<P: Copy>(rows: &[Row<P>]) -> Result<Recording, Fault<P>> {
+fn pointer(rows: &[Row]) -> Result<Recording, Fault> {
     let axis = |column, name| numbers(rows, column, name, -limits::NUMBER, limits::NUMBER);
     let places =
         axis(1, "x")?.into_iter().zip(axis(2, "y")?).map(|(x, y)| vec3(x as f32, y as f32, 0.0));
@@ -168,7 +178,7 @@ fn pointer<P: Copy>(rows: &[Row<P>]) -> Result<Recording, Fault<P>> {
     Ok(Recording::Pointer(moves))
 }
 
-fn keys<P: Copy>(rows: &[Row<P>]) -> Result<Recording, Fault<P>> {
+fn keys(rows: &[Row]) -> Result<Recording, Fault> {
     let mut events: Vec<_> = times(rows)?.into_iter().map(Time::from_seconds).zip(rows).collect();
     events.sort_by_key(|(time, _)| *time);
     let mut keys: BTreeMap<String, Vec<Range<Time>>> = BTreeMap::new();

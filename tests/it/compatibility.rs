@@ -40,6 +40,28 @@ fn version_1_scenes_and_recordings_give_their_frozen_traces() {
 }
 
 #[test]
+fn untidy_recordings_that_release_1_opened_give_the_same_moves() {
+    let sandbox = Sandbox::new();
+    let scene = "fps = 5\nduration = 0.6\ntrack.pointer = {}\n\
+        [[layer]]\nname = 'a'\nemit.rate = 5\nposition = { track = 'pointer' }";
+    sandbox.write("s.toml", scene);
+    let plain = "time,x,y\n0,1,2\n1,9,9\n";
+    let recordings = [
+        "# A logger's note.\n".repeat(20_000) + plain,
+        format!("time;x;y\nanother;table\n{plain}"),
+        format!("{plain}\u{a0},\u{a0},\n"),
+        "time,X,Y,x,y\n0,1,2,5,5\n1,9,9,6,6\n".into(),
+        "time,x,y,note\n0,1,2,a\n1,9,9,\"never closed\n".into(),
+        "time,x,y,a,b\n0,1,2,5\" disk,\"two\nlines\"\n1,9,9\n".into(),
+    ];
+    for (index, recording) in recordings.into_iter().enumerate() {
+        sandbox.write("r.csv", recording);
+        let last = sandbox.trace(&["s.toml", "--input", "r.csv"]).pop().unwrap();
+        assert_eq!([last.x, last.y], [4.2, 4.8], "recording {index}");
+    }
+}
+
+#[test]
 fn the_chaotic_scene_ends_on_its_frozen_hashes_on_any_number_of_threads() {
     let (scene, golden) = (frozen("chaos.toml"), frozen("golden"));
     for threads in ["1", "2", "7"] {
