@@ -2,6 +2,7 @@
 
 use super::{
     Status,
+    render::variant,
     run_args::{RunArgs, is_stdio},
     template::Template,
 };
@@ -9,7 +10,6 @@ use crate::{
     Error, Result, Scene,
     base::files::{AtomicFile, paths::Inputs},
     render::trace::{self, LayerAt, Particle},
-    scene::Override,
     view::Screen,
 };
 use std::{
@@ -25,7 +25,7 @@ const SCREEN_COLUMNS: [&str; 3] = ["screen_x", "screen_y", "screen_size"];
 pub struct Args {
     /// A scene file, the name of a shipped scene, or - for standard input
     scene: PathBuf,
-    /// A file, or - for standard output; {name} and {seed} are filled in
+    /// NAME.csv, NAME.jsonl for lines of JSON, or - for standard output; {name} and {seed} are filled in
     #[arg(short, long = "output", value_name = "OUT", default_value = "-")]
     out: PathBuf,
     /// Only this layer; repeat it for several [default: all]
@@ -41,37 +41,59 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let (run, template) = (&args.run, Template::new(&args.out));
     run.common.start_threads()?;
+    let is_json = is_json(&args.out, run.common.json)?;
     let source = run.unseeded_source(&args.scene)?;
-    let with_seed = |seed: Option<u64>| {
-        let mut source = source.clone();
-        source.overrides.extend(seed.map(|seed| Override::new("seed", seed)));
-        source
-    };
-    let first = run.check(with_seed(run.seed.as_ref().map(|seeds| *seeds.0.start())))?;
+    let first = run.check(variant(&source, None, run.seed.as_ref().map(|it| *it.0.start())))?;
     let own = first.spec().seed;
     let seeds = run.seed.as_ref().map_or(own..=own, |seeds| seeds.0.clone());
-    let scene =
-        |seed| if seed == own { Ok(first.clone()) } else { Scene::new(with_seed(Some(seed))) };
+    let scene = |seed| {
+        if seed == own { Ok(first.clone()) } else { Scene::new(variant(&source, None, Some(seed))) }
+    };
     let mut inputs = run.input_files(std::slice::from_ref(&args.scene));
     inputs.add(first.files());
     if !template.has("seed") {
         let shares_seeds = run.seed.as_ref().is_some_and(|seeds| seeds.is_range());
         let out = template.fill(first.name(), own)?;
-        write_to(&out, &inputs, |put| write(args, seeds.map(scene), shares_seeds, put))?;
+        let scenes = &mut seeds.map(scene);
+        write_to(&out, &inputs, &mut |put| {
+            write(args, scenes, Form { is_json, shares_seeds }, put)
+        })?;
         return Ok(Status::Success);
     }
     seeds.clone().try_for_each(|seed| inputs.spare(&template.fill(first.name(), seed)?))?;
     for seed in seeds {
         let out = template.fill(first.name(), seed)?;
-        write_to(&out, &inputs, |put| write(args, std::iter::once(scene(seed)), false, put))?;
+        let form = Form { is_json, shares_seeds: false };
+        write_to(&out, &inputs, &mut |put| {
+            write(args, &mut std::iter::once(scene(seed)), form, put)
+        })?;
     }
     Ok(Status::Success)
+}
+
+/// A file's name tells its format, as it does for frames. Any other name leaves it to `--json`.
+fn is_json(out: &Path, has_flag: bool) -> Result<bool> {
+    match out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("jsonl" | "ndjson" | "json") => Ok(true),
+        Some("csv") if has_flag => Err(Error::input(format!(
+            "--json writes lines of JSON, and {} is named as CSV; end the name with .jsonl",
+            out.display()
+        ))),
+        _ => Ok(has_flag),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Form {
+    is_json: bool,
+    /// Whether the last column is the seed.
+    shares_seeds: bool,
 }
 
 type Put<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
 /// A file appears whole or not at all.
-fn write_to(out: &Path, inputs: &Inputs, fill: impl FnOnce(Put) -> Result<()>) -> Result<()> {
+fn write_to(out: &Path, inputs: &Inputs, fill: &mut dyn FnMut(Put) -> Result<()>) -> Result<()> {
     let put = |to: &mut dyn Write, name: &Path, text: String| {
         to.write_all(text.as_bytes()).map_err(|cause| Error::io("write", name, &cause))
     };
@@ -84,14 +106,13 @@ fn write_to(out: &Path, inputs: &Inputs, fill: impl FnOnce(Put) -> Result<()>) -
     file.finish().map(drop)
 }
 
-/// The traces of `scenes` under one header. With `shares_seeds`, the last column is the seed.
+/// The traces of `scenes` under one header.
 fn write(
     args: &Args,
-    scenes: impl Iterator<Item = Result<Scene>>,
-    shares_seeds: bool,
+    scenes: &mut dyn Iterator<Item = Result<Scene>>,
+    Form { is_json, shares_seeds }: Form,
     put: Put,
 ) -> Result<()> {
-    let is_json = args.run.common.json;
     let more =
         (SCREEN_COLUMNS.into_iter().filter(|_| args.screen)).chain(shares_seeds.then_some("seed"));
     let mut header =

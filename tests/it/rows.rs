@@ -157,6 +157,18 @@ fn varied_values_are_rows() {
 }
 
 #[test]
+fn the_name_of_a_trace_tells_its_format() {
+    let sandbox = card("");
+    let [csv, json] = [&["trace", "card.toml"][..], &["trace", "card.toml", "--json"]]
+        .map(|args| sandbox.ok(args).stdout);
+    for (name, wanted) in [("a.jsonl", &json), ("b.JSON", &json), ("c.csv", &csv), ("d", &csv)] {
+        sandbox.ok(&["trace", "card.toml", "-o", name]);
+        assert_eq!(&sandbox.read(name), wanted, "{name}");
+    }
+    assert!(sandbox.fails(&["trace", "card.toml", "--json", "-o", "e.csv"]).contains(".jsonl"));
+}
+
+#[test]
 fn the_traces_of_many_seeds_line_up_with_their_id_masks() {
     let sandbox = Sandbox::new();
     let scene = "canvas = [24, 24]\nfps = 5\nduration = 0.6\ncamera = { yaw = 30, zoom = 1.2 }\n\

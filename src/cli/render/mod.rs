@@ -11,6 +11,8 @@ mod rows;
 mod shard;
 mod targets;
 
+pub use batch::variant;
+
 use super::{
     Status,
     output::OutputArgs,
