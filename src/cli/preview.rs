@@ -2,14 +2,17 @@
 
 use super::{
     Status, console, new,
-    run_args::{RunArgs, is_stdio},
+    run_args::{OPEN_END, RunArgs, as_word, is_stdio},
 };
 use crate::{
     Result, Scene,
     preview::{Server, Subject},
     scene::Source,
 };
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 #[derive(clap::Args, Clone)]
 pub struct Args {
@@ -56,34 +59,14 @@ impl Subject for Previewed {
     }
 
     fn arguments(&self) -> (String, Vec<String>) {
-        let RunArgs {
-            seed, fps, duration, frame, frames, scale, overrides, inputs, effect, ..
-        } = &self.run;
-        let (effect, mut words) = (effect.options(), Vec::new());
-        let mut add = |flag: &str, values: &mut dyn Iterator<Item = String>| {
-            words.extend(values.flat_map(|value| [flag.into(), value]));
-        };
-        let named = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let range = |it: &std::ops::Range<u32>| match it.end {
-            u32::MAX => format!("{}..", it.start),
-            end => format!("{}..{end}", it.start),
-        };
-        add("--set", &mut overrides.iter().map(ToString::to_string));
-        add("--seed", &mut seed.iter().map(ToString::to_string));
-        add("--fps", &mut fps.iter().map(ToString::to_string));
-        add("--duration", &mut duration.iter().cloned());
-        add("--frame", &mut frame.iter().map(ToString::to_string));
-        add("--frames", &mut frames.iter().map(range));
-        add("--scale", &mut scale.iter().map(ToString::to_string));
-        add("--input", &mut inputs.iter().map(named));
-        add("--over", &mut self.run.over.iter().map(named));
-        add("--texture", &mut effect.textures.iter().map(named));
-        words.extend(effect.flip_y.then(|| "--flip-y".into()));
-        let scene = match named(&self.scene) {
-            _ if self.piped.is_some() => "-".into(),
-            name if name.starts_with('-') => format!("./{name}"),
-            name => name,
-        };
+        let mut words = self.run.scene_flags();
+        words.extend(self.run.frame.iter().flat_map(|frame| ["--frame".into(), frame.to_string()]));
+        if let Some(Range { start, end }) = self.run.frames {
+            let range =
+                if end == OPEN_END { format!("{start}..") } else { format!("{start}..{end}") };
+            words.extend(["--frames".into(), range]);
+        }
+        let scene = if self.piped.is_some() { "-".into() } else { as_word(&self.scene) };
         (scene, words)
     }
 }

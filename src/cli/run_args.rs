@@ -11,6 +11,7 @@ use crate::{
     scene::{Input, Over, Override, Source},
 };
 use std::{
+    fmt::Display,
     ops::{Range, RangeInclusive},
     path::{Path, PathBuf},
     str::FromStr,
@@ -123,7 +124,7 @@ impl FromStr for Seeds {
 }
 
 /// As it was written.
-impl std::fmt::Display for Seeds {
+impl Display for Seeds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (self.0.start(), self.0.end()) {
             (first, last) if first == last => write!(f, "{first}"),
@@ -208,6 +209,23 @@ impl RunArgs {
         Ok(Source { over, ..source })
     }
 
+    /// These flags as the words of another command, but for those that choose frames.
+    pub fn scene_flags(&self) -> Vec<String> {
+        let (effect, mut words) = (self.effect.options(), Vec::new());
+        let mut add =
+            |flag: &str, value: &dyn Display| words.extend([flag.into(), value.to_string()]);
+        self.overrides.iter().for_each(|change| add("--set", change));
+        self.seed.iter().for_each(|seed| add("--seed", seed));
+        self.fps.iter().for_each(|fps| add("--fps", fps));
+        self.duration.iter().for_each(|duration| add("--duration", duration));
+        self.scale.iter().for_each(|scale| add("--scale", scale));
+        self.inputs.iter().for_each(|file| add("--input", &as_word(file)));
+        self.over.iter().for_each(|file| add("--over", &as_word(file)));
+        effect.textures.iter().for_each(|file| add("--texture", &as_word(file)));
+        words.extend(effect.flip_y.then(|| "--flip-y".into()));
+        words
+    }
+
     /// The files that the command line itself gives: `scenes`, and those of these flags.
     pub fn input_files(&self, scenes: &[PathBuf]) -> Inputs {
         Inputs::of(
@@ -269,6 +287,12 @@ impl RunArgs {
 /// Whether a path stands for standard input or output.
 pub fn is_stdio(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// A file's path as a word of a command, where it must not look like a flag.
+pub fn as_word(path: &Path) -> String {
+    let name = path.to_string_lossy();
+    if name.starts_with('-') { format!("./{name}") } else { name.into() }
 }
 
 fn read_stdin() -> Result<Vec<u8>> {

@@ -4,13 +4,14 @@ use super::{
     Status,
     comparison::{ComparisonArgs, announce, print},
     console::{self, Watched},
-    run_args::RunArgs,
+    run_args::{RunArgs, as_word},
     suite::{Suite, name},
 };
 use crate::{
     Error, Result,
     base::{clip::Clip, files::interrupt},
     golden::{GoldenFolder, Run, Verdict},
+    preview::quoted,
 };
 use std::path::{Path, PathBuf};
 
@@ -97,25 +98,10 @@ fn judge(args: &Args, goldens: &GoldenFolder, path: &Path) -> Result<Verdict> {
 
 /// The command that records this scene as this run shows it.
 fn update_command(args: &Args, scene: &Path) -> String {
-    let run = &args.run;
-    let scene = scene.display().to_string();
-    let scene = if scene.starts_with('-') { format!("./{scene}") } else { scene };
-    let mut command = format!("sparkreel test {} --update", quoted(&scene));
-    let mut flag = |name: &str, value: Option<String>| {
-        command.extend(value.map(|value| format!(" --{name} {}", quoted(&value))));
-    };
-    flag("golden", (args.golden != Path::new(GOLDEN)).then(|| args.golden.display().to_string()));
-    flag("seed", run.seed.as_ref().map(ToString::to_string));
-    flag("fps", run.fps.map(|fps| fps.to_string()));
-    flag("duration", run.duration.clone());
-    flag("scale", run.scale.map(|scale| scale.to_string()));
-    flag("over", run.over.as_ref().map(|file| file.display().to_string()));
-    run.overrides.iter().for_each(|change| flag("set", Some(change.to_string())));
-    run.inputs.iter().for_each(|input| flag("input", Some(input.display().to_string())));
-    command
-}
-
-/// One word for a POSIX shell.
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).expect("an argument holds no NUL").into()
+    let mut words = vec![as_word(scene), "--update".into()];
+    if args.golden != Path::new(GOLDEN) {
+        words.extend(["--golden".into(), as_word(&args.golden)]);
+    }
+    words.extend(args.run.scene_flags());
+    format!("sparkreel test {}", quoted(&words))
 }

@@ -25,6 +25,7 @@ mod tree;
 mod view;
 mod watch;
 
+pub use command::quoted;
 pub use export::PROGRESS;
 pub use server::Server;
 

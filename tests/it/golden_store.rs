@@ -23,6 +23,16 @@ fn a_missing_golden_fails_every_time_and_says_how_to_make_it() {
 }
 
 #[test]
+fn the_command_that_records_goldens_keeps_the_flags_of_an_effect() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", SCENE);
+    says(
+        &differs(&sandbox, &["test", "a.toml", "--flip-y", "--texture=-t.png", "--frame", "1"]),
+        &["sparkreel test a.toml --update --texture ./-t.png --flip-y\n"],
+    );
+}
+
+#[test]
 fn no_scenes_and_two_scenes_of_one_name_are_errors() {
     let sandbox = Sandbox::new();
     says(&sandbox.fails(&["test"]), &["no scenes"]);
