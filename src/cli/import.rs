@@ -164,13 +164,19 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(status)
 }
 
-/// The effect files in a folder, in order of name.
-fn effects_in(folder: &Path, common: &CommonArgs) -> Result<Vec<PathBuf>> {
+/// All that is in a folder, in order of name.
+pub fn listed(folder: &Path) -> Result<Vec<PathBuf>> {
     let listed = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
     let mut paths = listed.map_err(|cause| Error::io("read", folder, &cause))?;
-    paths.retain(|path| import::may_be_effect(path));
     paths.sort();
+    Ok(paths)
+}
+
+/// The effect files in a folder, in order of name.
+fn effects_in(folder: &Path, common: &CommonArgs) -> Result<Vec<PathBuf>> {
+    let mut paths = listed(folder)?;
+    paths.retain(|path| import::may_be_effect(path));
     // One that cannot be read is kept, so that its error is reported.
     let (effects, others): (Vec<_>, Vec<_>) = (paths.into_iter())
         .partition(|path| files::read(path).map_or(true, |bytes| import::is_effect(&bytes, path)));

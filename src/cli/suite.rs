@@ -1,5 +1,6 @@
 //! The scenes that `test` is to run: those that are named, and those in the folders that are.
 
+use super::import::listed;
 use crate::{
     Error, Result,
     base::files::{self, paths::resolved},
@@ -13,7 +14,6 @@ use crate::{
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -98,13 +98,8 @@ fn expand(path: &Path, golden: &Path) -> Result<Vec<(PathBuf, Claim)>> {
     if !path.is_dir() {
         return Ok(vec![(path.into(), Claim::Certain)]);
     }
-    let fail = |cause| Error::io("read", path, &cause);
-    let mut found = Vec::new();
-    for entry in fs::read_dir(path).map_err(fail)? {
-        let file = entry.map_err(fail)?.path();
-        found.extend(claim(&file, golden).map(|claim| (file, claim)));
-    }
-    found.sort_by(|a, b| a.0.cmp(&b.0));
+    let claimed = |file: PathBuf| claim(&file, golden).map(|claim| (file, claim));
+    let found: Vec<_> = listed(path)?.into_iter().filter_map(claimed).collect();
     if found
         .iter()
         .any(|(file, claim)| *claim != Claim::Doubtful || GoldenFolder::has(golden, &name(file)))

@@ -93,16 +93,6 @@ impl<'a> Reporter<'a> {
         status: &mut Status,
         scene: &str,
         seed: Option<u64>,
-        error: Error,
-    ) -> Result<()> {
-        self.failure_of_row(status, scene, seed, None, error)
-    }
-
-    pub fn failure_of_row(
-        &self,
-        status: &mut Status,
-        scene: &str,
-        seed: Option<u64>,
         row: Option<usize>,
         error: Error,
     ) -> Result<()> {

@@ -108,7 +108,7 @@ impl<'a> Template<'a> {
         };
         let hint = "only {name} and {seed} are filled in, and {pass} with --pass, and {row} and \
                     {row.COLUMN} with --each";
-        notes(self.out, is_known, hint, output)
+        notes(self.out, &is_known, hint, output)
     }
 }
 
@@ -159,16 +159,16 @@ fn in_file_name(cell: &str) -> String {
     if is_device { format!("_{name}") } else { name }
 }
 
-/// The same for a command that has no scene, and so fills nothing in.
+/// As [`Template::notes`], for a command that has no scene, and so fills nothing in.
 pub fn literal_notes(output: &Output) -> Vec<String> {
-    notes(output.path(), |_| false, "`encode` fills in none", output)
+    notes(output.path(), &|_| false, "`encode` fills in none", output)
 }
 
 fn braced(text: &str) -> impl Iterator<Item = &str> {
     text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
 }
 
-fn notes(out: &Path, is_known: impl Fn(&str) -> bool, hint: &str, output: &Output) -> Vec<String> {
+fn notes(out: &Path, is_known: &dyn Fn(&str) -> bool, hint: &str, output: &Output) -> Vec<String> {
     let text = out.to_string_lossy();
     let mut notes: Vec<_> = braced(&text)
         .filter(|word| !is_known(word))

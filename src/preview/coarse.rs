@@ -68,5 +68,5 @@ pub fn of(scene: &Scene, thins: bool) -> Option<Scene> {
         set("tick_rate".into(), TICK_RATE);
     }
     (source.overrides.len() > own).then_some(())?;
-    Scene::with_length(source, |_| Some(scene.frame_count())).ok()
+    Scene::with_length(source, &|_| Some(scene.frame_count())).ok()
 }

@@ -8,10 +8,10 @@ use crate::{
     base::pass::Pass,
     scene::{Override, Source, document::Node, kind::Kind, outline},
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Product {
     Gif,
@@ -20,8 +20,6 @@ pub enum Product {
 }
 
 impl Product {
-    pub const ALL: [Self; 3] = [Self::Gif, Self::Sheet, Self::Webp];
-
     fn extension(self) -> &'static str {
         match self {
             Self::Gif => "gif",

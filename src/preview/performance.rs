@@ -61,9 +61,12 @@ impl Performance {
     }
 
     pub fn takes(&self) -> Vec<Take> {
+        let moves = self.pointer.iter().map(|Move { time, x, y }| [time, x, y].map(number));
+        let strokes = (self.keys.iter())
+            .map(|Stroke { time, key, down }| [number(time), key.clone(), down.to_string()]);
         let takes = [
-            Take { device: "pointer", csv: csv(&self.pointer) },
-            Take { device: "keys", csv: csv(&self.keys) },
+            Take { device: "pointer", csv: csv(["time", "x", "y"], moves.collect()) },
+            Take { device: "keys", csv: csv(["time", "key", "down"], strokes.collect()) },
         ];
         takes.into_iter().filter(|take| !take.csv.is_empty()).collect()
     }
@@ -99,9 +102,16 @@ impl Performance {
     }
 }
 
-/// A header and the rows, or nothing if there are none.
-fn csv(rows: &[impl Serialize]) -> Vec<u8> {
+fn number(value: &f64) -> String {
+    format!("{value:?}")
+}
+
+/// The header and the rows, or nothing if there are none.
+fn csv(header: [&str; 3], rows: Vec<[String; 3]>) -> Vec<u8> {
+    let header = (!rows.is_empty()).then(|| header.map(String::from));
     let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().for_each(|row| writer.serialize(row).expect("a row is flat"));
+    for row in header.into_iter().chain(rows) {
+        writer.write_record(row).expect("memory takes any write");
+    }
     writer.into_inner().expect("memory takes any write")
 }

@@ -10,10 +10,23 @@ use std::fmt;
 
 /// A table's key, or a list's item by its index or its `name`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, try_from = "Value")]
 pub enum Step {
     Index(usize),
     Key(String),
+}
+
+/// serde's own reading of an untagged enum is far more code.
+impl TryFrom<Value> for Step {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        if let Value::String(key) = value {
+            return Ok(Self::Key(key));
+        }
+        let index = value.as_u64().and_then(|index| index.try_into().ok());
+        index.map(Self::Index).ok_or("a step of a path is a key or an index")
+    }
 }
 
 impl fmt::Display for Step {

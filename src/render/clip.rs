@@ -98,8 +98,7 @@ impl Clip for SceneClip {
     ) -> Result<()> {
         let (mut pass, meter) = (self.pass(frames.to_vec()), &self.renderer.stages.meter);
         frames.iter().try_for_each(|&number| {
-            pass.lend(|frame| meter.time(|stats| &mut stats.encode, || each(number, frame)))
-                .expect("a pass ends early only after an error")
+            pass.lend(&mut |frame| meter.time(|stats| &mut stats.encode, || each(number, frame)))
         })
     }
 

@@ -6,7 +6,7 @@ use crate::{
     encode::{Format, Output, OutputOptions},
     scene::export::{Export, StdoutFormat, opaque_bytes},
 };
-use std::{collections::BTreeSet, path::Path};
+use std::path::Path;
 
 /// Gives one option the scene's value, unless it has one.
 type Fill = fn(&Export, &mut OutputOptions);
@@ -91,7 +91,8 @@ impl Export {
 
     /// Each once, in their usual order.
     pub fn passes(&self) -> Vec<Pass> {
-        Vec::from_iter(BTreeSet::from_iter(self.passes.iter().flat_map(|name| name.0.clone())))
+        let is_named = |pass: &Pass| self.passes.iter().any(|name| name.0.contains(pass));
+        Pass::ALL.into_iter().filter(is_named).collect()
     }
 
     /// Of passes that are written with `output`.

@@ -1,6 +1,6 @@
 //! Frames that are not rounded to 8 bits, for the outputs that hold more.
 
-use super::{Renderer, stages::Buffers, timeline::Timeline};
+use super::{Renderer, renderer::on_pool, stages::Buffers, timeline::Timeline};
 use crate::{
     Result,
     base::{
@@ -23,7 +23,7 @@ impl Renderer {
         let mut buffers = stages.buffers().map_err(blame)?;
         for (done, &number) in (1..).zip(numbers) {
             let next = numbers.get(done as usize).copied();
-            let frame = rayon::scope(|_| self.draw_floats(&mut buffers, (number, next), transfer));
+            let frame = on_pool(|| self.draw_floats(&mut buffers, (number, next), transfer));
             let frame = frame.map_err(blame)?;
             stages.meter.time(|stats| &mut stats.encode, || each(number, frame))?;
             self.controls.progress.iter().for_each(|report| report(done, numbers.len() as u32));

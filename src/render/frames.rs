@@ -26,6 +26,7 @@ const IN_FLIGHT: usize = 2;
 
 /// A frame, an error, or a panic to pass on.
 type Drawn = thread::Result<Result<Frame>>;
+type User<'a> = &'a mut dyn FnMut(&mut Frame) -> Result<()>;
 
 /// The frames of a [`Scene`](crate::Scene), in order. It ends after an error, and dropping it stops
 /// the render.
@@ -96,19 +97,13 @@ impl Frames {
         }
     }
 
-    /// Hands the next frame to `user`, and then draws a later one in whatever is left of it.
-    pub(crate) fn lend<T>(
-        &mut self,
-        user: impl FnOnce(&mut Frame) -> Result<T>,
-    ) -> Option<Result<T>> {
-        self.hand_over(Pace::Ahead, user)
+    /// Hands the next frame to `user`, and then draws a later one in whatever is left of it. There
+    /// must be a next frame, and no error so far.
+    pub(crate) fn lend(&mut self, user: User) -> Result<()> {
+        self.hand_over(Pace::Ahead, user).expect("frames end early only after an error")
     }
 
-    fn hand_over<T>(
-        &mut self,
-        pace: Pace,
-        user: impl FnOnce(&mut Frame) -> Result<T>,
-    ) -> Option<Result<T>> {
+    fn hand_over(&mut self, pace: Pace, user: User) -> Option<Result<()>> {
         let drawn = self.drawn.take()?;
         let frame = drawn.try_recv().ok().or_else(|| {
             self.resume(pace);
@@ -117,14 +112,14 @@ impl Frames {
         let frame = frame?.unwrap_or_else(|panic| panic::resume_unwind(panic));
         Some(frame.and_then(|mut frame| {
             self.controls.go_on()?;
-            let used = user(&mut frame)?;
+            user(&mut frame)?;
             self.queue.lock().expect("no holder panics").spare.push(frame);
             if pace == Pace::Ahead {
                 self.resume(pace);
             }
             (self.drawn, self.done) = (Some(drawn), self.done + 1);
             self.controls.progress.iter().for_each(|report| report(self.done, self.total));
-            Ok(used)
+            Ok(())
         }))
     }
 }
@@ -158,7 +153,12 @@ impl Iterator for Frames {
     fn next(&mut self) -> Option<Self::Item> {
         let pace =
             if rayon::current_thread_index().is_some() { Pace::OnDemand } else { Pace::Ahead };
-        self.hand_over(pace, |frame| Ok(mem::take(frame)))
+        let mut taken = Frame::default();
+        let handed = self.hand_over(pace, &mut |frame| {
+            taken = mem::take(frame);
+            Ok(())
+        });
+        Some(handed?.map(|()| taken))
     }
 }
 

@@ -47,8 +47,7 @@ impl Scene {
             return Ok(self.clone());
         }
         source.overrides.splice(..0, own.iter().cloned());
-        let label = source.label.clone();
-        source.label = format!("{label}, with its `golden_set`");
+        source.label += ", with its `golden_set`";
         Self::new(source)
     }
 
@@ -76,9 +75,7 @@ impl Scene {
     }
 
     fn motion(&self, frames: &[u32]) -> Result<Motion> {
-        let layers = motion_hashes(self, frames)?;
-        let of_frame = |index| layers.iter().map(|layer| layer.frames[index]).collect();
-        let frames = (0..frames.len()).map(of_frame).collect();
-        Ok(Motion { frames, layers: layers.into_iter().map(|layer| layer.name).collect() })
+        let layers = self.spec().layers.iter().map(|layer| layer.name.clone()).collect();
+        Ok(Motion { layers, frames: motion_hashes(self, frames)? })
     }
 }

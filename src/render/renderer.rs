@@ -87,8 +87,7 @@ impl Renderer {
     pub fn frame(&mut self, index: u32) -> Result<Frame> {
         self.scene().check_frames(&[index])?;
         let mut frame = Frame::default();
-        // Waking the pool's threads is slow, so it is entered once for all the stages.
-        rayon::scope(|_| self.draw(index, None, &mut frame))?;
+        on_pool(|| self.draw(index, None, &mut frame))?;
         Ok(frame)
     }
 
@@ -112,11 +111,11 @@ impl Renderer {
         let scene = &stages.scene;
         scene.check_frames(&[index])?;
         let (layer, time) = (scene.particle_layer(layer), scene.time_of(index));
-        let read = |_: &_| {
+        let read = || {
             let (layer, go_on) = (layer?, &|| controls.go_on());
             Ok(trace::particles(stages.simulate(timeline, time, go_on)?, layer, time))
         };
-        rayon::scope(read).map_err(|error| scene.blame(error))
+        on_pool(read).map_err(|error| scene.blame(error))
     }
 
     /// From now on, keeps a copy of the simulation as it passes each of these frames, so that going
@@ -221,6 +220,17 @@ impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Renderer({:?}, {}x{})", self.scene(), self.width(), self.height())
     }
+}
+
+/// Waking the pool's threads is slow, so it is entered once for all the stages of a frame.
+pub(super) fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    // rayon's machinery is large, and this way all callers share one copy of it.
+    fn enter(work: &mut (dyn FnMut() + Send)) {
+        rayon::scope(|_| work());
+    }
+    let (mut work, mut outcome) = (Some(work), None);
+    enter(&mut || outcome = work.take().map(|work| work()));
+    outcome.expect("the work is run once")
 }
 
 /// Makes `to` the picture that is `share` of the way to it from `from`.

@@ -1,6 +1,6 @@
 //! A renderer that goes on from the snapshots of an earlier version of its scene.
 
-use super::{Renderer, timeline::Snapshots};
+use super::{Renderer, renderer::on_pool, timeline::Snapshots};
 use crate::{Result, base::time::Time, view::Lens};
 use std::ops::Range;
 
@@ -47,7 +47,7 @@ impl Renderer {
     /// Keeps a snapshot of this frame, even if it is not among those that fit.
     pub(crate) fn bookmark(&mut self, index: u32) -> Result<()> {
         let (time, Self { stages, controls, timeline, .. }) = (self.scene().time_of(index), self);
-        let marked = rayon::scope(|_| timeline.bookmark(time, &|| controls.go_on()));
+        let marked = on_pool(|| timeline.bookmark(time, &|| controls.go_on()));
         marked.map_err(|error| stages.scene.blame(error))
     }
 

@@ -64,13 +64,13 @@ impl Scene {
     }
 
     pub(crate) fn new(source: Source) -> Result<Self> {
-        Self::with_length(source, |_| None)
+        Self::with_length(source, &|_| None)
     }
 
     /// `known` may give the frames of an "auto" clip, which spares running it to its end.
     pub(crate) fn with_length(
         source: Source,
-        known: impl FnOnce(&Loaded) -> Option<u32>,
+        known: &dyn Fn(&Loaded) -> Option<u32>,
     ) -> Result<Self> {
         let mut loaded = source.check()?;
         crate::sim::gas::check_room(&loaded.spec).map_err(|error| error.about(&source.label))?;

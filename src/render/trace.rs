@@ -113,21 +113,13 @@ fn living(sim: &Sim, system: &System, block: &Block, time: Time) -> Vec<Particle
     particles
 }
 
-/// A layer's name, and a hash of where its particles are in each of the frames asked for.
-pub struct LayerHash {
-    pub name: String,
-    pub frames: Vec<u64>,
-}
-
-/// Hashes what moves, and nothing of how it looks: positions, bolts' shapes and dye's density.
-pub fn motion_hashes(scene: &Scene, frames: &[u32]) -> Result<Vec<LayerHash>> {
-    let layers = &scene.spec().layers;
-    let mut hashes: Vec<_> = layers
-        .iter()
-        .map(|layer| LayerHash { name: layer.name.clone(), frames: Vec::new() })
-        .collect();
+/// For each frame, a hash of each layer. It takes in what moves, and nothing of how it looks:
+/// positions, bolts' shapes and dye's density.
+pub fn motion_hashes(scene: &Scene, frames: &[u32]) -> Result<Vec<Vec<u64>>> {
+    let mut all = Vec::new();
     each_frame(scene, frames, |_, time, sim| {
-        for (index, (layer, hash)) in layers.iter().zip(&mut hashes).enumerate() {
+        let mut hashes = Vec::new();
+        for (index, layer) in scene.spec().layers.iter().enumerate() {
             let mut hasher = Xxh3::new();
             let mut add = |value: f32| hasher.update(&(value + 0.0).to_le_bytes());
             if let Some(system) = sim.system(index) {
@@ -143,11 +135,12 @@ pub fn motion_hashes(scene: &Scene, frames: &[u32]) -> Result<Vec<LayerHash>> {
                 let blocks = rows.flat_map(|(y, z)| cloud.row(y, z).blocks);
                 blocks.for_each(|block| block.0.as_flattened().iter().copied().for_each(&mut add));
             }
-            hash.frames.push(hasher.digest());
+            hashes.push(hasher.digest());
         }
+        all.push(hashes);
         Ok(())
     })?;
-    Ok(hashes)
+    Ok(all)
 }
 
 fn each_point(

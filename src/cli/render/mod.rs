@@ -77,7 +77,7 @@ fn render(args: &Args, reporter: &Reporter, status: &mut Status) -> Result<()> {
     let mut batch = Batch::new(args)?;
     for path in &args.scenes {
         for Failed { row, error } in batch.add(path)? {
-            reporter.failure_of_row(status, &path.to_string_lossy(), None, row, error)?;
+            reporter.failure(status, &path.to_string_lossy(), None, row, error)?;
         }
     }
     batch.check()?;
@@ -85,9 +85,7 @@ fn render(args: &Args, reporter: &Reporter, status: &mut Status) -> Result<()> {
     let mut report = |job: Job, seed, row, outcomes: Vec<Result<Summary>>| {
         outcomes.into_iter().try_for_each(|outcome| match outcome {
             Ok(summary) => reporter.success(&summary),
-            Err(error) => {
-                reporter.failure_of_row(status, &job.planned.source.label, seed, row, error)
-            }
+            Err(error) => reporter.failure(status, &job.planned.source.label, seed, row, error),
         })
     };
     for job in batch.jobs().filter(|job| job.planned.targets.animation.is_none()) {

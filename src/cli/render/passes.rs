@@ -24,7 +24,7 @@ use crate::{
     scene::export::Export,
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use std::{collections::BTreeSet, panic, path::Path, thread, time::Instant};
+use std::{panic, path::Path, thread, time::Instant};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Passes")]
@@ -77,9 +77,10 @@ impl PassArgs {
         out: &Path,
         options: &OutputOptions,
     ) -> Result<Vec<Pass>> {
-        let given = Vec::from_iter(BTreeSet::from_iter(self.passes.iter().flatten().copied()));
+        let given = self.passes.concat();
         let has_room = |passes: &[Pass]| passes.len() < 2 || Template::new(template).has("pass");
-        let mut passes = given.clone();
+        let mut passes = Pass::ALL.to_vec();
+        passes.retain(|pass| given.contains(pass));
         if given.is_empty() && has_room(&export.passes()) {
             passes = export.passes();
             passes.retain(|&pass| Output::new(out, &options.for_pass(pass)).is_ok());

@@ -40,7 +40,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut status = Status::Success;
     match sweep(args) {
         Ok(summary) => reporter.success(&summary)?,
-        Err(error) => reporter.failure(&mut status, &args.scene.to_string_lossy(), None, error)?,
+        Err(error) => {
+            reporter.failure(&mut status, &args.scene.to_string_lossy(), None, None, error)?
+        }
     }
     Ok(status)
 }

@@ -111,11 +111,10 @@ impl Clip for Grid<'_> {
             for (index, (cell, (pass, shown))) in self.cells.iter().zip(&mut passes).enumerate() {
                 let wanted = self.frame_of(cell, number);
                 if shown.replace(wanted) != Some(wanted) {
-                    pass.lend(|frame| {
+                    pass.lend(&mut |frame| {
                         self.layout.paste(frame, index, &mut picture);
                         Ok(())
-                    })
-                    .expect("a pass ends early only after an error")?;
+                    })?;
                 }
             }
             // The encoder may change or keep what it is given.

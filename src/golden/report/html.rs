@@ -6,7 +6,6 @@ use crate::golden::{
     verdict::{Exhibit, Run, Verdict},
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
-use std::cmp::Reverse;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -14,9 +13,8 @@ const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 pub fn html(run: &Run) -> String {
-    let mut verdicts: Vec<_> = run.verdicts.iter().collect();
-    verdicts.sort_by_key(|verdict| Reverse(verdict.status.exit_code()));
-    let sections: String = verdicts.into_iter().map(section).collect();
+    let with_code = |code| run.verdicts.iter().filter(move |it| it.status.exit_code() == code);
+    let sections: String = (0..=2).rev().flat_map(with_code).map(section).collect();
     let orphans = run
         .orphans
         .iter()

@@ -80,7 +80,7 @@ impl Playback {
                 || spec.particle_layers().any(|(_, layer)| layer.grow.is_some());
             (change != Change::Look || !hangs_on_look).then(|| earlier.scene.frame_count())
         };
-        let scene = Scene::with_length(source.clone(), known_length)?;
+        let scene = Scene::with_length(source.clone(), &known_length)?;
         let digest = source.motion_digest(scene.loaded());
         let change = change_of(digest)
             .filter(|(earlier, _)| earlier.scene.frame_count() == scene.frame_count());

@@ -14,7 +14,6 @@ use crate::{
 };
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
 
 pub struct Problem {
     pub error: Error,
@@ -51,7 +50,9 @@ impl Session {
         });
         let command = self.command();
         let commands = command.as_ref().ok().map(|command| {
-            BTreeMap::from(Product::ALL.map(|product| (product, command.line(product))))
+            let [gif, sheet, webp] =
+                [Product::Gif, Product::Sheet, Product::Webp].map(|product| command.line(product));
+            json!({ "gif": gif, "sheet": sheet, "webp": webp })
         });
         let (scene, flags) = self.subject.arguments();
         json!({

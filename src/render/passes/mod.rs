@@ -8,7 +8,7 @@ mod draw;
 mod gather;
 mod ranges;
 
-use super::Renderer;
+use super::{Renderer, renderer::on_pool};
 use crate::{
     Error, ErrorKind, Frame, Result,
     base::{
@@ -23,7 +23,6 @@ use ranges::Ranges;
 use serde::Serialize;
 use std::{
     cell::Cell,
-    collections::BTreeSet,
     sync::{
         Arc, Mutex,
         mpsc::{Receiver, SyncSender, sync_channel},
@@ -89,8 +88,11 @@ impl Feed {
 
     /// Those that any clip wants, rising.
     pub fn frames(&self) -> Vec<u32> {
-        let all = self.outlets.iter().flat_map(|outlet| outlet.frames.iter().copied());
-        all.collect::<BTreeSet<_>>().into_iter().collect()
+        let mut all = Vec::new();
+        self.outlets.iter().for_each(|outlet| all.extend_from_slice(&outlet.frames));
+        all.sort_unstable();
+        all.dedup();
+        all
     }
 
     /// Calls `drawn` after each frame. A clip that is dropped gets no more, and after an error all
@@ -101,8 +103,7 @@ impl Feed {
             let wants = |outlet: &Outlet| outlet.frames.binary_search(&number).is_ok();
             let passes: Vec<_> = self.outlets.iter().filter(|o| wants(o)).map(|o| o.pass).collect();
             let next = frames.get(place + 1).copied();
-            // Waking the pool's threads is slow, so it is entered once for all the stages.
-            let developed = rayon::scope(|_| self.renderer.draw(number, next, &passes))?;
+            let developed = on_pool(|| self.renderer.draw(number, next, &passes))?;
             let mut ranges = self.ranges.lock().expect("no holder panics");
             developed.iter().for_each(|one| ranges.measure(one));
             drop(ranges);
@@ -133,7 +134,7 @@ impl PassViewer {
     }
 
     pub fn frame(&mut self, index: u32) -> Result<Frame> {
-        let mut drawn = rayon::scope(|_| self.renderer.draw(index, None, &[self.pass]))?;
+        let mut drawn = on_pool(|| self.renderer.draw(index, None, &[self.pass]))?;
         Ok(drawn.remove(0).into_frame(self.size[0], self.size[1], &self.coding))
     }
 }
@@ -185,7 +186,7 @@ impl Clip for PassClip {
                 (PassRenderer::new(self.renderer.clone(), self.options), self.pass);
             return frames.iter().enumerate().try_for_each(|(place, &number)| {
                 let next = frames.get(place + 1).copied();
-                let mut drawn = rayon::scope(|_| renderer.draw(number, next, &[pass]))?;
+                let mut drawn = on_pool(|| renderer.draw(number, next, &[pass]))?;
                 self.ranges.lock().expect("no holder panics").measure(&drawn[0]);
                 hand_on((number, drawn.remove(0)))
             });
