@@ -97,22 +97,23 @@ impl OutputOptions {
     pub(super) fn check(&self, format: Format, noun: &str, is_stdout: bool) -> Result<()> {
         self.check_ranges()?;
         self.check_exact(format, noun)?;
-        let idle = |name: String, outputs: &str| {
+        let idle = |name: &str, outputs: &str| {
+            let name = flag(name);
             Err(Error::input(format!("{name} has no effect on {noun}; it is for {outputs}")))
         };
         if self.stdout_format.is_some() && !is_stdout {
-            return idle(flag("--format"), either("-o -", "standard output"));
+            return idle("--format", either("-o -", "standard output"));
         }
         let settings = [
-            (Setting::Quality, flag("--quality"), self.quality.is_some()),
-            (Setting::Fast, flag("--fast"), self.fast),
-            (Setting::Colors, flag("--colors"), self.colors.is_some()),
-            (Setting::MaxSize, flag("--max-size"), self.max_size.is_some()),
-            (Setting::Plays, flag("--plays"), self.plays.is_some()),
-            (Setting::BitDepth, flag("--bit-depth"), self.bit_depth > Some(8)),
-            (Setting::Premultiplied, flag("--additive"), self.additive),
-            (Setting::Premultiplied, flag("--premultiplied"), self.premultiplied),
-            (Setting::Audio, flag("--audio"), self.audio.is_some()),
+            (Setting::Quality, "--quality", self.quality.is_some()),
+            (Setting::Fast, "--fast", self.fast),
+            (Setting::Colors, "--colors", self.colors.is_some()),
+            (Setting::MaxSize, "--max-size", self.max_size.is_some()),
+            (Setting::Plays, "--plays", self.plays.is_some()),
+            (Setting::BitDepth, "--bit-depth", self.bit_depth > Some(8)),
+            (Setting::Premultiplied, "--additive", self.additive),
+            (Setting::Premultiplied, "--premultiplied", self.premultiplied),
+            (Setting::Audio, "--audio", self.audio.is_some()),
         ];
         for (setting, name, is_given) in settings {
             if is_given && !format.takes(setting) {
@@ -147,7 +148,7 @@ impl OutputOptions {
             ("--palette", !self.palette.is_empty()),
             ("--hard-alpha", self.hard_alpha),
         ];
-        options.into_iter().find(|&(_, is_given)| is_given).map_or(Ok(()), |(name, _)| {
+        first_given(&options).map_or(Ok(()), |name| {
             Err(Error::input(format!(
                 "{} works on frames of 8 bits, and {needs} takes them before they are rounded; \
                  leave one out",
@@ -156,17 +157,17 @@ impl OutputOptions {
         })
     }
 
-    fn first_for_sheets(&self) -> Option<String> {
+    fn first_for_sheets(&self) -> Option<&'static str> {
         let options = [
-            (flag("--sheet"), self.sheet),
-            (flag("--columns"), self.columns.is_some()),
-            (flag("--padding"), self.padding > 0),
-            (flag("--extrude"), self.extrude > 0),
-            (flag("--power-of-two"), self.power_of_two),
-            (flag("--max-side"), self.max_side.is_some()),
-            (flag("--pivot"), self.pivot.is_some()),
+            ("--sheet", self.sheet),
+            ("--columns", self.columns.is_some()),
+            ("--padding", self.padding > 0),
+            ("--extrude", self.extrude > 0),
+            ("--power-of-two", self.power_of_two),
+            ("--max-side", self.max_side.is_some()),
+            ("--pivot", self.pivot.is_some()),
         ];
-        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+        first_given(&options)
     }
 
     fn conflict(&self) -> Option<String> {
@@ -197,27 +198,33 @@ impl OutputOptions {
                 flag("--bit-depth")
             )));
         }
-        within(flag("--quality"), self.quality, 1..=100)?;
-        within(flag("--colors"), self.colors, 2..=256)?;
-        within(flag("--plays"), self.plays, 0..=65_535)?;
-        within(flag("--upscale"), self.upscale, 1..=limits::SIDE)?;
-        within(flag("--columns"), self.columns, 1..=limits::SIDE)?;
-        within(flag("--padding"), Some(self.padding), 0..=limits::SIDE)?;
-        within(flag("--extrude"), Some(self.extrude), 0..=limits::SIDE)?;
-        within(flag("--max-side"), self.max_side, 1..=limits::SIDE)?;
+        within("--quality", self.quality, 1..=100)?;
+        within("--colors", self.colors, 2..=256)?;
+        within("--plays", self.plays, 0..=65_535)?;
+        within("--upscale", self.upscale, 1..=limits::SIDE)?;
+        within("--columns", self.columns, 1..=limits::SIDE)?;
+        within("--padding", Some(self.padding), 0..=limits::SIDE)?;
+        within("--extrude", Some(self.extrude), 0..=limits::SIDE)?;
+        within("--max-side", self.max_side, 1..=limits::SIDE)?;
         let mut pivot = self.pivot.into_iter().flatten();
-        pivot.try_for_each(|value| within(flag("--pivot"), Some(value), -1e6..=1e6))
+        pivot.try_for_each(|value| within("--pivot", Some(value), -1e6..=1e6))
     }
 }
 
+/// Of flags, each with whether it is given.
+pub(super) fn first_given(options: &[(&'static str, bool)]) -> Option<&'static str> {
+    options.iter().find_map(|&(name, is_given)| is_given.then_some(name))
+}
+
 fn within<T: PartialOrd + Display>(
-    name: String,
+    name: &str,
     value: Option<T>,
     range: RangeInclusive<T>,
 ) -> Result<()> {
     match value {
         Some(value) if !range.contains(&value) => Err(Error::input(format!(
-            "{name} must be from {} to {}, not {value}",
+            "{} must be from {} to {}, not {value}",
+            flag(name),
             range.start(),
             range.end()
         ))),

@@ -1,6 +1,6 @@
 //! What a pass asks of an output: options of its own, an exact format, and its part of a sheet's JSON.
 
-use super::{Format, OutputOptions};
+use super::{Format, OutputOptions, options::first_given};
 use crate::{
     Error, Result,
     base::{
@@ -37,9 +37,8 @@ impl OutputOptions {
             ("--hard-alpha", self.hard_alpha),
             ("--premultiplied", self.premultiplied && !passes.iter().any(|pass| pass.is_six_way())),
         ];
-        match options.into_iter().find(|&(_, is_given)| is_given && !passes.contains(&Pass::Color))
-        {
-            Some((name, _)) => Err(Error::input(format!(
+        match first_given(&options).filter(|_| !passes.contains(&Pass::Color)) {
+            Some(name) => Err(Error::input(format!(
                 "{} has no effect on these passes; it is for {} color",
                 flag(name),
                 flag("--pass")

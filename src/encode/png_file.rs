@@ -3,7 +3,7 @@
 use super::{
     Format, OutputOptions,
     format::{Alpha, Encoder, Setting},
-    png,
+    png_bytes,
     still::Coder,
 };
 use crate::{
@@ -33,11 +33,6 @@ impl Frame {
     pub fn to_png(&self) -> Vec<u8> {
         if self.rgba.is_empty() { Vec::new() } else { png_bytes(self) }
     }
-}
-
-/// One frame as a small PNG file.
-pub fn png_bytes(frame: &Frame) -> Vec<u8> {
-    png::still(frame)
 }
 
 fn coder(options: &OutputOptions) -> Coder {

@@ -3,7 +3,7 @@
 //! A simulation and a video run only forward. So the clip is played once into a temporary file, and
 //! its frames are read from there, in any order and as often as they are wanted.
 
-use super::{OutputOptions, in_order, png};
+use super::{OutputOptions, in_order, png_bytes};
 use crate::{
     Error, Frame, Result,
     base::{
@@ -99,7 +99,7 @@ impl Spool {
                 |jobs| {
                     clip.play(&info.frames, &mut |_, frame| {
                         let frame = mem::take(frame);
-                        jobs.start(move || Ok(png::still(&frame)))
+                        jobs.start(move || Ok(png_bytes(&frame)))
                     })
                 },
                 keep,

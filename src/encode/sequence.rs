@@ -1,10 +1,8 @@
 //! The order of numbered files, from their names alone.
 
 use crate::{Error, Result};
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
-};
+use indexmap::IndexSet;
+use std::path::{Path, PathBuf};
 
 /// A number in a name, or a run of other characters.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,14 +19,20 @@ impl Sequence {
     /// there, as in `f-1` beside `f0`. Elsewhere it only parts the words, as in `frame-1`.
     pub fn new(files: Vec<PathBuf>) -> Self {
         let stems: Vec<_> = files.iter().map(|file| stem(file)).collect();
-        let mut spellings: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for stem in &stems {
-            spellings.entry(words(stem)).or_default().extend(texts(stem).into_iter().enumerate());
+        let (mut all_words, mut spellings) = (IndexSet::new(), IndexSet::new());
+        // Names with the same words are of one family.
+        let families =
+            Vec::from_iter(stems.iter().map(|stem| all_words.insert_full(words(stem)).0));
+        for (stem, &family) in stems.iter().zip(&families) {
+            for (nth, text) in texts(stem).into_iter().enumerate() {
+                spellings.insert((family, nth, text));
+            }
         }
-        let names = stems.iter().map(|stem| {
-            let (alike, texts) = (&spellings[&words(stem)], texts(stem));
+        let names = stems.iter().zip(families).map(|(stem, family)| {
+            let texts = texts(stem);
             pieces(stem, |nth| {
-                texts[nth].strip_suffix('-').is_some_and(|bare| alike.contains(&(nth, bare)))
+                let bare = texts[nth].strip_suffix('-');
+                bare.is_some_and(|bare| spellings.contains(&(family, nth, bare)))
             })
         });
         let mut named: Vec<_> = names.zip(files).collect();

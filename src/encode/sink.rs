@@ -1,9 +1,9 @@
 //! Where an encoder's bytes go: any writer, under a name for messages.
 
-use crate::{Error, Result};
+use crate::{Error, Result, base::files::folder_of};
 use std::{
-    io::{self, Write},
-    path::Path,
+    io::{self, BufWriter, Seek, Write},
+    path::{Path, PathBuf},
 };
 use tempfile::SpooledTempFile;
 
@@ -41,13 +41,20 @@ impl<'a> Sink<'a> {
         Error::io("write", self.name, cause)
     }
 
-    /// Room for what cannot be written yet: beside a file, or else in memory, so that a caller who
+    /// Beside a file, which is a place known to be writable, or else in memory, so that a caller who
     /// names no file needs no disk.
-    pub fn scratch(&self) -> SpooledTempFile {
-        match self.path() {
+    pub fn scratch(&self) -> Scratch {
+        let file = match self.path() {
             Some(path) => SpooledTempFile::new_in(0, folder_of(path)),
             None => SpooledTempFile::new(usize::MAX),
-        }
+        };
+        Scratch { file: BufWriter::new(file), name: self.name.into(), bytes: 0 }
+    }
+
+    /// Puts all that `scratch` holds.
+    pub fn append(&mut self, Scratch { mut file, .. }: Scratch) -> Result<()> {
+        let copied = file.rewind().and_then(|()| io::copy(file.get_mut(), self));
+        copied.map(drop).map_err(|cause| self.failure(&cause))
     }
 
     /// Says how many bytes it took.
@@ -66,7 +73,21 @@ impl Write for Sink<'_> {
     }
 }
 
-/// The folder of an output, which is a place known to be writable.
-pub fn folder_of(output: &Path) -> &Path {
-    output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
+/// Room for a file's frames, while the header that goes before them is not yet known.
+pub struct Scratch {
+    file: BufWriter<SpooledTempFile>,
+    /// The sink's.
+    name: PathBuf,
+    bytes: u64,
+}
+
+impl Scratch {
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.bytes += bytes.len() as u64;
+        self.file.write_all(bytes).map_err(|cause| Error::io("write", &self.name, &cause))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
 }

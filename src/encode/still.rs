@@ -8,11 +8,7 @@ use crate::{
         float_frame::{FloatFrame, Transfer},
     },
 };
-use std::{
-    fs::File,
-    io::{Read, Seek},
-    mem,
-};
+use std::mem;
 
 /// Makes a file of one frame, which it takes in 8 bits or before rounding.
 #[derive(Clone, Copy)]
@@ -43,11 +39,4 @@ impl Coder {
             }
         }
     }
-}
-
-/// Of a whole file, for a format with no checksum of its own.
-pub fn hash(mut file: File) -> Option<u64> {
-    let mut bytes = Vec::new();
-    file.rewind().and_then(|()| file.read_to_end(&mut bytes)).ok()?;
-    Some(xxhash_rust::xxh3::xxh3_64(&bytes))
 }

@@ -14,8 +14,8 @@ use crate::{
         document::{Node, Place},
     },
 };
+use indexmap::{IndexMap, IndexSet};
 use std::{
-    collections::{BTreeMap, BTreeSet},
     fmt::Write,
     path::{Path, PathBuf},
 };
@@ -125,10 +125,10 @@ impl Effect {
     pub fn name_images(&mut self, folder: &Path) {
         let mut nearby = effects_that_search(folder);
         nearby.retain(|path| !self.shows_own_texture || resolved(path) != resolved(&self.path));
-        let mut used = BTreeSet::new();
+        let mut used = IndexSet::new();
         let name_of = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
         // In lower case, since the folder may travel to a system that ignores case.
-        let there: BTreeMap<_, _> = (texture::entries(&Path::new(".").join(folder)).into_iter())
+        let there: IndexMap<_, _> = (texture::entries(&Path::new(".").join(folder)).into_iter())
             .map(|path| (name_of(&path).to_lowercase(), path))
             .collect();
         for image in &mut self.images {

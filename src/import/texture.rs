@@ -4,7 +4,7 @@ use super::{Effect, effect::Image, excerpt};
 use crate::{
     Error, Frame, Result,
     base::{files, limits, wording::either},
-    encode,
+    encode::png_bytes,
 };
 use base64::{
     Engine, alphabet,
@@ -114,7 +114,7 @@ impl Picture {
         let is_barred = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&device.as_str());
         Image {
             name: format!("{}.png", if stem.is_empty() || is_barred { "texture" } else { stem }),
-            bytes: self.png.as_deref().map_or_else(|| encode::png::still(&self.frame), Vec::from),
+            bytes: self.png.as_deref().map_or_else(|| png_bytes(&self.frame), Vec::from),
         }
     }
 }
@@ -146,10 +146,6 @@ pub fn stem(name: &str) -> &str {
 
 fn base_name(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
 }
 
 /// What a folder holds, in order of name.

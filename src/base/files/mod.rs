@@ -91,6 +91,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     decode_text(&read(path)?, path)
 }
 
+/// The folder that a file is in, as a path that can be opened.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
+}
+
 /// A file that gets its name only once it is whole. Dropped unfinished, it leaves nothing.
 pub struct AtomicFile {
     temporary: BufWriter<NamedTempFile>,
@@ -130,7 +135,7 @@ impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self> {
         let fail = |cause| Error::io("write", path, &cause);
         replaceable(path).map_err(fail)?;
-        let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        let folder = folder_of(path);
         fs::create_dir_all(folder).map_err(fail)?;
         // Opened by us, so that the file gets the usual permissions and not a temporary file's.
         let temporary = tempfile::Builder::new()

@@ -7,14 +7,11 @@ use super::pixel::{color::Color, table::Table};
 use crate::{
     Error, ErrorKind, Result,
     base::clip::ClipInfo,
-    encode::{Sink, rect::Rect},
+    encode::{Sink, rect::Rect, sink::Scratch},
 };
 use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
-use std::{
-    io::{self, BufWriter, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-};
-use tempfile::SpooledTempFile;
+
+const TRAILER: &[u8] = b";";
 
 /// One frame, ready to write.
 pub struct Image {
@@ -30,38 +27,22 @@ pub struct Image {
 }
 
 pub struct Container {
-    path: PathBuf,
     size: [u16; 2],
     repeat: Repeat,
     global: Vec<Color>,
     /// As it is for the global table so far.
     header: Vec<u8>,
-    body: Encoder<Counted>,
-    /// Where the frames start in the scratch file, after a header that is of no use.
-    body_start: u64,
+    /// Lays out each frame for `body`. Its own header is of no use.
+    encoder: Encoder<Vec<u8>>,
+    body: Scratch,
     /// The last image, whose delay may yet grow.
     pending: Option<Image>,
     /// Whether the first image has a transparent index.
     pub opens_transparent: Option<bool>,
 }
 
-struct Counted {
-    file: BufWriter<SpooledTempFile>,
-    bytes: u64,
-}
-
-impl Write for Counted {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).inspect(|&count| self.bytes += count as u64)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
-}
-
-fn failure(path: &Path, cause: EncodingError) -> Error {
-    Error::new(ErrorKind::Io, format!("cannot write {}: {cause}", path.display()))
+fn failure(cause: EncodingError) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot make a GIF: {cause}"))
 }
 
 fn table_bytes(table: &[Color]) -> Vec<u8> {
@@ -70,25 +51,19 @@ fn table_bytes(table: &[Color]) -> Vec<u8> {
 
 impl Container {
     pub fn new(sink: &Sink, info: &ClipInfo, plays: Option<u32>) -> Result<Self> {
-        let path = sink.name();
         let size = [info.width as u16, info.height as u16];
         // The file counts the plays after the first.
         let repeat = match plays {
             None | Some(0) => Repeat::Infinite,
             Some(plays) => Repeat::Finite(plays as u16 - 1),
         };
-        let scratch = Counted { file: BufWriter::new(sink.scratch()), bytes: 0 };
-        let body = Encoder::new(scratch, size[0], size[1], &[0; 6])
-            .map_err(|cause| failure(path, cause))?;
-        let body_start = body.get_ref().bytes;
         let mut container = Self {
-            path: path.to_owned(),
             size,
             repeat,
             global: Vec::new(),
             header: Vec::new(),
-            body,
-            body_start,
+            encoder: Encoder::new(Vec::new(), size[0], size[1], &[0; 6]).map_err(failure)?,
+            body: sink.scratch(),
             pending: None,
             opens_transparent: None,
         };
@@ -147,36 +122,30 @@ impl Container {
             frame.delay = (image.delay / copies + u64::from(copy <= image.delay % copies)) as u16;
             let erased = image.erased && copy == copies;
             frame.dispose = if erased { DisposalMethod::Background } else { DisposalMethod::Keep };
-            self.body
-                .write_lzw_pre_encoded_frame(&frame)
-                .map_err(|cause| failure(&self.path, cause))?;
+            self.encoder.get_mut().clear();
+            self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(failure)?;
+            self.body.put(self.encoder.get_ref())?;
         }
         Ok(())
     }
 
     fn write_header(&mut self) -> Result<()> {
-        let fail = |cause| failure(&self.path, cause);
         let table = table_bytes(&self.global);
         let mut encoder =
-            Encoder::new(Vec::new(), self.size[0], self.size[1], &table).map_err(fail)?;
-        encoder.set_repeat(self.repeat).map_err(fail)?;
+            Encoder::new(Vec::new(), self.size[0], self.size[1], &table).map_err(failure)?;
+        encoder.set_repeat(self.repeat).map_err(failure)?;
         self.header.clone_from(encoder.get_ref());
         Ok(())
     }
 
     /// The bytes of the file, if it ended with the last flush.
     pub fn size(&self) -> u64 {
-        self.header.len() as u64 + self.body.get_ref().bytes - self.body_start + 1
+        (self.header.len() + TRAILER.len()) as u64 + self.body.bytes()
     }
 
     pub fn finish(self, sink: &mut Sink) -> Result<()> {
-        let body = self.body.into_inner().map_err(|cause| failure(&self.path, cause))?;
-        let copy = || {
-            let mut scratch = body.file.into_inner()?;
-            scratch.seek(SeekFrom::Start(self.body_start))?;
-            sink.write_all(&self.header)?;
-            io::copy(&mut scratch, sink)
-        };
-        copy().map(drop).map_err(|cause| Error::io("write", &self.path, &cause))
+        sink.put(&self.header)?;
+        sink.append(self.body)?;
+        sink.put(TRAILER)
     }
 }

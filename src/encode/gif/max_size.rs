@@ -6,7 +6,6 @@
 
 use super::{Job, pass::Attempt, quality::Quality};
 use crate::{Result, encode::fit::Limit};
-use std::collections::BTreeSet;
 
 /// The slope of the logarithm of a file's size against [`fineness`], in the shipped scenes.
 const USUAL_SLOPE: f64 = 0.3;
@@ -60,8 +59,8 @@ fn fineness(quality: Quality) -> f64 {
 
 impl Findings {
     fn add(&mut self, quality: Quality, size: u64) {
-        self.sizes.push((quality, size));
-        self.sizes.sort();
+        let place = self.sizes.partition_point(|&earlier| earlier < (quality, size));
+        self.sizes.insert(place, (quality, size));
     }
 
     /// The place in `sizes` of the best that fits.
@@ -75,13 +74,13 @@ impl Findings {
             0 => vec![first, Quality::WORST],
             _ => self.around_prediction(HEDGES[pass - 1]).unwrap_or_default(),
         };
-        let mut tries = BTreeSet::new();
+        let mut tries = Vec::new();
         for quality in wanted {
-            if tries.len() < slots {
-                tries.insert(quality);
+            if tries.len() < slots && !tries.contains(&quality) {
+                tries.insert(tries.partition_point(|&better| better > quality), quality);
             }
         }
-        tries.into_iter().rev().collect()
+        tries
     }
 
     /// Qualities that could be the answer, the most telling first.

@@ -42,7 +42,7 @@ impl Symbol {
 }
 
 /// What a block is made of: the counter and the writer walk it alike.
-trait Sink {
+trait Visitor {
     fn literals(&mut self, bytes: &[u8]);
     fn repeat(&mut self, length: Symbol, distance: Symbol);
 
@@ -82,7 +82,7 @@ pub struct Cost {
     pub literal_bits: u32,
 }
 
-impl Sink for Counts {
+impl Visitor for Counts {
     #[inline(always)]
     fn literals(&mut self, bytes: &[u8]) {
         let (fours, rest) = bytes.as_chunks::<4>();
@@ -213,7 +213,7 @@ impl Writer<'_> {
     }
 }
 
-impl Sink for Writer<'_> {
+impl Visitor for Writer<'_> {
     #[inline(always)]
     fn literals(&mut self, bytes: &[u8]) {
         let (fours, rest) = bytes.as_chunks::<4>();

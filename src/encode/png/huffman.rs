@@ -9,15 +9,20 @@ pub struct Code {
 
 /// A complete code with no length above `longest`. Symbols that never occur get length 0.
 pub fn codes<const N: usize>(counts: &[u32; N], longest: usize) -> [Code; N] {
-    let mut symbols: Vec<usize> = (0..N).filter(|&symbol| counts[symbol] > 0).collect();
+    let mut codes = [Code::default(); N];
+    assign(counts, longest, &mut codes);
+    codes
+}
+
+fn assign(counts: &[u32], longest: usize, codes: &mut [Code]) {
+    let mut symbols: Vec<usize> = (0..counts.len()).filter(|&symbol| counts[symbol] > 0).collect();
     // Some decoders refuse a code of fewer than two symbols.
-    let unused = (0..N).filter(|&symbol| counts[symbol] == 0);
+    let unused = (0..counts.len()).filter(|&symbol| counts[symbol] == 0);
     symbols.extend(unused.take(2usize.saturating_sub(symbols.len())));
     symbols.sort_by_key(|&symbol| counts[symbol]);
     let weights = symbols.iter().map(|&symbol| u64::from(counts[symbol])).collect();
     let of_length = limited(&depths(weights), longest);
 
-    let mut codes = [Code::default(); N];
     let lengths = (1..=longest).rev().flat_map(|l| std::iter::repeat_n(l as u8, of_length[l]));
     symbols.iter().zip(lengths).for_each(|(&symbol, length)| codes[symbol].length = length);
     let mut next = [0u32; 16];
@@ -27,7 +32,6 @@ pub fn codes<const N: usize>(counts: &[u32; N], longest: usize) -> [Code; N] {
         code.bits = (*next as u16).reverse_bits() >> (16 - code.length);
         *next += 1;
     }
-    codes
 }
 
 /// The depth of each leaf in Huffman's tree. Rising weights make two queues enough to build it.

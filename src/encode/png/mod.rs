@@ -26,7 +26,7 @@ pub enum Channels {
 }
 
 /// A whole file, with an alpha channel only if the frame needs one.
-pub fn still(frame: &Frame) -> Vec<u8> {
+pub fn png_bytes(frame: &Frame) -> Vec<u8> {
     let channels = if alpha::is_opaque(frame.pixels()) { Channels::Rgb } else { Channels::Rgba };
     let data = compress(frame.pixels(), frame.width as usize, channels);
     [header(frame.width, frame.height, channels), chunk(b"IDAT", &[&data]), chunk(b"IEND", &[])]
@@ -171,7 +171,7 @@ mod tests {
                 };
                 pixels[at][3] |= if case % 2 == 0 { 255 } else { 0 };
             }
-            let bytes = still(&frame);
+            let bytes = png_bytes(&frame);
             let mut decoder = png::Decoder::new(std::io::Cursor::new(&bytes));
             decoder.ignore_checksums(false);
             let mut reader = decoder.read_info().unwrap();

@@ -11,20 +11,21 @@ use super::{
     format::{Alpha, Encoder, Paths, Setting},
     fraction, in_order,
     prepare::Prepared,
-    sink::folder_of,
 };
 use crate::{
     Error, Frame, Result,
     base::{
         clip::Clip,
-        files::AtomicFile,
+        files::{AtomicFile, folder_of},
         video::{self, Ffmpeg, Invocation},
     },
 };
 use std::{
     fs::File,
-    io,
-    io::ErrorKind::{InvalidData, UnexpectedEof},
+    io::{
+        self,
+        ErrorKind::{InvalidData, UnexpectedEof},
+    },
     mem,
     path::Path,
 };

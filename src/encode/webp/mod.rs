@@ -13,7 +13,8 @@ use super::{
     in_order,
     prepare::Prepared,
     rect::Rect,
-    still::{self, Coder},
+    sink::Scratch,
+    still::Coder,
 };
 use crate::{
     Error, ErrorKind, Frame, Result,
@@ -24,14 +25,8 @@ use crate::{
 };
 use image_webp::{ColorType, EncoderParams, WebPEncoder};
 use simplify::Coarseness;
-use std::{
-    fs::File,
-    io::{self, BufWriter, Read, Seek, Write},
-    mem,
-    path::Path,
-    sync::Arc,
-};
-use tempfile::SpooledTempFile;
+use std::{fs::File, io::Read, mem, path::Path, sync::Arc};
+use xxhash_rust::xxh3::xxh3_64;
 
 impl Format {
     /// An animated WebP, or a still of one frame. It is lossless unless given a quality or a size.
@@ -75,12 +70,12 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
         return Ok(Written { notes, ..Written::default() });
     }
     let timeline = clip.timeline(1000, SHORTEST_DELAY);
-    let (mut body, note) = fitted(clip.options, name, origin, |quality| {
-        let mut body = Body { chunks: BufWriter::new(sink.scratch()), bytes: 0, has_alpha: false };
-        body.fill(clip, &timeline, quality, sink)?;
-        Ok((HEADER_BYTES + body.bytes, body))
+    let (body, note) = fitted(clip.options, name, origin, |quality| {
+        let mut body = Body { chunks: sink.scratch(), has_alpha: false };
+        body.fill(clip, &timeline, quality)?;
+        Ok((HEADER_BYTES + body.chunks.bytes(), body))
     })?;
-    let size = u32::try_from(HEADER_BYTES + body.bytes).map_err(|_| {
+    let size = u32::try_from(HEADER_BYTES + body.chunks.bytes()).map_err(|_| {
         Error::input(format!(
             "{} would pass WebP's limit of 4 GB; {}",
             name.display(),
@@ -95,8 +90,7 @@ fn write(clip: &Prepared, sink: &mut Sink) -> Result<Written> {
     sink.put(&[&b"RIFF"[..], &(size - 8).to_le_bytes(), b"WEBP"].concat())?;
     sink.put(&chunk(b"VP8X", &[&flags, sides.as_flattened()]))?;
     sink.put(&chunk(b"ANIM", &[&[0; 4], &plays]))?;
-    let copied = body.chunks.rewind().and_then(|()| io::copy(body.chunks.get_mut(), sink));
-    copied.map_err(|cause| sink.failure(&cause))?;
+    sink.append(body.chunks)?;
     let mut notes = Vec::from_iter(note);
     if timeline.len() < info.frames.len() {
         notes.push(format!(
@@ -123,19 +117,12 @@ fn fitted<T>(
 
 /// An animation's frames, which are written before the header that tells their size.
 struct Body {
-    chunks: BufWriter<SpooledTempFile>,
-    bytes: u64,
+    chunks: Scratch,
     has_alpha: bool,
 }
 
 impl Body {
-    fn fill(
-        &mut self,
-        clip: &Prepared,
-        timeline: &[(u32, u64)],
-        quality: u32,
-        sink: &Sink,
-    ) -> Result<()> {
+    fn fill(&mut self, clip: &Prepared, timeline: &[(u32, u64)], quality: u32) -> Result<()> {
         let (numbers, delays): (Vec<_>, Vec<_>) = timeline.iter().copied().unzip();
         let (mut delays, mut previous) = (delays.into_iter(), None::<Arc<Frame>>);
         in_order::run(
@@ -152,9 +139,8 @@ impl Body {
                 })
             },
             |(chunks, has_alpha)| {
-                self.bytes += chunks.len() as u64;
                 self.has_alpha |= has_alpha;
-                self.chunks.write_all(&chunks).map_err(|cause| sink.failure(&cause))
+                self.chunks.put(&chunks)
             },
         )
     }
@@ -229,8 +215,8 @@ fn three_bytes(number: usize) -> [u8; 3] {
 
 /// A whole file is as long as it says.
 fn checksum(mut file: File) -> Option<u64> {
-    let mut head = [[0; 4]; 2];
-    file.read_exact(head.as_flattened_mut()).ok()?;
-    let stated = u64::from(u32::from_le_bytes(head[1])) + 8;
-    (head[0] == *b"RIFF" && file.metadata().ok()?.len() == stated).then(|| still::hash(file))?
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).ok()?;
+    let (stated, rest) = bytes.strip_prefix(b"RIFF")?.split_first_chunk()?;
+    (u32::from_le_bytes(*stated) as usize == rest.len()).then(|| xxh3_64(&bytes))
 }

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     Result,
+    base::files,
     import::{
         Effect, Options,
         effect::Layer,
@@ -29,7 +30,7 @@ pub fn dress(
         pictures.push(own_texture(file, name, data, effect));
     }
     // The named file is the user's art, even where another copy is drawn.
-    let named = name.and_then(|name| texture::find(texture::folder_of(file.path), name));
+    let named = name.and_then(|name| texture::find(files::folder_of(file.path), name));
     let unread = named.filter(|path| !effect.files.contains(path));
     effect.files.extend(unread);
     layer.images = effect.add_images(&pictures);
@@ -73,7 +74,7 @@ fn own_texture(
     let (name_key, data_key) = (file.called("textureFileName"), file.called("textureImageData"));
     // Particle Designer goes by the data when there is any; cocos2d tries the name first.
     let by_name = name.filter(|_| file.runtime == Runtime::Cocos || data.is_none());
-    let beside = |name: Option<&str>| texture::find(texture::folder_of(file.path), name?);
+    let beside = |name: Option<&str>| texture::find(files::folder_of(file.path), name?);
     let mut faults = Vec::new();
     let mut vet = |outcome: Result<Picture>| outcome.map_err(|e| faults.push(e.to_string())).ok();
     let fallback = file.path.file_name().unwrap_or_default().to_string_lossy();

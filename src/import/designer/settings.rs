@@ -85,7 +85,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn from_binary(bytes: &[u8], path: &'a Path) -> Result<Self> {
-        let root = plist::Value::from_reader(limited(bytes)).map_err(|cause| {
+        let root = plist::Value::from_reader(&mut limited(bytes)).map_err(|cause| {
             Error::input(format!("{}: this binary plist is damaged: {cause}", path.display()))
         })?;
         let settings = root.as_dictionary().into_iter().flatten().map(|(key, value)| {

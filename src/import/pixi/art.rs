@@ -3,7 +3,6 @@
 use super::{json::Json, library::Library};
 use crate::{
     Error, Frame, Result,
-    base::limits,
     import::{
         Effect, Options,
         effect::Layer,
@@ -186,9 +185,7 @@ fn tile(frames: &[&Frame], columns: usize) -> Option<Frame> {
     let width = frames.iter().map(|frame| frame.width as usize).max()?;
     let height = frames.iter().map(|frame| frame.height as usize).max()?;
     let (across, down) = (width * columns, height * frames.len().div_ceil(columns));
-    let fits =
-        across.max(down) <= limits::SIDE as usize && (across * down) as u64 <= limits::IMAGE_PIXELS;
-    let mut sheet = fits.then(|| Frame::clear(across as u32, down as u32))?;
+    let mut sheet = texture::blank(across.try_into().ok()?, down.try_into().ok()?)?;
     for (index, frame) in frames.iter().enumerate() {
         let left = index % columns * width + (width - frame.width as usize) / 2;
         let top = index / columns * height + (height - frame.height as usize) / 2;

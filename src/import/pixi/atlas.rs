@@ -94,7 +94,7 @@ impl Atlas {
             Some(image) => image,
             None => {
                 effect.files.push(self.path.clone());
-                let path = texture::find(texture::folder_of(&self.path), &self.image_name);
+                let path = texture::find(files::folder_of(&self.path), &self.image_name);
                 let missing =
                     || fail(format!("its image \"{}\" is missing", excerpt(&self.image_name)));
                 self.image.insert(Picture::load(&path.ok_or_else(missing)?, effect)?)

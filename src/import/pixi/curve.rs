@@ -82,7 +82,7 @@ impl Curve {
         }
         let stop = |stop: &Json| Ok((stop.at("time")?.max(0.0), value(&stop.get("value"))?));
         let mut stops = list.items().iter().map(stop).collect::<Result<Vec<_>>>()?;
-        stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_time(&mut stops);
         let mut is_stepped = json.get("isStepped").flag();
         match stops[..] {
             [] => return Err(list.should_be("a list of times and values")),
@@ -174,7 +174,7 @@ impl Curve {
             });
             let room = limits::CURVE_STOPS.saturating_sub(stops.len());
             stops.extend(crossings.take(room).collect::<Vec<_>>());
-            stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sort_by_time(&mut stops);
         }
         self.written_numbers(stops, |value| value.abs().min(1e4))
     }
@@ -201,6 +201,10 @@ impl Curve {
         };
         Value::list(stops.into_iter().map(stop))
     }
+}
+
+fn sort_by_time(stops: &mut [(f64, Level)]) {
+    stops.sort_by(|a, b| a.0.total_cmp(&b.0));
 }
 
 fn between(from: (f64, Level), to: (f64, Level), time: f64) -> Level {

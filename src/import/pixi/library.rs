@@ -8,15 +8,14 @@ use super::{
 };
 use crate::{
     Error, Result,
+    base::files,
     import::{
         Effect, Options,
         texture::{self, Picture},
     },
 };
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use indexmap::IndexMap;
+use std::path::{Path, PathBuf};
 
 /// Folders, and JSON files in them, that are searched for a texture.
 const MOST_SEARCHED: usize = 200;
@@ -35,7 +34,7 @@ pub struct Library {
     folders: Vec<PathBuf>,
     /// The atlases in those folders, once they are needed.
     nearby: Option<Vec<Atlas>>,
-    found: BTreeMap<String, Picture>,
+    found: IndexMap<String, Picture>,
     glow: Option<Picture>,
 }
 
@@ -50,10 +49,10 @@ impl Library {
                 }
             }
         }
-        let home = texture::folder_of(&effect.path);
+        let home = files::folder_of(&effect.path);
         let inner = texture::entries(home).into_iter().filter(|path| path.is_dir());
         let folders = [home.into()].into_iter().chain(inner).take(MOST_SEARCHED).collect();
-        Ok(Self { given, given_atlases, folders, nearby: None, found: BTreeMap::new(), glow: None })
+        Ok(Self { given, given_atlases, folders, nearby: None, found: IndexMap::new(), glow: None })
     }
 
     /// The pictures of each list of names. No list is empty, and there is at least one.

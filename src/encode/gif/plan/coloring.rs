@@ -155,12 +155,11 @@ impl Coloring {
         // The first such frame paints over whatever errors richer ones have left.
         let may_keep = has_room && !*repaints && self.frames_of_few > 1;
         if may_keep && is_trial {
-            let mut ways = Unchanged::ALL;
-            ways.sort_by_cached_key(|&way| {
+            let smallest = Unchanged::ALL.into_iter().min_by_key(|&way| {
                 let table = assign(way, sites);
                 plain_size(sites, &table)
             });
-            self.unchanged = ways[0];
+            self.unchanged = smallest.expect("there are ways");
         }
         let table = assign(if may_keep { self.unchanged } else { Unchanged::Paint }, sites);
         let kind = if is_global { TableKind::OwnGlobal } else { TableKind::OwnLocal };
