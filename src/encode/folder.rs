@@ -8,15 +8,16 @@ use crate::{
     Error, Frame, Result,
     base::{
         clip::{Clip, ClipInfo, Origin},
-        limits,
+        limits, picture,
     },
 };
-use image::{ImageDecoder, codecs::png::PngDecoder};
+use image::{ImageDecoder, codecs::png::PngDecoder, metadata::Orientation};
 use std::{
-    fs,
-    io::BufReader,
+    fs::{self, File},
+    io::{Cursor, Read},
     ops::Range,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// The PNG files of a folder in natural order, numbered from 0.
@@ -125,15 +126,39 @@ fn sequence(dir: &Path) -> Result<Sequence> {
 
 fn read(file: &Path) -> Result<Frame> {
     let bytes = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
-    crate::base::picture::decode(&bytes, file, u64::from(limits::SIDE).pow(2))
+    picture::decode(&bytes, file, u64::from(limits::SIDE).pow(2))
 }
 
 /// From the header alone, where that is a usual one. The decoder explains any other.
 fn size_of(file: &Path) -> Result<[u32; 2]> {
-    let header =
-        fs::File::open(file).ok().and_then(|file| PngDecoder::new(BufReader::new(file)).ok());
-    match header.map(|header| header.dimensions()) {
-        Some((width, height)) if width.max(height) <= limits::SIDE => Ok([width, height]),
-        _ => read(file).map(|frame| [frame.width, frame.height]),
-    }
+    size_in_header(file).map_or_else(|| read(file).map(|frame| [frame.width, frame.height]), Ok)
+}
+
+/// `None` too for a picture that its EXIF data turns.
+fn size_in_header(file: &Path) -> Option<[u32; 2]> {
+    const USUAL_HEADER_BYTES: u64 = 32 << 10;
+    let mut start = Vec::new();
+    File::open(file).ok()?.take(USUAL_HEADER_BYTES).read_to_end(&mut start).ok()?;
+    // The type that `picture` reads from, since the decoder is compiled again for any other.
+    let mut header = PngDecoder::new(Cursor::new(Arc::<[u8]>::from(start))).ok()?;
+    let (width, height) = header.dimensions();
+    let is_upright = header.orientation().ok()? == Orientation::NoTransforms;
+    (is_upright && width.max(height) <= limits::SIDE).then_some([width, height])
+}
+
+#[test]
+fn frames_that_their_exif_data_turns_have_the_size_that_they_are_seen_at() {
+    use super::png::{self, Channels};
+    const QUARTER_TURN: &[u8] = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let chunks = [
+        png::header(4, 2, Channels::Rgba),
+        png::chunk(b"eXIf", &[QUARTER_TURN]),
+        png::chunk(b"IDAT", &[&png::compress(&[[255; 4]; 8], 4, Channels::Rgba)]),
+        png::chunk(b"IEND", &[]),
+    ];
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("0.png"), chunks.concat()).unwrap();
+    let folder = FrameFolder::open(dir.path(), 25.0).unwrap();
+    assert_eq!([folder.info.width, folder.info.height], [2, 4]);
+    folder.load(0).unwrap();
 }
