@@ -92,6 +92,12 @@ impl Effect {
         }
     }
 
+    /// The same for a file's own, which may be too many to look through for each.
+    pub(super) fn warn_all(&mut self, warnings: Vec<String>) {
+        let all = IndexSet::<_>::from_iter(self.warnings.drain(..).chain(warnings));
+        self.warnings.extend(all);
+    }
+
     pub fn set_zoom(&mut self, zoom: f32) {
         self.keys.set("camera", Keys::default().with("zoom", f64::from(zoom)));
     }
@@ -243,4 +249,13 @@ fn seal(text: &str) -> String {
 pub fn is_untouched_import(text: &str) -> bool {
     let text = text.replace("\r\n", "\n");
     text.rfind("\n#").is_some_and(|end| text[end..].trim_end() == seal(&text[..end]).trim_end())
+}
+
+#[test]
+fn each_of_very_many_warnings_is_kept_once_and_in_order() {
+    let many = Vec::from_iter((0..200_000).map(|number| number.to_string()));
+    let mut effect = Effect::default();
+    effect.warn("0".into());
+    effect.warn_all([&many[..], &many[..9]].concat());
+    assert!(effect.warnings == many);
 }

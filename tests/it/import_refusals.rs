@@ -113,3 +113,15 @@ fn any_numbers_give_a_scene_that_passes_its_checks() {
     }
     sandbox.ok(&names.iter().map(String::as_str).collect::<Vec<_>>());
 }
+
+#[test]
+fn flipbooks_of_too_many_frames_in_all_are_refused_as_they_are_read() {
+    let anims = [r#"{ "textures": [{ "texture": "a", "count": 4096 }] }"#; 3].join(",");
+    let effect = format!(
+        r#"{{ "lifetime": {{ "min": 1, "max": 1 }},
+        "behaviors": [{{ "type": "animatedRandom", "config": {{ "anims": [{anims}] }} }}] }}"#
+    );
+    let said = with_effect(effect).fails(&["check", "effect"]);
+    let wanted = "effect:2: `behaviors[0].config.anims` should be at most 4096 frames in all";
+    assert!(said.contains(wanted), "{said}");
+}

@@ -63,7 +63,7 @@ pub fn convert(file: &Settings, options: &Options) -> Result<Effect> {
     look::dress(file, options, &mut layer, &mut effect)?;
     effect.layers.push(layer);
     IDLE.iter().for_each(|key| file.ignore(key));
-    file.warnings().into_iter().for_each(|warning| effect.warn(warning));
+    effect.warn_all(file.warnings());
     Ok(effect)
 }
 

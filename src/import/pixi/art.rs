@@ -9,6 +9,7 @@ use crate::{
         texture::{self, Picture},
     },
 };
+use std::rc::Rc;
 
 /// Frames in one flipbook, and textures in one effect.
 pub const MOST_FRAMES: usize = 4096;
@@ -16,9 +17,10 @@ pub const MOST_FRAMES: usize = 4096;
 /// A texture as the config names it.
 #[derive(Clone)]
 pub struct Name {
-    pub text: String,
+    /// Shared by a frame's repeats, since it may hold a whole image.
+    pub text: Rc<str>,
     /// Where in the config.
-    pub key: String,
+    pub key: Rc<str>,
 }
 
 impl Name {
@@ -27,7 +29,7 @@ impl Name {
         let name = |json: &Json| {
             json.ignore();
             let text = json.text().filter(|text| !text.is_empty())?;
-            Some(Self { text: text.into(), key: json.key.clone() })
+            Some(Self { text: text.into(), key: json.key.as_str().into() })
         };
         list.iter().filter_map(name).collect()
     }
@@ -41,6 +43,20 @@ pub struct Flipbook {
 }
 
 impl Flipbook {
+    /// Stops at the limit, since a few bytes of config can ask for thousands of frames.
+    pub fn read_all(list: &Json) -> Result<Vec<Self>> {
+        let (mut books, mut frames) = (Vec::new(), 0);
+        for json in list.items() {
+            let book = Self::read(&json)?;
+            frames += book.frames.len();
+            if frames > MOST_FRAMES {
+                return Err(list.should_be(&format!("at most {MOST_FRAMES} frames in all")));
+            }
+            books.push(book);
+        }
+        Ok(books)
+    }
+
     pub fn read(json: &Json) -> Result<Self> {
         let (mut frames, textures) = (Vec::new(), json.get("textures"));
         for frame in textures.items() {

@@ -165,10 +165,7 @@ impl Config {
             "textureRandom" => self.art = Art::Random(Name::all(&json.get("textures").items())),
             "textureOrdered" => self.art = Art::InTurn(Name::all(&json.get("textures").items())),
             "animatedSingle" => self.art = Art::Animated(vec![Flipbook::read(&json.get("anim"))?]),
-            "animatedRandom" => {
-                let books = json.get("anims").items();
-                self.art = Art::Animated(books.iter().map(Flipbook::read).collect::<Result<_>>()?);
-            }
+            "animatedRandom" => self.art = Art::Animated(Flipbook::read_all(&json.get("anims"))?),
             _ => return Ok(None),
         }
         let classes =

@@ -91,7 +91,7 @@ impl Library {
     }
 
     fn picture(&mut self, name: &Name, effect: &mut Effect) -> Picture {
-        if let Some(known) = self.found.get(&name.text) {
+        if let Some(known) = self.found.get(&*name.text) {
             return known.clone();
         }
         let picture = self.search(&name.text, effect).map_or_else(
@@ -106,7 +106,7 @@ impl Library {
             let glow = Picture::stand_in(&why, effect);
             self.glow.get_or_insert(glow).clone()
         });
-        self.found.insert(name.text.clone(), picture.clone());
+        self.found.insert(name.text.to_string(), picture.clone());
         picture
     }
 

@@ -52,7 +52,7 @@ pub fn convert(root: &Node, text: &str, path: &Path, options: &Options) -> Resul
     effect.layers.push(layer);
     // These say where and when a game plays the effect.
     ["pos", "emit", "autoUpdate"].iter().for_each(|key| root.get(key).ignore());
-    document.warnings().into_iter().for_each(|warning| effect.warn(warning));
+    effect.warn_all(document.warnings());
     Ok(effect)
 }
 
