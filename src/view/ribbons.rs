@@ -1,6 +1,7 @@
 //! Lines: the ribbons behind particles, and bolts.
 
 use super::{
+    Moment,
     lens::{Seen, see},
     particles::LayerView,
     shading::shade_ribbons,
@@ -8,7 +9,7 @@ use super::{
 };
 use crate::{
     base::{
-        math::{Vec3, lerp},
+        math::{Vec3, lerp, vec3},
         memory::Exhausted,
     },
     plan::Bolts,
@@ -30,6 +31,8 @@ use crate::{
 const STRAY: f32 = 0.5;
 /// How many times a ribbon is drawn round a canvas that wraps.
 const LAPS: u8 = 32;
+/// A ribbon with no more points than this is cheaper to draw whole in each lap than to trim.
+const SHORT: usize = 64;
 
 /// A point of a line, with its shares of the particle's size and opacity.
 #[derive(Clone, Copy)]
@@ -37,6 +40,11 @@ struct Knot {
     point: Vec3,
     size: f32,
     opacity: f32,
+}
+
+impl Knot {
+    /// The rasterizer joins nothing to a point that is not finite.
+    const GAP: Self = Self { point: vec3(f32::NAN, f32::NAN, 0.0), size: 0.0, opacity: 0.0 };
 }
 
 /// How the particle that a line belongs to looks.
@@ -54,7 +62,7 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
     let shape = &layer.draw.shape;
     let ribbon = if let Shape::Ribbon(ribbon) = shape { Some(ribbon) } else { None };
     let (mut wake, mut spare, mut knots) = (Vec::new(), Vec::new(), Vec::new());
-    let mut flattener = Flattener::default();
+    let (mut flattener, mut trimmed) = (Flattener::default(), Vec::new());
     for (index, row) in sample.living() {
         if writer.chunk.is_cut_short {
             return;
@@ -99,13 +107,22 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
             let length =
                 wake.iter().fold(0.0, |most, (point, _)| (*point - head).length().max(most));
             let shifts = wrap_shifts(layer.wrap(), head, length + ink.size, LAPS);
-            let shows = reaches_canvas(&wake, layer.wrap(), ink.size + 4.0 / moment.pose().scale);
-            for shift in shifts.filter(shows) {
+            let margin = ink.size + 4.0 / moment.pose().scale;
+            let trims = layer.wrap() != [0.0; 2] && wake.len() > SHORT;
+            for shift in shifts.filter(reaches_canvas(&wake, layer.wrap(), margin)) {
                 knots.clear();
                 knots.extend(
                     wake.iter().map(knot).map(|knot| Knot { point: knot.point + shift, ..knot }),
                 );
-                stroke(layer, ribbon, &knots, ink, writer);
+                if trims {
+                    trim(&knots, moment, margin, &mut trimmed);
+                    if trimmed.len() == 1 {
+                        continue;
+                    }
+                }
+                // A shader's `u` is measured along the whole ribbon.
+                let drawn = if trims && !layer.draw.is_shaded() { &trimmed } else { &knots };
+                stroke(layer, ribbon, drawn, ink, writer);
             }
         }
         if ribbon.is_some() {
@@ -167,6 +184,28 @@ fn reaches_canvas(line: &[Waypoint], wrap: [f32; 2], margin: f32) -> impl Fn(&Ve
                 least + shift < length + margin && most + shift > -margin
             })
         })
+    }
+}
+
+/// Keeps the head of a line, and the segments that may come within `margin` of the frame.
+///
+/// Each lap shows little of a long ribbon, and a thousand whole copies of one take gigabytes. What is
+/// kept stays one ribbon, with gaps, so that a pixel where it crosses itself is still blended once.
+fn trim(knots: &[Knot], moment: &Moment, margin: f32, out: &mut Vec<Knot>) {
+    let (pose, [width, height]) = (moment.pose(), moment.view.size);
+    let half = vec3(width as f32, height as f32, 0.0) * (0.5 / pose.scale);
+    let (middle, reach) = (pose.locate(half), half.length() + margin);
+    out.clear();
+    out.push(knots[0]);
+    let mut is_joined = true;
+    for pair in knots.windows(2) {
+        let is_near = distance(middle, pair[0].point.flat(), pair[1].point.flat()) <= reach;
+        match (is_near, is_joined) {
+            (true, true) => out.push(pair[1]),
+            (true, false) => out.extend([Knot::GAP, pair[0], pair[1]]),
+            (false, _) => {}
+        }
+        is_joined = is_near;
     }
 }
 

@@ -191,6 +191,9 @@ impl ChunkWriter<'_> {
 
     /// Turns round the order of rows that are all of one style.
     pub fn reverse(&mut self) {
+        if self.chunk.is_cut_short {
+            return;
+        }
         let Chunk { x, y, width, color, height, cos, sin, cell, values, .. } = self.chunk;
         if !values.is_empty() {
             let stride = values.len() / x.len().max(1);

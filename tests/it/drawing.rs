@@ -122,6 +122,21 @@ fn a_ribbon_longer_than_a_canvas_that_wraps_goes_round_it() {
 }
 
 #[test]
+fn a_ribbon_of_many_points_shows_each_lap_of_a_canvas_that_wraps_and_nothing_between() {
+    let keys = "wrap = 'both'\norbit = { radius = 60, angle = 0, speed = 1440 }\n\
+                draw = { shape = 'ribbon', size = 3, duration = 1, taper = 0, fade = 0 }";
+    for ([x, y], [red, ..]) in pixels(&render(&one("canvas = [48, 32]", keys), 25)) {
+        let from_circle = |lap: i32| {
+            let [across, down] = [lap % 7 - 3, lap / 7 - 3].map(f64::from);
+            (libm::hypot(x - 24.0 + 48.0 * across, y - 16.0 + 32.0 * down) - 60.0).abs()
+        };
+        let distance = (0..49).map(from_circle).fold(f64::MAX, f64::min);
+        let is_right = (distance > 0.5 || red == 255) && (distance < 2.5 || red == 0);
+        assert!(is_right, "{red} at {x}, {y}, which is {distance} from a lap");
+    }
+}
+
+#[test]
 fn what_passes_the_camera_is_drawn_between_the_places_where_its_ends_are_seen() {
     let top = "canvas = [128, 9]\ncamera.distance = 100";
     let lit = |keys: &str, frame| {

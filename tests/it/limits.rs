@@ -97,6 +97,19 @@ fn a_loop_of_the_longest_chain_of_layers_keeps_one_particle_alive() {
 }
 
 #[test]
+fn a_long_ribbon_is_not_held_whole_for_each_lap_of_a_canvas_that_wraps() {
+    let sandbox = Sandbox::new();
+    let layer = "name = 'a'\nemit.burst = 1\nlife = 2\nwrap = 'both'\n\
+                 orbit = { radius = 1000, angle = 0, speed = 100000 }\n\
+                 draw = { shape = 'ribbon', duration = 1, size = 0.1 }";
+    sandbox.write("s.toml", format!("canvas = [48, 32]\nfps = 10\n[[layer]]\n{layer}"));
+    let args = ["render", "s.toml", "-o", "-", "--frame", "5", "--threads", "2"];
+    let ran = capped::run_in(800_000, &sandbox, &args);
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert!(crate::support::is_drawn_on(&ran.stdout));
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_job_that_runs_out_of_memory_says_so_and_leaves_the_old_file() {
     let sandbox = Sandbox::new();
