@@ -7,6 +7,7 @@ mod finish;
 pub mod passes;
 pub mod pixel_art;
 pub mod planes;
+mod taps;
 #[cfg(test)]
 mod tests;
 

@@ -9,6 +9,7 @@ mod planar;
 
 use super::Bloom;
 use super::finish::Glow;
+use super::taps::gaussian;
 use crate::base::math::{clamp, larger};
 use crate::base::simd::dispatch;
 use crate::raster::{Backdrop, Canvas, Grid, Surface, TILE_HEIGHT, TILE_WIDTH};
@@ -204,7 +205,10 @@ fn taps(radius: f32, strength: f32, times: u32) -> Vec<f32> {
     // Each halving or doubling adds a variance of 3/4 of the finer pixel squared.
     let pixel_area = (1u64 << (2 * times)) as f32;
     let variance = radius * radius * moment / weight - 0.5 * (pixel_area - 1.0);
-    gaussian(variance / pixel_area, (weight * strength.min(1e6)).sqrt())
+    let variance = (variance / pixel_area).max(0.05);
+    // Far enough out that the cut does not show around a very bright point.
+    let reach = (MOST_TAPS - 1).min((4.0 * variance.sqrt()).ceil() as usize);
+    gaussian(variance, reach, (weight * strength.min(1e6)).sqrt())
 }
 
 fn half(size: [usize; 2]) -> [usize; 2] {
@@ -243,14 +247,4 @@ fn around(marked: &[bool], columns: usize, reach: usize) -> Vec<bool> {
             .any(|row| across[row * columns + tile % columns])
     };
     (0..marked.len()).map(down).collect()
-}
-
-/// Taps from the middle outwards, which with their mirror images add up to `total`.
-fn gaussian(variance: f32, total: f32) -> Vec<f32> {
-    let variance = variance.max(0.05);
-    // Far enough out that the cut does not show around a very bright point.
-    let count = MOST_TAPS.min((4.0 * variance.sqrt()).ceil() as usize + 1);
-    let taps: Vec<f32> = (0..count).map(|x| libm::expf(-0.5 * (x * x) as f32 / variance)).collect();
-    let sum = 2.0 * taps.iter().sum::<f32>() - taps[0];
-    taps.iter().map(|tap| tap * total / sum).collect()
 }

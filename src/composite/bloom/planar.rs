@@ -7,6 +7,7 @@
 use crate::base::cache_lines::{Aligned, prefetch};
 use crate::base::math::lerp;
 use crate::base::simd::{Floats, dispatch, load, splat};
+use crate::composite::taps::mirrored;
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -42,14 +43,10 @@ pub fn stride(width: usize) -> usize {
 /// The index within `0..count` that `index` is a copy or a mirror image of.
 #[inline]
 pub fn within(index: isize, count: usize, wraps: bool) -> usize {
-    if (index as usize) < count {
-        return index as usize;
-    }
-    if wraps {
+    if index as usize >= count && wraps {
         return index.rem_euclid(count as isize) as usize;
     }
-    let folded = index.rem_euclid(2 * count as isize) as usize;
-    folded.min(2 * count - 1 - folded)
+    mirrored(index, count)
 }
 
 impl Planar {

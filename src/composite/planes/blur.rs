@@ -6,6 +6,7 @@ use super::shader::stored;
 use super::window::{Seen, Window};
 use super::{SPAN, Span, Sweep};
 use crate::base::simd::{self, Floats, dispatch};
+use crate::composite::taps::gaussian;
 use crate::raster::{Grid, Spans};
 use fearless_simd::prelude::*;
 use std::sync::Arc;
@@ -27,7 +28,8 @@ fn with_variance(plane: Arc<Plane>, variance: f32) -> Arc<dyn Field> {
         return plane;
     }
     if variance <= MOST_VARIANCE {
-        return Arc::new(Sweep::sum(plane, gaussian(variance)));
+        let reach = (TAIL * variance.sqrt()).round().max(1.0) as usize;
+        return Arc::new(Sweep::sum(plane, gaussian(variance, reach, 1.0)));
     }
     let (Grid { width, height }, pool) = (plane.reach.grid, plane.pool.clone());
     let grid = Grid { width: width.div_ceil(2), height: height.div_ceil(2) };
@@ -37,15 +39,6 @@ fn with_variance(plane: Arc<Plane>, variance: f32) -> Arc<dyn Field> {
     let variance = (variance - RESIZING_VARIANCE) / 4.0;
     let reach = half.reach.grown([(TAIL * variance.sqrt()).round() as usize; 2]);
     Arc::new(Doubled(stored(&*with_variance(half, variance), &pool, reach)))
-}
-
-/// Taps from the middle outwards, which with their mirror images add up to 1.
-fn gaussian(variance: f32) -> Vec<f32> {
-    let reach = (TAIL * variance.sqrt()).round().max(1.0) as usize;
-    let taps: Vec<f32> =
-        (0..=reach).map(|x| libm::expf(-0.5 * (x * x) as f32 / variance)).collect();
-    let sum = 2.0 * taps.iter().sum::<f32>() - taps[0];
-    taps.iter().map(|tap| tap / sum).collect()
 }
 
 /// By weights of 1, 3, 3 and 1. The plain mean of two would make a moving point waver.

@@ -1,10 +1,11 @@
 //! Fields that read along a row and then down a column, which blurs or widens a shape.
 
 use super::plane::{Field, Plane};
-use super::window::{Seen, Window, mirrored};
+use super::window::{Seen, Window};
 use super::{Reach, SPAN, Span};
 use crate::base::cache_lines::Aligned;
 use crate::base::simd::{self, Floats, dispatch, load};
+use crate::composite::taps::mirrored;
 use crate::raster::{Spans, TILE_HEIGHT};
 use fearless_simd::prelude::*;
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 use super::{Plane, SPAN, Span};
 use crate::base::cache_lines::Aligned;
 use crate::base::simd::{self, Floats, load};
+use crate::composite::taps::mirrored;
 use crate::raster::TILE_HEIGHT;
 use fearless_simd::Simd;
 use std::ops::Range;
@@ -110,13 +111,4 @@ fn copy_pixels(plane: &Plane, first: isize, ys: Range<usize>, out: &mut [Span], 
             rows &= rows - 1;
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn mirrored(at: isize, count: usize) -> usize {
-    if (at as usize) < count {
-        return at as usize;
-    }
-    let at = at.rem_euclid(2 * count as isize) as usize;
-    at.min(2 * count - 1 - at)
 }
