@@ -22,7 +22,7 @@ mod tile;
 
 pub use bins::{Bins, Patch, packed::ShortRgb};
 pub use canvas::{Backdrop, Canvas, Grid, TILE_HEIGHT, TILE_WIDTH};
-pub use gbuffer::{Drawing, Form, GBuffer, Linear, Mark, Piece, Texel};
+pub use gbuffer::{DrawList, Form, GBuffer, Linear, Mark, Piece, Texel};
 pub use overlay::{Laid, Overlay, SPAN, Span, Spans};
 pub use primitive::*;
 pub use sampler::Sampler;

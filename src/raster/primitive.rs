@@ -105,7 +105,7 @@ pub struct Chunk {
     /// The unit vector along the width.
     pub cos: Vec<f32>,
     pub sin: Vec<f32>,
-    /// Read by sprites and mosaics only.
+    /// Read by sprites and map planes only.
     pub cell: Vec<u32>,
     pub points: Vec<RibbonPoint>,
     /// What shaded primitives give their programs, one after another.

@@ -22,7 +22,7 @@ pub struct Record {
 
 /// The rest of a shape that is not round.
 #[derive(Clone, Copy, Default)]
-pub struct Pose {
+pub struct Turn {
     pub half_height: f32,
     pub cos: f32,
     pub sin: f32,
@@ -58,7 +58,7 @@ impl Shape {
         }
     }
 
-    /// Whether a [`Record`] describes it without a [`Pose`].
+    /// Whether a [`Record`] describes it without a [`Turn`].
     pub(super) fn is_round(&self) -> bool {
         matches!(self, Self::Disc | Self::Glow | Self::Sphere | Self::Ring { .. })
     }

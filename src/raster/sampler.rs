@@ -1,7 +1,7 @@
 //! Textures as a shader's program reads them.
 
 use super::texture::{Mip, Texels, Texture};
-use crate::formula::Kernel;
+use crate::{base::math::lerp, formula::Kernel};
 use std::sync::Arc;
 
 /// Takes a point from [0, 0] to [1, 1], the number of a texture, and the width and the height in
@@ -35,7 +35,7 @@ fn texel(mip: &Mip, x: usize, y: usize) -> [f32; 4] {
 }
 
 fn mix(from: [f32; 4], to: [f32; 4], share: f32) -> [f32; 4] {
-    std::array::from_fn(|channel| from[channel] + (to[channel] - from[channel]) * share)
+    std::array::from_fn(|channel| lerp(from[channel], to[channel], share))
 }
 
 impl Kernel for Sampler {

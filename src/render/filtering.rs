@@ -38,7 +38,7 @@ impl<'a> Setup<'a> {
         let (spec, nothing) = (&*showing.view.spec, Backdrop::Color([0.0; 4]));
         let clear = Canvas::new(width as u32, height as u32, spec.blend_space, nothing);
         let seconds = super::stages::key_seconds(spec, showing.time);
-        Self { spec, names: spec.names(), seconds, pose: showing.pose(), clear }
+        Self { spec, names: spec.names(), seconds, pose: showing.pose, clear }
     }
 
     pub fn now(&self) -> Instant<'_> {

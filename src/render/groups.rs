@@ -37,10 +37,7 @@ pub struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     pub fn new(mut showing: Showing<'a>, grid: Grid) -> Self {
-        let tint = showing
-            .pose
-            .as_mut()
-            .map_or([1.0; 4], |pose| std::mem::replace(&mut pose.tint, [1.0; 4]));
+        let tint = std::mem::replace(&mut showing.pose.tint, [1.0; 4]);
         Self { showing, tint, grid }
     }
 

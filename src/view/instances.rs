@@ -77,13 +77,13 @@ pub struct Posed<'a> {
 impl<'a> Posed<'a> {
     pub fn showing(&self, views: &Views) -> Result<Showing<'a>, Exhausted> {
         let Instance { variant, sim, time, .. } = self.copy;
-        Ok(Showing { view: views.of(variant)?, sim, time: *time, pose: Some(self.pose) })
+        Ok(Showing { view: views.of(variant)?, sim, time: *time, pose: self.pose, is_nested: true })
     }
 }
 
 /// Those of a layer that show, in the order in which they are drawn.
 pub fn posed<'a>(moment: &Moment<'a>, index: usize) -> Vec<Posed<'a>> {
-    let (sim, host, mut posed) = (moment.sim, moment.pose(), Vec::new());
+    let (sim, host, mut posed) = (moment.sim, moment.pose, Vec::new());
     let system = sim.system(index).expect("copies are particles");
     let draw = &moment.view.spec.layers[index].particles().expect("copies are particles").draw;
     let layer = LayerView { moment, system, draw, style: 0, flipbook: &Default::default() };

@@ -56,7 +56,7 @@ impl Web {
         let mut ends = ends.concat();
         if moment.lens.is_none() {
             let thickest = ends.iter().map(|end| end.size).fold(0.0, larger);
-            let reach = within + 0.5 * thickest + 1.0 / moment.pose().scale;
+            let reach = within + 0.5 * thickest + 1.0 / moment.pose.scale;
             add_ghosts(&mut ends, |end| &mut end.position, system.plan().wrap, reach);
         }
         // Each round keeps every second particle, and the same ones from picture to picture.

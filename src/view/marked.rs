@@ -17,7 +17,7 @@ use crate::{
         math::{Vec3, sin_cos, turns, vec3, wrap},
         memory::{self, Exhausted},
     },
-    raster::{Chunk, Drawing, Form, Mark, Piece},
+    raster::{Chunk, DrawList, Form, Mark, Piece},
     scene::{
         draw::{Draw, Shape},
         layer::Content,
@@ -32,10 +32,12 @@ const AWAY: Vec3 = vec3(0.0, 0.0, 1.0);
 
 impl Showing<'_> {
     /// These layers, which follow each other in a stack, in the order in which they are drawn.
-    pub fn drawings(&self, layers: &[usize]) -> Result<Vec<Drawing>, Exhausted> {
+    pub fn draw_lists(&self, layers: &[usize]) -> Result<Vec<DrawList>, Exhausted> {
         let (mut picture, mut all) = (self.picture(&Stack::default())?, Vec::new());
         let (soon, batches) = (Soon::new(&picture.moment), Batch::split(&picture.moment, layers));
-        batches.iter().try_for_each(|batch| add_drawings(&mut picture, batch, &soon, &mut all))?;
+        batches
+            .iter()
+            .try_for_each(|batch| add_draw_lists(&mut picture, batch, &soon, &mut all))?;
         Ok(all)
     }
 }
@@ -48,11 +50,11 @@ impl View {
     }
 }
 
-fn add_drawings(
+fn add_draw_lists(
     picture: &mut Picture,
     batch: &Batch,
     soon: &Soon,
-    all: &mut Vec<Drawing>,
+    all: &mut Vec<DrawList>,
 ) -> Result<(), Exhausted> {
     let (view, mut pieces) = (picture.moment.view.clone(), Vec::new());
     let by_depth = picture.moment.lens.is_some() || !batch.volumes.is_empty();
@@ -69,7 +71,7 @@ fn add_drawings(
         for instance in views.map_or(Ok(Vec::new()), |views| marker.instances(views, by_depth))? {
             if instance.by_depth && !by_depth {
                 let (styles, pieces) = (picture.styles.clone(), std::mem::take(&mut pieces));
-                all.extend([Drawing { styles, pieces, by_depth }, instance]);
+                all.extend([DrawList { styles, pieces, by_depth }, instance]);
                 continue;
             }
             for mut piece in instance.pieces {
@@ -89,9 +91,9 @@ fn add_drawings(
             Piece::Slab { .. } => false,
         })
     };
-    let is_instance = picture.moment.pose.is_some();
-    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, !is_instance)? {
-        if !is_instance {
+    let is_nested = picture.moment.is_nested;
+    for slab in volume::slabs(&picture.moment, &batch.volumes, &is_taken, !is_nested)? {
+        if !is_nested {
             pieces.extend(slab.pieces(&picture.moment, soon)?);
             continue;
         }
@@ -105,7 +107,7 @@ fn add_drawings(
             marks: vec![marker.mark(quad.centre.to_array(), None)],
         });
     }
-    all.push(Drawing { styles: picture.styles.clone(), pieces, by_depth });
+    all.push(DrawList { styles: picture.styles.clone(), pieces, by_depth });
     Ok(())
 }
 
@@ -120,15 +122,15 @@ struct Marker<'a> {
 impl Marker<'_> {
     /// The layers of each copy, with their own movement and their particle's, and with its id. Their
     /// groups' filters and masks are passed over.
-    fn instances(&self, views: &Views, is_sorted: bool) -> Result<Vec<Drawing>, Exhausted> {
+    fn instances(&self, views: &Views, is_sorted: bool) -> Result<Vec<DrawList>, Exhausted> {
         let posed = instances::posed(self.moment, self.layer);
         let drawn = posed.par_iter().map(|placed| {
             let showing = placed.showing(views)?;
-            let mut drawings = showing.drawings(&showing.view.stack.layers())?;
+            let mut draw_lists = showing.draw_lists(&showing.view.stack.layers())?;
             let host = self.mark(placed.centre.to_array(), self.movements.of(placed.id));
             let (focus, pace) =
                 (showing.view.focus(showing.time.seconds()), placed.copy.time_scale);
-            for Drawing { pieces, by_depth, .. } in &mut drawings {
+            for DrawList { pieces, by_depth, .. } in &mut draw_lists {
                 // A flat scene's order is not that of its depths, and must survive its host's sort.
                 let relief = if is_sorted && !*by_depth { 0.0 } else { placed.zoom };
                 let marks = pieces.iter_mut().flat_map(|piece| match piece {
@@ -149,15 +151,14 @@ impl Marker<'_> {
                     };
                 }
             }
-            Ok(drawings)
+            Ok(draw_lists)
         });
         Ok(drawn.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
     fn piece(&self, part: &Part) -> Result<Piece, Exhausted> {
         let (mut chunk, mut depths, mut claims) = (Box::<Chunk>::default(), Vec::new(), Vec::new());
-        let (pose, writer) =
-            (self.moment.pose(), self.moment.writer(&mut chunk, Some(&mut depths)));
+        let (pose, writer) = (self.moment.pose, self.moment.writer(&mut chunk, Some(&mut depths)));
         self.moment.write(part, &mut ChunkWriter { owners: Some(&mut claims), ..writer });
         // The marks, and as much again for the chunk and for its bins.
         memory::claim(3 * depths.len() * size_of::<Mark>())?;
@@ -181,7 +182,7 @@ impl Marker<'_> {
     fn owners(&self, part: &Part, claims: &[(usize, u64)], count: usize) -> Vec<Option<u64>> {
         let mut owners = Vec::with_capacity(count);
         if let Some(system) = self.moment.sim.system(self.layer).filter(|_| claims.is_empty()) {
-            let blocks = system.store.blocks.get(part.blocks.clone()).unwrap_or_default();
+            let blocks = system.store.blocks.get(part.items.clone()).unwrap_or_default();
             owners.extend(blocks.iter().flat_map(|all| (0..all.len).map(|row| Some(all.id(row)))));
             owners.truncate(if owners.len() == count { count } else { 0 });
         }
@@ -203,7 +204,7 @@ impl Marker<'_> {
         let draw = view.spec.layers[self.layer].particles().map(|all| &all.draw);
         let shape = draw.map(|draw| &draw.shape);
         let zoom = lens.as_ref().map_or(1.0, |lens| lens.scale_at(depth));
-        let pose = self.moment.pose();
+        let pose = self.moment.pose;
         let form = draw.map_or(Form::Card, |draw| form(draw, pose.scale));
         let scaled = |way: Vec3| vec3(finite(way.x * pose.scale), finite(way.y * pose.scale), 0.0);
         let (on_frame, in_frame) =

@@ -25,6 +25,7 @@ mod volume;
 mod writer;
 
 pub use footage::Footage;
+pub use lens::Lens;
 pub use pose::Pose;
 pub use screen::Screen;
 
@@ -43,7 +44,6 @@ use crate::{
     sim::Sim,
 };
 use flipbook::Flipbook;
-pub use lens::Lens;
 use links::Web;
 use particles::LayerView;
 use picture::Picture;
@@ -82,8 +82,9 @@ pub struct Showing<'a> {
     pub sim: &'a Sim,
     /// It must be the one that the simulation was last advanced to.
     pub time: Time,
-    /// `None` for the outermost.
-    pub pose: Option<Pose>,
+    /// That of the outermost scene does nothing but scale.
+    pub pose: Pose,
+    is_nested: bool,
 }
 
 /// What every part of one picture shares.
@@ -91,7 +92,8 @@ struct Moment<'a> {
     view: Arc<View>,
     sim: &'a Sim,
     time: Time,
-    pose: Option<Pose>,
+    pose: Pose,
+    is_nested: bool,
     lens: Option<Lens>,
     /// Of the layers that draw links.
     webs: BTreeMap<usize, Web>,
@@ -101,8 +103,8 @@ struct Moment<'a> {
 struct Part {
     layer: usize,
     style: u32,
-    /// Or of a web its links, and of copies their places among the picture's instances.
-    blocks: Range<usize>,
+    /// Of the layer's blocks, of its web's links, or of the picture's instances.
+    items: Range<usize>,
 }
 
 impl View {
@@ -199,31 +201,24 @@ impl View {
     }
 
     pub fn showing<'a>(self: &Arc<Self>, sim: &'a Sim, time: Time) -> Showing<'a> {
-        Showing { view: self.clone(), sim, time, pose: None }
+        Showing { view: self.clone(), sim, time, pose: Pose::upright(self.scale), is_nested: false }
     }
 }
 
 impl<'a> Showing<'a> {
     /// The layers that stand in `stack` itself.
     pub fn picture(&self, stack: &Stack) -> Result<Picture<'a>, Exhausted> {
-        let Self { view, sim, time, pose } = self.clone();
+        let Self { view, sim, time, pose, is_nested } = self.clone();
         let lens = Lens::new(&view.spec, &sim.tick.clock, time);
-        Picture::new(Moment { view, sim, time, pose, lens, webs: BTreeMap::new() }, stack)
-    }
-
-    /// The outermost scene has one too, which does nothing but scale.
-    pub fn pose(&self) -> Pose {
-        self.pose.unwrap_or(Pose::upright(self.view.scale))
+        let webs = BTreeMap::new();
+        Picture::new(Moment { view, sim, time, pose, is_nested, lens, webs }, stack)
     }
 }
 
 impl<'a> Moment<'a> {
     fn showing(&self) -> Showing<'a> {
-        Showing { view: self.view.clone(), sim: self.sim, time: self.time, pose: self.pose }
-    }
-
-    fn pose(&self) -> Pose {
-        self.pose.unwrap_or(Pose::upright(self.view.scale))
+        let Self { sim, time, pose, is_nested, .. } = *self;
+        Showing { view: self.view.clone(), sim, time, pose, is_nested }
     }
 
     fn writer<'w>(
@@ -231,7 +226,8 @@ impl<'a> Moment<'a> {
         chunk: &'w mut Chunk,
         depths: Option<&'w mut Vec<f32>>,
     ) -> ChunkWriter<'w> {
-        ChunkWriter { chunk, scale: self.pose().scale, pose: self.pose, depths, owners: None }
+        let pose = self.is_nested.then_some(self.pose);
+        ChunkWriter { chunk, scale: self.pose.scale, pose, depths, owners: None }
     }
 
     fn draw(&self, part: &Part, chunk: &mut Chunk, depths: Option<&mut Vec<f32>>) {
@@ -241,7 +237,7 @@ impl<'a> Moment<'a> {
     fn write(&self, part: &Part, writer: &mut ChunkWriter) {
         let (spec, lens) = (&self.view.spec, self.lens.as_ref());
         if let Some(web) = self.webs.get(&part.layer) {
-            return web.draw(part.blocks.clone(), self, part.style, writer);
+            return web.draw(part.items.clone(), self, part.style, writer);
         }
         if let Some(system) = self.sim.system(part.layer)
             && let Look::Particles { flipbook, .. } = &self.view.looks[part.layer]
@@ -250,7 +246,7 @@ impl<'a> Moment<'a> {
             let layer = LayerView { moment: self, system, draw, style: part.style, flipbook };
             simd::widest(
                 #[inline(always)]
-                || layer.draw(&system.store.blocks[part.blocks.clone()], writer),
+                || layer.draw(&system.store.blocks[part.items.clone()], writer),
             );
             if draw.newest_behind {
                 writer.reverse();

@@ -26,7 +26,7 @@ const LEAST_ROWS: usize = 64;
 pub struct Picture<'a> {
     pub(super) moment: Moment<'a>,
     pub(super) styles: Vec<Style>,
-    chunks: Vec<Source>,
+    chunks: Vec<ChunkSource>,
     /// One for each batch of layers that is sorted by depth.
     sorted: Vec<Sorted>,
     /// In draw order, each with the number of chunks behind it.
@@ -42,8 +42,7 @@ struct InstancePicture<'a> {
     first_style: u32,
 }
 
-/// Where a chunk comes from.
-enum Source {
+enum ChunkSource {
     Part(Part),
     Sorted {
         list: usize,
@@ -79,8 +78,9 @@ enum Inserted {
 impl<'a> Picture<'a> {
     pub(super) fn new(moment: Moment<'a>, stack: &Stack) -> Result<Self, Exhausted> {
         let mut styles = moment.view.styles.clone();
-        if let Some(pose) = &moment.pose {
-            styles.iter_mut().for_each(|style| look::zoom(style, pose.scale / moment.view.scale));
+        if moment.is_nested {
+            let zoom = moment.pose.scale / moment.view.scale;
+            styles.iter_mut().for_each(|style| look::zoom(style, zoom));
         }
         let (chunks, sorted, insets, instances) = Default::default();
         let mut picture = Self { moment, styles, chunks, sorted, insets, instances };
@@ -145,7 +145,7 @@ impl<'a> Picture<'a> {
         let style = match look {
             Look::Particles { first_style, .. } => *first_style,
             Look::Copies(views) => {
-                parts.push(Part { layer, style: 0, blocks: self.add_instances_of(layer, views)? });
+                parts.push(Part { layer, style: 0, items: self.add_instances_of(layer, views)? });
                 return Ok(());
             }
             _ => self.styles.len() as u32,
@@ -155,7 +155,7 @@ impl<'a> Picture<'a> {
             && let Shape::Links(links) = &particles.draw.shape
         {
             let web = Web::new(links, system, &self.moment)?;
-            parts.extend(web.chunks().map(|blocks| Part { layer, style, blocks }));
+            parts.extend(web.chunks().map(|items| Part { layer, style, items }));
             self.moment.webs.insert(layer, web);
             return Ok(());
         }
@@ -164,13 +164,13 @@ impl<'a> Picture<'a> {
                 let (mut start, mut rows, first) = (0, 0, parts.len());
                 for (index, block) in system.store.blocks.iter().enumerate() {
                     if rows + block.len > Chunk::ROWS {
-                        parts.push(Part { layer, style, blocks: start..index });
+                        parts.push(Part { layer, style, items: start..index });
                         (start, rows) = (index, 0);
                     }
                     rows += block.len;
                 }
-                let blocks = start..system.store.blocks.len();
-                parts.extend((rows > 0).then_some(Part { layer, style, blocks }));
+                let items = start..system.store.blocks.len();
+                parts.extend((rows > 0).then_some(Part { layer, style, items }));
                 if view.spec.layers[layer].particles().is_some_and(|all| all.draw.newest_behind) {
                     parts[first..].reverse();
                 }
@@ -178,11 +178,11 @@ impl<'a> Picture<'a> {
             (Content::Dye(dye), ..) => {
                 let fluid = &view.spec.fluids.0[dye.fluid.0];
                 memory::claim(dye::bytes(fluid))?;
-                parts.push(Part { layer, style, blocks: 0..0 });
+                parts.push(Part { layer, style, items: 0..0 });
                 self.styles.push(dye::style(dye, fluid, sim.dye(dye.fluid.0, time)));
             }
             (Content::Tiles(tiles), _, Look::Tiles(legend)) => {
-                parts.push(Part { layer, style, blocks: 0..0 });
+                parts.push(Part { layer, style, items: 0..0 });
                 self.styles.push(legend.style(tiles, &self.moment)?);
             }
             _ => unreachable!("other layers have systems"),
@@ -217,7 +217,7 @@ impl<'a> Picture<'a> {
     }
 
     fn has_styles_of(&self, other: &Self) -> bool {
-        let (view, scales) = (&self.moment.view, [self, other].map(|it| it.moment.pose().scale));
+        let (view, scales) = (&self.moment.view, [self, other].map(|it| it.moment.pose.scale));
         Arc::ptr_eq(view, &other.moment.view)
             && [self, other].iter().all(|picture| picture.styles.len() == view.styles.len())
             && (scales[0] == scales[1] || !view.styles.iter().any(look::has_stroke))
@@ -225,7 +225,7 @@ impl<'a> Picture<'a> {
 
     /// The instances that a part stands for, if it is a layer of copies.
     fn instances_of(&self, part: &Part) -> Option<Range<usize>> {
-        matches!(self.moment.view.looks[part.layer], Look::Copies(_)).then(|| part.blocks.clone())
+        matches!(self.moment.view.looks[part.layer], Look::Copies(_)).then(|| part.items.clone())
     }
 
     /// Joins an instance's chunks to those of the instances before it, as far as they are small.
@@ -242,7 +242,7 @@ impl<'a> Picture<'a> {
             };
             let is_open = self.insets.last().is_none_or(|(after, _)| *after < self.chunks.len());
             match self.chunks.last_mut() {
-                Some(Source::Instances { chunks, rows })
+                Some(ChunkSource::Instances { chunks, rows })
                     if is_open && *rows + more <= Chunk::ROWS =>
                 {
                     chunks.push((instance, chunk));
@@ -250,21 +250,23 @@ impl<'a> Picture<'a> {
                 }
                 _ => self
                     .chunks
-                    .push(Source::Instances { chunks: vec![(instance, chunk)], rows: more }),
+                    .push(ChunkSource::Instances { chunks: vec![(instance, chunk)], rows: more }),
             }
         }
     }
 
     /// About how many a chunk has.
-    fn rows(&self, source: &Source) -> usize {
+    fn rows(&self, source: &ChunkSource) -> usize {
         match source {
-            Source::Part(part) if self.moment.webs.contains_key(&part.layer) => part.blocks.len(),
-            Source::Part(part) => self.moment.sim.system(part.layer).map_or(1, |system| {
-                system.store.blocks[part.blocks.clone()].iter().map(|block| block.len).sum()
+            ChunkSource::Part(part) if self.moment.webs.contains_key(&part.layer) => {
+                part.items.len()
+            }
+            ChunkSource::Part(part) => self.moment.sim.system(part.layer).map_or(1, |system| {
+                system.store.blocks[part.items.clone()].iter().map(|block| block.len).sum()
             }),
-            Source::Sorted { places, .. } => places.len(),
-            Source::Instances { rows, .. } => *rows,
-            Source::Card { .. } => 1,
+            ChunkSource::Sorted { places, .. } => places.len(),
+            ChunkSource::Instances { rows, .. } => *rows,
+            ChunkSource::Card { .. } => 1,
         }
     }
 
@@ -280,7 +282,7 @@ impl<'a> Picture<'a> {
         for part in parts {
             match self.instances_of(&part) {
                 Some(instances) => instances.for_each(|instance| self.add_instance(instance)),
-                None => self.chunks.push(Source::Part(part)),
+                None => self.chunks.push(ChunkSource::Part(part)),
             }
         }
         Ok(())
@@ -305,7 +307,7 @@ impl<'a> Picture<'a> {
         let slabs = slabs.map(|slab| (sorted.behind(slab.depth), Inserted::Slab(slab)));
         let instances = sorted.stand_ins().into_iter();
         let instances = instances.map(|(place, part, index)| {
-            (place, Inserted::Instance(parts[part].blocks.start + index))
+            (place, Inserted::Instance(parts[part].items.start + index))
         });
         let mut inserted: Vec<_> = slabs.chain(instances).collect();
         inserted.sort_by_key(|&(place, _)| place);
@@ -313,7 +315,7 @@ impl<'a> Picture<'a> {
         for next in inserted.into_iter().map(Some).chain([None]) {
             let end = next.as_ref().map_or(sorted.count(), |&(place, _)| place);
             let chunk =
-                |start| Source::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
+                |start| ChunkSource::Sorted { list, places: start..end.min(start + Chunk::ROWS) };
             self.chunks.extend((done..end).step_by(Chunk::ROWS).map(chunk));
             done = end;
             match next {
@@ -321,9 +323,9 @@ impl<'a> Picture<'a> {
                     self.add_instance(instance);
                     done += 1;
                 }
-                Some((_, Inserted::Slab(slab))) if self.moment.pose.is_some() => {
+                Some((_, Inserted::Slab(slab))) if self.moment.is_nested => {
                     let (style, quad) = self.card(&slab)?;
-                    self.chunks.push(Source::Card { style, quad });
+                    self.chunks.push(ChunkSource::Card { style, quad });
                 }
                 Some((_, Inserted::Slab(slab))) => {
                     self.insets.push((self.chunks.len(), Inset::Slab(slab)))
@@ -355,10 +357,10 @@ impl Primitives for Picture<'_> {
     fn fill(&self, index: usize, out: &mut Chunk) {
         writer::clear(out);
         match self.chunks[index] {
-            Source::Part(ref part) => self.moment.draw(part, out, None),
-            Source::Sorted { list, ref places } => self.sorted[list].fill(places.clone(), out),
-            Source::Card { style, quad } => self.moment.writer(out, None).quad(style, quad),
-            Source::Instances { ref chunks, .. } => {
+            ChunkSource::Part(ref part) => self.moment.draw(part, out, None),
+            ChunkSource::Sorted { list, ref places } => self.sorted[list].fill(places.clone(), out),
+            ChunkSource::Card { style, quad } => self.moment.writer(out, None).quad(style, quad),
+            ChunkSource::Instances { ref chunks, .. } => {
                 let mut own = Chunk::default();
                 for &(instance, chunk) in chunks {
                     let InstancePicture { picture, first_style, .. } = &self.instances[instance];

@@ -107,7 +107,7 @@ pub fn draw(layer: &LayerView, block: &Block, sample: &Sample, writer: &mut Chun
             let length =
                 wake.iter().fold(0.0, |most, (point, _)| (*point - head).length().max(most));
             let shifts = wrap_shifts(layer.wrap(), head, length + ink.size, LAPS);
-            let margin = ink.size + 4.0 / moment.pose().scale;
+            let margin = ink.size + 4.0 / moment.pose.scale;
             let trims = layer.wrap() != [0.0; 2] && wake.len() > SHORT;
             for shift in shifts.filter(reaches_canvas(&wake, layer.wrap(), margin)) {
                 knots.clear();
@@ -139,7 +139,7 @@ fn follow(
     out: &mut Vec<Waypoint>,
     traced: &mut Vec<Waypoint>,
 ) -> Result<(), Exhausted> {
-    let (lens, scale) = (layer.moment.lens.as_ref(), layer.moment.pose().scale);
+    let (lens, scale) = (layer.moment.lens.as_ref(), layer.moment.pose.scale);
     path.sketch(out);
     let zoom = out.iter().fold(0.0, |most, &(point, _)| see(lens, point).scale.max(most));
     path.trace(0.5 * STRAY / (zoom * scale), traced)?;
@@ -192,7 +192,7 @@ fn reaches_canvas(line: &[Waypoint], wrap: [f32; 2], margin: f32) -> impl Fn(&Ve
 /// Each lap shows little of a long ribbon, and a thousand whole copies of one take gigabytes. What is
 /// kept stays one ribbon, with gaps, so that a pixel where it crosses itself is still blended once.
 fn trim(knots: &[Knot], moment: &Moment, margin: f32, out: &mut Vec<Knot>) {
-    let (pose, [width, height]) = (moment.pose(), moment.view.size);
+    let (pose, [width, height]) = (moment.pose, moment.view.size);
     let half = vec3(width as f32, height as f32, 0.0) * (0.5 / pose.scale);
     let (middle, reach) = (pose.locate(half), half.length() + margin);
     out.clear();

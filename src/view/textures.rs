@@ -20,11 +20,11 @@ pub struct Textures {
     scale: f32,
     /// That a drawing may take at one size: enough to fill the picture sharply.
     most_texels: u64,
-    made: HashMap<Source, Arc<[Texture]>>,
+    made: HashMap<Key, Arc<[Texture]>>,
 }
 
 /// An image's identity, the columns and rows that it is cut into, and the bits of an SVG's [`Fit`].
-type Source = (usize, [u32; 2], Option<([u32; 2], bool)>);
+type Key = (usize, [u32; 2], Option<([u32; 2], bool)>);
 
 /// How a drawing is shown.
 #[derive(Clone, Copy)]
@@ -61,8 +61,8 @@ impl Textures {
     /// that none bleeds into the next. `fit` is a cell's, and only an SVG heeds it.
     pub fn of(&mut self, image: &Image, cells: [u32; 2], fit: Fit) -> Result<Arc<[Texture]>> {
         let bits = image.drawing().map(|_| (fit.size.map(f32::to_bits), fit.snap));
-        let source = (Arc::as_ptr(&image.0).addr(), cells, bits);
-        if let Some(made) = self.made.get(&source) {
+        let key = (Arc::as_ptr(&image.0).addr(), cells, bits);
+        if let Some(made) = self.made.get(&key) {
             return Ok(made.clone());
         }
         let mut textures = Vec::new();
@@ -81,7 +81,7 @@ impl Textures {
             _ => add(&image.0)?,
         }
         memory::claim(size_of_val(&textures[..])).map_err(error)?;
-        Ok(self.made.entry(source).or_insert(textures.into()).clone())
+        Ok(self.made.entry(key).or_insert(textures.into()).clone())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Gas as a camera sees it: on a grid whose columns are the camera's rays.
 
 use super::{
-    Cells, Pool, Screen, Source,
+    Cells, Pool, Source, Viewport,
     cloud::Cloud,
     field::{Field, LANES, place},
 };
@@ -40,7 +40,7 @@ pub struct Frustum<'a> {
     /// How far a ray leans for each cell that it is from the middle.
     lean: f32,
     bounds: Cells,
-    pub screen: Screen,
+    pub viewport: Viewport,
 }
 
 impl<'a> Frustum<'a> {
@@ -63,16 +63,16 @@ impl<'a> Frustum<'a> {
         let [near, far] = [middle - radius, middle + radius].map(|depth| 1.0 / depth.max(1.0));
         let widest = frame.min(radius * near + 0.5 * x.abs().max(y.abs()) * (near - far));
         let lean = (1.0 / middle.max(radius)).max(widest / (1.25 * radius));
-        let screen = Screen { size, origin, pitch: eye.focal * lean, lean: 1.0 / eye.focal };
+        let viewport = Viewport { size, origin, pitch: eye.focal * lean, lean: 1.0 / eye.focal };
         let (cloud, heat) = Cloud::new(level, pool, source)?;
         let bounds = Default::default();
-        let mut frustum = Self { source, cloud, heat, eye, lean, bounds, screen };
+        let mut frustum = Self { source, cloud, heat, eye, lean, bounds, viewport };
         frustum.bounds = frustum.find_bounds();
         Ok(Some(frustum).filter(|all| !all.bounds.iter().any(Range::is_empty)))
     }
 
     fn find_bounds(&self) -> Cells {
-        let &Self { eye, screen, .. } = self;
+        let &Self { eye, viewport, .. } = self;
         let (mut least, mut most) = ([f32::MAX; 3], [f32::MIN; 3]);
         let corner = self.cloud.corner() - eye.target;
         for ([y, z], ends) in self.cloud.filled_rows() {
@@ -90,7 +90,7 @@ impl<'a> Frustum<'a> {
                 }
             }
         }
-        let [x, y] = screen.origin.map(|half| half * (1.0 + 2.0 * BEYOND) / screen.pitch + 1.0);
+        let [x, y] = viewport.origin.map(|half| half * (1.0 + 2.0 * BEYOND) / viewport.pitch + 1.0);
         let seen = [[-x, x], [-y, y], [eye.near.max(1.0) - eye.distance, f32::MAX]];
         [0, 1, 2].map(|axis| {
             let [low, high] = seen[axis];

@@ -34,7 +34,7 @@ pub use cloud::{Cells, Source};
 pub use field::Pool;
 pub use frustum::{Eye, Frustum};
 pub use look::{Look, Rgb};
-pub use slab::{Channel, Screen, Slab};
+pub use slab::{Channel, Slab, Viewport};
 
 use crate::base::{
     math::{Vec3, vec3},

@@ -37,7 +37,7 @@ impl Channel {
 
 /// Where a source's cells fall in the frame. Lengths are its pixels.
 #[derive(Clone, Copy)]
-pub struct Screen {
+pub struct Viewport {
     pub size: [usize; 2],
     /// The centre of the cells whose x and y are 0.
     pub origin: [f32; 2],
@@ -96,7 +96,7 @@ struct Band {
 struct Painter<'a> {
     lit: &'a Lit<'a>,
     marcher: Marcher<'a>,
-    screen: Screen,
+    viewport: Viewport,
     channels: usize,
     slabs: usize,
     /// Rays along a pixel's side. Cells that are small in the frame need several.
@@ -112,27 +112,27 @@ impl Lit<'_> {
     }
 
     /// One more slab than there are `cuts`, from the front. Those are slices of the source, rising.
-    pub fn slabs(&self, screen: Screen, cuts: &[i32]) -> Result<Vec<Slab>, Exhausted> {
+    pub fn slabs(&self, viewport: Viewport, cuts: &[i32]) -> Result<Vec<Slab>, Exhausted> {
         let slab_of = |slice| cuts.partition_point(|&cut| cut <= slice);
         let slabs: Vec<_> = self.slices().map(slab_of).collect();
         let channels = if self.maps.is_some() { Channel::ALL } else { Channel::PLAIN };
         let sides = [self.cloud.shape.width, self.cloud.shape.height];
         let extent = [0, 1].map(|axis| {
-            let pixel = |cell| screen.origin[axis] + cell as f32 * screen.pitch;
+            let pixel = |cell| viewport.origin[axis] + cell as f32 * viewport.pitch;
             pixel(self.cloud.origin[axis])..pixel(self.cloud.origin[axis] + sides[axis] as i32)
         });
         let painter = Painter {
             lit: self,
             marcher: Marcher::new(self, &slabs),
-            screen,
+            viewport,
             channels,
             slabs: cuts.len() + 1,
-            rays: (1.0 / (screen.pitch * WIDEST_SPACING)).ceil().clamp(1.0, 4096.0) as usize,
+            rays: (1.0 / (viewport.pitch * WIDEST_SPACING)).ceil().clamp(1.0, 4096.0) as usize,
             extent,
         };
         let [columns, rows] = [(0, LANES), (1, Slab::ROWS)].map(|(axis, each)| {
             let Range { start, end } = painter.extent[axis];
-            let end = (end.ceil() as usize).min(screen.size[axis]);
+            let end = (end.ceil() as usize).min(viewport.size[axis]);
             (start as usize).min(end) / each..end.div_ceil(each)
         });
         let strips = (0..columns.len() * rows.len()).into_par_iter().with_max_len(2).map(|index| {
@@ -156,7 +156,7 @@ impl Painter<'_> {
         let mut bands = vec![Band { is_clear: true, spans: Vec::new() }; self.slabs];
         let mut slices = Default::default();
         let top = row * Slab::ROWS;
-        for y in (top..self.screen.size[1].min(top + Slab::ROWS)).step_by(4) {
+        for y in (top..self.viewport.size[1].min(top + Slab::ROWS)).step_by(4) {
             for down in self.parts(1, y, 4) {
                 for across in self.parts(0, column * LANES, LANES) {
                     self.band([column * LANES, y], [across, down], &mut slices, &mut bands);
@@ -166,7 +166,7 @@ impl Painter<'_> {
                 bands.iter_mut().zip(&mut strips).filter(|(band, _)| !band.is_clear)
             {
                 memory::reserve(&mut strip.spans, band.spans.len())?;
-                for (y, spans) in (y..self.screen.size[1]).zip(band.spans.chunks(self.channels)) {
+                for (y, spans) in (y..self.viewport.size[1]).zip(band.spans.chunks(self.channels)) {
                     if spans[Channel::COVERAGE] != [0.0; LANES] {
                         strip.rows |= 1 << (y - top);
                         strip.spans.extend_from_slice(spans);
@@ -195,13 +195,14 @@ impl Painter<'_> {
         slices: &mut [Vec<u16>; 4],
         bands: &mut [Band],
     ) {
-        let Self { lit, screen, rays, .. } = *self;
+        let Self { lit, viewport, rays, .. } = *self;
         let pixels = |axis: usize, first: usize| {
             [0.5, 1.5, 2.5, 3.5].map(|ray| corner[axis] as f32 + (first as f32 + ray) / rays as f32)
         };
         let cells = |axis: usize, pixels: [f32; 4]| {
-            pixels
-                .map(|at| (at - screen.origin[axis]) / screen.pitch - lit.cloud.origin[axis] as f32)
+            pixels.map(|at| {
+                (at - viewport.origin[axis]) / viewport.pitch - lit.cloud.origin[axis] as f32
+            })
         };
         let first = [part[0] * LANES, part[1] * 4];
         let (down, across) = (pixels(1, first[1]), [0, 4, 8, 12].map(|x| pixels(0, first[0] + x)));
@@ -212,8 +213,8 @@ impl Painter<'_> {
                 self.deposit(&mut bands[slab], [first[0] + 4 * index, first[1]], values);
             };
             dispatch!(lit.cloud.level, simd => {
-                let x = (repeat(simd, across[index]) - 0.5 * screen.size[0] as f32) * screen.lean;
-                let y = (spread_over_groups(simd, down) - 0.5 * screen.size[1] as f32) * screen.lean;
+                let x = (repeat(simd, across[index]) - 0.5 * viewport.size[0] as f32) * viewport.lean;
+                let y = (spread_over_groups(simd, down) - 0.5 * viewport.size[1] as f32) * viewport.lean;
                 let block = Block { xs: xs[index], ys, length: (x * x + y * y + 1.0).sqrt(), slices };
                 match lit.maps {
                     Some(_) => self.marcher.march::<_, true>(&block, deposit),

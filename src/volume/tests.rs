@@ -47,8 +47,8 @@ fn plain() -> Look {
 }
 
 /// With the cells at x and y of 0 in the middle of the frame.
-fn flat(pitch: f32) -> Screen {
-    Screen { size: [SIDE; 2], origin: [0.5 * SIDE as f32; 2], pitch, lean: 0.0 }
+fn flat(pitch: f32) -> Viewport {
+    Viewport { size: [SIDE; 2], origin: [0.5 * SIDE as f32; 2], pitch, lean: 0.0 }
 }
 
 fn middle(slab: &Slab, channel: usize) -> f32 {
@@ -56,8 +56,14 @@ fn middle(slab: &Slab, channel: usize) -> f32 {
     rows.find(|&(y, _)| y == SIDE / 2).map_or(0.0, |(_, spans)| spans[channel][SIDE / 2 % 16])
 }
 
-fn draw(pool: &Pool, source: &dyn Source, look: &Look, screen: Screen, cuts: &[i32]) -> Vec<Slab> {
-    Lit::new(level(), pool, source, look, 0.0, true).unwrap().slabs(screen, cuts).unwrap()
+fn draw(
+    pool: &Pool,
+    source: &dyn Source,
+    look: &Look,
+    viewport: Viewport,
+    cuts: &[i32],
+) -> Vec<Slab> {
+    Lit::new(level(), pool, source, look, 0.0, true).unwrap().slabs(viewport, cuts).unwrap()
 }
 
 #[test]
@@ -88,7 +94,7 @@ fn a_slab_that_is_seen_aslant_is_thicker_by_the_secant() {
         let seen = Frustum::new(level(), &pool, &slab, (eye, [SIDE; 2]), slab.bounds());
         let seen = seen.unwrap().unwrap();
         let left =
-            1.0 - middle(&draw(&pool, &seen, &plain(), seen.screen, &[])[0], Channel::COVERAGE);
+            1.0 - middle(&draw(&pool, &seen, &plain(), seen.viewport, &[])[0], Channel::COVERAGE);
         let wanted = libm::expf(-1.0 / cos.abs());
         assert!((left / wanted - 1.0).abs() < 0.02, "{turns}: {left} for {wanted}");
     }
@@ -128,10 +134,10 @@ fn every_vector_level_and_thread_count_and_any_earlier_picture_give_the_same_bit
     let bits = |level, pool: &Pool, source: &dyn Source| {
         let seen = Frustum::new(level, pool, source, (eye, [SIDE; 2]), source.bounds());
         let seen = seen.unwrap().unwrap();
-        let views = [(source, flat(1.7), false), (&seen, seen.screen, true)];
-        let slabs = views.into_iter().flat_map(|(source, screen, has_maps)| {
+        let views = [(source, flat(1.7), false), (&seen, seen.viewport, true)];
+        let slabs = views.into_iter().flat_map(|(source, viewport, has_maps)| {
             let lit = Lit::new(level, pool, source, &look, 0.37, has_maps).unwrap();
-            lit.slabs(screen, &[0, 4]).unwrap()
+            lit.slabs(viewport, &[0, 4]).unwrap()
         });
         let values = slabs.flat_map(|slab| slab.strips).flat_map(|strip| strip.spans).flatten();
         values

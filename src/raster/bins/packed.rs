@@ -3,7 +3,7 @@
 
 use crate::base::math::{larger, smaller};
 use crate::base::simd::{Floats, planes};
-use crate::raster::record::{Pose, Record, tame};
+use crate::raster::record::{Record, Turn, tame};
 use fearless_simd::{prelude::*, u32x16};
 
 /// The largest radius that a [`Packed`] holds by itself.
@@ -33,7 +33,7 @@ pub struct Extent {
     pub x: f32,
     pub y: f32,
     pub radius: f32,
-    pub pose: Pose,
+    pub turn: Turn,
 }
 
 /// The bits of 2⁻⁴⁰, where short floats begin.

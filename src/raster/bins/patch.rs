@@ -56,7 +56,7 @@ impl Bins {
                 let extent = run.extents.get(index);
                 let radius = run.packed[index].record(extent, origin).radius;
                 let side =
-                    2.0 * radius.max(extent.map_or(0.0, |extent| extent.pose.half_height)) + 8.0;
+                    2.0 * radius.max(extent.map_or(0.0, |extent| extent.turn.half_height)) + 8.0;
                 // A ribbon has no radius.
                 let area = if radius > 0.0 { AREA.min(side * side) } else { AREA };
                 left -= if extent.is_some() { 3.0 * area } else { area };

@@ -7,7 +7,7 @@ use super::packed::{Extent, MOST_PACKED_RADIUS, Packed};
 use crate::base::math::{larger, smaller};
 use crate::base::memory::{Exhausted, reserve};
 use crate::raster::canvas::Grid;
-use crate::raster::record::{FAR, Joint, LEAST_REACH, Pose, Stretch, is_drawable, reach, tame};
+use crate::raster::record::{FAR, Joint, LEAST_REACH, Stretch, Turn, is_drawable, reach, tame};
 use crate::raster::{Chunk, RibbonPoint, Run, Shape};
 
 /// Round shapes go through several passes, so many at a time that they stay in the L1 cache.
@@ -108,7 +108,7 @@ impl Unsorted {
                 x: x[i],
                 y: y[i],
                 radius: smaller(width[i] * 0.5, 4.0 * FAR),
-                pose: Pose::default(),
+                turn: Turn::default(),
             }));
         }
         self.enter_rects(grid.columns() as u32, first as u32)
@@ -168,9 +168,9 @@ impl Unsorted {
         for i in run.start as usize..run.end as usize {
             let Some((packed, extent)) = read_box(chunk, i, shape) else { continue };
             if let Shape::Sprite { cells, snap: false } = shape {
-                let texture = &cells[extent.pose.item as usize];
+                let texture = &cells[extent.turn.item as usize];
                 let [width, height] =
-                    [extent.radius, extent.pose.half_height].map(|half| 2.0 * half);
+                    [extent.radius, extent.turn.half_height].map(|half| 2.0 * half);
                 if texture.is_squeezed(width, height) {
                     texture.mip_for(width, height)?;
                 }
@@ -178,8 +178,8 @@ impl Unsorted {
             reserve(&mut self.entries, grid.tiles())?;
             let hull = Hull {
                 centre: [extent.x, extent.y],
-                direction: [extent.pose.cos, extent.pose.sin],
-                half: [reach(extent.radius), reach(extent.pose.half_height)],
+                direction: [extent.turn.cos, extent.turn.sin],
+                half: [reach(extent.radius), reach(extent.turn.half_height)],
             };
             let record = self.packed.len() as u32;
             hull.each_tile(grid, |tile| self.entries.push(Entry { tile, record }));
@@ -238,7 +238,7 @@ impl Unsorted {
                 self.entries.push(Entry { tile, record: self.packed.len() as u32 });
                 self.packed.push(Packed::with_extent([0.0; 4]));
                 self.extents
-                    .push(Extent { pose: Pose { item, ..Pose::default() }, ..Extent::default() });
+                    .push(Extent { turn: Turn { item, ..Turn::default() }, ..Extent::default() });
             });
         }
         Ok(())
@@ -274,7 +274,7 @@ fn read_box(chunk: &Chunk, i: usize, shape: &Shape) -> Option<(Packed, Extent)> 
     }
     Some((
         Packed::with_extent(color),
-        Extent { x, y, radius, pose: Pose { half_height, cos, sin, item } },
+        Extent { x, y, radius, turn: Turn { half_height, cos, sin, item } },
     ))
 }
 

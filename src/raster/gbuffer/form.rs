@@ -77,13 +77,13 @@ impl<'a> Solid<'a> {
         if shape.is_round() {
             return Self::Boxed { centre, axis: Vec3::RIGHT, half: [record.radius; 2] };
         }
-        let pose = run.extents[0].pose;
+        let turn = run.extents[0].turn;
         if shape.is_ribbon() {
-            let stretch = run.stretches[pose.item as usize];
+            let stretch = run.stretches[turn.item as usize];
             return Self::Tube(&run.joints[stretch.start as usize..=stretch.end as usize]);
         }
-        let half = [record.radius, pose.half_height];
-        Self::Boxed { centre, axis: vec3(pose.cos, pose.sin, 0.0), half }
+        let half = [record.radius, turn.half_height];
+        Self::Boxed { centre, axis: vec3(turn.cos, turn.sin, 0.0), half }
     }
 
     /// Holds every pixel that it can colour.

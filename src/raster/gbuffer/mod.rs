@@ -30,7 +30,7 @@ pub struct GBuffer {
 }
 
 /// All that some layers draw.
-pub struct Drawing {
+pub struct DrawList {
     pub styles: Vec<Style>,
     /// From the back.
     pub pieces: Vec<Piece>,
@@ -75,8 +75,8 @@ impl GBuffer {
     }
 
     /// Draws on what is there. It must be a whole frame.
-    pub fn draw(&mut self, drawing: Drawing) -> Result<(), Exhausted> {
-        let Drawing { styles, pieces, by_depth } = drawing;
+    pub fn draw(&mut self, list: DrawList) -> Result<(), Exhausted> {
+        let DrawList { styles, pieces, by_depth } = list;
         let grid = Grid { width: self.xs.end, height: self.ys.end };
         let bin = |piece| match piece {
             Piece::Primitives { chunk, marks } => {

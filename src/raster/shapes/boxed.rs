@@ -7,7 +7,7 @@ use super::disc::{TINY_RADIUS, tiny_disc};
 use super::glow::{LEAST_RADIUS, Light, Profile};
 use crate::base::math::{larger, smaller};
 use crate::base::simd::{Floats, splat, unit};
-use crate::raster::record::{Pose, Record};
+use crate::raster::record::{Record, Turn};
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};
 use fearless_simd::prelude::*;
 use std::f32::consts::PI;
@@ -22,15 +22,15 @@ pub struct Sides {
 
 impl Sides {
     #[inline(always)]
-    pub fn at_least(least: f32, record: &Record, pose: &Pose) -> Self {
-        let (along, across) = (larger(record.radius, least), larger(pose.half_height, least));
-        Self { along, across, gain: record.radius * pose.half_height / (along * across) }
+    pub fn at_least(least: f32, record: &Record, turn: &Turn) -> Self {
+        let (along, across) = (larger(record.radius, least), larger(turn.half_height, least));
+        Self { along, across, gain: record.radius * turn.half_height / (along * across) }
     }
 
     /// With room for anti-aliasing.
     #[inline(always)]
-    pub fn bounds(self, record: &Record, pose: &Pose) -> Bounds {
-        Bounds::posed(record, pose, [self.along + 0.5, self.across + 0.5])
+    pub fn bounds(self, record: &Record, turn: &Turn) -> Bounds {
+        Bounds::of_box(record, turn, [self.along + 0.5, self.across + 0.5])
     }
 
     /// The box's own coverage, before `gain`, of points given in its axes.
@@ -48,32 +48,32 @@ fn inside<S: Simd>(edge: f32, distance: Floats<S>) -> Floats<S> {
 
 /// A box within one pixel shows no direction, and upright its footprint sums to exactly one.
 #[inline(always)]
-pub fn upright_if_tiny(record: &Record, pose: &Pose) -> Pose {
-    let tiny = larger(record.radius, pose.half_height) <= 0.5;
-    if tiny { Pose { cos: 1.0, sin: 0.0, ..*pose } } else { *pose }
+pub fn upright_if_tiny(record: &Record, turn: &Turn) -> Turn {
+    let tiny = larger(record.radius, turn.half_height) <= 0.5;
+    if tiny { Turn { cos: 1.0, sin: 0.0, ..*turn } } else { *turn }
 }
 
 #[inline(always)]
 pub fn square<S: Simd>(
     painter: &mut Painter<S>,
     record: &Record,
-    pose: &Pose,
+    turn: &Turn,
     stroke: Option<f32>,
 ) {
-    let pose = &upright_if_tiny(record, pose);
-    let outer = Sides::at_least(0.5, record, pose);
+    let turn = &upright_if_tiny(record, turn);
+    let outer = Sides::at_least(0.5, record, turn);
     let stroke = stroke.map_or(f32::MAX, |stroke| larger(stroke, 0.0));
     let hole = Sides::at_least(
         0.5,
         &Record { radius: larger(record.radius - stroke, 0.0), ..*record },
-        &Pose { half_height: larger(pose.half_height - stroke, 0.0), ..*pose },
+        &Turn { half_height: larger(turn.half_height - stroke, 0.0), ..*turn },
     );
     painter.fill(
-        outer.bounds(record, pose),
+        outer.bounds(record, turn),
         record.color,
         #[inline(always)]
         |at| {
-            let at = at.turned(pose);
+            let at = at.turned(turn);
             let cover = outer.cover(at) * outer.gain;
             if hole.gain > 0.0 { (cover - hole.cover(at) * hole.gain).max(0.0) } else { cover }
         },
@@ -83,12 +83,12 @@ pub fn square<S: Simd>(
 /// Coverage falls evenly, along each ray, from an ellipse half a pixel smaller to one half a pixel
 /// larger. Unlike an estimate of the distance, that stays well behaved at the tips of a thin one.
 #[inline(always)]
-pub fn ellipse<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) {
-    let area = record.radius * pose.half_height;
-    if larger(record.radius, pose.half_height) <= 1.0 {
+pub fn ellipse<S: Simd>(painter: &mut Painter<S>, record: &Record, turn: &Turn) {
+    let area = record.radius * turn.half_height;
+    if larger(record.radius, turn.half_height) <= 1.0 {
         return tiny_disc(painter, record, area.sqrt(), PI * area);
     }
-    let sides = Sides::at_least(0.75, record, pose);
+    let sides = Sides::at_least(0.75, record, turn);
     let outer = [sides.along + 0.5, sides.across + 0.5];
     let inner = [sides.along - 0.5, sides.across - 0.5];
     let (outer_area, inner_area) = (outer[0] * outer[1], inner[0] * inner[1]);
@@ -98,11 +98,11 @@ pub fn ellipse<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) 
     let (outer, inner) = (outer.map(f32::recip), inner.map(f32::recip));
     let one = painter.splat(1.0);
     painter.fill(
-        sides.bounds(record, pose),
+        sides.bounds(record, turn),
         record.color,
         #[inline(always)]
         |at| {
-            let Offsets { x, y } = at.turned(pose);
+            let Offsets { x, y } = at.turned(turn);
             let out = Offsets { x: x * outer[0], y: y * outer[1] }.squared().sqrt();
             let within = Offsets { x: x * inner[0], y: y * inner[1] }.squared().sqrt().max(1e-6);
             unit(within * (one - out) / (within - out).max(1e-12)) * gain
@@ -111,25 +111,25 @@ pub fn ellipse<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) 
 }
 
 #[inline(always)]
-pub fn glow<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) {
-    let Sides { along, across, gain } = Sides::at_least(LEAST_RADIUS, record, pose);
+pub fn glow<S: Simd>(painter: &mut Painter<S>, record: &Record, turn: &Turn) {
+    let Sides { along, across, gain } = Sides::at_least(LEAST_RADIUS, record, turn);
     let narrowest = painter.splat(smaller(along, across));
     let profile = Profile::new(narrowest, painter.splat(gain), Light::OF_SPOT);
     let scale = [1.0 / along, 1.0 / across];
     painter.fill(
-        Bounds::posed(record, pose, [along, across]),
+        Bounds::of_box(record, turn, [along, across]),
         record.color,
         #[inline(always)]
         |at| {
-            let Offsets { x, y } = at.turned(pose);
+            let Offsets { x, y } = at.turned(turn);
             profile.at(Offsets { x: x * scale[0], y: y * scale[1] }.squared())
         },
     );
 }
 
 #[inline(always)]
-pub fn streak<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) {
-    let (half_length, radius) = (record.radius, pose.half_height);
+pub fn streak<S: Simd>(painter: &mut Painter<S>, record: &Record, turn: &Turn) {
+    let (half_length, radius) = (record.radius, turn.half_height);
     // The head's centre. A streak at rest is a disc, and the fade sets in as it stretches.
     let head = half_length - radius;
     let fade = smaller(head / radius, 1.0);
@@ -137,16 +137,16 @@ pub fn streak<S: Simd>(painter: &mut Painter<S>, record: &Record, pose: &Pose) {
         let area = (PI * radius + 4.0 * head) * radius * (1.0 - 0.45 * fade);
         return tiny_disc(painter, record, (half_length * radius).sqrt(), area);
     }
-    let sides = Sides::at_least(0.5, record, pose);
+    let sides = Sides::at_least(0.5, record, turn);
     let straight = sides.along - sides.across;
     let slope = 1.0 / (half_length + head);
     let (one, head) = (painter.splat(1.0), painter.splat(head));
     painter.fill(
-        sides.bounds(record, pose),
+        sides.bounds(record, turn),
         record.color,
         #[inline(always)]
         |at| {
-            let Offsets { x, y } = at.turned(pose);
+            let Offsets { x, y } = at.turned(turn);
             let distance = Offsets { x: (x.abs() - straight).max(0.0), y }.squared().sqrt();
             let strength = one - unit((head - x) * slope) * fade;
             inside(sides.across, distance) * strength * sides.gain
@@ -194,28 +194,28 @@ impl Star {
     }
 
     #[inline(always)]
-    pub fn draw<S: Simd>(&self, painter: &mut Painter<S>, record: &Record, pose: &Pose) {
-        if larger(record.radius, pose.half_height) <= TINY_RADIUS {
-            let area = self.area * record.radius * pose.half_height;
+    pub fn draw<S: Simd>(&self, painter: &mut Painter<S>, record: &Record, turn: &Turn) {
+        if larger(record.radius, turn.half_height) <= TINY_RADIUS {
+            let area = self.area * record.radius * turn.half_height;
             return tiny_disc(painter, record, (area / PI).sqrt(), area);
         }
-        let sides = Sides::at_least(1.5, record, pose);
+        let sides = Sides::at_least(1.5, record, turn);
         let scale = [1.0 / sides.along, 1.0 / sides.across];
         let (zero, one) = (painter.splat(0.0), painter.splat(1.0));
         painter.fill(
-            sides.bounds(record, pose),
+            sides.bounds(record, turn),
             record.color,
             #[inline(always)]
             |at| {
-                let at = at.turned(pose);
+                let at = at.turned(turn);
                 let (mut x, mut y) = (at.x.abs() * scale[0], at.y * -scale[1]);
                 // The box's x axis is folded too, to tell how a stretched box scales the distance.
                 let (mut axis_x, mut axis_y) = (one, zero);
                 for &[nx, ny] in &self.mirrors[..self.mirror_count] {
                     let beyond = (x * nx + y * ny).max(0.0) * 2.0;
-                    let turn = beyond.simd_gt(0.0).select((axis_x * nx + axis_y * ny) * 2.0, zero);
+                    let swing = beyond.simd_gt(0.0).select((axis_x * nx + axis_y * ny) * 2.0, zero);
                     (x, y) = (x - beyond * nx, y - beyond * ny);
-                    (axis_x, axis_y) = (axis_x - turn * nx, axis_y - turn * ny);
+                    (axis_x, axis_y) = (axis_x - swing * nx, axis_y - swing * ny);
                 }
                 let [nx, ny] = self.normal;
                 let along = axis_x * nx + axis_y * ny;

@@ -34,7 +34,7 @@ pub fn draw<S: Simd>(painter: &mut Painter<S>, scratch: &mut Scratch, run: BinRu
     let (origin, packed, extents) = (painter.origin(), &run.packed[..run.count], run.extents);
     let records =
         packed.iter().enumerate().map(|(index, packed)| packed.record(extents.get(index), origin));
-    let poses = extents.iter().map(|extent| &extent.pose);
+    let turns = extents.iter().map(|extent| &extent.turn);
     macro_rules! each {
         ($painter:ident $(as $blend:expr)?, $item:pat in $items:expr => $draw:expr) => {
             apart(
@@ -59,7 +59,7 @@ pub fn draw<S: Simd>(painter: &mut Painter<S>, scratch: &mut Scratch, run: BinRu
             each!($painter as if adds { Blend::Add } else { Blend::Normal }, $($rest)*)
         };
     }
-    let boxes = records.clone().zip(poses.clone());
+    let boxes = records.clone().zip(turns.clone());
     match style.shape {
         Shape::Disc if common => each_common!(painter, start in (0..run.count).step_by(16) => {
             disc::sixteen_discs(painter, discs, run, start);
@@ -74,34 +74,34 @@ pub fn draw<S: Simd>(painter: &mut Painter<S>, scratch: &mut Scratch, run: BinRu
             each!(painter, record in records => round::ring(painter, &record, stroke))
         }
         Shape::Ellipse => {
-            each!(painter, (record, pose) in boxes => boxed::ellipse(painter, &record, pose))
+            each!(painter, (record, turn) in boxes => boxed::ellipse(painter, &record, turn))
         }
         Shape::OvalGlow => {
-            each!(painter, (record, pose) in boxes => boxed::glow(painter, &record, pose))
+            each!(painter, (record, turn) in boxes => boxed::glow(painter, &record, turn))
         }
         Shape::Streak => {
-            each!(painter, (record, pose) in boxes => boxed::streak(painter, &record, pose))
+            each!(painter, (record, turn) in boxes => boxed::streak(painter, &record, turn))
         }
         Shape::Square { stroke, snap } => {
             let stroke = stroke.map(|stroke| if snap { stroke.round().max(1.0) } else { stroke });
-            each!(painter, (record, pose) in boxes => boxed::square(painter, &record, pose, stroke));
+            each!(painter, (record, turn) in boxes => boxed::square(painter, &record, turn, stroke));
         }
         Shape::Polygon { sides: points } | Shape::Star { points, .. } => {
             let star = match style.shape {
                 Shape::Star { inner, .. } => boxed::Star::new(points, inner),
                 _ => boxed::Star::polygon(points),
             };
-            each!(painter, (record, pose) in boxes => star.draw(painter, &record, pose));
+            each!(painter, (record, turn) in boxes => star.draw(painter, &record, turn));
         }
         Shape::Sprite { ref cells, snap } => {
             let filter = if snap { sprite::Filter::Nearest } else { sprite::Filter::Smooth };
-            each!(painter, (record, pose) in boxes => {
-                sprites.draw(painter, &record, pose, &cells[pose.item as usize], filter);
+            each!(painter, (record, turn) in boxes => {
+                sprites.draw(painter, &record, turn, &cells[turn.item as usize], filter);
             });
         }
         Shape::MapPlane(ref map) => {
-            each!(painter, (record, pose) in boxes => {
-                sprites.draw_square(painter, &record, pose, map);
+            each!(painter, (record, turn) in boxes => {
+                sprites.draw_square(painter, &record, turn, map);
             });
         }
         Shape::Shaded(ref shader) => {
@@ -111,8 +111,8 @@ pub fn draw<S: Simd>(painter: &mut Painter<S>, scratch: &mut Scratch, run: BinRu
         }
         Shape::Ribbon { soft } => {
             let edge = if soft { ribbon::Edge::Soft } else { ribbon::Edge::Hard };
-            each!(painter, pose in poses => {
-                ribbons.draw(painter, run.joints, run.stretches[pose.item as usize], edge);
+            each!(painter, turn in turns => {
+                ribbons.draw(painter, run.joints, run.stretches[turn.item as usize], edge);
             });
         }
     }

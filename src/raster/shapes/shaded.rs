@@ -7,7 +7,7 @@ use crate::base::simd::{Floats, Quad, apart, interleaved, load, load_planes};
 use crate::formula::{LANES, Lanes, Loaded, Registers};
 use crate::raster::bins::BinRun;
 use crate::raster::bins::packed::{Packed, SPARE_RECORDS};
-use crate::raster::record::{Pose, Record, reach};
+use crate::raster::record::{Record, Turn, reach};
 use crate::raster::tile::painter::{Bounds, Painter};
 use crate::raster::tile::{Pixels, row_start};
 use crate::raster::{Base, Blend, Fragment, Placement, Shader, Shape, Style};
@@ -71,21 +71,21 @@ impl Scratch {
                 (BinRun { count: 1, packed, extents, ..run }, Job { shader, values, record });
             match &shader.base {
                 Base::Drawn(style @ Style { shape: Shape::Ribbon { .. }, .. }) => {
-                    let stretch = run.stretches[extents[0].pose.item as usize];
+                    let stretch = run.stretches[extents[0].turn.item as usize];
                     job.record.color = run.joints[stretch.start as usize].point.color;
                     self.ribbon(painter, kernels, one, style, &job);
                 }
                 Base::Drawn(style) => self.drawn(painter, kernels, one, style, &job),
-                &Base::Plane { reach } => self.plane(painter, &extents[0].pose, reach, &job),
+                &Base::Plane { reach } => self.plane(painter, &extents[0].turn, reach, &job),
             }
             self.batch.flush(painter, &job);
         }
     }
 
-    fn list_blocks<S: Simd>(&mut self, painter: &mut Painter<S>, record: &Record, pose: &Pose) {
-        let half = [record.radius, pose.half_height].map(|half| reach(half) + 1.0);
+    fn list_blocks<S: Simd>(&mut self, painter: &mut Painter<S>, record: &Record, turn: &Turn) {
+        let half = [record.radius, turn.half_height].map(|half| reach(half) + 1.0);
         self.corners.clear();
-        painter.corners::<4>(Bounds::posed(record, pose, half), |_, column, row| {
+        painter.corners::<4>(Bounds::of_box(record, turn, half), |_, column, row| {
             self.corners.push([column, row]);
         });
     }
@@ -98,7 +98,7 @@ impl Scratch {
         style: &Style,
         job: &Job,
     ) {
-        self.list_blocks(painter, &job.record, &one.extents[0].pose);
+        self.list_blocks(painter, &job.record, &one.extents[0].turn);
         let start =
             |[column, row]: [i32; 2], line| row_start(row as usize + line) + column as usize;
         for &corner in &self.corners {
@@ -132,8 +132,8 @@ impl Scratch {
         );
     }
 
-    fn plane<S: Simd>(&mut self, painter: &mut Painter<S>, pose: &Pose, reach: f32, job: &Job) {
-        self.list_blocks(painter, &job.record, pose);
+    fn plane<S: Simd>(&mut self, painter: &mut Painter<S>, turn: &Turn, reach: f32, job: &Job) {
+        self.list_blocks(painter, &job.record, turn);
         let placement = Placement::read(|index| job.values[index]);
         for &corner in &self.corners {
             if may_touch(&placement, reach, offset(painter.origin(), corner, &job.record)) {

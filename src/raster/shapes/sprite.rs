@@ -7,7 +7,7 @@
 use super::boxed::{Sides, upright_if_tiny};
 use crate::base::math::larger;
 use crate::base::simd::{Floats, Quad, apart, groups, join, load, splat, spread_all};
-use crate::raster::record::{Pose, Record};
+use crate::raster::record::{Record, Turn};
 use crate::raster::texture::{Mip, Texels, Texture};
 use crate::raster::tile::blend::Ink;
 use crate::raster::tile::painter::{Bounds, Offsets, Painter};
@@ -48,7 +48,7 @@ pub struct Scratch {
 /// From a pixel's place to its place in the texture.
 struct Mapping<'a> {
     centre: [f32; 2],
-    pose: Pose,
+    turn: Turn,
     sides: Sides,
     filter: Filter,
     mip: &'a Mip,
@@ -67,15 +67,15 @@ impl Scratch {
         &mut self,
         painter: &mut Painter<S>,
         record: &Record,
-        pose: &Pose,
+        turn: &Turn,
         texture: &Texture,
         filter: Filter,
     ) {
-        let pose = upright_if_tiny(record, pose);
-        let sides = Sides::at_least(0.5, record, &pose);
+        let turn = upright_if_tiny(record, turn);
+        let sides = Sides::at_least(0.5, record, &turn);
         let mip = match filter {
             Filter::Smooth => texture
-                .mip_for(2.0 * record.radius, 2.0 * pose.half_height)
+                .mip_for(2.0 * record.radius, 2.0 * turn.half_height)
                 .expect("binning has made the mipmap"),
             Filter::Nearest => texture.full_size(),
         };
@@ -85,9 +85,9 @@ impl Scratch {
         let bounds = if round && !matches!(painter.blend, Blend::Factors { .. }) {
             Bounds::round(record, reach)
         } else {
-            sides.bounds(record, &pose)
+            sides.bounds(record, &turn)
         };
-        let mapping = Mapping { centre: [record.x, record.y], pose, sides, filter, mip };
+        let mapping = Mapping { centre: [record.x, record.y], turn, sides, filter, mip };
         let [r, g, b, a] = record.color;
         self.paint(painter, bounds, mip, [r, g, b, a * sides.gain], &mapping);
     }
@@ -97,12 +97,12 @@ impl Scratch {
         &mut self,
         painter: &mut Painter<S>,
         record: &Record,
-        pose: &Pose,
+        turn: &Turn,
         map: &MapPlane,
     ) {
-        let Some(&square) = map.squares.get(pose.item as usize) else { return };
+        let Some(&square) = map.squares.get(turn.item as usize) else { return };
         let mip = map.cells[square.cell as usize].full_size();
-        let bounds = Sides::at_least(0.5, record, pose).bounds(record, pose);
+        let bounds = Sides::at_least(0.5, record, turn).bounds(record, turn);
         let mapping = Perspective { from_pixel: map.from_pixel, square, mip };
         self.paint(painter, bounds, mip, record.color, &mapping);
     }
@@ -173,7 +173,7 @@ impl Locate for Mapping<'_> {
         let (scale_x, scale_y) = (0.5 * width / along, 0.5 * height / across);
         let (last_x, last_y) = (width - 1.0, height - 1.0);
         for (&[column, row], samples) in corners.iter().zip(samples) {
-            let at: Offsets<S> = painter.offsets(column, row, self.centre).turned(&self.pose);
+            let at: Offsets<S> = painter.offsets(column, row, self.centre).turned(&self.turn);
             let mut x = (at.x * scale_x + 0.5 * last_x).max(0.0).min(last_x);
             let mut y = (at.y * scale_y + 0.5 * last_y).max(0.0).min(last_y);
             let cover = if self.filter == Filter::Smooth {

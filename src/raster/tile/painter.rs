@@ -13,7 +13,7 @@ use crate::base::math::{larger, smaller};
 use crate::base::rounding::nearest_i32;
 use crate::base::simd::{Floats, load, repeat, splat};
 use crate::raster::canvas::{TILE_HEIGHT, TILE_WIDTH};
-use crate::raster::record::{Pose, Record};
+use crate::raster::record::{Record, Turn};
 use crate::raster::{Blend, Patch};
 use fearless_simd::prelude::*;
 use std::ops::Range;
@@ -56,22 +56,22 @@ pub struct Painter<'a, S: Simd> {
     rows: Range<i32>,
 }
 
-/// Where a shape may have coverage: within `half` of `centre`, and within both `slabs`.
+/// Where a shape may have coverage: within `half` of `centre`, and within both `stripes`.
 #[derive(Clone, Copy)]
 pub struct Bounds {
     centre: [f32; 2],
     half: [f32; 2],
-    slabs: Option<[Slab; 2]>,
+    stripes: Option<[Stripe; 2]>,
 }
 
 /// A slanted band: for a block whose middle is `dy` below the centre, `slope × dy ± half` in x.
 #[derive(Clone, Copy)]
-struct Slab {
+struct Stripe {
     slope: f32,
     half: f32,
 }
 
-impl Slab {
+impl Stripe {
     /// All points within `half` of the centre, measured along the unit vector (`x`, `y`).
     #[inline(always)]
     fn new(x: f32, y: f32, half: f32) -> Self {
@@ -88,11 +88,11 @@ impl Bounds {
     pub fn round(record: &Record, reach: f32) -> Self {
         // An octagon saves a sixth of the blocks, which pays once there are enough of them.
         let half = reach * std::f32::consts::SQRT_2 + 1.5;
-        let slabs = [Slab { slope: 1.0, half }, Slab { slope: -1.0, half }];
+        let stripes = [Stripe { slope: 1.0, half }, Stripe { slope: -1.0, half }];
         Self {
             centre: [record.x, record.y],
             half: [reach; 2],
-            slabs: (reach > MOST_SQUARE_REACH).then_some(slabs),
+            stripes: (reach > MOST_SQUARE_REACH).then_some(stripes),
         }
     }
 
@@ -101,14 +101,14 @@ impl Bounds {
     pub fn turned(centre: [f32; 2], [cos, sin]: [f32; 2], [along, across]: [f32; 2]) -> Self {
         let (c, s) = (cos.abs(), sin.abs());
         let half = [along * c + across * s, along * s + across * c];
-        let slabs =
-            (half[0] > 4.0).then(|| [Slab::new(cos, sin, along), Slab::new(-sin, cos, across)]);
-        Self { centre, half, slabs }
+        let stripes =
+            (half[0] > 4.0).then(|| [Stripe::new(cos, sin, along), Stripe::new(-sin, cos, across)]);
+        Self { centre, half, stripes }
     }
 
     #[inline(always)]
-    pub fn posed(record: &Record, pose: &Pose, half: [f32; 2]) -> Self {
-        Self::turned([record.x, record.y], [pose.cos, pose.sin], half)
+    pub fn of_box(record: &Record, turn: &Turn, half: [f32; 2]) -> Self {
+        Self::turned([record.x, record.y], [turn.cos, turn.sin], half)
     }
 }
 
@@ -125,6 +125,7 @@ impl<S: Simd> Offsets<S> {
     pub fn from(simd: S, [x, y]: [f32; 2]) -> Self {
         Self { x: load(simd, &XS) - x, y: repeat(simd, YS) - y }
     }
+
     #[inline(always)]
     pub fn squared(self) -> Floats<S> {
         self.x * self.x + self.y * self.y
@@ -132,8 +133,8 @@ impl<S: Simd> Offsets<S> {
 
     /// The same points in the shape's own axes.
     #[inline(always)]
-    pub fn turned(self, pose: &Pose) -> Self {
-        Self { x: self.x * pose.cos + self.y * pose.sin, y: self.y * pose.cos - self.x * pose.sin }
+    pub fn turned(self, turn: &Turn) -> Self {
+        Self { x: self.x * turn.cos + self.y * turn.sin, y: self.y * turn.cos - self.x * turn.sin }
     }
 }
 
@@ -221,7 +222,7 @@ impl<'a, S: Simd> Painter<'a, S> {
         row += (self.rows.start - row).max(0) & -4;
         while row < rows.end.min(self.rows.end) {
             let mut columns = widest.clone();
-            if let Some([a, b]) = bounds.slabs {
+            if let Some([a, b]) = bounds.stripes {
                 let dy = (row + 2) as f32 - y;
                 let low = larger(a.slope * dy - a.half, b.slope * dy - b.half);
                 let high = smaller(a.slope * dy + a.half, b.slope * dy + b.half);

@@ -63,7 +63,7 @@ impl Gatherer<'_> {
                 continue;
             }
             let layers: Vec<_> = run.iter().filter_map(layer).collect();
-            for mut drawing in self.stages.view.showing(self.sim, self.time).drawings(&layers)? {
+            for mut drawing in self.stages.view.showing(self.sim, self.time).draw_lists(&layers)? {
                 if is_plain {
                     drawing.styles.iter_mut().for_each(|style| style.blend = Blend::Normal);
                 }

@@ -16,9 +16,10 @@ impl Moment<'_> {
     /// The size and the scale of the frame that volumes are drawn on. An instance's is its own canvas,
     /// and no larger than twice the true frame.
     pub(in crate::view) fn volume_frame(&self) -> ([usize; 2], f32) {
-        let (Some(pose), view) = (&self.pose, &self.view) else {
-            return (self.view.size, self.view.scale);
-        };
+        let Self { view, pose, .. } = self;
+        if !self.is_nested {
+            return (view.size, view.scale);
+        }
         let canvas = view.spec.canvas;
         let most = 2.0 * view.size[0].max(view.size[1]) as f32;
         let scale = pose.scale.min(most / canvas.width.max(canvas.height) as f32);

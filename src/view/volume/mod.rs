@@ -13,7 +13,7 @@ use super::Moment;
 use crate::{
     base::{memory::Exhausted, simd},
     scene::layer::Content,
-    volume::{Frustum, Lit, Screen, Slab, Source},
+    volume::{Frustum, Lit, Slab, Source, Viewport},
 };
 use source::GasSource;
 use std::ops::Range;
@@ -70,11 +70,11 @@ fn slabs_of(
     let (level, pool, (size, scale)) = (simd::level(), &view.fields, moment.volume_frame());
     let frustum;
     // `first` is the depth of the slice whose z is 0.
-    let (source, screen, first): (&dyn Source, _, _) = match &moment.lens {
+    let (source, viewport, first): (&dyn Source, _, _) = match &moment.lens {
         None => {
             let [x, y, z] = gas.point(Default::default()).to_array();
             let origin = [x, y].map(|at| at * scale);
-            (&gas, Screen { size, origin, pitch: grid.cell * scale, lean: 0.0 }, z)
+            (&gas, Viewport { size, origin, pitch: grid.cell * scale, lean: 0.0 }, z)
         }
         Some(lens) => {
             let eye = gas.eye(lens, scale);
@@ -82,7 +82,7 @@ fn slabs_of(
                 return Ok(Vec::new());
             };
             frustum = seen;
-            (&frustum, frustum.screen, lens.eye().distance)
+            (&frustum, frustum.viewport, lens.eye().distance)
         }
     };
     let look = look::look(volume, grid, moment);
@@ -94,7 +94,7 @@ fn slabs_of(
     let front = start - start.rem_euclid(thickness);
     let is_needed = |&cut: &i32| is_taken(depth(cut as f32 - half)..depth(cut as f32 + half));
     let cuts: Vec<_> = (front..end).step_by(thickness as usize).skip(1).filter(is_needed).collect();
-    let slabs = lit.slabs(screen, &cuts)?.into_iter().zip([front].into_iter().chain(cuts));
+    let slabs = lit.slabs(viewport, &cuts)?.into_iter().zip([front].into_iter().chain(cuts));
     let deep = |(slab, cut): (Slab, i32)| DeepSlab {
         depth: depth(cut as f32 + half),
         slab,
