@@ -166,6 +166,8 @@ fn what_is_left_out_is_said_and_no_other_file_is_read() {
         ),
         ("<path d='M0 0 oops'/>", "mistake"),
         ("<g fill='color-mix(in srgb, red, tan)'/>", "colours that cannot be read"),
+        ("<g style='--a: 1; fill: color-mix(in srgb, red, tan)'/>", "the rest of a style"),
+        ("<style>g { font: 9px/2 a; fill: red }</style>", "the rest of a style"),
     ] {
         let sandbox = folder(svg(body), SPRITE);
         sandbox.write("b.png", std::fs::read(repository("scenes/sprites/brick.png")).unwrap());
@@ -196,6 +198,9 @@ fn the_colours_of_newer_css_are_read() {
         ("fill='currentcolor' color='red'", [255, 0, 0, 255]),
         ("fill='currentColor'", [255; 4]),
         ("fill='rebeccapurple'", [102, 51, 153, 255]),
+        ("style='fill:RebeccaPurple'", [102, 51, 153, 255]),
+        ("fill='CurrentColor'", [255; 4]),
+        ("style='/* fill: tan; fill: red; */ fill: blue; --a: 1'", [0, 0, 255, 255]),
         ("fill='hsl(120 100 20)'", [0, 102, 0, 255]),
         ("id='é)((' class='a'", [0, 0, 255, 255]),
     ] {
@@ -242,6 +247,8 @@ fn a_file_that_would_take_without_end_is_refused() {
         ),
         svg(&"<g>".repeat(100_000)),
         svg(&format!("<style>x {}{{ fill: red }}</style>{deep}", "g ".repeat(30))),
+        svg(&format!("<style>{}</style>", ".a { fill: red }".repeat(50_000))),
+        svg(&format!("<g style='{}'/>", "fill: red;".repeat(50_000))),
         svg(&"<path d='M0 0h10v10H0z'/>".repeat(600)),
         svg("<path d='M0 0H10' stroke='red' stroke-dasharray='.000001'/>"),
         svg("<circle r='1e38'/>"),
@@ -257,5 +264,26 @@ fn a_file_that_would_take_without_end_is_refused() {
     ] {
         let said = folder(file, SPRITE).fails(&["check", "s.toml"]);
         assert!(said.contains(words), "{said}");
+    }
+}
+
+#[test]
+fn an_id_or_a_class_may_have_the_name_of_a_colour() {
+    let gradient = "<linearGradient id='rebeccapurple'><stop stop-color='red'/></linearGradient>";
+    for (defined, used) in [
+        (gradient, "fill='url(#rebeccapurple)'"),
+        ("<style>.rebeccapurple { fill: red }</style>", "class = 'a rebeccapurple'"),
+    ] {
+        let sandbox = folder(svg(&format!("{defined}<path d='M0 0h9v9H0z' {used}/>")), SPRITE);
+        assert_eq!(picture(&sandbox, &[])[(20, 20)].0, [255, 0, 0, 255], "{used}");
+    }
+}
+
+#[test]
+fn a_shadow_in_a_style_may_have_a_colour_in_brackets() {
+    for shadow in ["2px 0 0 rgb(0, 0, 255)", "rgba(0,0,255,1)2px 0 0"] {
+        let body = format!("<path d='M0 0h4v9H0z' style='filter: drop-shadow({shadow})'/>");
+        let shown = picture(&folder(svg(&body), SPRITE), &[]);
+        assert_eq!(shown[(20, 20)].0, [0, 0, 255, 255], "{shadow}");
     }
 }

@@ -1,9 +1,9 @@
 //! What is checked of an SVG before it is resolved: that this will end soon, and what will be lost.
 
 use super::{Omissions, path};
-use crate::base::limits::{SVG_BYTES, SVG_DEPTH};
+use crate::base::limits::{SVG_BYTES, SVG_DEPTH, SVG_STYLES};
 use roxmltree::{Document, Node, NodeId};
-use simplecss::{AttributeOperator, PseudoClass, StyleSheet};
+use simplecss::{AttributeOperator, DeclarationTokenizer, PseudoClass, StyleSheet};
 use std::{cell::Cell, collections::HashMap};
 
 /// What an element and any other node count as, beside their text.
@@ -78,6 +78,15 @@ pub fn document(xml: &Document, omissions: &mut Omissions) -> Result<(), String>
     let styles = xml.descendants().filter(|node| node.has_tag_name("style"));
     let styles: Vec<String> =
         styles.map(|style| style.children().filter_map(|text| text.text()).collect()).collect();
+    // At the end of each declaration, the CSS parser counts the lines before it.
+    let scanned = |css: &str| css.matches(':').count() as u64 * css.len() as u64;
+    let inline = xml.descendants().filter_map(|node| node.attribute("style").map(scanned));
+    if styles.iter().map(|style| scanned(style)).chain(inline).sum::<u64>() > SVG_STYLES {
+        return Err(format!(
+            "the SVG's styles pass the limit of {SVG_STYLES} declarations times bytes; save it with \
+             presentation attributes, and no style sheet"
+        ));
+    }
     let mut sheet = StyleSheet::new();
     for style in &styles {
         // Each selector of a list gets its own copy of the declarations.
@@ -89,10 +98,12 @@ pub fn document(xml: &Document, omissions: &mut Omissions) -> Result<(), String>
             return Err(too_large());
         }
         sheet.parse_more(style);
+        let plain = without_comments(style);
+        omissions.extend(plain.split('}').find_map(|rule| lost_paint(rule.rsplit_once('{')?.1)));
         omissions.extend(style.contains("@import").then_some(OTHER_FILES));
         omissions.extend(style.contains("@keyframes").then_some(ANIMATION));
     }
-    let mut scales = Scales {
+    let mut audit = Audit {
         sheet,
         named: HashMap::new(),
         weighed: HashMap::new(),
@@ -103,12 +114,12 @@ pub fn document(xml: &Document, omissions: &mut Omissions) -> Result<(), String>
     for node in xml.descendants() {
         node.attribute("id")
             .into_iter()
-            .for_each(|id| scales.named.entry(id).or_default().push(node));
+            .for_each(|id| audit.named.entry(id).or_default().push(node));
     }
     for node in xml.descendants().filter(Node::is_element) {
-        scales.inspect(node)?;
+        audit.inspect(node)?;
     }
-    scales.weigh(xml.root_element(), 0).map(drop)
+    audit.weigh(xml.root_element(), 0).map(drop)
 }
 
 const OTHER_FILES: &str = "the other files that it links to (embed them)";
@@ -122,7 +133,7 @@ struct Weight {
     elements: u64,
 }
 
-struct Scales<'a, 'input> {
+struct Audit<'a, 'input> {
     sheet: StyleSheet<'a>,
     named: HashMap<&'a str, Vec<Node<'a, 'input>>>,
     /// `None` while it is being weighed.
@@ -134,12 +145,13 @@ struct Scales<'a, 'input> {
     omissions: &'a mut Omissions,
 }
 
-impl<'a, 'input> Scales<'a, 'input> {
+impl<'a, 'input> Audit<'a, 'input> {
     fn inspect(&mut self, node: Node<'a, 'input>) -> Result<(), String> {
         let tag = node.tag_name().name();
         let mut values: Vec<_> = node.attributes().map(|at| (at.name(), at.value())).collect();
-        let inline = simplecss::DeclarationTokenizer::from(node.attribute("style").unwrap_or(""));
-        values.extend(inline.map(|one| (one.name, one.value)));
+        let style = node.attribute("style").unwrap_or("");
+        values.extend(DeclarationTokenizer::from(style).map(|one| (one.name, one.value)));
+        self.omissions.extend(lost_paint(&without_comments(style)));
         let before = self.steps.get();
         for rule in &self.sheet.rules {
             let subject = Subject { node, steps: &self.steps };
@@ -235,6 +247,25 @@ fn lost_element(tag: &str) -> Option<&'static str> {
         "meshgradient" | "meshGradient" | "hatch" => "its meshes and hatches (embed them as a PNG)",
         _ => return None,
     })
+}
+
+fn without_comments(css: &str) -> String {
+    let mut pieces = css.split("/*");
+    let first = pieces.next().unwrap_or_default();
+    let later = pieces.filter_map(|piece| Some(piece.split_once("*/")?.1));
+    [first].into_iter().chain(later).collect()
+}
+
+/// The CSS parser gives up at a declaration that it cannot read, where a browser goes on to the next.
+fn lost_paint(declarations: &str) -> Option<&'static str> {
+    const PAINTS: [&str; 5] = ["fill", "stroke", "stop-", "color", "opacity"];
+    let count = |css: &str| {
+        let all = DeclarationTokenizer::from(css);
+        all.filter(|one| PAINTS.iter().any(|paint| one.name.starts_with(paint))).count()
+    };
+    (declarations.split(';').map(count).sum::<usize>() > count(declarations)).then_some(
+        "the rest of a style after a declaration that cannot be read, such as a variable's (remove that)",
+    )
 }
 
 fn is_odd_color(value: &str) -> bool {
