@@ -236,7 +236,7 @@ fn build(edges: &mut [(usize, Edge)], node: usize, nodes: &mut [Extent]) {
     let extent = edges.iter().map(|(_, edge)| edge.extent()).reduce(Extent::with);
     nodes[node] = extent.unwrap_or_default();
     if edges.len() <= LEAF {
-        return edges.sort_by_key(|(number, _)| *number);
+        return edges.sort_unstable_by_key(|(number, _)| *number);
     }
     let size = nodes[node].most - nodes[node].least;
     let place =

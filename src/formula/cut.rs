@@ -9,17 +9,16 @@ impl<I> Graph<I> {
         let (ops, needed) = (&self.nodes.ops, self.nodes.needed(outputs));
         let mut varies = vec![false; ops.len()];
         varying.iter().for_each(|node| varies[node.index()] = true);
-        let mut read = outputs.to_vec();
+        let mut is_read = vec![false; ops.len()];
+        outputs.iter().for_each(|node| is_read[node.index()] = true);
         for (index, op) in ops.iter().enumerate().filter(|&(index, _)| needed[index]) {
             if op.operands().iter().any(|node| varies[node.index()]) {
                 varies[index] = true;
-                read.extend(op.operands());
+                op.operands().iter().for_each(|node| is_read[node.index()] = true);
             }
         }
-        read.retain(|&node| !varies[node.index()] && self.nodes.as_constant(node).is_none());
-        read.sort_by_key(|node| node.index());
-        read.dedup();
-        read
+        let steady = (0..ops.len()).filter(|&index| is_read[index] && !varies[index]).map(Node::at);
+        steady.filter(|&node| self.nodes.as_constant(node).is_none()).collect()
     }
 
     /// Repeats in another graph the work that leads to `output`. Each pair of `leaves` is a node

@@ -1,6 +1,5 @@
 //! A formula that has been read and checked, and how it joins a graph.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -55,9 +54,10 @@ impl Expression {
             return self;
         }
         let mut graph = Nodes::default();
-        let inputs: HashMap<_, _> =
+        let inputs: Vec<_> =
             self.inputs().map(|index| (index, graph.constant(input(index)))).collect();
-        let parts = self.add_to(&mut graph, seed, &|index| inputs[&index], &|_| false);
+        let node = |index| inputs.iter().find(|(own, _)| *own == index).expect("it is needed").1;
+        let parts = self.add_to(&mut graph, seed, &node, &|_| false);
         let values = parts.iter().filter_map(|&part| graph.as_constant(part));
         Self {
             terms: values.map(|value| Term::Constant(value.into())).collect(),

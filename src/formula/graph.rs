@@ -18,6 +18,10 @@ use super::program::{Code, Program};
 pub struct Node(u32);
 
 impl Node {
+    pub(super) fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub(super) fn index(self) -> usize {
         self.0 as usize
     }
@@ -69,7 +73,7 @@ impl Nodes {
     fn intern(&mut self, op: Op) -> Node {
         *self.known.entry(op).or_insert_with_key(|op| {
             self.ops.push(op.clone());
-            Node(self.ops.len() as u32 - 1)
+            Node::at(self.ops.len() - 1)
         })
     }
 

@@ -1,6 +1,9 @@
 //! A graph's columns as values with operators, so that what builds a graph reads as arithmetic.
 //!
 //! An operator does just what it does on an `f32`, down to the sign of a zero.
+//!
+//! The steps are kept out of line. They run only as a graph is built, from hundreds of places, and
+//! a copy in each would only lengthen the build.
 
 use std::cell::{RefCell, RefMut};
 use std::hash::Hash;
@@ -53,10 +56,12 @@ impl<'g> Number<'g> {
     }
 
     /// A constant in the same graph.
+    #[inline(never)]
     pub fn constant(self, value: f32) -> Self {
         Self { node: self.graph.nodes().constant(value), ..self }
     }
 
+    #[inline(never)]
     pub fn as_constant(self) -> Option<f32> {
         self.graph.nodes().as_constant(self.node)
     }
@@ -66,10 +71,12 @@ impl<'g> Number<'g> {
         self.as_constant() == Some(value)
     }
 
+    #[inline(never)]
     fn unary(self, op: Unary) -> Self {
         Self { node: self.graph.nodes().unary(op, self.node), ..self }
     }
 
+    #[inline(never)]
     fn binary(self, op: Binary, other: Self) -> Self {
         match op {
             Binary::Mul | Binary::Div if other.is(1.0) => self,
@@ -79,6 +86,7 @@ impl<'g> Number<'g> {
     }
 
     /// The sum, with no work for a constant 0. Only the sign of a zero can differ.
+    #[inline(never)]
     pub fn plus(self, other: Self) -> Self {
         match (self.is(0.0), other.is(0.0)) {
             (_, true) => self,
@@ -88,6 +96,7 @@ impl<'g> Number<'g> {
     }
 
     /// The difference, in the same way.
+    #[inline(never)]
     pub fn minus(self, other: Self) -> Self {
         match (self.is(0.0), other.is(0.0)) {
             (_, true) => self,
@@ -97,6 +106,7 @@ impl<'g> Number<'g> {
     }
 
     /// The product of finite numbers, in the same way.
+    #[inline(never)]
     pub fn times(self, other: Self) -> Self {
         if self.is(0.0) || other.is(0.0) { self.constant(0.0) } else { self * other }
     }
@@ -149,7 +159,11 @@ impl<'g> Number<'g> {
 
     /// `yes` where this is not 0, and else `no`.
     pub fn select(self, yes: impl Operand<'g>, no: impl Operand<'g>) -> Self {
-        let (yes, no) = (yes.beside(self).node, no.beside(self).node);
+        self.select_node(yes.beside(self).node, no.beside(self).node)
+    }
+
+    #[inline(never)]
+    fn select_node(self, yes: Node, no: Node) -> Self {
         Self { node: self.graph.nodes().select(self.node, yes, no), ..self }
     }
 
@@ -159,6 +173,7 @@ impl<'g> Number<'g> {
     }
 
     /// The sine and the cosine of an angle in turns.
+    #[inline(never)]
     pub fn sin_cos(self) -> (Self, Self) {
         let [sin, cos] = rowwise::vectorised(
             [self],
@@ -175,9 +190,14 @@ impl<'g> Number<'g> {
 
     /// The results of a kernel, of which there must be at least one argument.
     pub fn call<const M: usize>(kernel: Arc<dyn Kernel>, arguments: &[Self]) -> [Self; M] {
-        let nodes: Vec<Node> = arguments.iter().map(|number| number.node).collect();
-        let results = arguments[0].graph.nodes().call(kernel, &nodes, M);
+        let results = Self::call_nodes(kernel, arguments, M);
         std::array::from_fn(|result| Self { node: results[result], ..arguments[0] })
+    }
+
+    #[inline(never)]
+    fn call_nodes(kernel: Arc<dyn Kernel>, arguments: &[Self], results: usize) -> Vec<Node> {
+        let nodes: Vec<Node> = arguments.iter().map(|number| number.node).collect();
+        arguments[0].graph.nodes().call(kernel, &nodes, results)
     }
 }
 

@@ -11,14 +11,14 @@ use super::number::Number;
 use super::op::Kernel;
 use crate::base::{simd, time::Time};
 
-struct Scalar<const N: usize, const M: usize, F> {
+struct RowByRow<const N: usize, const M: usize, F> {
     function: F,
     fingerprint: Option<u64>,
 }
 
 struct Vectorised<const N: usize, const M: usize, F>(F);
 
-impl<const N: usize, const M: usize, F> Kernel for Scalar<N, M, F>
+impl<const N: usize, const M: usize, F> Kernel for RowByRow<N, M, F>
 where
     F: Fn([f32; N]) -> [f32; M] + Send + Sync,
 {
@@ -70,7 +70,7 @@ where
 pub fn kernel<const N: usize, const M: usize>(
     function: impl Fn([f32; N]) -> [f32; M] + Send + Sync + 'static,
 ) -> Arc<dyn Kernel> {
-    Arc::new(Scalar { function, fingerprint: None })
+    Arc::new(RowByRow { function, fingerprint: None })
 }
 
 /// What `function` makes of each row.
@@ -89,7 +89,7 @@ pub fn each_row_with<'g, const N: usize, const M: usize, T: Debug + Send + Sync 
 ) -> [Number<'g>; M] {
     let fingerprint = Some(xxh3_64(format!("{data:?}").as_bytes()));
     let function = move |row: [f32; N]| function(&data, row);
-    Number::call(Arc::new(Scalar { function, fingerprint }), &arguments)
+    Number::call(Arc::new(RowByRow { function, fingerprint }), &arguments)
 }
 
 /// As [`each_row`], for a function with no branches, marked `#[inline(always)]`. It is compiled for

@@ -1,6 +1,7 @@
 //! Three [`Number`]s as a point or a direction, with the arithmetic of [`Vec3`].
 //!
 //! Most scenes are flat, so a z that is the constant 0 costs no work and stays that constant.
+//! The steps are kept out of line, as a number's are.
 
 use std::array::from_fn;
 use std::ops::{Add, Mul, Sub};
@@ -34,6 +35,7 @@ impl<'g> Vector<'g> {
     }
 
     /// A constant in the same graph.
+    #[inline(never)]
     pub fn constant(self, value: Vec3) -> Self {
         value.to_array().map(|part| self.x.constant(part)).into()
     }
@@ -51,15 +53,23 @@ impl<'g> Vector<'g> {
     }
 
     /// [`Number::plus`] on each axis.
+    #[inline(never)]
     pub fn plus(self, other: Self) -> Self {
         self.zip(other, Number::plus)
     }
 
     /// [`Number::times`] on each axis.
+    #[inline(never)]
     pub fn times(self, factor: Number<'g>) -> Self {
         self.map(|part| part.times(factor))
     }
 
+    #[inline(never)]
+    fn scaled(self, factor: Number<'g>) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z.times(factor) }
+    }
+
+    #[inline(never)]
     pub fn dot(self, other: Self) -> Number<'g> {
         self.x.times(other.x).plus(self.y.times(other.y)).plus(self.z.times(other.z))
     }
@@ -89,6 +99,7 @@ impl<'g> Vector<'g> {
     }
 
     /// Turned in the screen's plane by the angle of the unit vector `by`.
+    #[inline(never)]
     pub fn turned(self, by: Self) -> Self {
         Self { x: self.x * by.x - self.y * by.y, y: self.x * by.y + self.y * by.x, z: self.z }
     }
@@ -103,6 +114,7 @@ impl<'g> Vector<'g> {
     }
 
     /// `yes` where `condition` is not 0, and else `no`.
+    #[inline(never)]
     pub fn select(condition: Number<'g>, yes: Self, no: Self) -> Self {
         yes.zip(no, |yes, no| condition.select(yes, no))
     }
@@ -110,6 +122,7 @@ impl<'g> Vector<'g> {
 
 impl Add for Vector<'_> {
     type Output = Self;
+    #[inline(never)]
     fn add(self, other: Self) -> Self {
         Self { x: self.x + other.x, y: self.y + other.y, z: self.z.plus(other.z) }
     }
@@ -117,6 +130,7 @@ impl Add for Vector<'_> {
 
 impl Sub for Vector<'_> {
     type Output = Self;
+    #[inline(never)]
     fn sub(self, other: Self) -> Self {
         Self { x: self.x - other.x, y: self.y - other.y, z: self.z.minus(other.z) }
     }
@@ -125,7 +139,6 @@ impl Sub for Vector<'_> {
 impl<'g, T: Operand<'g>> Mul<T> for Vector<'g> {
     type Output = Self;
     fn mul(self, factor: T) -> Self {
-        let factor = factor.beside(self.x);
-        Self { x: self.x * factor, y: self.y * factor, z: self.z.times(factor) }
+        self.scaled(factor.beside(self.x))
     }
 }

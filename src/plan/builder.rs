@@ -112,6 +112,7 @@ impl<'g> Builder<'g> {
         builder
     }
 
+    #[inline(never)]
     pub fn constant(&self, value: f32) -> Number<'g> {
         let node = self.graph.borrow_mut().constant(value);
         Number::of(self.graph, node)
@@ -121,6 +122,7 @@ impl<'g> Builder<'g> {
         [self.constant(0.0); 3].into()
     }
 
+    #[inline(never)]
     pub fn input(&self, input: Input) -> Number<'g> {
         let node = self.graph.borrow_mut().input(input);
         Number::of(self.graph, node)
@@ -169,6 +171,7 @@ impl<'g> Builder<'g> {
         [keep("x", value.x), keep("y", value.y), keep("z", value.z)].into()
     }
 
+    #[inline(never)]
     pub fn birth(&self) -> LifePoint<'g> {
         LifePoint { seconds: self.inputs(Input::Seconds), age: None, state: None, uv: None }
     }

@@ -20,11 +20,7 @@ use crate::{
         particles::Particles,
     },
 };
-use std::{
-    cell::RefCell,
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-};
+use std::{cell::RefCell, collections::HashMap, sync::Arc};
 
 /// A layer as a graph, with the nodes that its programs give.
 struct Draft {
@@ -47,7 +43,7 @@ struct Draft {
     wrap: [f32; 2],
     counts_laps: bool,
     /// The columns that its children's births read.
-    read_by_children: BTreeSet<usize>,
+    read_by_children: Vec<usize>,
 }
 
 /// A layer among the others.
@@ -65,15 +61,15 @@ pub fn layers(spec: &Spec, kin: &[Kin], rate: f64, order: &[usize]) -> Vec<Optio
         let layer = spec.layers[index].particles().expect("the order lists only particles");
         Member { spec, kin, index, layer, clock: Clock { rate, period: kin[index].period } }
     };
-    let mut drafts: HashMap<usize, Draft> = HashMap::new();
+    let mut drafts: Vec<Option<Draft>> = spec.layers.iter().map(|_| None).collect();
     for member in order.iter().copied().map(member) {
-        let draft = member.translate(member.parent().map(|parent| &drafts[&parent]));
-        drafts.insert(member.index, draft);
+        let draft = member.translate(member.parent().and_then(|parent| drafts[parent].as_ref()));
+        drafts[member.index] = Some(draft);
     }
     let mut plans = vec![None; spec.layers.len()];
     for member in order.iter().rev().copied().map(member) {
-        let draft = drafts.remove(&member.index).expect("drafted above");
-        let parent = member.parent().and_then(|parent| drafts.get_mut(&parent));
+        let draft = drafts[member.index].take().expect("drafted above");
+        let parent = member.parent().and_then(|parent| drafts[parent].as_mut());
         let programs = Arc::new(member.compile(draft, parent));
         plans[member.index] = Some(LayerPlan::new(programs, spec, member.index, spec.seed));
     }
@@ -166,7 +162,7 @@ impl Member<'_> {
             for_children: for_children(&builder, at),
             wrap: builder.wrap(),
             counts_laps: builder.counts_laps(),
-            read_by_children: BTreeSet::new(),
+            read_by_children: Vec::new(),
             inherited: builder.inherited.take().into_iter().collect(),
             columns: builder.columns.take(),
             requests: builder.requests.take(),
@@ -206,7 +202,7 @@ impl Member<'_> {
             .map(|all| &all.course)
             .chain(feed.iter().map(|feed| &feed.program))
             .chain(surveys.iter().filter_map(Survey::program));
-        let mut read: BTreeSet<usize> =
+        let mut read: Vec<usize> =
             ticking.flat_map(columns_read).chain(draft.read_by_children.iter().copied()).collect();
         Survey::put_off(&mut surveys, &read);
         read.extend(

@@ -82,8 +82,10 @@ impl Plan {
         let kin = spec.kin();
         let period = spec.period().or(kin.iter().find_map(|kin| kin.period));
         let clock = Clock::new(spec.tick_rate, period);
-        let mut order: Vec<usize> = spec.particle_layers().map(|(index, _)| index).collect();
-        order.sort_by_cached_key(|&index| spec.ancestors(index).count());
+        let by_depth = |(index, _)| (spec.ancestors(index).count(), index);
+        let mut order: Vec<(usize, usize)> = spec.particle_layers().map(by_depth).collect();
+        order.sort_unstable();
+        let order: Vec<usize> = order.into_iter().map(|(_, index)| index).collect();
         Self {
             clock,
             layers: compile::layers(spec, &kin, clock.rate, &order),

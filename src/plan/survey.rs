@@ -16,7 +16,6 @@ use crate::{
         setting::Setting,
     },
 };
-use std::collections::BTreeSet;
 
 /// `P` is a program, or its outputs: each particle's position, velocity, and radius or strength.
 #[derive(Clone)]
@@ -166,7 +165,7 @@ impl Survey {
     }
 
     /// Puts off each crowd whose column is not one that motion or births `read`.
-    pub fn put_off(surveys: &mut [Self], read: &BTreeSet<usize>) {
+    pub fn put_off(surveys: &mut [Self], read: &[usize]) {
         let crowds = surveys.iter_mut().filter(|survey| survey.program().is_none());
         crowds
             .filter(|crowd| !read.contains(&crowd.column))

@@ -16,11 +16,11 @@ use std::{
 use tempfile::NamedTempFile;
 
 /// Reads all of `reader`, unless it holds more than a scene or recording may.
-pub fn read_bounded(reader: impl Read, path: &Path) -> Result<Vec<u8>> {
-    read_up_to(reader, path, limits::TEXT_BYTES)
+pub fn read_bounded(mut reader: impl Read, path: &Path) -> Result<Vec<u8>> {
+    read_up_to(&mut reader, path, limits::TEXT_BYTES)
 }
 
-fn read_up_to(reader: impl Read, path: &Path, most: u64) -> Result<Vec<u8>> {
+fn read_up_to(reader: &mut dyn Read, path: &Path, most: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = reader.take(most + 1).read_to_end(&mut bytes);
     if read.map_err(|cause| Error::io("read", path, &cause))? as u64 > most {
@@ -39,7 +39,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Reads a file of at most this many bytes.
 pub fn read_within(path: &Path, most: u64) -> Result<Vec<u8>> {
-    read_up_to(File::open(path).map_err(|cause| Error::io("read", path, &cause))?, path, most)
+    let mut file = File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
+    read_up_to(&mut file, path, most)
 }
 
 /// The XXH3 of a file of any size.

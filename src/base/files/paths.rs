@@ -23,7 +23,11 @@ impl Inputs {
 
     /// Those that do not exist are passed over, since nothing of them can be lost.
     pub fn add(&mut self, files: impl IntoIterator<Item = impl AsRef<Path>>) {
-        self.files.extend(files.into_iter().filter_map(|file| file.as_ref().canonicalize().ok()));
+        files.into_iter().for_each(|file| self.add_one(file.as_ref()));
+    }
+
+    fn add_one(&mut self, file: &Path) {
+        self.files.extend(file.canonicalize().ok());
     }
 
     /// A picture, or a folder of `frames`, which one more PNG file would change too.

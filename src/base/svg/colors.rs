@@ -12,7 +12,8 @@ const FUNCTIONS: [&str; 10] =
 const LONGEST: usize = 128;
 
 /// Keywords of CSS that it knows in one spelling, or not at all.
-const KEYWORDS: [(&str, &str); 2] = [("currentcolor", "currentColor"), ("rebeccapurple", "#663399")];
+const KEYWORDS: [(&str, &str); 2] =
+    [("currentcolor", "currentColor"), ("rebeccapurple", "#663399")];
 
 /// The file's text, with each colour that is a call as `#rrggbbaa`.
 pub fn written_out(text: &str) -> String {

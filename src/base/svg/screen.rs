@@ -205,10 +205,11 @@ impl<'a, 'input> Audit<'a, 'input> {
             let patterns = inherited.flat_map(|(_, links)| links).copied().filter(is_pattern);
             links.extend(patterns.filter(|link| !is_open(link)));
         }
-        links.sort_by_key(is_pattern);
+        let (patterns, others): (Vec<_>, Vec<_>) = links.into_iter().partition(is_pattern);
+        let links = others.into_iter().chain(patterns);
         let mut weight = Weight { bytes, levels: 1, elements: 1 };
         let children = node.children().map(|child| (child, false));
-        for (other, is_link) in children.chain(links.into_iter().map(|link| (link, true))) {
+        for (other, is_link) in children.chain(links.map(|link| (link, true))) {
             if !other.is_element() {
                 weight.bytes += NODE_BYTES;
                 continue;

@@ -48,7 +48,7 @@ impl Candidate {
 }
 
 /// The header in the first bytes of a table, its delimiter, and the byte after it.
-pub(super) fn find(head: &[u8], is_header: impl Fn(&Header) -> bool) -> Option<(Header, u8, u64)> {
+pub(super) fn find(head: &[u8], is_header: &dyn Fn(&Header) -> bool) -> Option<(Header, u8, u64)> {
     let found = DELIMITERS.into_iter().filter_map(|delimiter| {
         let mut rows = candidates(head, delimiter).peekable();
         let first = rows.find(|row| is_header(&row.header))?;

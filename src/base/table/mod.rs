@@ -33,10 +33,7 @@ pub struct Layout {
 
 /// A table that is being read. Only the current row is in memory.
 pub struct Table {
-    origin: Origin,
-    header: Header,
-    delimiter: u8,
-    start: u64,
+    layout: Layout,
     reader: csv::Reader<origin::Stream>,
     row: ByteRecord,
     marks: Vec<Cell<DecimalMark>>,
@@ -47,7 +44,7 @@ impl Table {
     /// Opens a table before its first row. Its header is the first row that `is_header` accepts,
     /// and `needs` is the message if there is none.
     pub fn open(origin: Origin, needs: &str, is_header: impl Fn(&Header) -> bool) -> Result<Self> {
-        let Some((header, delimiter, start)) = header::find(&origin.head()?, is_header) else {
+        let Some((header, delimiter, start)) = header::find(&origin.head()?, &is_header) else {
             return Err(Error::input(format!("{}:1: {needs}", origin.path().display())));
         };
         Self::reopen(Layout { origin, header, delimiter, start })
@@ -55,18 +52,14 @@ impl Table {
 
     /// Opens a table whose header has been found before.
     pub fn reopen(layout: Layout) -> Result<Self> {
-        let Layout { origin, header, delimiter, start } = layout;
         let mut table = Self {
-            delimiter,
-            start,
-            reader: csv_reader(delimiter, origin.stream()?),
-            marks: vec![Cell::default(); header.names().len()],
-            origin,
-            header,
+            reader: csv_reader(layout.delimiter, layout.origin.stream()?),
+            marks: vec![Cell::default(); layout.header.names().len()],
+            layout,
             row: ByteRecord::new(),
             skips_comments: true,
         };
-        table.seek(RowPosition(start))?;
+        table.seek(RowPosition(table.layout.start))?;
         Ok(table)
     }
 
@@ -76,19 +69,18 @@ impl Table {
     }
 
     pub fn layout(&self) -> Layout {
-        let Self { delimiter, start, .. } = *self;
-        Layout { origin: self.origin.clone(), header: self.header.clone(), delimiter, start }
+        self.layout.clone()
     }
 
     pub fn header(&self) -> &Header {
-        &self.header
+        &self.layout.header
     }
 
     /// Moves to the next row that has anything in it. False at the end.
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             let read = self.reader.read_byte_record(&mut self.row);
-            if !read.map_err(|cause| self.origin.unreadable(&cause.into()))? {
+            if !read.map_err(|cause| self.layout.origin.unreadable(&cause.into()))? {
                 return Ok(false);
             }
             // The space tells a comment from a spreadsheet's error, such as #DIV/0!.
@@ -121,7 +113,7 @@ impl Table {
         let mut place = csv::Position::new();
         place.set_byte(position.0);
         let sought = self.reader.seek_raw(std::io::SeekFrom::Start(position.0), place);
-        sought.map_err(|cause| self.origin.unreadable(&cause.into()))
+        sought.map_err(|cause| self.layout.origin.unreadable(&cause.into()))
     }
 
     /// A cell of the current row, without its padding. One that a short row lacks is empty.
@@ -152,7 +144,7 @@ impl Table {
     /// A comma is a decimal mark, unless the column also has points.
     #[inline]
     pub fn number(&self, column: usize, range: RangeInclusive<f64>) -> Result<f64> {
-        let (name, mut mark) = (&self.header.names()[column], self.marks[column].get());
+        let (name, mut mark) = (&self.layout.header.names()[column], self.marks[column].get());
         let number = mark.read(self.cell(column), name, range);
         if self.marks[column].replace(mark) != mark && self.may_be_thousands(column) {
             let cell = self.text(column)?;
@@ -189,8 +181,8 @@ impl Table {
 
     /// The same for rows that are in order, in one reading.
     pub fn places(&self, rows: &[RowPosition]) -> Vec<String> {
-        let lines = self.origin.lines(rows.iter().map(|row| row.0));
-        lines.map(|line| format!("{}:{line}", self.origin.path().display())).collect()
+        let lines = self.layout.origin.lines(rows.iter().map(|row| row.0));
+        lines.map(|line| format!("{}:{line}", self.layout.origin.path().display())).collect()
     }
 
     /// Where commas part the columns, they more often group digits than mark decimals.
@@ -198,8 +190,7 @@ impl Table {
     fn may_be_thousands(&self, column: usize) -> bool {
         let cell = self.cell(column);
         let digits = cell.strip_prefix(b"-").unwrap_or(cell);
-        self.delimiter != b';'
-            && self.delimiter != b'\t'
+        !matches!(self.layout.delimiter, b';' | b'\t')
             && matches!(digits, [b'1'..=b'9', .., b',', _, _, b'0'..=b'9'])
             && digits.len() <= "100,000".len()
     }
@@ -207,7 +198,7 @@ impl Table {
     #[cold]
     fn has_open_quote(&self) -> bool {
         let (start, end) = (self.position().0, self.reader.position().byte());
-        let written = self.origin.bytes_from(start).take((end - start) as usize);
+        let written = self.layout.origin.bytes_from(start).take((end - start) as usize);
         written.filter(|&byte| byte == b'"').count() % 2 == 1
     }
 }

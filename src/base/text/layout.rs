@@ -62,12 +62,12 @@ struct Glyph {
 
 /// The art of each glyph once, and how much all its uses come to.
 #[derive(Default)]
-struct Case {
+struct GlyphCache {
     known: BTreeMap<(usize, u32), Arc<Art>>,
     points: usize,
 }
 
-impl Case {
+impl GlyphCache {
     fn art(
         &mut self,
         fonts: &[Font],
@@ -98,14 +98,14 @@ impl Paragraph {
         let text = text.replace("\r\n", "\n").replace('\t', " ");
         let lines = Vec::from_iter(text.strip_suffix(LINE_ENDS).unwrap_or(&text).split(LINE_ENDS));
         let [above, below, gap] = fonts[0].line();
-        let (mut case, mut letters, mut widths) = (Case::default(), Vec::new(), Vec::new());
+        let (mut cache, mut letters, mut widths) = (GlyphCache::default(), Vec::new(), Vec::new());
         for (line, text) in lines.iter().enumerate() {
             let (mut pen, mut spacing) = (0.0, 0.0);
             for cluster in shaping::shape(text, fonts)? {
                 let (font, start, advance) = (&fonts[cluster.font], cluster.start, cluster.advance);
                 let mut glyphs = Vec::new();
                 for &(glyph, [x, y]) in &cluster.glyphs {
-                    let art = case.art(fonts, cluster.font, glyph)?;
+                    let art = cache.art(fonts, cluster.font, glyph)?;
                     let place = [x, (above - below) / 2.0 - y];
                     let shows = !matches!(*art, Art::Blank);
                     glyphs.extend(shows.then(|| Glyph { art, place, unit: font.unit() }));

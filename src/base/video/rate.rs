@@ -34,10 +34,11 @@ pub fn steady_rate(ends: &[Time], stated: Option<f64>) -> f64 {
         let miss = |end: &Time| (end.seconds() - (end.seconds() * rate).round() / rate).abs();
         delays[0].seconds() * rate > 0.5 && ends.iter().all(|end| miss(end) <= ROUNDING)
     };
-    let grids = (1..=60).chain([100]).map(f64::from).chain(stated.filter(|&rate| rate <= 120.0));
+    let mut grids =
+        (1..=60).chain([100]).map(f64::from).chain(stated.filter(|&rate| rate <= 120.0));
     let quick = 1.0 / delays[delays.len() / 4].seconds();
     let nearest = USUAL.into_iter().min_by(|a, b| (a - quick).abs().total_cmp(&(b - quick).abs()));
-    grids.clone().find(is_grid).or(nearest).expect("there are usual rates")
+    grids.find(is_grid).or(nearest).expect("there are usual rates")
 }
 
 #[cfg(test)]
