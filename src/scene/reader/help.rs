@@ -169,15 +169,21 @@ fn holders<'a>(all: &'a [Listed<'a>], path: &[&str]) -> Vec<&'a Listed<'a>> {
     found.find(|keys| !keys.is_empty()).unwrap_or_default()
 }
 
+/// The keys that take the last step of `path` as a word, as a force's `type` takes "noise".
+fn choosers<'a>(all: &'a [Listed<'a>], path: &[&str]) -> Vec<&'a Listed<'a>> {
+    let Some((last, table)) = path.split_last() else { return Vec::new() };
+    let chooses = |it: &&Listed| {
+        let steps = it.steps();
+        it.key.words().any(|(word, _)| word == *last) && steps[..steps.len() - 1].ends_with(table)
+    };
+    all.iter().filter(chooses).collect()
+}
+
 /// What to try, after a path that ends in `last` and leads nowhere.
 fn hint(all: &[Listed], last: &str) -> String {
     let names = Vec::from_iter(all.iter().map(|it| it.key.name));
     if names.contains(&last) {
         return format!("`{last}` alone shows where it stands");
-    }
-    // A layer's keys come last, and a gas takes only some of the forces.
-    if let Some(it) = all.iter().rfind(|it| it.key.words().any(|(word, _)| word == last)) {
-        return format!("\"{last}\" is a value of `{}`", joined(&it.topic.path, it.key.name));
     }
     match meant(last, &names) {
         Some(name) => format!("did you mean `{name}`?"),
@@ -196,16 +202,16 @@ pub fn explain(query: &str) -> Result<String, String> {
     let all = Vec::from_iter(all);
     // Any step may be an index into a list.
     let path = Vec::from_iter(query.split('.').filter(|step| step.parse::<usize>().is_err()));
-    let mut found = look_up(&all, &path);
-    if found.is_empty() {
-        found = holders(&all, &path);
-    }
-    if found.is_empty() {
+    let mut ways = [look_up, holders, choosers].into_iter().map(|find| find(&all, &path));
+    let Some(found) = ways.find(|keys| !keys.is_empty()) else {
         let hint = hint(&all, path.last().unwrap_or(&query));
         return Err(format!("there is no key `{query}`; {hint}"));
-    }
+    };
     let (mut shown, mut texts) = (Vec::new(), Vec::new());
-    for &Listed { topic, key, .. } in found {
+    for first in &found {
+        // Of a table that stands in several places, a layer's is the one that people mean.
+        let in_layer = found.iter().find(|it| it.pattern[0] == "layer" && it.key == first.key);
+        let Listed { topic, key, .. } = **in_layer.unwrap_or(first);
         if shown.contains(&key) {
             continue;
         }

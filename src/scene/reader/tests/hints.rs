@@ -36,7 +36,7 @@ fn a_target_that_is_never_reached_gets_a_note() {
 }
 
 #[test]
-fn explain_takes_a_name_wherever_a_scene_has_one_and_the_parts_of_a_value() {
+fn explain_takes_names_words_and_the_parts_of_a_value() {
     let cases = [
         ("gas.fire", "gas\n"),
         ("params.size", "params\n"),
@@ -44,6 +44,9 @@ fn explain_takes_a_name_wherever_a_scene_has_one_and_the_parts_of_a_value() {
         ("layer.a.draw.params.hot", "layer.draw.params (scene)\n"),
         ("layer.spark.life.min", "layer.life\n"),
         ("camera.yaw.keyframes.0.time", "camera.yaw\n"),
+        ("flock", "layer.force.type\n"),
+        ("filter.outline", "layer.filter.type\n"),
+        ("force.type", "layer.force.type\n"),
     ];
     for (query, start) in cases {
         let help = explain(query).unwrap();
@@ -52,7 +55,6 @@ fn explain_takes_a_name_wherever_a_scene_has_one_and_the_parts_of_a_value() {
     let refused = [
         ("camera.lens.yaw", "`yaw` alone shows where it stands"),
         ("layer.color", "`color` alone shows where it stands"),
-        ("flock", "\"flock\" is a value of `layer.force.type`"),
     ];
     for (query, advice) in refused {
         let message = explain(query).unwrap_err();
