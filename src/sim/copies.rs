@@ -87,7 +87,7 @@ impl Copies {
         };
         let new: Vec<Result<_>> = unstarted.par_iter().map(begin).collect();
         self.0.extend(new.into_iter().collect::<Result<Vec<_>>>().map_err(blame)?);
-        self.0.sort_by_key(|copy| copy.id);
+        self.0.sort_unstable_by_key(|copy| copy.id);
         check(load()).map_err(blame).map(|()| load())
     }
 

@@ -36,6 +36,7 @@ mod sweep;
 mod system;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod wake;
 mod wrapped;
 

@@ -157,6 +157,11 @@ impl Flattener {
         wanted.clear();
     }
 
+    /// Puts the points that were located last among the others.
+    pub fn sort(&mut self) {
+        self.points.sort_by_key(|point| point.time);
+    }
+
     /// Starts over with a stepped particle's way from the start of the tick to `end`.
     pub fn mark_tick(&mut self, path: &Path, end: Time) {
         self.points.clear();
@@ -198,7 +203,7 @@ impl Flattener {
                 .iter_mut()
                 .zip(halves)
                 .for_each(|(point, halvings)| point.halvings = halvings);
-            self.points.sort_by_key(|point| point.time);
+            self.sort();
         }
         let pairs = self.points.windows(2).filter(|pair| pair[1].time > pair[0].time);
         pairs.map(|pair| path.segment(&pair[0], &pair[1]))

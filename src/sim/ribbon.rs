@@ -1,12 +1,14 @@
 //! The last stretch of one particle's path, as the points of a ribbon.
 
 use super::path::{Flattener, HALVINGS, Path, cut_unevenly};
-use crate::base::{
-    math::Vec3,
-    memory::{self, Exhausted},
-    time::Time,
+use crate::{
+    base::{
+        math::Vec3,
+        memory::{self, Exhausted},
+        time::Time,
+    },
+    plan::HISTORY,
 };
-use crate::plan::HISTORY;
 
 /// Even pieces of a path that has a closed form.
 const PIECES: i64 = 16;
@@ -78,7 +80,7 @@ impl<'a> RibbonPath<'a> {
             flattener.wanted.extend(cuts);
             flattener.locate(&path, 0);
             flattener.points.iter_mut().for_each(|point| point.halvings = HALVINGS - 1);
-            flattener.points.sort_by_key(|point| point.time);
+            flattener.sort();
         }
         let older = path.block.wakes.segments(path.row)?;
         let segments = older.chain(flattener.segments(&path, tolerance));

@@ -253,7 +253,7 @@ impl Store {
     /// Makes room by dropping those that died before `now`, and joining blocks that fit in one.
     /// A block that will be empty by `soon` can wait until then.
     pub fn sweep(&mut self, now: Time, soon: Time) {
-        for_each_block(&mut self.blocks, |_, block| block.sweep(now, soon));
+        for_each_block(&mut self.blocks, &|_, block| block.sweep(now, soon));
         let mut kept = 0;
         for index in 0..self.blocks.len() {
             let (before, rest) = self.blocks.split_at_mut(index);
@@ -274,7 +274,7 @@ impl Store {
 }
 
 /// Runs `work` on each block with its index, in parallel when there are several.
-pub fn for_each_block(blocks: &mut [Block], work: impl Fn(usize, &mut Block) + Sync) {
+pub fn for_each_block(blocks: &mut [Block], work: &(dyn Fn(usize, &mut Block) + Sync)) {
     match blocks {
         [] => {}
         [only] => work(0, only),

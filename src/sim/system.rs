@@ -81,7 +81,9 @@ impl System {
     pub fn end_tick(&mut self, tick: &Tick) {
         let motion = &self.motion;
         if let Some(stepping) = motion.stepping() {
-            for_each_block(&mut self.store.blocks, |_, block| motion.commit(stepping, block, tick));
+            for_each_block(&mut self.store.blocks, &|_, block| {
+                motion.commit(stepping, block, tick)
+            });
         }
     }
 
@@ -178,7 +180,7 @@ impl System {
         }
         self.next_id = 0;
         self.give_birth_from(None, columns, tick);
-        for_each_block(&mut self.store.blocks, |index, block| {
+        for_each_block(&mut self.store.blocks, &|index, block| {
             block.keep_alive();
             for (row, &id) in ids[index * BLOCK..][..block.len].iter().enumerate() {
                 block.id_low.set(block.len, row, id as u32);
@@ -198,7 +200,7 @@ impl System {
             Spawner { plan: &self.motion.plan, emitter: &self.emitter, parent, tick, data };
         let (jobs, spawns) = (&self.jobs, &self.spawns.list);
         let filled = self.store.blocks.len() - jobs.len();
-        for_each_block(&mut self.store.blocks[filled..], |index, block| {
+        for_each_block(&mut self.store.blocks[filled..], &|index, block| {
             spawner.fill(block, spawns, jobs[index]);
         });
         if self.plan().stepping.as_ref().is_some_and(|stepping| stepping.fills) {

@@ -51,7 +51,7 @@ impl Pool {
                 .collect(),
         };
         pool.unborn.retain(|spawn| spawn.time < stop);
-        pool.unborn.sort_by_key(|spawn| std::cmp::Reverse((spawn.time, spawn.line)));
+        pool.unborn.sort_unstable_by_key(|spawn| std::cmp::Reverse((spawn.time, spawn.line)));
         pool
     }
 

@@ -4,8 +4,7 @@
 //! has a margin of one before and two after on each axis, for the far walls' faces and for
 //! ghost values, so that no stencil needs a special case at an edge.
 
-use crate::base::simd;
-use rayon::prelude::*;
+use crate::{base::simd, sim::threads::for_each_chunk};
 
 /// Cells in one parallel task, when a pass is a few sums a cell. Smaller tasks cost more to hand
 /// over than they take.
@@ -91,9 +90,7 @@ impl Grid {
             return self.band(0, out, &work);
         }
         let rows = self.h.div_ceil(tasks);
-        out.par_chunks_mut(rows * self.stride)
-            .enumerate()
-            .for_each(|(n, band)| self.band(n * rows, band, &work));
+        for_each_chunk(out, rows * self.stride, &|n, band| self.band(n * rows, band, &work));
     }
 
     #[inline(never)]

@@ -20,6 +20,7 @@ pub use boundary::{Obstacle, Wall};
 pub use domain::Domain;
 pub use forces::Splat;
 
+use super::threads::on_pool;
 use advect::{Advection, Site};
 use boundary::Openings;
 use grid::{Grid, tidy};
@@ -107,8 +108,7 @@ impl Fluid {
     /// Moves on by `dt`, with `splats` at work throughout.
     pub fn step(&mut self, dt: f32, splats: &[Splat]) {
         if self.grid.is_shared() {
-            // Enters the thread pool once, and not once for every pass.
-            rayon::scope(|_| self.advance(dt, splats));
+            on_pool(&mut || self.advance(dt, splats));
         } else {
             self.advance(dt, splats);
         }

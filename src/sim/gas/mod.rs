@@ -30,7 +30,7 @@ mod velocity;
 pub use cloud::{Cloud, HEAT, SMOKE};
 pub use velocity::Velocity;
 
-use super::{System, Tick};
+use super::{System, Tick, threads::on_pool};
 use crate::{
     Result,
     base::{memory, simd, time::Time},
@@ -91,8 +91,7 @@ impl Gas {
     ) -> Result<()> {
         while self.solver.span.end <= time {
             go_on()?;
-            // Enters the thread pool once, and not once for every pass.
-            rayon::scope(|_| self.step(systems, tick));
+            on_pool(&mut || self.step(systems, tick));
         }
         Ok(())
     }

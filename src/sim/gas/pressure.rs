@@ -7,7 +7,10 @@
 //! The outermost cells of an open side are outside air, at a pressure of 0. A floor mirrors.
 
 use super::field::{Run, Shape, WIDTH, tidy};
-use crate::base::simd::{Floats, apart, dispatch, splat};
+use crate::{
+    base::simd::{Floats, apart, dispatch, splat},
+    sim::threads::for_each_chunk,
+};
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 use std::f64::consts::PI;
@@ -68,7 +71,7 @@ impl Poisson {
     ) {
         let (size, across) = (self.shape.slice(), self.shape.across);
         let inner = &mut pressure[size..self.shape.blocks() - size];
-        inner.par_chunks_mut(size).enumerate().for_each(|(z, slice)| {
+        for_each_chunk(inner, size, &|z, slice| {
             source(z + 1, slice);
             self.transform(level, slice, &self.x.cells, &self.y.waves);
         });
@@ -83,9 +86,9 @@ impl Poisson {
         bands.into_par_iter().enumerate().for_each(|(band, mut rows)| {
             dispatch!(level, simd => self.along_z(simd, band * BAND, &mut rows));
         });
-        inner
-            .par_chunks_mut(size)
-            .for_each(|slice| self.transform(level, slice, &self.x.waves, &self.y.cells));
+        for_each_chunk(inner, size, &|_, slice| {
+            self.transform(level, slice, &self.x.waves, &self.y.cells);
+        });
     }
 
     /// `slice` becomes `along_y` × `slice` × `along_x`.

@@ -127,14 +127,14 @@ fn octaves(config: &Config, shape: Shape) -> Vec<(Noise, f32)> {
 
 impl Margins {
     fn new(shape: Shape, has_floor: bool) -> Self {
-        let mut sides = shape.cells;
-        sides.sort_unstable();
+        let [width, height, depth] = shape.cells;
+        let middling = depth.clamp(width.min(height), width.max(height));
         let nearness = |axis: usize, cell: usize| {
             let count = shape.cells[axis];
             let (before, after) = (cell as f32, count as f32 - 1.0 - cell as f32);
             let distance = if axis == 1 && has_floor { before } else { before.min(after) };
             // A long box is rounded only at its ends.
-            let near = clamp(1.0 - 2.0 * distance / count.min(sides[1]) as f32, 0.0, 1.0);
+            let near = clamp(1.0 - 2.0 * distance / count.min(middling) as f32, 0.0, 1.0);
             near * near * near.sqrt()
         };
         let along = |axis: usize| (0..shape.cells[axis]).map(|cell| nearness(axis, cell)).collect();

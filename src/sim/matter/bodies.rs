@@ -13,7 +13,7 @@ use crate::{
         lanes::Scratch,
         motion::Motion,
         rows::{Rows, fill},
-        store::{Block, STUCK},
+        store::{Block, STUCK, for_each_block},
         system::System,
     },
 };
@@ -107,7 +107,8 @@ impl Gathering {
     pub fn hand_back(&self, members: &mut [&mut System]) {
         let Bodies { position: [x, y], velocity: [vx, vy], .. } = &self.bodies;
         for (system, shares) in members.iter_mut().zip(&self.shares) {
-            system.store.blocks.par_iter_mut().zip(shares).for_each(|(block, share)| {
+            for_each_block(&mut system.store.blocks, &|index, block| {
+                let Some(share) = shares.get(index) else { return };
                 for (body, &row) in (share.first..).zip(&share.rows) {
                     let (position, velocity) = ([x[body], y[body]], [vx[body], vy[body]]);
                     block.ahead[usize::from(row)] = Some(End { position, velocity });

@@ -19,7 +19,7 @@ impl System {
             .flat_map(|rule| rule.with.iter().map(|it| (tick.collider(it), rule.radius / 2.0)))
             .collect();
         let seconds = (tick.span.end - tick.span.start).seconds_f32();
-        for_each_block(&mut self.store.blocks[first.block as usize..], |index, block| {
+        for_each_block(&mut self.store.blocks[first.block as usize..], &|index, block| {
             for row in if index == 0 { first.row as usize } else { 0 }..block.len {
                 let [x, y] = [0, 1].map(|axis| block.numbers[POSITION + axis].get(row));
                 let (birth, place) = (block.birth.get(row), vec3(x, y, 0.0));

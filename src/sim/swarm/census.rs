@@ -12,7 +12,7 @@ use crate::{
         lanes::Scratch,
         motion::Motion,
         rows::{Rows, fill},
-        store::{Block, Store},
+        store::{Block, Store, for_each_block},
     },
 };
 use rayon::prelude::*;
@@ -64,23 +64,22 @@ impl Census {
         let counts = self.rows.iter().map(Vec::len);
         let firsts: Vec<_> =
             counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
-        store.blocks.par_iter_mut().zip(&self.rows).zip(firsts).for_each(
-            |((block, rows), first)| {
-                let (len, mut answers) = (block.len, [[0.0; WIDEST]; LANES]);
-                for (rows, first) in rows.chunks(LANES).zip((first..).step_by(LANES)) {
-                    // All the reads come first, so that their misses of the cache overlap.
-                    for (out, member) in answers[..rows.len()].iter_mut().zip(first..) {
-                        answer(member, out);
-                    }
-                    for (part, column) in block.numbers[columns.clone()].iter_mut().enumerate() {
-                        let column = column.each_mut(len);
-                        for (&row, answer) in rows.iter().zip(&answers) {
-                            column[usize::from(row)] = tamed(answer[part]);
-                        }
+        for_each_block(&mut store.blocks, &|index, block| {
+            let (rows, first) = (&self.rows[index], firsts[index]);
+            let (len, mut answers) = (block.len, [[0.0; WIDEST]; LANES]);
+            for (rows, first) in rows.chunks(LANES).zip((first..).step_by(LANES)) {
+                // All the reads come first, so that their misses of the cache overlap.
+                for (out, member) in answers[..rows.len()].iter_mut().zip(first..) {
+                    answer(member, out);
+                }
+                for (part, column) in block.numbers[columns.clone()].iter_mut().enumerate() {
+                    let column = column.each_mut(len);
+                    for (&row, answer) in rows.iter().zip(&answers) {
+                        column[usize::from(row)] = tamed(answer[part]);
                     }
                 }
-            },
-        );
+            }
+        });
     }
 }
 

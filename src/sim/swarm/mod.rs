@@ -25,7 +25,6 @@ use census::Census;
 use neighbours::{Neighbours, Question};
 use orbits::{Departure, Orbits};
 use pull::Law;
-use std::collections::BTreeMap;
 
 /// With less, two bodies on one point would divide by 0.
 const LEAST_SOFTENING: f32 = 0.001;
@@ -34,7 +33,7 @@ const LEAST_SOFTENING: f32 = 0.001;
 #[derive(Default)]
 pub struct Swarm {
     /// The last tide of each gravity, by its column. All the rest is only memory to work in.
-    tides: BTreeMap<usize, f32>,
+    tides: Vec<f32>,
     census: Census,
     neighbours: Neighbours,
     orbits: Orbits,
@@ -77,8 +76,8 @@ impl Swarm {
                 let halfway =
                     motion.plan.clock.phase(tick.span.start).seconds() + seconds.seconds() / 2.0;
                 let softening = larger(softening.at(names.at(halfway)), LEAST_SOFTENING);
-                let (law, tide) =
-                    (Law { softening, axes, wrap }, tides.entry(survey.column).or_default());
+                tides.resize(tides.len().max(survey.column + 1), 0.0);
+                let (law, tide) = (Law { softening, axes, wrap }, &mut tides[survey.column]);
                 orbits.follow(&census.members, law, seconds.seconds_f32(), tide, simd::level());
                 return census.answer(
                     store,

@@ -4,9 +4,12 @@
 //! any of them, one at a time. Each lane so adds its neighbours in the list's order, at any width.
 
 use super::{census::WIDEST, member::Member};
-use crate::base::{
-    cell_list::CellList,
-    simd::{Floats, dispatch, load, splat},
+use crate::{
+    base::{
+        cell_list::CellList,
+        simd::{Floats, dispatch, load, splat},
+    },
+    sim::threads::{both, for_each_chunk},
 };
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
@@ -70,7 +73,7 @@ impl Neighbours {
             sorted.iter_mut().zip(order).for_each(|(out, &index)| *out = members[index as usize]);
         });
         let most = (MEETINGS / members.len().max(1)).clamp(MOST_MET[0], MOST_MET[1]);
-        let sum_share = |(share, sums): (usize, &mut [f32])| {
+        let sum_share = |share: usize, sums: &mut [f32]| {
             let mut search = cells.search();
             for (first, sums) in
                 (share * SHARE..).step_by(GROUP).zip(sums.chunks_mut(GROUP * width))
@@ -96,11 +99,9 @@ impl Neighbours {
                 slots[index as usize] = slot as u32;
             }
         };
-        if members.len() <= SHARE {
-            sum_share((0, sums));
-            return invert();
-        }
-        rayon::join(invert, || sums.par_chunks_mut(SHARE * width).enumerate().for_each(sum_share));
+        both(members.len() > SHARE, &mut invert, &mut || {
+            for_each_chunk(sums, SHARE * width, &sum_share);
+        });
     }
 
     /// What the last survey found for a member, and whatever follows that: a copy of a fixed length

@@ -4,9 +4,12 @@
 //! and bodies on one point need no case of their own. Each cut leaves whole vectors of bodies on one
 //! side. Cells are listed parents first, so a walk needs no stack.
 
-use crate::base::{
-    extent::Extent,
-    math::{Vec3, larger},
+use crate::{
+    base::{
+        extent::Extent,
+        math::{Vec3, larger},
+    },
+    sim::threads::both,
 };
 
 /// Bodies in a cell that is not cut.
@@ -127,15 +130,6 @@ impl Tree {
     }
 }
 
-fn both(bodies: usize, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {
-    if bodies > SHARE {
-        rayon::join(left, right);
-    } else {
-        left();
-        right();
-    }
-}
-
 fn arrange(bodies: &mut [Body], cells: &mut [Cell], first: usize) {
     let count = bodies.len();
     (cells[0].first, cells[0].count) = (first as u32, count as u32);
@@ -156,7 +150,9 @@ fn arrange(bodies: &mut [Body], cells: &mut [Cell], first: usize) {
     bodies.select_nth_unstable_by_key(cut, |body| rank(body.position[axis], body.index));
     let (left, right) = bodies.split_at_mut(cut);
     let (left_cells, right_cells) = cells[1..].split_at_mut(cells_for(cut));
-    both(count, || arrange(left, left_cells, first), || arrange(right, right_cells, first + cut));
+    both(count > SHARE, &mut || arrange(left, left_cells, first), &mut || {
+        arrange(right, right_cells, first + cut)
+    });
 }
 
 /// Rises with `place`, and then with `index`.
@@ -172,7 +168,7 @@ fn weigh(all: &[Body], cells: &mut [Cell], sign: f32) {
     let bodies = cell.bodies(all);
     if let Some(span) = within.first().map(Cell::span) {
         let (left, right) = within.split_at_mut(span);
-        both(bodies.len(), || weigh(all, left, sign), || weigh(all, right, sign));
+        both(bodies.len() > SHARE, &mut || weigh(all, left, sign), &mut || weigh(all, right, sign));
         cell.sum([left[0], right[0]].iter().map(|half| (half.mass, half.centre, half.spread)));
     } else {
         cell.sum(bodies.iter().map(|body| (body.mass_of(sign), body.position, [0.0; 6])));

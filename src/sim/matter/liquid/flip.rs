@@ -12,7 +12,10 @@ use crate::{
         limits,
         math::{clamp, exp_neg, larger, smaller, vec3},
     },
-    sim::matter::{Bodies, Spare},
+    sim::{
+        matter::{Bodies, Spare},
+        threads::on_pool,
+    },
 };
 use fearless_simd::Level;
 
@@ -96,15 +99,15 @@ impl Flip {
         *sampled = (tick, moving);
 
         let squared = (substeps * substeps) as f32;
-        // On the pool, so that each of the many forks is not a round trip to it.
-        rayon::scope(|_| {
+        let (movers, still): (Vec<&Obstacle>, Vec<_>) =
+            obstacles.iter().partition(|one| one.placed.has_changed());
+        on_pool(&mut || {
             drops.load(bodies, scale);
             grid.recall(&self.pressures, 1.0 / squared);
             for substep in 0..substeps {
                 let share = substep as f32 / substeps as f32;
-                let mut walls: Vec<_> =
-                    obstacles.iter().map(|&obstacle| Wall::new(obstacle, share, scale)).collect();
-                walls.sort_by_key(|wall| !wall.moves());
+                let walls: Vec<_> =
+                    movers.iter().chain(&still).map(|&&one| Wall::new(one, share, scale)).collect();
                 let turn = (tick as u32).wrapping_mul(substeps).wrapping_add(substep);
                 grid.step(drops, &walls, material, turn);
             }

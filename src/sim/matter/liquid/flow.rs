@@ -5,14 +5,17 @@
 
 use super::{
     drops::Drops,
-    grid::{CHUNK, Sides, Window, above, both, clear, get, pair, put},
+    grid::{CHUNK, Sides, Window, above, clear, get, pair, put},
     multigrid::{Effort, Matrix, Solver},
     solids::Solids,
     surface::{HALF, Surface},
 };
-use crate::base::{
-    cache_lines::Aligned,
-    simd::{Floats, dispatch, interleaved, splat, total},
+use crate::{
+    base::{
+        cache_lines::Aligned,
+        simd::{Floats, dispatch, interleaved, splat, total},
+    },
+    sim::threads::both,
 };
 use fearless_simd::{Level, prelude::*};
 
@@ -40,7 +43,7 @@ impl Deposits {
     pub fn fill(&mut self, drops: &Drops, window: Window, simd: Level, is_large: bool) {
         let [across, down] = &mut self.0;
         let deposit = |axis, sums: &mut Aligned| drops.deposit(axis, sums, window, simd);
-        both(is_large, || deposit(0, across), || deposit(1, down));
+        both(is_large, &mut || deposit(0, across), &mut || deposit(1, down));
     }
 
     pub fn clear(&mut self, touched: &[usize]) {
@@ -151,8 +154,8 @@ impl Flow {
         let least_gain = TOLERANCE * TOLERANCE * self.energy + 1e-10 * surface.wet_cells;
         both(
             is_large,
-            || change.solve(matrix, Effort { most_rounds: 30, least_gain }),
-            || evening.solve(matrix, Effort { most_rounds: 2, least_gain: 0.0 }),
+            &mut || change.solve(matrix, Effort { most_rounds: 30, least_gain }),
+            &mut || evening.solve(matrix, Effort { most_rounds: 2, least_gain: 0.0 }),
         );
         let (wet, answers) = (&*surface.wet, [&*change.answer, &*evening.answer]);
         for (axis, faces) in self.faces.iter_mut().enumerate() {

@@ -98,16 +98,6 @@ pub fn clear<const N: usize>(field: &mut [f32], chunks: &[usize]) {
     chunks.iter().for_each(|&at| field[at / CHUNK] = [0.0; N]);
 }
 
-/// Runs two jobs, on two threads if they are large enough to gain by it.
-pub fn both(are_large: bool, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
-    if are_large {
-        rayon::join(first, second);
-    } else {
-        first();
-        second();
-    }
-}
-
 /// A value on each side of a chunk's cells.
 #[derive(Clone, Copy)]
 pub struct Sides<S: Simd> {

@@ -4,13 +4,14 @@ use super::{
     advance::Advance,
     drops::Drops,
     flow::{Deposits, Flow},
-    grid::{CHUNK, Window, both, clear},
+    grid::{CHUNK, Window, clear},
     multigrid::Effort,
     solids::Solids,
     surface::Surface,
     viscosity::Viscosity,
     wall::Wall,
 };
+use crate::sim::threads::both;
 use fearless_simd::Level;
 
 /// Particles from which a second thread gains more than it costs.
@@ -90,7 +91,7 @@ impl Grid {
         deposits.clear(&surface.touched);
         both(
             is_large,
-            || {
+            &mut || {
                 surface.weigh(drops);
                 solids.sample(&surface.touched, walls);
                 surface.find_chunks(solids);
@@ -100,7 +101,7 @@ impl Grid {
                 }
                 flow.tie(surface, solids);
             },
-            || deposits.fill(drops, window, simd, is_large),
+            &mut || deposits.fill(drops, window, simd, is_large),
         );
         flow.take(deposits, surface, material.tension);
         if material.viscosity > 0.0 {
@@ -111,8 +112,8 @@ impl Grid {
             let (chunks, spread) = (&surface.chunks, material.viscosity);
             both(
                 is_large,
-                || first.apply(across, solids, chunks, spread, effort),
-                || second.apply(down, solids, chunks, spread, effort),
+                &mut || first.apply(across, solids, chunks, spread, effort),
+                &mut || second.apply(down, solids, chunks, spread, effort),
             );
         }
         flow.project(surface, solids, is_large);
