@@ -2,7 +2,7 @@
 
 use super::{
     field::{Shape, WIDTH},
-    stir::Push,
+    stir::{Push, Pushes},
 };
 use crate::{
     base::{limits, math::clamp, time::Time},
@@ -14,13 +14,14 @@ use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Brings `pushes` to the time `now`. Forces that do not follow time are worked out once.
-pub fn update(forces: &Program<Input>, grid: Grid, now: Time, pushes: &mut Option<Arc<Vec<Push>>>) {
+pub fn update(forces: &Program<Input>, grid: Grid, now: Time, pushes: &mut Option<Arc<Pushes>>) {
     if pushes.is_some() && !forces.inputs().iter().any(|input| matches!(input, Input::Seconds(_))) {
         return;
     }
     let shape = Shape::new(grid.cells).halved();
-    let pushes = pushes.get_or_insert_with(|| Arc::new(vec![Push::default(); shape.blocks()]));
-    let batches = Arc::make_mut(pushes).par_chunks_mut(LANES / WIDTH).enumerate();
+    let mut blocks = pushes.take().map_or_else(Vec::new, |old| Arc::unwrap_or_clone(old).blocks);
+    blocks.resize(shape.blocks(), Push::default());
+    let batches = blocks.par_chunks_mut(LANES / WIDTH).enumerate();
     batches.for_each_init(Registers::default, |registers, (batch, pushes)| {
         let outputs = forces.run(registers, pushes.len() * WIDTH, &mut |&input, out| match input {
             Input::Seconds(part) => Loaded::Same(now.seconds().part(part.into())),
@@ -50,6 +51,7 @@ pub fn update(forces: &Program<Input>, grid: Grid, now: Time, pushes: &mut Optio
             }
         }
     });
+    *pushes = Some(Arc::new(Pushes::new(blocks)));
 }
 
 /// One coordinate of the centres of a block's cells, in pixels.

@@ -9,7 +9,7 @@ use super::{
     setup::Setup,
     solids::Solids,
     source::Source,
-    stir::{Push, Stir},
+    stir::{Push, Pushes, Stir},
     velocity::{Velocity, leftward, rightward},
 };
 use crate::base::{
@@ -42,8 +42,7 @@ pub struct Flow {
 /// What the scene does to the air, besides feeding it.
 #[derive(Clone, Default)]
 pub struct Surroundings {
-    /// For each of the flow's blocks.
-    pub pushes: Option<Arc<Vec<Push>>>,
+    pub pushes: Option<Arc<Pushes>>,
     pub solids: Option<Arc<Solids>>,
 }
 
@@ -73,7 +72,7 @@ impl Flow {
         (start, seconds): (f64, f32),
     ) {
         let Self { motion, velocity, speed, stirred, swelling, pressure } = self;
-        let pushes = surroundings.pushes.as_ref().map(|pushes| &pushes[..]);
+        let pushes = surroundings.pushes.as_ref().map(|pushes| &pushes.blocks[..]);
         Stir { setup, cloud, motion, velocity, sources, pushes, start, seconds }
             .run(stirred, swelling);
         let (velocity, size) = (Arc::make_mut(velocity), setup.coarse.slice());

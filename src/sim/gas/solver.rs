@@ -143,8 +143,8 @@ impl Solver {
         let pushing = sources.iter().filter(|source| source.grip > 0.0);
         let speed = pushing.flat_map(|source| source.velocity.to_array()).map(f32::abs);
         let speed = clamp(speed.fold(flow.speed, larger), CALM, setup.fastest);
-        let pushes = surroundings.pushes.iter().flat_map(|pushes| pushes.iter());
-        let wind = clamp(pushes.map(Push::fastest).fold(0.0, larger), CALM, setup.fastest);
+        let wind = surroundings.pushes.as_ref().map_or(0.0, |pushes| pushes.wind);
+        let wind = clamp(wind, CALM, setup.fastest);
         let seconds = 2.0 * (STRIDE / speed).min(REACH as f32 / wind).min(LONGEST);
         flow.step(setup, cloud, sources, surroundings, (now.seconds(), seconds));
         (seconds, ((flow.speed.min(setup.fastest) * seconds / LONGEST_STRIDE).ceil() as u32).max(2))

@@ -41,8 +41,7 @@ pub struct Push {
 }
 
 impl Push {
-    /// The greatest speed along any axis that its flows bring the air to.
-    pub fn fastest(&self) -> f32 {
+    fn fastest(&self) -> f32 {
         let mut speeds = [0.0; WIDTH];
         for (carry, pull) in self.carry.0.iter().zip(&self.pull.0) {
             for lane in 0..WIDTH {
@@ -51,6 +50,20 @@ impl Push {
             }
         }
         speeds.into_iter().fold(0.0, larger)
+    }
+}
+
+/// What they do to the whole flow.
+#[derive(Clone)]
+pub struct Pushes {
+    pub blocks: Vec<Push>,
+    /// The greatest speed along any axis that their flows bring the air to.
+    pub wind: f32,
+}
+
+impl Pushes {
+    pub fn new(blocks: Vec<Push>) -> Self {
+        Self { wind: blocks.iter().map(Push::fastest).fold(0.0, larger), blocks }
     }
 }
 

@@ -1,3 +1,5 @@
+//! The solver against closed forms and its own promises.
+
 use super::{
     advect::{Advection, Rows},
     cloud::{Cloud, FUEL, HEAT, SMOKE},
@@ -8,7 +10,7 @@ use super::{
     solids::{Depth, Obstacles, Solids},
     solver::Solver,
     source::Source,
-    stir::Push,
+    stir::{Push, Pushes},
 };
 use crate::base::{
     math::{Vec3, vec3},
@@ -103,7 +105,8 @@ fn field_of(cells: [usize; 3], level: impl Fn(Vec3) -> [f32; 3]) -> Cloud {
 fn blow(solver: &mut Solver, wind: Vec3) {
     let push =
         Push { carry: Block(wind.to_array().map(|speed| [speed; WIDTH])), ..Push::default() };
-    solver.surroundings.pushes = Some(Arc::new(vec![push; solver.setup.coarse.blocks()]));
+    solver.surroundings.pushes =
+        Some(Arc::new(Pushes::new(vec![push; solver.setup.coarse.blocks()])));
 }
 
 #[test]

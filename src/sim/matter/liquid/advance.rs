@@ -4,7 +4,7 @@ use super::{
     drops::{Batch, Drops, Footing, JOB, face_offset},
     grid::{CHUNK, Window},
     solids::{FAR, Solids},
-    wall::{CLEARANCE, Trip, Wall, WallSet},
+    wall::{CLEARANCE, Starts, Trip, Wall, WallSet},
 };
 use crate::base::{
     math::vec3,
@@ -72,6 +72,7 @@ impl Advance<'_> {
     pub fn run(&self, drops: &mut Drops) {
         let len = drops.len;
         drops.batches.par_chunks_mut(JOB).enumerate().for_each(|(job, batches)| {
+            let mut starts = Starts::new();
             dispatch!(self.simd, simd => for (index, batch) in (job * JOB..).zip(batches) {
                 let mut moves = self.follow_grid(simd, batch);
                 let start = Footing::new(batch.points(simd), [0.0; 2], self.window);
@@ -81,7 +82,7 @@ impl Advance<'_> {
                 let real = (1 << (len - index * CHUNK).min(CHUNK)) - 1;
                 let Screening { is_known, is_clear } = self.screen(batch, &start, &moves);
                 if real & !is_clear != 0 && !self.walls.is_empty() {
-                    self.meet_walls(batch, &mut moves, real & !is_clear, is_known);
+                    self.meet_walls(batch, &mut moves, real & !is_clear, is_known, &mut starts);
                 }
                 for (position, by) in batch.position.iter_mut().zip(&moves.by) {
                     (load(simd, position) + load(simd, by)).store_array(position);
@@ -170,7 +171,14 @@ impl Advance<'_> {
     }
 
     #[inline(never)]
-    fn meet_walls(&self, batch: &mut Batch, moves: &mut Moves, mut lanes: u64, is_known: u64) {
+    fn meet_walls(
+        &self,
+        batch: &mut Batch,
+        moves: &mut Moves,
+        mut lanes: u64,
+        is_known: u64,
+        starts: &mut Starts,
+    ) {
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize % CHUNK;
             lanes &= lanes - 1;
@@ -185,7 +193,7 @@ impl Advance<'_> {
             };
             let is_known = is_known >> lane & 1 == 1;
             let near = if is_known { self.solids.walls_near(trip.from) } else { WallSet::ALL };
-            near.confine(self.walls, &mut trip);
+            near.confine(self.walls, &mut trip, starts);
             (moves.by[0][lane], moves.by[1][lane]) = (trip.by.x, trip.by.y);
             (batch.velocity[0][lane], batch.velocity[1][lane]) = (trip.velocity.x, trip.velocity.y);
         }

@@ -78,9 +78,8 @@ impl<'a> Wall<'a> {
 
     /// The grid has a thin wall on the nearest faces, which leaves a strip between the two that no
     /// flow reaches. This takes a step out of that strip, where particles would pile up unseen.
-    fn lift(&self, trip: &mut Trip) {
-        let point = trip.from;
-        let near @ Surface { distance, normal, .. } = self.surface(point);
+    fn lift(&self, trip: &mut Trip, near: Surface) {
+        let (point, Surface { distance, normal, .. }) = (trip.from, near);
         let edge = point - normal * CLEARANCE;
         let centre = vec3(edge.x.floor() + 0.5, edge.y.floor() + 0.5, 0.0);
         let is_past_the_surface = distance > 0.0 && (point - centre).dot(normal) > distance;
@@ -94,8 +93,7 @@ impl<'a> Wall<'a> {
     ///
     /// It goes in the wall's own frame, in strides that are shorter than the way to the surface, so
     /// nothing passes through however thin the wall is.
-    fn deflect(&self, trip: &mut Trip) -> bool {
-        let mut near = self.surface(trip.from);
+    fn deflect(&self, trip: &mut Trip, mut near: Surface) -> bool {
         let carried = near.velocity;
         let (mut at, mut left) = (trip.from, trip.by - carried);
         if near.distance - left.length() >= CLEARANCE {
@@ -146,6 +144,9 @@ impl<'a> Wall<'a> {
     }
 }
 
+/// Memory to work in: the place of each wall near a trip, and its surface as seen from the start.
+pub type Starts = Vec<(usize, Surface)>;
+
 /// Some of a list of walls, as a bit for each. Those past the last bit are always in it.
 #[derive(Clone, Copy)]
 pub struct WallSet(u64);
@@ -158,21 +159,24 @@ impl WallSet {
     }
 
     /// Keeps a trip out of these walls. Those that move must come first, so that still ones win.
-    pub fn confine(self, walls: &[Wall], trip: &mut Trip) {
-        let is_near = |place: usize| place >= 64 || self.0 >> place & 1 == 1;
-        if trip.freedom < 1.0 {
-            for (_, wall) in walls.iter().enumerate().filter(|&(place, _)| is_near(place)) {
-                wall.lift(trip);
+    pub fn confine(self, walls: &[Wall], trip: &mut Trip, starts: &mut Starts) {
+        starts.clear();
+        for (place, wall) in walls.iter().enumerate() {
+            if place >= 64 || self.0 >> place & 1 == 1 {
+                starts.push((place, wall.surface(trip.from)));
             }
+        }
+        if trip.freedom < 1.0 {
+            starts.iter().for_each(|&(place, near)| walls[place].lift(trip, near));
         }
         // One wall can bend it into another, so it goes round until all the others let it pass.
         let mut last_to_bend = None;
         for _ in 0..MOST_ROUNDS {
-            for (place, wall) in walls.iter().enumerate() {
+            for &(place, near) in starts.iter() {
                 if last_to_bend == Some(place) {
                     return;
                 }
-                if is_near(place) && wall.deflect(trip) {
+                if walls[place].deflect(trip, near) {
                     last_to_bend = Some(place);
                 }
             }
