@@ -11,9 +11,9 @@ use super::{
     system::System,
 };
 use crate::{
-    base::{math::Vec3, rounding::nearest_i32, simd, time::Time},
+    base::{rounding::nearest_i32, simd, time::Time},
     formula::{LANES, Lanes, Loaded, Outputs, Wide},
-    plan::{BirthInput, BirthProgram, HISTORY, Input, LayerPlan, Memory, POSITION},
+    plan::{BirthInput, BirthProgram, HISTORY, Input, LayerPlan, Memory},
 };
 
 /// All that making a layer's particles needs.
@@ -213,7 +213,7 @@ fn append_lineages(block: &mut Block, batch: &Batch, has_a_line_each: bool) {
 #[inline(never)]
 fn begin_history(block: &mut Block, count: usize) {
     for row in block.len..block.len + count {
-        let position = Vec3::from([0, 1, 2].map(|axis| block.numbers[POSITION + axis].get(row)));
+        let position = block.position(row);
         block.history.append_same(row, 1, [position; HISTORY]);
     }
 }

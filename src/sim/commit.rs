@@ -138,9 +138,8 @@ fn extend_history(block: &mut Block, rows: Range<usize>, stride: i64, tick: &Tic
     for row in rows {
         let ticks = tick.index + 1 - tick.clock.tick_of(block.birth.get(row));
         if ticks % stride == 0 && block.death.get(row) >= tick.span.end {
-            let position = [0, 1, 2].map(|axis| block.numbers[POSITION + axis].get(row));
             let mut history = block.history.get(row);
-            history[(ticks / stride) as usize % HISTORY] = position.into();
+            history[(ticks / stride) as usize % HISTORY] = block.position(row);
             block.history.set(block.len, row, history);
         }
     }

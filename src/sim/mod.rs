@@ -37,6 +37,7 @@ mod system;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod tick;
 mod wake;
 mod wrapped;
 
@@ -45,35 +46,22 @@ pub use lanes::Lane;
 pub use path::Flattener;
 pub use swarm::add_ghosts;
 pub use system::System;
+pub use tick::Tick;
 
 use crate::{
     Error, Result,
-    base::{clock::Clock, limits, time::Time},
+    base::{limits, time::Time},
     plan::{LayerPlan, Plan, Turn},
 };
 use copies::{Copies, Load};
 use emitter::Emitter;
-use fluid::Domain;
-use gas::{Gas, Velocity};
+use gas::Gas;
 use matter::Medium;
-use placed::Placements;
 use playback::Playback;
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
-/// Asked between ticks. Its error ends the run.
-type GoOn<'a> = &'a (dyn Fn() -> Result<()> + Sync);
-
-/// The tick that the simulation is in, and what all layers share during it.
-#[derive(Clone)]
-pub struct Tick {
-    pub index: i64,
-    pub span: Range<Time>,
-    pub clock: Clock,
-    fluids: Vec<Domain>,
-    /// Of each gas that carries particles, as the tick found it.
-    gases: Vec<Option<Arc<Velocity>>>,
-    colliders: Placements,
-}
+/// Asked between the steps of a long run, which its error ends.
+pub type GoOn<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
 /// A clone is a snapshot, which goes on just as the original would.
 #[derive(Clone)]
@@ -109,24 +97,11 @@ impl Sim {
         let systems: Vec<_> = systems.collect();
         let begins =
             systems.iter().flatten().map(|system| system.emitter.begin(&system.plan().emission));
-        // It starts in an empty tick just before the first.
-        let (clock, begin) = (plan.clock, begins.fold(Time::ZERO, Time::min));
-        let index = clock.tick_of(begin) - 1;
-        let fluids = plan.fluids.iter().map(|fluid| Domain::new(fluid.clone(), plan));
-        let span = clock.span_of(index);
-        let colliders = Placements::new(plan, &span);
         Self {
             playbacks: for_layers(plan, |layer| layer.dataset.is_some()),
             copies: for_layers(plan, |layer| layer.nest.is_some()),
             nested: Load::default(),
-            tick: Tick {
-                index,
-                span,
-                clock,
-                fluids: fluids.collect(),
-                gases: vec![None; plan.gases.len()],
-                colliders,
-            },
+            tick: Tick::before(begins.fold(Time::ZERO, Time::min), plan),
             media: Medium::all(plan, &systems),
             systems,
             gases: plan.gases.iter().cloned().map(Gas::new).collect(),
@@ -193,7 +168,7 @@ impl Sim {
     fn run_to(&mut self, time: Time, go_on: GoOn) -> Result<()> {
         while self.tick.span.end <= time {
             go_on()?;
-            self.advance_gases(self.tick.span.end - Time(1), go_on)?;
+            self.advance_gases(self.tick.last(), go_on)?;
             self.step(time)?;
         }
         self.advance_gases(time, go_on)
@@ -280,7 +255,7 @@ impl Sim {
         let (emit, planned) = (&system.plan().emission, system.listed_births());
         let fits = |held: usize| held + planned <= limits::PARTICLES;
         let alive = || {
-            let last = self.tick.span.end - Time(1);
+            let last = self.tick.last();
             self.alive(last) + system.store.alive(last)
         };
         let floods = made + planned > emit.most_tries;
@@ -318,9 +293,7 @@ impl Sim {
 
     /// A fluid's dye at a moment of the current tick, row by row, premultiplied in the blend space.
     pub fn dye(&self, fluid: usize, time: Time) -> Vec<[f32; 4]> {
-        let span = &self.tick.span;
-        self.tick.fluids[fluid]
-            .dye((time - span.start).seconds_f32() / (span.end - span.start).seconds_f32())
+        self.tick.fluids[fluid].dye(self.tick.share(time))
     }
 
     /// Runs until the last particle has died and the last smoke has cleared, and gives that time,
@@ -334,7 +307,7 @@ impl Sim {
         let mut last_death = Time::ZERO;
         while self.tick.span.end <= latest {
             self.run_to(self.tick.span.end, go_on)?;
-            self.advance_gases(self.tick.span.end - Time(1), go_on)?;
+            self.advance_gases(self.tick.last(), go_on)?;
             let (span, mut is_over) = (&self.tick.span, self.gases.iter().all(Gas::has_cleared));
             for system in self.systems.iter_mut().flatten() {
                 if let Some(last) = system.plan().last_needed {
@@ -353,7 +326,7 @@ impl Sim {
                 });
                 is_over = is_over
                     && system.emitter.is_spent()
-                    && system.store.alive(span.end - Time(1)) == 0;
+                    && system.store.alive(self.tick.last()) == 0;
             }
             if is_over {
                 return Ok(Some(

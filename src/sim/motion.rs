@@ -19,7 +19,6 @@ use crate::{
     base::{
         ballistic::{State, fly},
         math::{Vec3, vec3, wrap},
-        time::Time,
     },
     formula::{LANES, Loaded, Outputs, Program, Registers},
     plan::{Current, Input, LayerPlan, POSITION, Readout, Stepping},
@@ -102,10 +101,7 @@ impl Motion {
     ) {
         self.set_course(stepping, rows, tick, workspace);
         let step = &mut workspace.step;
-        fill(&mut step.first.look, rows.len(), |out| {
-            rows.seconds_since(tick.span.start, when, out)
-        });
-        step.struck.clear();
+        step.look_at(rows, when, tick);
         match stepping.matter {
             Some(_) => self.follow_matter(stepping, rows, tick, step, on_hit),
             None => self.fly(stepping, rows, tick, step, on_hit),
@@ -237,7 +233,7 @@ impl Motion {
             Some((collisions, _)) => {
                 let trip = Trip {
                     begin: block.birth.get(row).max(tick.span.start),
-                    last: tick.span.end - Time(1),
+                    last: tick.last(),
                     span: step.first.left[index],
                     look,
                     key: block.key.get(row),

@@ -4,7 +4,6 @@
 //! them. Its shape never changes, so every question is put in its own frame.
 
 use super::{
-    Tick,
     solid::{Barrier, Outline, Solid},
     sweep::{Contact, Sweep},
 };
@@ -15,7 +14,7 @@ use crate::{
         time::Time,
     },
     plan::Plan,
-    scene::{SceneNames, collider::Shape, context::ColliderRef},
+    scene::{SceneNames, collider::Shape},
 };
 use std::{
     ops::{Index, Range},
@@ -60,12 +59,6 @@ impl Index<usize> for Placements {
 
     fn index(&self, index: usize) -> &Placed {
         &self.all[index]
-    }
-}
-
-impl Tick {
-    pub fn collider(&self, collider: &ColliderRef) -> &Placed {
-        &self.colliders[collider.0.index]
     }
 }
 

@@ -1,8 +1,10 @@
 //! A few hundred particles' way through a tick under steady forces, a column at a time.
 
 use super::{
+    Tick,
     collide::Body,
     lanes::{Lane, States, Vectors},
+    rows::{Rows, When, fill},
 };
 use crate::{
     base::{ballistic::Flight, math::Vec3, simd},
@@ -80,6 +82,16 @@ impl Default for Step {
             spare: Vectors::default(),
             struck: Vec::with_capacity(LANES),
         }
+    }
+}
+
+impl Step {
+    /// Sets the moments that are wanted, and forgets the collisions of the last look.
+    pub fn look_at(&mut self, rows: Rows, when: When, tick: &Tick) {
+        fill(&mut self.first.look, rows.len(), |out| {
+            rows.seconds_since(tick.span.start, when, out)
+        });
+        self.struck.clear();
     }
 }
 

@@ -6,7 +6,7 @@
 use super::{column::Column, hop::Hop, matter::End, wake::Wakes};
 use crate::{
     base::{math::Vec3, simd, time::Time},
-    plan::HISTORY,
+    plan::{HISTORY, POSITION},
 };
 use rayon::prelude::*;
 use std::ops::Range;
@@ -71,6 +71,11 @@ impl Block {
     #[inline(always)]
     pub fn id(&self, row: usize) -> u64 {
         u64::from(self.id_high.get(row)) << 32 | u64::from(self.id_low.get(row))
+    }
+
+    /// In a stepped layer: where the tick found a row, or where it was born if that was later.
+    pub fn position(&self, row: usize) -> Vec3 {
+        [0, 1, 2].map(|axis| self.numbers[POSITION + axis].get(row)).into()
     }
 
     /// Call with the earliest of any deaths that are added or brought forward.

@@ -6,7 +6,10 @@
 //! bound.
 
 use super::grid::{Grid, Row, tidy};
-use crate::base::rounding::nearest_u32;
+use crate::base::{
+    math::{clamp, larger, smaller},
+    rounding::nearest_u32,
+};
 use std::array::from_fn;
 
 /// Places worked out at once, in vectors, before their values are looked up one by one.
@@ -103,10 +106,10 @@ impl Advection<'_> {
                         let returned = forth.sample(n, blurred, stride);
                         let [a, b, c, d] = back.corners(n, field, stride);
                         *out = from_fn(|k| {
-                            let least = lesser(lesser(a[k], b[k]), lesser(c[k], d[k]));
-                            let most = greater(greater(a[k], b[k]), greater(c[k], d[k]));
+                            let least = smaller(smaller(a[k], b[k]), smaller(c[k], d[k]));
+                            let most = larger(larger(a[k], b[k]), larger(c[k], d[k]));
                             let sharp = new[k] + CORRECTION * (old[k] - returned[k]);
-                            lesser(greater(sharp, least), most) * (open * self.keep)
+                            clamp(sharp, least, most) * (open * self.keep)
                         });
                     }
                 }
@@ -136,8 +139,8 @@ impl Advection<'_> {
         for n in 0..count {
             let dx = (us[0][n] + us[1][n] + (us[2][n] + us[3][n])) * quarter;
             let dy = (vs[0][n] + vs[1][n] + (vs[2][n] + vs[3][n])) * quarter;
-            let x = lesser(greater((first as i32 + n as i32) as f32 + dx, 0.0), last[0]);
-            let y = lesser(greater(row.j as f32 + dy, 0.0), last[1]);
+            let x = clamp((first as i32 + n as i32) as f32 + dx, 0.0, last[0]);
+            let y = clamp(row.j as f32 + dy, 0.0, last[1]);
             let (left, top) = (x.floor(), y.floor());
             sources.corner[n] = (nearest_u32(top) + 1)
                 .wrapping_mul(stride as u32)
@@ -162,15 +165,4 @@ fn faces(
         &row.near(field, c.0, c.1)[first..][..count],
         &row.near(field, d.0, d.1)[first..][..count],
     ]
-}
-
-// Unlike `f32::min` and `max`, these treat signed zeros alike on every CPU. Both give `b` for NaN.
-#[inline(always)]
-pub fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }

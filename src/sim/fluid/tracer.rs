@@ -5,10 +5,8 @@
 //! and linear across it (Schroeder et al. 2022). The divergence is then the interpolation of the
 //! cells' own, which is zero, and nothing crosses a wall.
 
-use super::{
-    Fluid,
-    advect::{greater, lesser},
-};
+use super::Fluid;
+use crate::base::math::clamp;
 
 /// A path is followed in pieces of a cell or less, up to this many.
 const MOST_PIECES: f32 = 32.0;
@@ -60,7 +58,7 @@ impl Fluid {
     }
 
     fn boxed(&self, p: [f32; 2]) -> [f32; 2] {
-        [0, 1].map(|k| lesser(greater(p[k], 0.0), self.cells()[k] as f32))
+        [0, 1].map(|k| clamp(p[k], 0.0, self.cells()[k] as f32))
     }
 
     /// `p`, or a free place close to it.

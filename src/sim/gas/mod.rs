@@ -30,7 +30,7 @@ mod velocity;
 pub use cloud::{Cloud, HEAT, SMOKE};
 pub use velocity::Velocity;
 
-use super::{System, Tick, threads::on_pool};
+use super::{GoOn, System, Tick, threads::on_pool};
 use crate::{
     Result,
     base::{memory, simd, time::Time},
@@ -87,7 +87,7 @@ impl Gas {
         time: Time,
         systems: &[Option<Box<System>>],
         tick: &Tick,
-        go_on: &dyn Fn() -> Result<()>,
+        go_on: GoOn,
     ) -> Result<()> {
         while self.solver.span.end <= time {
             go_on()?;

@@ -22,9 +22,7 @@ pub struct Colliders<'a> {
 impl<'a> Colliders<'a> {
     /// As they stand at a moment of `tick`.
     pub fn new(colliders: &[ColliderRef], grid: Grid, tick: &'a Tick, now: Time) -> Self {
-        let share =
-            (now - tick.span.start).seconds_f32() / (tick.span.end - tick.span.start).seconds_f32();
-        let posed = |collider| tick.collider(collider).at(share);
+        let posed = |collider| tick.collider(collider).at(tick.share(now));
         let depth = |ColliderRef(collider): &ColliderRef| {
             let is_flat = collider.is_polygonal() || matches!(collider.shape, Shape::Tiles(_));
             if is_flat { Depth::Endless } else { Depth::Varying }

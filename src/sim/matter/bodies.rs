@@ -12,13 +12,12 @@ use crate::{
         column::Values,
         lanes::Scratch,
         motion::Motion,
-        rows::{Rows, fill},
+        rows::Rows,
         store::{Block, STUCK, for_each_block},
         system::System,
     },
 };
 use rayon::prelude::*;
-use std::ops::Range;
 
 /// An id's bits below those that give its member.
 const ID_BITS: u32 = 48;
@@ -130,7 +129,7 @@ struct Source<'a> {
 impl Source<'_> {
     fn take(&self, block: &mut Block, share: &mut Share) {
         let (mut scratch, mut ahead) = (Scratch::default(), std::mem::take(&mut block.ahead));
-        let seconds = (self.tick.span.end - self.tick.span.start).seconds_f32();
+        let seconds = self.tick.seconds();
         share.rows.clear();
         ahead.resize(block.len, None);
         for first in (0..block.len).step_by(LANES) {
@@ -178,11 +177,8 @@ impl Source<'_> {
         if !(stepping.can_stick || scatters) {
             return is_loose;
         }
-        let (step, Range { start, end }) = (&mut scratch.step, tick.span.clone());
-        fill(&mut step.first.look, rows.len(), |out| {
-            rows.seconds_since(start, Values::Same(end), out)
-        });
-        step.struck.clear();
+        let step = &mut scratch.step;
+        step.look_at(rows, Values::Same(tick.span.end), tick);
         let mut on_hit = |index: usize, _: Hit| is_loose[index] |= scatters;
         motion.fly(stepping, rows, tick, step, Some(&mut on_hit));
         step.struck.iter().for_each(|(index, body)| is_loose[*index] |= body.hits == STUCK);

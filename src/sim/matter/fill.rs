@@ -1,13 +1,9 @@
 //! Keeps a burst that fills its area out of the colliders, so that it takes its vessel's shape.
 
-use crate::{
-    base::math::vec3,
-    plan::POSITION,
-    sim::{
-        Tick,
-        store::{Row, for_each_block},
-        system::System,
-    },
+use crate::sim::{
+    Tick,
+    store::{Row, for_each_block},
+    system::System,
 };
 
 impl System {
@@ -18,12 +14,10 @@ impl System {
         let solids: Vec<_> = rules
             .flat_map(|rule| rule.with.iter().map(|it| (tick.collider(it), rule.radius / 2.0)))
             .collect();
-        let seconds = (tick.span.end - tick.span.start).seconds_f32();
         for_each_block(&mut self.store.blocks[first.block as usize..], &|index, block| {
             for row in if index == 0 { first.row as usize } else { 0 }..block.len {
-                let [x, y] = [0, 1].map(|axis| block.numbers[POSITION + axis].get(row));
-                let (birth, place) = (block.birth.get(row), vec3(x, y, 0.0));
-                let share = (birth - tick.span.start).seconds_f32() / seconds;
+                let (birth, place) = (block.birth.get(row), block.position(row).flat());
+                let share = tick.share(birth);
                 if solids.iter().any(|(solid, gap)| solid.at(share).surface(place).distance < *gap)
                 {
                     block.death.set(block.len, row, birth);

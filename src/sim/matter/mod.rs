@@ -27,8 +27,6 @@ use bodies::{Bodies, Gathering};
 /// All that a solver needs besides its bodies.
 pub struct Surroundings<'a> {
     pub tick: &'a Tick,
-    /// The tick's length.
-    pub seconds: f32,
     /// The layers of the matter.
     pub members: &'a [Motion],
 }
@@ -117,8 +115,7 @@ impl Medium {
         if bodies.is_empty() {
             return Ok(());
         }
-        let seconds = (tick.span.end - tick.span.start).seconds_f32();
-        let around = Surroundings { tick, seconds, members: &self.members };
+        let around = Surroundings { tick, members: &self.members };
         self.solver.step(bodies, &around).map_err(|trouble| {
             let (time, name) = (around.tick.span.start.seconds(), &self.name);
             Error::input(format!("at {time:.3} s, matter `{name}` {trouble}"))

@@ -128,7 +128,7 @@ fn describe(
         fill(&mut lane, rows.len(), |out| {
             rows.seconds_since(tick.span.start, Values::Same(tick.span.end), out)
         });
-        let whole = (tick.span.end - tick.span.start).seconds_f32();
+        let whole = tick.seconds();
         for (out, &row) in out.iter_mut().zip(living) {
             let index = usize::from(row) % LANES;
             let [x, y, z, vx, vy, vz, power] = std::array::from_fn(|part| members[part][index]);

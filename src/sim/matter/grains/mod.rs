@@ -119,7 +119,8 @@ impl Grains {
         }
         let (sizes, mut start) = (range(&bodies.size), 0.0);
         loop {
-            let (pace, is_last) = self.pace(bodies, sizes, walls.speed, start..around.seconds);
+            let (pace, is_last) =
+                self.pace(bodies, sizes, walls.speed, start..around.tick.seconds());
             let layout = Layout::new(bodies, &self.traces, sizes[1], &pace);
             let mut pairs = Pairs::find(self.level, &layout, &self.pairs, &pace)?;
             let mut round = Round::new(self, bodies, &layout, &pairs, &pace);

@@ -68,7 +68,7 @@ impl<'a> Walls<'a> {
             reach.corners().map(|corner| posed.velocity(corner).length())
         });
         let (speed, have_jumped) = (speeds.fold(0.0, larger), placed().any(Placed::has_jumped));
-        Self { all, speed, have_jumped, seconds: around.seconds }
+        Self { all, speed, have_jumped, seconds: around.tick.seconds() }
     }
 
     /// Puts a grain that a wall has jumped over on that wall's surface, with the speed that it had.

@@ -69,6 +69,6 @@ impl Liquid {
                 }
             }
         }
-        self.flip.step(bodies, &obstacles, around.tick.index, around.seconds)
+        self.flip.step(bodies, &obstacles, around.tick.index, around.tick.seconds())
     }
 }
