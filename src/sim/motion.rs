@@ -12,7 +12,7 @@ use super::{
     lanes::{States, Vectors, Workspace},
     rows::{Reader, Rows, When, fill},
     screen::{DOUBTFUL, NOTHING, Screen},
-    step::{Extent, Step},
+    step::{InUse, Step},
     store::{Block, STUCK},
 };
 use crate::{
@@ -117,16 +117,16 @@ impl Motion {
         step: &mut Step,
         on_hit: Option<OnHit>,
     ) {
-        let extent = Extent { len: rows.len(), axes: stepping.axes };
+        let in_use = InUse { len: rows.len(), axes: stepping.axes };
         let Some((collisions, screen)) = self.colliders.as_deref() else {
-            return step.first.fly(&mut step.flights, &step.drag, extent);
+            return step.first.fly(&mut step.flights, &step.drag, in_use);
         };
-        screen.fly(step, extent, tick, stepping.counts_hits);
+        screen.fly(step, in_use, tick, stepping.counts_hits);
         if stepping.can_stick {
             hold_the_stuck(rows, step);
         }
         if collisions.has_hops() {
-            for index in 0..extent.len {
+            for index in 0..in_use.len {
                 let (block, row) = rows.at(index);
                 if block.hop.get(row).speed != 0.0 {
                     step.first.touches[index] = DOUBTFUL;

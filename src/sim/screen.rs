@@ -8,7 +8,7 @@ use super::{
     collide::{Collisions, Obstacle, Push, rebound, rest_speed, slide},
     lanes::Lane,
     solid::Outline,
-    step::{Extent, Leg, Step},
+    step::{InUse, Leg, Step},
     sweep::{Plane, SKIN, Sweep},
     wrapped,
 };
@@ -71,19 +71,19 @@ impl Screen {
 
     /// Flies the first leg, and marks the rows that are still to be followed one by one. With
     /// `counts_bounces`, those that bounce are among them.
-    pub fn fly(&self, step: &mut Step, extent: Extent, tick: &Tick, counts_bounces: bool) {
-        step.first.fly_straight(&mut step.flights, &step.drag, extent);
-        self.mark(&mut step.first, extent.len, tick);
+    pub fn fly(&self, step: &mut Step, in_use: InUse, tick: &Tick, counts_bounces: bool) {
+        step.first.fly_straight(&mut step.flights, &step.drag, in_use);
+        self.mark(&mut step.first, in_use.len, tick);
         for (mark, solid) in (1..).zip(&self.solids) {
             if let (Whereabouts::Fixed(Outline::Plane(plane)), Some(bounce)) =
                 (&solid.whereabouts, &solid.bounce)
-                && count(&step.first.touches[..extent.len], mark) * WORTH_A_PASS >= extent.len
+                && count(&step.first.touches[..in_use.len], mark) * WORTH_A_PASS >= in_use.len
             {
                 let contacts = Contacts { plane, bounce, radius: solid.radius, counts_bounces };
-                let is_plain = contacts.meet(step, extent.len);
-                step.second.fly_straight(&mut step.flights, &step.drag, extent);
-                self.mark(&mut step.second, extent.len, tick);
-                settle(step, mark, &is_plain, extent.len);
+                let is_plain = contacts.meet(step, in_use.len);
+                step.second.fly_straight(&mut step.flights, &step.drag, in_use);
+                self.mark(&mut step.second, in_use.len, tick);
+                settle(step, mark, &is_plain, in_use.len);
             }
         }
     }

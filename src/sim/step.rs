@@ -97,7 +97,7 @@ impl Step {
 
 /// The rows that are in use, and the axes along which they can move.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub struct InUse {
     pub len: usize,
     pub axes: usize,
 }
@@ -139,21 +139,21 @@ impl Flights {
     }
 
     #[inline(never)]
-    fn apply(&self, from: &States, acceleration: &Vectors, to: &mut States, extent: Extent) {
+    fn apply(&self, from: &States, acceleration: &Vectors, to: &mut States, in_use: InUse) {
         simd::widest(
             #[inline(always)]
             || {
-                for axis in 0..extent.axes.min(3) {
+                for axis in 0..in_use.axes.min(3) {
                     let (position, velocity) = (&from.position.0[axis], &from.velocity.0[axis]);
                     let pull = &acceleration.0[axis];
-                    for row in 0..extent.len.min(LANES) {
+                    for row in 0..in_use.len.min(LANES) {
                         let Flight { decay, glide, fall } = self.get(row);
                         to.position.0[axis][row] =
                             position[row] + (velocity[row] * glide + pull[row] * fall);
                         to.velocity.0[axis][row] = velocity[row] * decay + pull[row] * glide;
                     }
                 }
-                if extent.axes < 3 {
+                if in_use.axes < 3 {
                     (to.position.0[2], to.velocity.0[2]) = ([0.0; LANES], [0.0; LANES]);
                 }
             },
@@ -163,22 +163,22 @@ impl Flights {
 
 impl Leg {
     /// Flies along the curve, as a particle does that has nothing to hit.
-    pub fn fly(&mut self, flights: &mut Flights, drag: &Lane, extent: Extent) {
-        flights.work_out(drag, &self.look, extent.len);
-        flights.apply(&self.from, &self.acceleration, &mut self.to, extent);
+    pub fn fly(&mut self, flights: &mut Flights, drag: &Lane, in_use: InUse) {
+        flights.work_out(drag, &self.look, in_use.len);
+        flights.apply(&self.from, &self.acceleration, &mut self.to, in_use);
     }
 
     /// Flies along the straight line to its end, which is what colliders are tested against.
-    pub fn fly_straight(&mut self, flights: &mut Flights, drag: &Lane, extent: Extent) {
-        let len = extent.len.min(LANES);
+    pub fn fly_straight(&mut self, flights: &mut Flights, drag: &Lane, in_use: InUse) {
+        let len = in_use.len.min(LANES);
         flights.work_out(drag, &self.left, len);
-        flights.apply(&self.from, &self.acceleration, &mut self.to, extent);
+        flights.apply(&self.from, &self.acceleration, &mut self.to, in_use);
         self.end.clone_from(&self.to.position);
         let (look, left) = (&self.look[..len], &self.left[..len]);
         if !look.iter().zip(left).fold(false, |any, (look, left)| any | (look < left)) {
             return;
         }
-        self.fly(flights, drag, extent);
+        self.fly(flights, drag, in_use);
         simd::widest(
             #[inline(always)]
             || {

@@ -90,10 +90,10 @@ impl Gathering {
         for (member, (system, shares)) in members.iter_mut().zip(&mut self.shares).enumerate() {
             let System { motion, store, .. } = &mut **system;
             let Some(stepping) = motion.stepping() else { continue };
-            let source = Source { motion, stepping, tick, member };
+            let gatherer = Gatherer { motion, stepping, tick, member };
             shares.resize_with(store.blocks.len(), Share::default);
             let blocks = store.blocks.par_iter_mut().zip(&mut *shares);
-            blocks.for_each(|(block, share)| source.take(block, share));
+            blocks.for_each(|(block, share)| gatherer.take(block, share));
             for share in shares {
                 share.first = self.bodies.len();
                 self.bodies.append(&mut share.bodies);
@@ -117,16 +117,16 @@ impl Gathering {
     }
 }
 
-/// One layer, as it is at the start of a tick.
+/// Reads one layer, as it is at the start of a tick.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct Gatherer<'a> {
     motion: &'a Motion,
     stepping: &'a Stepping,
     tick: &'a Tick,
     member: usize,
 }
 
-impl Source<'_> {
+impl Gatherer<'_> {
     fn take(&self, block: &mut Block, share: &mut Share) {
         let (mut scratch, mut ahead) = (Scratch::default(), std::mem::take(&mut block.ahead));
         let seconds = self.tick.seconds();

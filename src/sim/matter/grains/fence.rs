@@ -5,7 +5,7 @@ use super::{
     contacts::{Kick, LEAST_IMPACT, STRUCK, State},
     pairs::PARTING,
     round::{Groups, tamed},
-    walls::Scene,
+    walls::Substep,
 };
 use crate::base::math::{Vec3, clamp, larger, smaller, vec3};
 use std::ops::Range;
@@ -51,14 +51,14 @@ impl Touch {
     }
 
     /// `free` is the grain's velocity without the pushes of this substep, and takes any impact.
-    fn solve(&mut self, state: &mut State, free: &mut Vec3, scene: &Scene) {
-        let (gap, normal) = (self.gap(state, scene.elapsed), self.normal);
+    fn solve(&mut self, state: &mut State, free: &mut Vec3, substep: &Substep) {
+        let (gap, normal) = (self.gap(state, substep.elapsed), self.normal);
         let mut halting = self.impulse + self.velocity - vec3(state[2], state[3], 0.0);
-        let radius = scene.layout.radius[self.slot as usize];
+        let radius = substep.layout.radius[self.slot as usize];
         // Other pushes may yet be taken back, so to bounce off them would make energy from nothing.
         let approach = smaller(halting.dot(normal), (self.velocity - *free).dot(normal));
         let is_impact = gap > 0.0
-            && approach > larger(gap / scene.step, LEAST_IMPACT * radius)
+            && approach > larger(gap / substep.step, LEAST_IMPACT * radius)
             && self.impulse == Vec3::ZERO;
         let mut least = 0.0;
         if is_impact {
@@ -66,8 +66,8 @@ impl Touch {
             push(state, kick);
             (*free, halting, least) = (*free + kick, halting - kick, STRUCK);
         }
-        let mending = smaller(-gap * MENDING / scene.step, 4.0 * PARTING * radius);
-        let pressing = halting.dot(normal) + if gap > 0.0 { -gap / scene.step } else { mending };
+        let mending = smaller(-gap * MENDING / substep.step, 4.0 * PARTING * radius);
+        let pressing = halting.dot(normal) + if gap > 0.0 { -gap / substep.step } else { mending };
         let impulse = self.rubbed(larger(pressing, least), halting);
         push(state, impulse - self.impulse);
         self.impulse = impulse;
@@ -116,14 +116,14 @@ impl Fence {
     /// Has the grains that are `due` look again, which renews their leeways, and then holds all.
     pub fn hold(
         &mut self,
-        scene: &Scene,
+        substep: &Substep,
         states: &mut [State],
         due: &[usize],
         groups: &mut Groups,
         kicks: &mut Vec<Kick>,
     ) {
         if !due.is_empty() {
-            self.look_again(scene, states, due, groups);
+            self.look_again(substep, states, due, groups);
         }
         for touches in self.touches.chunk_by_mut(|a, b| a.slot == b.slot) {
             let (slot, count) = (touches[0].slot as usize, touches.len());
@@ -132,13 +132,13 @@ impl Fence {
             let mut free = before;
             // In a corner, each wall may push it into the other.
             for _ in 0..count.min(3) {
-                touches.iter_mut().rev().for_each(|touch| touch.solve(state, &mut free, scene));
+                touches.iter_mut().rev().for_each(|touch| touch.solve(state, &mut free, substep));
             }
             let by = [free.x - before.x, free.y - before.y];
             kicks.extend((free != before).then_some(Kick { slot: slot as u32, by }));
-            let speed = state[2].abs() + state[3].abs() + scene.walls.speed;
-            if speed * scene.step > scene.layout.radius[slot] {
-                scene.stop_short(slot, state);
+            let speed = state[2].abs() + state[3].abs() + substep.walls.speed;
+            if speed * substep.step > substep.layout.radius[slot] {
+                substep.stop_short(slot, state);
                 groups.renew(slot - self.first, 0.0);
             }
         }
@@ -146,7 +146,7 @@ impl Fence {
 
     fn look_again(
         &mut self,
-        scene: &Scene,
+        substep: &Substep,
         states: &mut [State],
         due: &[usize],
         groups: &mut Groups,
@@ -160,8 +160,8 @@ impl Fence {
                 old[before..].iter().take_while(|touch| touch.slot as usize == slot).count();
             let stale;
             (stale, old) = old[before..].split_at(count);
-            groups.renew(own, scene.look(slot, state, &mut found));
-            let gap = |touch: &Touch| touch.gap(state, scene.elapsed) + 0.0;
+            groups.renew(own, substep.look(slot, state, &mut found));
+            let gap = |touch: &Touch| touch.gap(state, substep.elapsed) + 0.0;
             found.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
             found.truncate(MOST_TOUCHES);
             // The nearest surface that faces much the same way takes over an impulse.

@@ -9,7 +9,7 @@ use super::{
     contacts::{Contacts, Kick, LEAK, LEAST_IMPACT, Law, State},
     fence::{Fence, Touch},
     pairs::{BATCH, Batch, Layout, Pair, Pairs},
-    walls::{Scene, Walls},
+    walls::{Substep, Walls},
 };
 use crate::base::{
     math::{Vec3, clamp, larger, smaller, vec3},
@@ -127,13 +127,13 @@ impl<'a> Round<'a> {
         self.each_seam(&|seam, states| solve(level, seam, states, None));
         for substep in 0..=pace.substeps {
             // A substep is ended by the pass that begins the next, which halves the waits.
-            let scene =
-                substep.checked_sub(1).map(|last| Scene::new(walls, bodies, layout, pace, last));
+            let ending =
+                substep.checked_sub(1).map(|last| Substep::new(walls, bodies, layout, pace, last));
             let goes_on = substep < pace.substeps;
             let strips = self.states.par_chunks_mut(self.width).zip(&mut self.strips);
             strips.for_each(|(states, strip)| {
-                match &scene {
-                    Some(scene) => strip.end_substep(level, states, scene, goes_on),
+                match &ending {
+                    Some(ending) => strip.end_substep(level, states, ending, goes_on),
                     None => solve(level, &mut strip.within, states, None),
                 }
                 if goes_on {
@@ -212,15 +212,21 @@ fn solve(level: Level, contacts: &mut Contacts, states: &mut [State], law: Optio
 impl Strip {
     /// Holds the grains within the walls, which so have the last word, and moves them. If the round
     /// `goes_on`, it starts the next substep with the same impulses.
-    fn end_substep(&mut self, level: Level, states: &mut [State], scene: &Scene, goes_on: bool) {
+    fn end_substep(
+        &mut self,
+        level: Level,
+        states: &mut [State],
+        substep: &Substep,
+        goes_on: bool,
+    ) {
         let Self { groups, fence, first, within: Contacts { kicks, .. } } = self;
-        if scene.has_walls() {
+        if substep.has_walls() {
             let mut due = Vec::new();
-            dispatch!(level, simd => spend_leeway(simd, groups, states, scene, &mut due));
-            fence.hold(scene, states, &due, &mut Groups(groups), kicks);
+            dispatch!(level, simd => spend_leeway(simd, groups, states, substep, &mut due));
+            fence.hold(substep, states, &due, &mut Groups(groups), kicks);
         }
         kicks.drain(..).for_each(|kick| absorb(groups, *first, kick));
-        dispatch!(level, simd => advance(simd, groups, states, scene.step, goes_on));
+        dispatch!(level, simd => advance(simd, groups, states, substep.step, goes_on));
     }
 }
 
@@ -236,12 +242,12 @@ fn spend_leeway<S: Simd>(
     simd: S,
     groups: &mut [Group],
     states: &[State],
-    scene: &Scene,
+    substep: &Substep,
     due: &mut Vec<usize>,
 ) {
     for (index, (group, states)) in groups.iter_mut().zip(states.as_chunks().0).enumerate() {
         let [_, _, x, y] = load_planes(simd, states);
-        let travel = (x.abs() + y.abs() + scene.closing_speed()) * scene.step;
+        let travel = (x.abs() + y.abs() + substep.closing_speed()) * substep.step;
         let leeway = load(simd, &group.leeway) - travel;
         leeway.store_array(&mut group.leeway);
         let mut spent = leeway.simd_le(0.0).to_bitmask();

@@ -89,7 +89,7 @@ impl<'a> Walls<'a> {
 }
 
 /// The walls and the grains during one substep.
-pub struct Scene<'a> {
+pub struct Substep<'a> {
     pub walls: &'a Walls<'a>,
     /// Each wall as the substep starts.
     posed: Vec<Vec<Posed<'a>>>,
@@ -102,15 +102,15 @@ pub struct Scene<'a> {
     pub step: f32,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Substep<'a> {
     pub fn new(
         walls: &'a Walls,
         bodies: &'a Bodies,
         layout: &'a Layout,
         pace: &Pace,
-        substep: u32,
+        number: u32,
     ) -> Self {
-        let (step, elapsed) = (pace.step, pace.step * substep as f32);
+        let (step, elapsed) = (pace.step, pace.step * number as f32);
         let [from, to] = [elapsed, elapsed + step].map(|time| (pace.start + time) / walls.seconds);
         let posed = walls.all.iter().map(|all| all.iter().map(|it| it.placed.at(from)).collect());
         Self { walls, posed: posed.collect(), bodies, layout, shares: from..to, elapsed, step }

@@ -96,10 +96,10 @@ impl Flow {
     /// Sets up the equations of the pressure.
     pub fn tie(&mut self, surface: &Surface, solids: &Solids) {
         let (level, wet, steps) = (&*surface.level, &*surface.wet, self.window.steps());
-        let layer = self.matrix.begin(&surface.chunks);
+        let tier = self.matrix.begin(&surface.chunks);
         dispatch!(self.simd, simd => {
             for (axis, step) in steps.into_iter().enumerate() {
-                let (slopes, ties) = (&mut *self.faces[axis].slope, &mut *layer.ties[axis]);
+                let (slopes, ties) = (&mut *self.faces[axis].slope, &mut *tier.ties[axis]);
                 for &at in &surface.chunks {
                     let open = get(simd, &solids.open[axis], at);
                     let (before, here) = (get(simd, wet, at - step), get(simd, wet, at));
@@ -116,8 +116,8 @@ impl Flow {
             for &at in &surface.chunks {
                 let open = Sides::faces(simd, pair(&solids.open), at, steps[1]);
                 let to_air = open * Sides::faces(simd, slopes, at, steps[1])
-                    - Sides::faces(simd, pair(&layer.ties), at, steps[1]);
-                put(&mut layer.ground, at, get(simd, wet, at) * (to_air.sum() + GIVE));
+                    - Sides::faces(simd, pair(&tier.ties), at, steps[1]);
+                put(&mut tier.ground, at, get(simd, wet, at) * (to_air.sum() + GIVE));
             }
         });
         self.matrix.complete(0.5);

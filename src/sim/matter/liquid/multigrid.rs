@@ -16,7 +16,7 @@ use fearless_simd::{Level, f32x8, prelude::*};
 const WEIGHTS: [f32; 2] = [0.562, 1.39];
 
 /// The equations at one level of coarseness.
-pub struct Layer {
+pub struct Tier {
     width: usize,
     chunks: Vec<usize>,
     /// For each chunk, the first of the 8 coarser cells that cover it, and whether it is the upper
@@ -33,16 +33,16 @@ pub struct Layer {
 pub struct Matrix {
     simd: Level,
     /// The finest first.
-    layers: Vec<Layer>,
+    tiers: Vec<Tier>,
 }
 
 impl Matrix {
     pub fn new(window: Window, simd: Level) -> Self {
-        let ([mut width, mut rows], mut layers) = (window.size, Vec::new());
+        let ([mut width, mut rows], mut tiers) = (window.size, Vec::new());
         let mut extent = width.max(rows);
         while extent > 1 {
             let field = || Aligned::new(width * rows);
-            layers.push(Layer {
+            tiers.push(Tier {
                 width,
                 chunks: Vec::new(),
                 parents: Vec::new(),
@@ -55,23 +55,23 @@ impl Matrix {
             // The first and the last row are never used.
             (width, rows, extent) = ((width / 2).next_multiple_of(CHUNK), rows / 2 + 2, extent / 2);
         }
-        Self { simd, layers }
+        Self { simd, tiers }
     }
 
     /// Empties it, for the caller to fill in the ties and the ground of these chunks.
-    pub fn begin(&mut self, chunks: &[usize]) -> &mut Layer {
-        for Layer { chunks, ties: [across, down], ground, .. } in &mut self.layers {
+    pub fn begin(&mut self, chunks: &[usize]) -> &mut Tier {
+        for Tier { chunks, ties: [across, down], ground, .. } in &mut self.tiers {
             [across, down, ground].into_iter().for_each(|field| clear::<CHUNK>(field, chunks));
         }
-        chunks.clone_into(&mut self.layers[0].chunks);
-        &mut self.layers[0]
+        chunks.clone_into(&mut self.tiers[0].chunks);
+        &mut self.tiers[0]
     }
 
-    /// Makes the coarser layers. The ground counts `ground_share` of its sum there: a half where it
+    /// Makes the coarser tiers. The ground counts `ground_share` of its sum there: a half where it
     /// stands for ties to a boundary, and all of it where it stands for mass.
     pub fn complete(&mut self, ground_share: f32) {
-        for depth in 0..self.layers.len() {
-            let (fine, coarser) = self.layers[depth..].split_first_mut().expect("in range");
+        for depth in 0..self.tiers.len() {
+            let (fine, coarser) = self.tiers[depth..].split_first_mut().expect("in range");
             fine.find_diagonal(self.simd);
             if let Some(coarse) = coarser.first_mut() {
                 fine.coarsen(coarse, ground_share, self.simd);
@@ -80,7 +80,7 @@ impl Matrix {
     }
 }
 
-impl Layer {
+impl Tier {
     /// Also drops the chunks that have nothing to solve for.
     fn find_diagonal(&mut self, simd: Level) {
         let (ties, ground) = (pair(&self.ties), &*self.ground);
@@ -167,7 +167,7 @@ fn add_to<S: Simd>(field: &mut [f32], at: usize, values: f32x8<S>) {
     (f32x8::from_slice(values.simd, cells) + values).store_slice(cells);
 }
 
-/// What a cycle works on in one layer. Outside the chunks in use it holds old values, which are
+/// What a cycle works on in one tier. Outside the chunks in use it holds old values, which are
 /// finite and meet only ties of 0.
 struct State {
     goal: Aligned,
@@ -193,10 +193,10 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(matrix: &Matrix) -> Self {
-        let field = |layer: &Layer| Aligned::new(layer.ground.len());
-        let state = |layer| State { goal: field(layer), guess: field(layer), spare: field(layer) };
-        let states = matrix.layers.iter().map(state).collect();
-        Self { states, direction: field(&matrix.layers[0]), answer: field(&matrix.layers[0]) }
+        let field = |tier: &Tier| Aligned::new(tier.ground.len());
+        let state = |tier| State { goal: field(tier), guess: field(tier), spare: field(tier) };
+        let states = matrix.tiers.iter().map(state).collect();
+        Self { states, direction: field(&matrix.tiers[0]), answer: field(&matrix.tiers[0]) }
     }
 
     /// The right-hand side, for the caller to fill in. It must be 0 in a cell that is tied to nothing.
@@ -206,18 +206,18 @@ impl Solver {
 
     /// Leaves the answer, and uses up the goal.
     pub fn solve(&mut self, matrix: &Matrix, effort: Effort) {
-        let (layer, simd) = (&matrix.layers[0], matrix.simd);
-        clear::<CHUNK>(&mut self.answer, &layer.chunks);
-        clear::<CHUNK>(&mut self.direction, &layer.chunks);
+        let (tier, simd) = (&matrix.tiers[0], matrix.simd);
+        clear::<CHUNK>(&mut self.answer, &tier.chunks);
+        clear::<CHUNK>(&mut self.direction, &tier.chunks);
         let mut last_energy = f32::INFINITY;
         for _ in 0..effort.most_rounds {
-            cycle(&matrix.layers, &mut self.states, simd);
+            cycle(&matrix.tiers, &mut self.states, simd);
             let State { goal, guess, spare } = &mut self.states[0];
             let (miss, guess, pushed) = (&mut **goal, &**guess, &mut **spare);
             let (direction, answer) = (&mut *self.direction, &mut *self.answer);
             let gain = dispatch!(simd, simd => {
-                let (mut sum, stencil) = (splat(simd, 0.0), layer.stencil());
-                for &at in &layer.chunks {
+                let (mut sum, stencil) = (splat(simd, 0.0), tier.stencil());
+                for &at in &tier.chunks {
                     sum += get(simd, miss, at) * get(simd, guess, at);
                 }
                 let energy = total(sum);
@@ -225,11 +225,11 @@ impl Solver {
                     return 0.0;
                 }
                 let kept = energy / std::mem::replace(&mut last_energy, energy);
-                for &at in &layer.chunks {
+                for &at in &tier.chunks {
                     put(direction, at, get(simd, guess, at) + get(simd, direction, at) * kept);
                 }
                 sum = splat(simd, 0.0);
-                for &at in &layer.chunks {
+                for &at in &tier.chunks {
                     let values = stencil.apply(simd, direction, at);
                     sum += values * get(simd, direction, at);
                     put(pushed, at, values);
@@ -238,7 +238,7 @@ impl Solver {
                 if !(0.0..1e3).contains(&stride) {
                     return 0.0;
                 }
-                for &at in &layer.chunks {
+                for &at in &tier.chunks {
                     put(answer, at, get(simd, answer, at) + get(simd, direction, at) * stride);
                     put(miss, at, get(simd, miss, at) - get(simd, pushed, at) * stride);
                 }
@@ -251,23 +251,23 @@ impl Solver {
     }
 }
 
-/// Makes a guess in the first of these layers.
-fn cycle(layers: &[Layer], states: &mut [State], simd: Level) {
-    let (layer, (state, coarser)) = (&layers[0], states.split_first_mut().expect("not empty"));
-    let (goal, guess, inverse) = (&*state.goal, &mut *state.guess, &*layer.inverse);
-    dispatch!(simd, simd => for &at in &layer.chunks {
+/// Makes a guess in the first of these tiers.
+fn cycle(tiers: &[Tier], states: &mut [State], simd: Level) {
+    let (tier, (state, coarser)) = (&tiers[0], states.split_first_mut().expect("not empty"));
+    let (goal, guess, inverse) = (&*state.goal, &mut *state.guess, &*tier.inverse);
+    dispatch!(simd, simd => for &at in &tier.chunks {
         put(guess, at, get(simd, goal, at) * get(simd, inverse, at) * WEIGHTS[0]);
     });
-    layer.smooth(state, WEIGHTS[1], simd);
+    tier.smooth(state, WEIGHTS[1], simd);
     if let Some(coarse) = coarser.first_mut() {
-        clear::<CHUNK>(&mut coarse.goal, &layers[1].chunks);
-        let (stencil, goal, guess) = (layer.stencil(), &*state.goal, &mut *state.guess);
-        let family = || layer.chunks.iter().zip(&layer.parents);
+        clear::<CHUNK>(&mut coarse.goal, &tiers[1].chunks);
+        let (stencil, goal, guess) = (tier.stencil(), &*state.goal, &mut *state.guess);
+        let family = || tier.chunks.iter().zip(&tier.parents);
         let coarse_goal = &mut *coarse.goal;
         dispatch!(simd, simd => for (&at, &(parent, _)) in family() {
             add_to(coarse_goal, parent, pairs(get(simd, goal, at) - stencil.apply(simd, guess, at)));
         });
-        cycle(&layers[1..], coarser, simd);
+        cycle(&tiers[1..], coarser, simd);
         let correction = &*coarser[0].guess;
         dispatch!(simd, simd => for (&at, &(parent, _)) in family() {
             let eight = f32x8::from_slice(simd, &correction[parent..parent + 8]);
@@ -275,6 +275,6 @@ fn cycle(layers: &[Layer], states: &mut [State], simd: Level) {
             put(guess, at, get(simd, guess, at) + low.combine(high));
         });
     }
-    layer.smooth(state, WEIGHTS[1], simd);
-    layer.smooth(state, WEIGHTS[0], simd);
+    tier.smooth(state, WEIGHTS[1], simd);
+    tier.smooth(state, WEIGHTS[0], simd);
 }

@@ -35,12 +35,12 @@ impl Viscosity {
         effort: Effort,
     ) {
         let (slope, velocity, steps) = (&*faces.slope, &mut *faces.velocity, self.window.steps());
-        let (layer, goal) = (self.matrix.begin(chunks), self.solver.goal());
+        let (tier, goal) = (self.matrix.begin(chunks), self.solver.goal());
         let (distance, walls) = (&*solids.distance, &*solids.velocity[self.axis]);
         dispatch!(self.simd, simd => {
             for &at in chunks {
                 let own = above(get(simd, slope, at), 0.0) * spread;
-                for (ties, step) in layer.ties.iter_mut().zip(steps) {
+                for (ties, step) in tier.ties.iter_mut().zip(steps) {
                     put(ties, at, own * above(get(simd, slope, at - step), 0.0));
                 }
             }
@@ -48,9 +48,9 @@ impl Viscosity {
                 let (is_wet, own) = (above(get(simd, slope, at), 0.0), get(simd, velocity, at));
                 let gap = (get(simd, distance, at) + get(simd, distance, at - steps[self.axis])) * 0.5;
                 let grip = (1.0 - above(gap, 1.02)) * spread / gap.max(0.1);
-                let ties = Sides::faces(simd, pair(&layer.ties), at, steps[1]);
+                let ties = Sides::faces(simd, pair(&tier.ties), at, steps[1]);
                 let drag = (ties * (Sides::cells(simd, velocity, at, steps[1]) - Sides::all(own))).sum();
-                put(&mut layer.ground, at, is_wet * (1.0 + grip));
+                put(&mut tier.ground, at, is_wet * (1.0 + grip));
                 put(goal, at, drag + is_wet * grip * (get(simd, walls, at) - own));
             }
         });
