@@ -20,7 +20,7 @@ use crate::{
     composite,
     raster::{Bins, Canvas, Grid},
     scene::Spec,
-    sim::Sim,
+    sim::{GoOn, Sim},
     view::{Footage, View},
 };
 use std::sync::Arc;
@@ -28,9 +28,6 @@ use std::sync::Arc;
 /// A frame with fewer dots than this is binned while the one before is drawn. Its stages are so short
 /// that threads would often wait between them, and a second set of bins takes little memory.
 const FEW_DOTS: usize = 400_000;
-
-/// Asked between ticks and between samples. Its error ends the picture.
-pub type GoOn<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
 /// What is the same for every picture of a scene at one scale.
 pub struct Stages {

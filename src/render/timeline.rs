@@ -1,12 +1,12 @@
 //! A scene's simulation, brought to any time by the shortest way: on from where it is, on from a
 //! snapshot, or else from the start.
 
-use super::{Scene, stages::GoOn};
+use super::Scene;
 use crate::{
     Result,
     base::{memory, time::Time},
     plan::Plan,
-    sim::Sim,
+    sim::{GoOn, Sim},
 };
 use std::sync::{
     Arc, Mutex, OnceLock,
