@@ -1,4 +1,4 @@
-//! The one CSV reader: tables as spreadsheets and scripts save them, a row at a time.
+//! CSV tables as spreadsheets and scripts save them, a row at a time.
 //!
 //! It takes a file or bytes, and gives cells by column. It knows nothing of what the columns mean,
 //! so the caller says how to tell the header from a title above it.
@@ -159,27 +159,20 @@ impl Table {
     /// `FILE:LINE: message`, of the current row.
     #[cold]
     pub fn error(&self, message: impl Display) -> Error {
-        self.error_at(self.position(), message)
-    }
-
-    /// The same of an earlier row.
-    #[cold]
-    pub fn error_at(&self, row: RowPosition, message: impl Display) -> Error {
-        Error::input(format!("{}: {message}", self.place(row)))
+        Error::input(format!("{}: {message}", self.place()))
     }
 
     /// `FILE:LINE:COLUMN: message`, where columns are cells, from 1.
     #[cold]
     pub fn cell_error(&self, column: usize, message: impl Display) -> Error {
-        Error::input(format!("{}:{}: {message}", self.place(self.position()), column + 1))
+        Error::input(format!("{}:{}: {message}", self.place(), column + 1))
     }
 
-    /// `FILE:LINE`. It reads the file up to there, so it is for messages only.
-    pub fn place(&self, row: RowPosition) -> String {
-        self.places(&[row]).remove(0)
+    fn place(&self) -> String {
+        self.places(&[self.position()]).remove(0)
     }
 
-    /// The same for rows that are in order, in one reading.
+    /// `FILE:LINE` of rows that are in order. It reads the file up to there, so it is for messages only.
     pub fn places(&self, rows: &[RowPosition]) -> Vec<String> {
         let lines = self.layout.origin.lines(rows.iter().map(|row| row.0));
         lines.map(|line| format!("{}:{line}", self.layout.origin.path().display())).collect()
@@ -199,7 +192,16 @@ impl Table {
     fn has_open_quote(&self) -> bool {
         let (start, end) = (self.position().0, self.reader.position().byte());
         let written = self.layout.origin.bytes_from(start).take((end - start) as usize);
-        written.filter(|&byte| byte == b'"').count() % 2 == 1
+        // As in the reader, a quote within plain text, such as that of 5", opens nothing.
+        let (mut is_open, mut may_open) = (false, true);
+        for byte in written {
+            if byte == b'"' && (is_open || may_open) {
+                (is_open, may_open) = (!is_open, true);
+            } else {
+                may_open = byte == self.layout.delimiter || matches!(byte, b'\n' | b'\r');
+            }
+        }
+        is_open
     }
 }
 

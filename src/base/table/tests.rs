@@ -77,6 +77,14 @@ fn neither_a_title_nor_a_cell_that_holds_a_columns_name_is_the_header() {
 }
 
 #[test]
+fn a_quote_within_plain_text_neither_opens_nor_closes_a_cell() {
+    let read = |row: &str| table(format!("x,item,name\r\n{row}\r\n")).and_then(rows);
+    assert_eq!(read("1,5\" disk,\"a\n\"\"b\"\"\""), Ok(vec![(1.0, "a\n\"b\"".to_owned())]));
+    let message = read("1,5\" disk,\"a").unwrap_err().to_string();
+    assert!(message.contains("never closed"), "{message}");
+}
+
+#[test]
 fn a_lone_column_keeps_its_commas() {
     let mut table = table("x\n0,5\n").unwrap();
     assert_eq!((table.advance(), table.number(0, ANY)), (Ok(true), Ok(0.5)));
