@@ -108,7 +108,7 @@ impl Clip for Footage {
     fn delay(&self, number: u32) -> Option<Time> {
         let has_delays = |animation: &&Animation| !self.is_resampled && !animation.is_video();
         let animation = self.animation.as_ref().filter(has_delays)?;
-        Some(animation.start_of(number + 1) - animation.start_of(number))
+        Some(animation.delay(number))
     }
 
     fn play(

@@ -53,6 +53,26 @@ fn a_photo_sets_the_canvas_and_keeps_its_pixels() {
 }
 
 #[test]
+fn a_file_whose_delays_were_rounded_shows_each_frame_once() {
+    let (sandbox, _) = clip([6, 2], 12, |n, _, _| [0, 0, 20 * n as u8, 255]);
+    for (file, fps) in [("f.gif", 8), ("f.gif", 24), ("f.gif", 30), ("f.webp", 30), ("f.webp", 60)]
+    {
+        encode(&sandbox, &format!("{file} --fps {fps}"));
+        let sprite = format!(
+            "canvas = [6, 2]\nfps = {fps}\n[[layer]]\nname = 'a'\ntype = 'single'\n\
+             draw = {{ shape = 'sprite', image = '{file}', size = 6 }}"
+        );
+        sandbox.write("sprite.toml", sprite);
+        sandbox.write("s.toml", DOT);
+        for job in [&format!("s.toml --over {file}"), "sprite.toml --frames ..12"] {
+            let rgba = sandbox.ok(&words(&format!("render {job} -o -"))).stdout;
+            let shown: Vec<_> = rgba.chunks(48).map(|frame| frame[46] / 20).collect();
+            assert_eq!(shown, Vec::from_iter(0..12), "{job} at {fps}");
+        }
+    }
+}
+
+#[test]
 fn footage_sets_the_rate_and_the_length_unless_a_flag_does() {
     let sandbox = footage();
     assert_eq!(shown(&sandbox, "").0, Vec::from_iter(0..10));

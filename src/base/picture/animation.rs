@@ -18,7 +18,9 @@ use std::{
 pub struct Animation {
     source: Source,
     path: PathBuf,
-    /// When each frame ends. There are at least two.
+    /// When each frame ends, as the file has it. There are at least two.
+    stored_ends: Vec<Time>,
+    /// The same without the file's rounding, which would drop frames when it is played at its rate.
     ends: Vec<Time>,
 }
 
@@ -31,30 +33,33 @@ enum Source {
 type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
 
 impl Animation {
+    /// Nothing, for a single frame.
+    fn new(source: Source, path: &Path, stored_ends: Vec<Time>) -> Option<Self> {
+        let count = stored_ends.len() as u32;
+        if count < 2 {
+            return None;
+        }
+        let ends = match source {
+            Source::Video(_) => None,
+            _ => rate::even_rate(&stored_ends, None).map(|fps| even_ends(count, fps)),
+        };
+        let ends = ends.unwrap_or_else(|| stored_ends.clone());
+        Some(Self { source, path: path.into(), stored_ends, ends })
+    }
+
     /// A video's first frame, and its animation if it has more.
     pub fn of_video(path: &Path) -> Result<(Frame, Option<Self>)> {
         let video = Video::open(path)?;
         let first = video.frames(0..1)?.next().expect("one was asked for")?;
-        let ends = (1..=video.frame_count).map(|n| Time::of_event(n.into(), video.fps)).collect();
-        let has_more = video.frame_count > 1;
-        Ok((
-            first,
-            has_more.then(|| Self { source: Source::Video(video), path: path.into(), ends }),
-        ))
+        let ends = even_ends(video.frame_count, video.fps);
+        Ok((first, Self::new(Source::Video(video), path, ends)))
     }
 
     /// The same of a sprite sheet.
     pub fn of_sheet(frames: SheetFrames, path: &Path) -> Result<(Frame, Option<Self>)> {
         let (first, ends) = (frames.frame(0)?, frames.sheet().ends.clone());
         check_pixels(ends.len() as u64 * first.pixels().len() as u64, path)?;
-        Ok((
-            first,
-            (ends.len() > 1).then(|| Self {
-                source: Source::Sheet(frames),
-                path: path.into(),
-                ends,
-            }),
-        ))
+        Ok((first, Self::new(Source::Sheet(frames), path, ends)))
     }
 
     /// A file's first frame, and its animation if it has one. Every frame is checked.
@@ -71,18 +76,14 @@ impl Animation {
             check_pixels(ends.len() as u64 * frame.pixels().len() as u64, path)?;
             first.get_or_insert(frame);
         }
-        let animation = (ends.len() > 1).then(|| Self {
-            source: Source::Image(bytes.to_vec()),
-            path: path.into(),
-            ends,
-        });
+        let animation = Self::new(Source::Image(bytes.to_vec()), path, ends);
         Ok((first.expect("a file has a frame or an error"), animation))
     }
 
     /// The steady rate that best stands for its frames' times.
     pub fn fps(&self) -> f64 {
         match &self.source {
-            Source::Image(_) | Source::Sheet(_) => rate::steady_rate(&self.ends, None),
+            Source::Image(_) | Source::Sheet(_) => rate::steady_rate(&self.stored_ends, None),
             Source::Video(video) => video.fps,
         }
     }
@@ -107,6 +108,12 @@ impl Animation {
     /// When a frame starts. That of the one past the last is the length.
     pub fn start_of(&self, frame: u32) -> Time {
         frame.checked_sub(1).map_or(Time::ZERO, |before| self.ends[before as usize])
+    }
+
+    /// How long the file says that a frame lasts.
+    pub fn delay(&self, frame: u32) -> Time {
+        let start = frame.checked_sub(1).map_or(Time::ZERO, |at| self.stored_ends[at as usize]);
+        self.stored_ends[frame as usize] - start
     }
 
     pub fn length(&self) -> Time {
@@ -144,6 +151,10 @@ impl Animation {
             Source::Video(video) => Box::new(video.frames(first..video.frame_count)?),
         })
     }
+}
+
+fn even_ends(count: u32, fps: f64) -> Vec<Time> {
+    (1..=count).map(|n| Time::of_event(n.into(), fps)).collect()
 }
 
 fn check_pixels(pixels: u64, path: &Path) -> Result<()> {
