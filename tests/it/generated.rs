@@ -38,8 +38,8 @@ fn sandbox() -> Sandbox {
 }
 
 #[test]
-fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
-    let compared = AtomicUsize::new(0);
+fn random_scenes_stay_finite_and_keep_the_rules_of_determinism_and_loops() {
+    let (compared, looped) = (AtomicUsize::new(0), AtomicUsize::new(0));
     for_seeds(40, |dice, sandbox| {
         let [text, part] = scenes(dice);
         sandbox.write("s.toml", &text);
@@ -60,6 +60,13 @@ fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
             whole.len() == 6 * last.len() && whole.ends_with(&last),
             "a lone frame differs:\n{text}"
         );
+
+        let cross_fades = ok("check", "--threads 1").stderr.contains("cross-fade");
+        if text.contains("seamless") && !cross_fades {
+            let later = ok("render", "-o - --threads 2 --set prewarm=0.6").stdout;
+            assert!(later == whole, "the next period differs:\n{text}");
+            looped.fetch_add(1, Ordering::Relaxed);
+        }
 
         let rows = |flags: &str| {
             let trace = ok("trace", flags).text();
@@ -83,12 +90,12 @@ fn random_scenes_stay_finite_and_keep_the_rules_of_determinism() {
             rows("--frame 5")
         };
         // The first layer that repeats makes a cross-faded loop round a tick that does not fit it.
-        let cross_fades = ok("check", "--threads 1").stderr.contains("cross-fade");
         let fits = ["tick_rate = 60", "tick_rate = 120"].iter().any(|rate| text.contains(rate));
         let base = if cross_fades && !fits { with_extra(2) } else { base };
         assert!(base == with_extra(1), "another layer changed the motion:\n{text}");
     });
     assert!(compared.into_inner() > 0, "no scene had a particle to compare");
+    assert!(looped.into_inner() > 0, "no scene was an exact loop");
 }
 
 const NASTY: [&str; 22] = [
