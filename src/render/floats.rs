@@ -1,12 +1,13 @@
 //! Frames that are not rounded to 8 bits, for the outputs that hold more.
 
-use super::{Renderer, renderer::on_pool, stages::Buffers, timeline::Timeline};
+use super::{Renderer, stages::Buffers, timeline::Timeline};
 use crate::{
     Result,
     base::{
         float_frame::{FloatFrame, Transfer},
         math::lerp,
         memory,
+        pool::on_pool,
     },
 };
 

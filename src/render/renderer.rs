@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Frame, Result,
-    base::{files::interrupt, math::lerp, time::Time},
+    base::{files::interrupt, math::lerp, pool::on_pool, time::Time},
     scene::family::CROSS_FADE,
 };
 use std::{
@@ -220,17 +220,6 @@ impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Renderer({:?}, {}x{})", self.scene(), self.width(), self.height())
     }
-}
-
-/// Waking the pool's threads is slow, so it is entered once for all the stages of a frame.
-pub(super) fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    // rayon's machinery is large, and this way all callers share one copy of it.
-    fn enter(work: &mut (dyn FnMut() + Send)) {
-        rayon::scope(|_| work());
-    }
-    let (mut work, mut outcome) = (Some(work), None);
-    enter(&mut || outcome = work.take().map(|work| work()));
-    outcome.expect("the work is run once")
 }
 
 /// Makes `to` the picture that is `share` of the way to it from `from`.

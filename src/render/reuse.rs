@@ -1,7 +1,11 @@
 //! A renderer that goes on from the snapshots of an earlier version of its scene.
 
-use super::{Renderer, renderer::on_pool, timeline::Snapshots};
-use crate::{Result, base::time::Time, view::Lens};
+use super::{Renderer, timeline::Snapshots};
+use crate::{
+    Result,
+    base::{pool::on_pool, time::Time},
+    view::Lens,
+};
 use std::ops::Range;
 
 /// All that sets a scene apart from an earlier one.

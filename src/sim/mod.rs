@@ -36,7 +36,6 @@ mod sweep;
 mod system;
 #[cfg(test)]
 mod tests;
-mod threads;
 mod tick;
 mod wake;
 mod wrapped;

@@ -8,13 +8,14 @@ mod draw;
 mod gather;
 mod ranges;
 
-use super::{Renderer, renderer::on_pool};
+use super::Renderer;
 use crate::{
     Error, ErrorKind, Frame, Result,
     base::{
         clip::{Clip, ClipInfo},
         memory,
         pass::{Coding, Green, Pass},
+        pool::on_pool,
     },
     composite::passes::Developed,
 };

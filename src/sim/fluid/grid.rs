@@ -4,7 +4,7 @@
 //! has a margin of one before and two after on each axis, for the far walls' faces and for
 //! ghost values, so that no stencil needs a special case at an edge.
 
-use crate::{base::simd, sim::threads::for_each_chunk};
+use crate::base::{pool::for_each_chunk, simd};
 
 /// Cells in one parallel task, when a pass is a few sums a cell. Smaller tasks cost more to hand
 /// over than they take.

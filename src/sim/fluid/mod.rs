@@ -20,7 +20,7 @@ pub use boundary::{Obstacle, Wall};
 pub use domain::Domain;
 pub use forces::Splat;
 
-use super::threads::on_pool;
+use crate::base::pool::on_pool;
 use advect::{Advection, Site};
 use boundary::Openings;
 use grid::{Grid, tidy};
@@ -108,7 +108,7 @@ impl Fluid {
     /// Moves on by `dt`, with `splats` at work throughout.
     pub fn step(&mut self, dt: f32, splats: &[Splat]) {
         if self.grid.is_shared() {
-            on_pool(&mut || self.advance(dt, splats));
+            on_pool(|| self.advance(dt, splats));
         } else {
             self.advance(dt, splats);
         }

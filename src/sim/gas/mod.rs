@@ -30,10 +30,10 @@ mod velocity;
 pub use cloud::{Cloud, HEAT, SMOKE};
 pub use velocity::Velocity;
 
-use super::{GoOn, System, Tick, threads::on_pool};
+use super::{GoOn, System, Tick};
 use crate::{
     Result,
-    base::{memory, simd, time::Time},
+    base::{memory, pool::on_pool, simd, time::Time},
     plan::GasPlan,
     scene::{Spec, gas::Grid},
 };
@@ -63,7 +63,7 @@ impl Gas {
             cell: grid.cell,
             has_floor: keys.floor,
             seed: plan.seed,
-            burn: keys.burn,
+            burn: keys.burn_time,
             soot: keys.soot,
             expansion: keys.expansion,
             cooling: keys.cooling,
@@ -91,7 +91,7 @@ impl Gas {
     ) -> Result<()> {
         while self.solver.span.end <= time {
             go_on()?;
-            on_pool(&mut || self.step(systems, tick));
+            on_pool(|| self.step(systems, tick));
         }
         Ok(())
     }

@@ -7,9 +7,9 @@
 //! The outermost cells of an open side are outside air, at a pressure of 0. A floor mirrors.
 
 use super::field::{Run, Shape, WIDTH, tidy};
-use crate::{
-    base::simd::{Floats, apart, dispatch, splat},
-    sim::threads::for_each_chunk,
+use crate::base::{
+    pool::for_each_chunk,
+    simd::{Floats, apart, dispatch, splat},
 };
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;

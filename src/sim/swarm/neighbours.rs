@@ -4,12 +4,10 @@
 //! any of them, one at a time. Each lane so adds its neighbours in the list's order, at any width.
 
 use super::{census::WIDEST, member::Member};
-use crate::{
-    base::{
-        cell_list::CellList,
-        simd::{Floats, dispatch, load, splat},
-    },
-    sim::threads::{both, for_each_chunk},
+use crate::base::{
+    cell_list::CellList,
+    pool::{both, for_each_chunk},
+    simd::{Floats, dispatch, load, splat},
 };
 use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;

@@ -4,12 +4,10 @@
 //! and bodies on one point need no case of their own. Each cut leaves whole vectors of bodies on one
 //! side. Cells are listed parents first, so a walk needs no stack.
 
-use crate::{
-    base::{
-        extent::Extent,
-        math::{Vec3, larger},
-    },
-    sim::threads::both,
+use crate::base::{
+    extent::Extent,
+    math::{Vec3, larger},
+    pool::both,
 };
 
 /// Bodies in a cell that is not cut.

@@ -11,11 +11,9 @@ use crate::{
         cell_list::extent,
         limits,
         math::{clamp, exp_neg, larger, smaller, vec3},
+        pool::on_pool,
     },
-    sim::{
-        matter::{Bodies, Spare},
-        threads::on_pool,
-    },
+    sim::matter::{Bodies, Spare},
 };
 use fearless_simd::Level;
 
@@ -101,7 +99,7 @@ impl Flip {
         let squared = (substeps * substeps) as f32;
         let (movers, still): (Vec<&Obstacle>, Vec<_>) =
             obstacles.iter().partition(|one| one.placed.has_changed());
-        on_pool(&mut || {
+        on_pool(|| {
             drops.load(bodies, scale);
             grid.recall(&self.pressures, 1.0 / squared);
             for substep in 0..substeps {

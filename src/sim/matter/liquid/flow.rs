@@ -10,12 +10,10 @@ use super::{
     solids::Solids,
     surface::{HALF, Surface},
 };
-use crate::{
-    base::{
-        cache_lines::Aligned,
-        simd::{Floats, dispatch, interleaved, splat, total},
-    },
-    sim::threads::both,
+use crate::base::{
+    cache_lines::Aligned,
+    pool::both,
+    simd::{Floats, dispatch, interleaved, splat, total},
 };
 use fearless_simd::{Level, prelude::*};
 

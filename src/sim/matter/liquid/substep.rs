@@ -11,7 +11,8 @@ use super::{
     viscosity::Viscosity,
     wall::Wall,
 };
-use crate::sim::threads::both;
+use crate::base::pool::both;
+
 use fearless_simd::Level;
 
 /// Particles from which a second thread gains more than it costs.
