@@ -61,6 +61,12 @@ need_oldest_rust() {
     PATH=$TOOLS/rust/bin:$PATH
 }
 
+# Makes cargo build unoptimised from here on, in one folder, so that the dependencies compile once.
+UNOPTIMISED=$PWD/target/unoptimised
+unoptimised() {
+    export CARGO_TARGET_DIR=$UNOPTIMISED CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0
+}
+
 cross_build() {
     cargo build --quiet --locked --release "$@"
 }

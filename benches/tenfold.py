@@ -123,7 +123,7 @@ def table(name: str, rows: int, moments: int) -> str:
 
 def signal(rows: int) -> str:
     file = table(f"signal{rows}.csv", rows, rows)
-    return f"signal.s.file = {file}\n" + layer(1000, 'draw.size = "=signal.s.x / 99"')
+    return f"signal.s.file = {file}\n" + layer(1000, 'draw.size = "=2 + signal.s.x / 99"')
 
 
 def data(rows: int) -> str:

@@ -2,8 +2,7 @@
 # The library builds without the program's dependencies.
 source .ci/lib.sh
 
-# One unoptimised target folder for all three builds, so that the dependencies compile once.
-export CARGO_TARGET_DIR=$TOOLS/install-target CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0
+unoptimised
 
 # Renders a shipped scene that uses sprites, in an empty folder, and compares it with our build's.
 check_installed() {

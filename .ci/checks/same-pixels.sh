@@ -43,8 +43,8 @@ same_pixels "x86-64 with AVX2, without AVX-512" 2 \
     qemu-x86_64 -cpu Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid "$SPARKREEL"
 
 # The dev profile is optimised here, but not in a crate that depends on this one.
-CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo build --quiet --locked --target-dir target/unoptimised
-same_pixels "unoptimised debug build" 7 target/unoptimised/debug/sparkreel
+(unoptimised && cargo build --quiet --locked)
+same_pixels "unoptimised debug build" 7 "$UNOPTIMISED/debug/sparkreel"
 
 need_oldest_rust
 arm=aarch64-unknown-linux-gnu
