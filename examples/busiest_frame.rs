@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut busiest, mut most) = (0, 0);
     for frame in 0..scene.frame_count() {
         let mut alive = 0;
-        for layer in scene.layers() {
+        for layer in scene.particle_layers() {
             alive += renderer.particles(frame, layer)?.len();
         }
         if alive > most {

@@ -50,7 +50,7 @@ enum Command {
     Trace(trace::Args),
     /// Compare scenes with their golden frames, or record them
     Test(Box<test::Args>),
-    /// Compare two PNGs, GIFs or folders of frames
+    /// Compare two pictures, animations or folders of frames
     Diff(diff::Args),
     /// Convert Particle Designer, cocos2d or PixiJS effects into scenes
     Import(import::Args),

@@ -85,7 +85,7 @@ pub struct Written {
     /// What the user should know, such as a change of frame rate.
     pub notes: Vec<String>,
     /// The JSON that describes a sprite sheet.
-    pub atlas: Option<String>,
+    pub sheet_json: Option<String>,
 }
 
 /// Encodes a clip to any writer.

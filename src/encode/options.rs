@@ -10,13 +10,12 @@ use crate::{
     },
     composite::pixel_art::PixelArt,
 };
-use serde::Serialize;
 use std::{fmt::Display, ops::RangeInclusive, path::PathBuf};
 
 /// How to encode. Start from `OutputOptions::default()`, and set the fields that you want.
 ///
 /// The default suits every format. An option that can have no effect on the format is an error.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct OutputOptions {
     /// From 1 to 100, for GIF, WebP, MP4 and WebM.
@@ -44,7 +43,6 @@ pub struct OutputOptions {
     /// Writes the frames, and then those between the ends again in the other direction.
     pub ping_pong: bool,
     /// A video or sound file, whose sound a video gets. Its start goes with frame 0.
-    #[serde(skip)]
     pub audio: Option<PathBuf>,
 
     /// Makes a `.png` file a sprite sheet.
@@ -72,17 +70,18 @@ pub struct OutputOptions {
     pub upscale: Option<u32>,
 
     /// Of frames on standard output, which has no name to tell it.
-    #[serde(skip)]
     pub(crate) stdout_format: Option<Format>,
     /// The pass that the frames are, if one was asked for.
-    #[serde(skip)]
     pub(crate) pass: Option<Pass>,
     /// What `trim` crops to, where another clip decides that.
-    #[serde(skip)]
     pub(crate) trimmed: Option<Trim>,
 }
 
 impl OutputOptions {
+    pub(crate) fn is_premultiplied(&self) -> bool {
+        self.premultiplied || self.additive
+    }
+
     /// Whether the clip will be played more than once.
     pub(crate) fn needs_replay(&self) -> bool {
         self.trim || self.colors.is_some() || self.max_size.is_some()
@@ -176,11 +175,9 @@ impl OutputOptions {
             format!("{} needs {palette} or {}", flag("--dither"), flag("--hard-alpha"))
         } else if self.colors.is_some() && !self.palette.is_empty() {
             format!("{} and {palette} both choose the colours; give one of them", flag("--colors"))
-        } else if self.premultiplied && self.matte.is_some() {
+        } else if self.is_premultiplied() && self.matte.is_some() {
             let (premultiplied, matte) = (flag("--premultiplied"), flag("--matte"));
             format!("{premultiplied} has no effect beside {matte}, which leaves no alpha")
-        } else if self.additive && !self.premultiplied {
-            format!("{} needs {}", flag("--additive"), flag("--premultiplied"))
         } else if self.reorders() && self.pass == Some(Pass::Motion) {
             let (reverse, ping_pong) = (flag("--reverse"), flag("--ping-pong"));
             format!("the `motion` pass points forward in time; leave out {reverse} and {ping_pong}")

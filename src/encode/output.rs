@@ -216,10 +216,10 @@ impl Output {
     ) -> Result<Written> {
         // Both are written out before either is named, so that a full disk leaves the old pair.
         let mut files = vec![file];
-        if let Some(atlas) = &written.atlas {
+        if let Some(text) = &written.sheet_json {
             let path = sheet::json_path(&self.path);
             let mut json = AtomicFile::create(&path)?;
-            let put = json.write_all(atlas.as_bytes()).and_then(|()| json.flush());
+            let put = json.write_all(text.as_bytes()).and_then(|()| json.flush());
             put.map_err(|cause| Error::io("write", &path, &cause))?;
             files.push(json);
         }

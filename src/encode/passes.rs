@@ -54,7 +54,7 @@ impl OutputOptions {
 
     /// Whether the room between a sheet's cells is all zeros, and not a copy of their edges.
     pub(super) fn pads_with_zeros(&self) -> bool {
-        self.premultiplied || matches!(self.pass, Some(Pass::Emission | Pass::Id))
+        self.is_premultiplied() || matches!(self.pass, Some(Pass::Emission | Pass::Id))
     }
 
     /// Refuses a format that would not keep a pass's numbers.

@@ -47,7 +47,7 @@ fn sixteen_bits(frame: &FloatFrame, options: &OutputOptions) -> Result<Vec<u8>> 
     let color = if frame.is_opaque() { ::png::ColorType::Rgb } else { ::png::ColorType::Rgba };
     let mut samples = Vec::with_capacity(frame.pixels.len() * 2 * color.samples());
     for &pixel in &frame.pixels {
-        let pixel = if options.premultiplied { pixel } else { straight(pixel) };
+        let pixel = if options.is_premultiplied() { pixel } else { straight(pixel) };
         let levels = pixel.map(|value| ((value * 65_535.0 + 0.5) as u16).to_be_bytes());
         samples.extend_from_slice(levels[..color.samples()].as_flattened());
     }

@@ -178,7 +178,7 @@ impl<'a> Prepared<'a> {
         if let Some(matte) = self.matte {
             alpha::flatten(frame, matte);
         }
-        if self.options.premultiplied && self.options.is_color() {
+        if self.options.is_premultiplied() && self.options.is_color() {
             alpha::premultiply(frame);
         }
     }

@@ -123,11 +123,9 @@ pub struct Difference {
     /// That pixel in the other frame.
     pub actual: [u8; 4],
     /// The first column and row that differ.
-    #[serde(rename = "top_left")]
-    pub min: [u32; 2],
+    pub top_left: [u32; 2],
     /// The last column and row that differ.
-    #[serde(rename = "bottom_right")]
-    pub max: [u32; 2],
+    pub bottom_right: [u32; 2],
 }
 
 impl Frame {
@@ -152,7 +150,7 @@ impl Difference {
             return None;
         }
         let total_pixels = expected.pixels().len() as u64;
-        let mut found = Self { total_pixels, min: [u32::MAX; 2], ..Self::default() };
+        let mut found = Self { total_pixels, top_left: [u32::MAX; 2], ..Self::default() };
         for (index, (&a, &b)) in (0u32..).zip(expected.pixels().iter().zip(actual.pixels())) {
             if visible(a) == visible(b) {
                 continue;
@@ -160,8 +158,8 @@ impl Difference {
             let at = [index % expected.width, index / expected.width];
             found.pixels += 1;
             found.unforgiven += u64::from(!tolerance.forgives(a, b));
-            found.min = from_fn(|k| found.min[k].min(at[k]));
-            found.max = from_fn(|k| found.max[k].max(at[k]));
+            found.top_left = from_fn(|k| found.top_left[k].min(at[k]));
+            found.bottom_right = from_fn(|k| found.bottom_right[k].max(at[k]));
             let largest = gaps(a, b).into_iter().fold(0, u8::max);
             if largest > found.largest {
                 found = Self { largest, at, expected: a, actual: b, ..found };
@@ -177,7 +175,15 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { pixels, total_pixels, largest, at: [x, y], min, max, .. } = self;
+        let Self {
+            pixels,
+            total_pixels,
+            largest,
+            at: [x, y],
+            top_left: min,
+            bottom_right: max,
+            ..
+        } = self;
         // Two significant digits, so that one pixel in millions never reads as 0%.
         let share = 100.0 * *pixels as f64 / *total_pixels as f64;
         let digits = (1.0 - libm::log10(share).floor()).max(0.0) as usize;

@@ -146,7 +146,7 @@ impl Scene {
     }
 
     /// The names of the layers that have particles, in the scene's order.
-    pub fn layers(&self) -> Vec<&str> {
+    pub fn particle_layers(&self) -> Vec<&str> {
         let spec = self.spec();
         spec.particle_layers().map(|(index, _)| spec.layers[index].name.as_str()).collect()
     }
@@ -193,7 +193,7 @@ impl Scene {
         let spec = self.spec();
         let mut indices = spec.particle_layers().map(|(index, _)| index);
         indices.find(|&index| spec.layers[index].name == name).ok_or_else(|| {
-            let hint = suggest(name, self.layers().into_iter());
+            let hint = suggest(name, self.particle_layers().into_iter());
             Error::input(format!("there is no layer of particles `{name}`; {hint}"))
         })
     }

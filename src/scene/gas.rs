@@ -28,12 +28,12 @@ table! {
         /// Makes the bottom of the box solid ground. Smoke fades out before every other side.
         floor: bool = "false",
         /// Seconds in which nine tenths of the fuel burns.
-        burn: f32 [0.01, 1000] = "0.7",
+        burn_time: f32 [0.01, 1000] = "0.7",
         /// How much smoke burning leaves. At 0 the flame is clean.
         soot: f32 [0, 100] = "1",
         /// How much burning swells the gas, which makes a fireball billow.
         expansion: f32 [0, 10] = "1",
-        /// How fast heat is lost. More gives shorter flames.
+        /// Multiplies how fast heat is lost. More gives shorter flames.
         cooling: f32 [0, 1000] = "1",
         /// The rate at which smoke fades, per second.
         fade: f32 [0, 1000] = "0.5",

@@ -52,7 +52,7 @@ table! {
         /// Where the light comes from, in degrees: 0 is right and 90 is down.
         angle: Pictured<f32> = "-130",
         /// Degrees by which it stands in front of the canvas. At -90 it is right behind.
-        tilt: Pictured<f32> [-90, 90] = "10",
+        elevation: Pictured<f32> [-90, 90] = "10",
         /// Its colour.
         color: Pictured<Srgba> = "\"#fff6e8\"",
         /// Multiplies that.

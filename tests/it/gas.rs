@@ -250,10 +250,10 @@ fn the_ends_of_every_range_run_to_the_last_frame() {
             "gas.blast={ cells = 17, size = [1, 1], turbulence_size = 1e7, buoyancy = [1e7, -1e7, 1e7] }",
         ][..],
         &[
-            "gas.blast={ cells = 16, size = [1e7, 1, 1], turbulence_size = 0.001, burn = 0.01, floor = true }",
+            "gas.blast={ cells = 16, size = [1e7, 1, 1], turbulence_size = 0.001, burn_time = 0.01, floor = true }",
         ],
         &[
-            "gas.blast={ cells = 16, burn = 0.01, soot = 100, expansion = 10, turbulence = 10, drag = 0, cooling = 0 }",
+            "gas.blast={ cells = 16, burn_time = 0.01, soot = 100, expansion = 10, turbulence = 10, drag = 0, cooling = 0 }",
         ],
         &["gas.blast.force={ type = 'wind', velocity = '=1e7 * (position - center)', grip = 1e7 }"],
         &[

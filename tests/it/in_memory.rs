@@ -45,8 +45,8 @@ fn bytes_in_memory_are_those_of_the_programs_files() {
         format.encode(&frames, 10.0, &options, &mut held).unwrap();
         assert!(rendered == expected && held == expected, "{flags}");
         assert_eq!((written.bytes, written.files.len()), (expected.len() as u64, 0));
-        let atlas = (format == Format::SHEET).then(|| sandbox.read("a.sheet.json"));
-        assert_eq!(written.atlas.map(String::into_bytes), atlas);
+        let json = (format == Format::SHEET).then(|| sandbox.read("a.sheet.json"));
+        assert_eq!(written.sheet_json.map(String::into_bytes), json);
     }
 }
 
@@ -100,7 +100,7 @@ fn a_comparison_counts_and_places_the_pixels_that_differ() {
     let (expected, actual) = (row(&[RED; 4]), row(&[RED, [253, 0, 0, 255], [255, 9, 0, 255], RED]));
     let found = expected.compare(&actual, 2).unwrap().unwrap();
     assert_eq!((found.pixels, found.unforgiven, found.largest, found.at), (2, 1, 9, [2, 0]));
-    assert_eq!((found.min, found.max), ([1, 0], [2, 0]));
+    assert_eq!((found.top_left, found.bottom_right), ([1, 0], [2, 0]));
     assert_eq!(expected.compare(&actual, 9), Ok(None));
     assert_eq!(row(&[[1, 2, 3, 0]]).compare(&row(&[[0; 4]]), 0), Ok(None));
     assert!(expected.compare(&row(&[RED]), 255).is_err());

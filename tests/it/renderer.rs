@@ -151,7 +151,7 @@ fn particles_follow_the_equations_of_a_throw_whatever_the_scale() {
 #[test]
 fn particles_are_the_rows_of_a_trace() {
     let scene = Scene::parse("a", BUSY).unwrap();
-    assert_eq!(scene.layers(), ["ball", "chip"]);
+    assert_eq!(scene.particle_layers(), ["ball", "chip"]);
     let rows = crate::support::trace(BUSY, &["--frame", "9", "--layer", "chip"]);
     let chips = Renderer::new(&scene, 1.0).unwrap().particles(9, "chip").unwrap();
     assert_eq!(

@@ -99,7 +99,7 @@ fn fire_has_its_colour_and_at_no_intensity_there_is_only_smoke() {
 #[test]
 fn smoke_is_bright_on_the_side_of_the_sun() {
     let lit = |angle| {
-        let sun = [("layer.cloud.sun.angle", angle), ("layer.cloud.sun.tilt", "0")];
+        let sun = [("layer.cloud.sun.angle", angle), ("layer.cloud.sun.elevation", "0")];
         centre(&draw("", &[&[SMOKE, ("layer.cloud.sky", "black")], &sun[..]].concat()), 0)
     };
     let ([right, _], [left, _], [_, down], [_, up]) = (lit("0"), lit("180"), lit("90"), lit("-90"));
@@ -108,7 +108,7 @@ fn smoke_is_bright_on_the_side_of_the_sun() {
 
 #[test]
 fn thin_smoke_on_a_clear_background_has_its_own_colour_and_so_no_rim() {
-    let front = ("layer.cloud.sun", "{ tilt = 90, color = 'white' }");
+    let front = ("layer.cloud.sun", "{ elevation = 90, color = 'white' }");
     let look = [
         ("layer.cloud.smoke", "#a06030"),
         ("layer.cloud.sky", "black"),
@@ -245,7 +245,8 @@ fn six_way_maps_relight_the_smoke_as_a_sun_along_each_axis_does() {
     let [first, second] = passes(["six-way-a", "six-way-b"], &keys);
     let suns = [(0, 0), (-90, 0), (0, -90), (180, 0), (90, 0), (0, 90)];
     for (way, (angle, tilt)) in suns.into_iter().enumerate() {
-        let sun = format!("layer.cloud.sun={{ angle = {angle}, tilt = {tilt}, color = 'white' }}");
+        let sun =
+            format!("layer.cloud.sun={{ angle = {angle}, elevation = {tilt}, color = 'white' }}");
         let [direct] = passes(["color"], &[&keys[..], &[&sun]].concat());
         let (mut squares, mut misses) = (0.0, 0.0);
         for (x, y) in (0..96 * 96).map(|at| (at % 96, at / 96)) {

@@ -10,7 +10,14 @@ pub struct Fingerprint(String);
 
 impl Fingerprint {
     pub fn of(scene: &Scene, scale: f64, options: &OutputOptions) -> Result<Self> {
-        Ok(Self::hash((release(), scene.identity()?, scale, options)))
+        let keys = OutputOptions {
+            audio: None,
+            stdout_format: None,
+            pass: None,
+            trimmed: None,
+            ..options.clone()
+        };
+        Ok(Self::hash((release(), scene.identity()?, scale, format!("{keys:?}"))))
     }
 
     /// Of a job that also depends on `more`.

@@ -29,7 +29,7 @@ use std::{panic, path::Path, thread, time::Instant};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Passes")]
 pub struct PassArgs {
-    /// Write this pass; repeat it for several, from one simulation, with {pass} in OUT
+    /// Write this pass, or several, as in color,id, from one simulation, with {pass} in OUT
     #[arg(long = "pass", value_name = "NAME", value_delimiter = ',', value_parser = names())]
     passes: Vec<Vec<Pass>>,
     /// Make high green mean down in normal and motion, as Unreal has it, and not up, as Unity has

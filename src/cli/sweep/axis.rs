@@ -32,7 +32,7 @@ impl FromStr for Axis {
 }
 
 fn too_many() -> String {
-    format!("a sweep has at most {} variants; try fewer values", limits::VARIANTS)
+    format!("--vary gives at most {} variants; try fewer values", limits::VARIANTS)
 }
 
 /// Splits at the commas that are in no brackets or quotes.
@@ -134,7 +134,7 @@ impl Variants {
                 let cells = values(down).into_iter().flat_map(row).collect();
                 Ok(Self { cells, columns: across.values.len() })
             }
-            _ => Err(Error::input("a grid varies one or two keys; fix the others with --set")),
+            _ => Err(Error::input("--vary takes one or two keys; fix the others with --set")),
         }
     }
 }

@@ -64,7 +64,7 @@ fn meta(parts: &[Part], image: &Path, layout: &Layout) -> Value {
     if let Some([columns, rows]) = layout.grid {
         (meta["columns"], meta["rows"]) = (columns.into(), rows.into());
     }
-    meta["premultipliedAlpha"] = options.premultiplied.into();
+    meta["premultipliedAlpha"] = options.is_premultiplied().into();
     let infos = || parts.iter().map(|part| (part.name, part.clip.info()));
     if let Some(seed) = info.seed.filter(|_| infos().all(|(_, own)| own.seed == info.seed)) {
         meta["seed"] = seed.into();

@@ -28,7 +28,7 @@ use std::{
 };
 
 impl Format {
-    /// All frames in one PNG, which [`Written::atlas`] describes.
+    /// All frames in one PNG, which [`Written::sheet_json`] describes.
     pub const SHEET: Self = Self {
         name: "sheets",
         noun: "a sprite sheet",
@@ -95,7 +95,7 @@ fn write_parts(parts: &[Part], sink: &mut Sink) -> Result<Written> {
         if next < count && layout.frames[next].y == layout.frames[cells.first].y {
             return Ok(());
         }
-        if !options.premultiplied && options.is_color() {
+        if !options.is_premultiplied() && options.is_color() {
             cells.frames.par_iter_mut().for_each(alpha::bleed);
         }
         let bottom = if next < count { cells.reach(next).y } else { layout.height };
@@ -117,7 +117,7 @@ fn write_parts(parts: &[Part], sink: &mut Sink) -> Result<Written> {
     put(&png::chunk(b"IDAT", &[&stream.finish()]))?;
     put(&png::chunk(b"IEND", &[]))?;
 
-    let atlas = format!("{:#}\n", json::describe(parts, &starts, &image, &layout));
+    let text = format!("{:#}\n", json::describe(parts, &starts, &image, &layout));
     let mut notes = Vec::new();
     if options.max_side.is_none() && layout.width.max(layout.height) > SAFE_SIDE {
         notes.push(format!(
@@ -125,7 +125,7 @@ fn write_parts(parts: &[Part], sink: &mut Sink) -> Result<Written> {
             layout.width, layout.height
         ));
     }
-    Ok(Written { notes, atlas: Some(atlas), ..Written::default() })
+    Ok(Written { notes, sheet_json: Some(text), ..Written::default() })
 }
 
 /// One row of cells.

@@ -168,7 +168,7 @@ impl Job<'_> {
         let (info, [width, height]) = (self.clip.info(), self.size);
         let mut ffmpeg = self.start(has_alpha)?;
         let (mut is_first, mut must_replay) = (true, false);
-        let bleeds = !self.options.premultiplied;
+        let bleeds = !self.options.is_premultiplied();
         let fed = in_order::run(
             info.pixels(),
             |jobs| {

@@ -68,6 +68,7 @@ impl Key {
     pub fn words(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let kinds = match &self.kind {
             Kind::Either(kinds) => &kinds[..],
+            Kind::List { item, .. } => std::slice::from_ref(&**item),
             only => std::slice::from_ref(only),
         };
         let words = kinds.iter().flat_map(|kind| match kind {

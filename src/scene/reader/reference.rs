@@ -11,7 +11,7 @@ Every key of the scene format. [Scenes](scenes.md) explains the units and how va
 [formula](formulas.md) of constants; *formula* marks a key whose formula can read more, and says when
 it is worked out. Words in brackets after a key are the types or shapes that it goes with; a
 layer's key with none, below `type`, is for every type that has particles. A table that
-stands in several places, such as a force or a filter, is listed under the first.
+stands in several places, such as a force or a filter, is listed once, under `layer`.
 `sparkreel explain KEY` prints the same help.
 
 This page is made from the keys' definitions: `UPDATE_DOCS=1 cargo test --lib reference` rewrites it.
@@ -40,8 +40,10 @@ fn section(Topic { path, keys, example }: &Topic, page: &mut String) {
 fn the_reference_lists_the_keys_as_they_are_defined() {
     let mut page = OPENING.to_owned();
     let topics = topics();
-    for (index, topic) in topics.iter().enumerate() {
-        if topics[..index].iter().all(|earlier| earlier.keys != topic.keys) {
+    for topic in &topics {
+        let twins = topics.iter().filter(|twin| twin.keys == topic.keys);
+        let listed = twins.min_by_key(|twin| !twin.path.starts_with("layer.")).unwrap();
+        if listed.path == topic.path {
             section(topic, &mut page);
         }
     }

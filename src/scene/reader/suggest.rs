@@ -22,6 +22,7 @@ const SYNONYMS: &[&[&str]] = &[
     &["fps", "framerate"],
     &["add", "additive", "lighter"],
     &["die", "kill"],
+    &["erode", "dissolve"],
     &["mix", "lerp"],
     &["color", "rgb", "rgba"],
     &["fract", "frac"],

@@ -30,9 +30,8 @@ pub(super) fn look(volume: &Volume, grid: Grid, moment: &Moment) -> Look {
     let fire = if let [color] = colors[..] { Look::fire_of(color) } else { colors };
     let glow = intensity * volume.glow.at(now) * GLOW_LIGHT;
     let Srgba([red, green, blue, opacity]) = volume.smoke.at(now);
-    let (tilt_sin, tilt_cos) = sin_cos(turns(volume.sun.tilt.at(now)));
-    let toward_sun =
-        Vec3 { z: -tilt_sin, ..Vec3::heading(turns(volume.sun.angle.at(now))) * tilt_cos };
+    let (sin, cos) = sin_cos(turns(volume.sun.elevation.at(now)));
+    let toward_sun = Vec3 { z: -sin, ..Vec3::heading(turns(volume.sun.angle.at(now))) * cos };
     Look {
         smoke_depth: SMOKE_DEPTH * cell * volume.density.at(now) * opacity,
         flame_depth: FLAME_DEPTH * cell * intensity.min(1.0),

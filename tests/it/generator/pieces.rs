@@ -199,7 +199,7 @@ pub const GAS: &str = r#"
 [gas.g]
 size = [48, 32, 24]
 cells = 16
-burn = T
+burn_time = T
 soot = U
 expansion = U
 buoyancy = V
