@@ -1,6 +1,7 @@
-//! What users stored with version 1 of the formats opens whole, and moves as it did.
+//! What users stored with a release opens whole, and moves and looks as it did.
 //!
-//! The files in `tests/version-1` are frozen. Never regenerate them: add a folder for a new version.
+//! The files in `tests/version-1` and `tests/release-2` are frozen. Never regenerate them: add a
+//! folder for a new release.
 
 use crate::support::{Particle, Sandbox, repository};
 
@@ -68,4 +69,13 @@ fn the_chaotic_scene_ends_on_its_frozen_hashes_on_any_number_of_threads() {
         let args = ["test", &scene, "--golden", &golden, "--failures", "failures"];
         Sandbox::new().ok(&[&args[..], &["--threads", threads]].concat());
     }
+}
+
+#[test]
+fn the_scenes_of_release_2_keep_their_pixels() {
+    let scenes = repository("tests/release-2");
+    let golden = scenes.join("golden");
+    let [scenes, golden] = [&scenes, &golden].map(|path| path.to_str().unwrap());
+    let said = Sandbox::new().ok(&["test", scenes, "--golden", golden, "--failures", "failures"]);
+    assert!(said.text().contains("10 ok, 0 failed"), "{}", said.text());
 }

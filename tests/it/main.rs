@@ -36,6 +36,8 @@ mod import_textures;
 mod in_memory;
 #[path = "../version-1/library.rs"]
 mod library;
+#[path = "../release-2/library.rs"]
+mod library_2;
 mod limits;
 mod links;
 #[cfg(clippy)]

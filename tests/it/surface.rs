@@ -1,12 +1,13 @@
-//! No command, flag, scene key or field of release 1 goes away. `tests/version-1/surface.txt` lists
-//! them, and says how to read its lines.
+//! No command, flag, scene key or field of a release goes away. Each has a `surface.txt` that lists
+//! them, and that of `tests/version-1` says how to read the lines.
 
 use crate::support::{Sandbox, repository};
 use serde_json::Value;
 
 /// What follows this first word, for each line that has it.
 fn listed(kind: &str) -> Vec<String> {
-    let text = std::fs::read_to_string(repository("tests/version-1/surface.txt")).unwrap();
+    let read = |release| std::fs::read_to_string(repository(release).join("surface.txt")).unwrap();
+    let text = ["tests/version-1", "tests/release-2"].map(read).concat();
     let rests = text.lines().filter_map(|line| line.strip_prefix(kind)?.strip_prefix(' '));
     let rests: Vec<_> = rests.map(str::to_owned).collect();
     assert!(!rests.is_empty(), "no line begins with {kind}");
@@ -80,8 +81,11 @@ fn type_of(value: &Value) -> &'static str {
 #[test]
 fn every_exit_code_and_json_field_is_still_given() {
     let sandbox = Sandbox::new();
-    for name in ["sparks.toml", "jet.pex"] {
-        sandbox.write(name, std::fs::read(repository("tests/version-1").join(name)).unwrap());
+    let first = ["sparks.toml", "jet.pex"].map(|name| ("tests/version-1", name));
+    let second =
+        ["shading.toml", "formulas.toml", "gems.png"].map(|name| ("tests/release-2", name));
+    for (release, name) in first.into_iter().chain(second) {
+        sandbox.write(name, std::fs::read(repository(release).join(name)).unwrap());
     }
     let mut json = Vec::new();
     for line in listed("json") {
