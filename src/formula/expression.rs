@@ -14,7 +14,7 @@ use super::value::Type;
 
 /// Something wrong in a formula, with the bytes of its text that it is about.
 #[derive(Clone, Debug)]
-pub struct Slip {
+pub struct FormulaError {
     pub at: Range<usize>,
     pub message: String,
 }
@@ -28,7 +28,7 @@ pub struct Expression {
 
 impl Expression {
     /// `text` is what follows the `=`.
-    pub fn parse(text: &str, scope: &mut dyn Scope) -> Result<Self, Slip> {
+    pub fn parse(text: &str, scope: &mut dyn Scope) -> Result<Self, FormulaError> {
         let terms = Terms::default();
         let parts = parse(text, &terms, scope)?.0.iter().map(|part| part.place).collect();
         Ok(Self { terms: terms.0.into_inner(), parts })

@@ -28,7 +28,7 @@ mod value;
 mod vector;
 
 pub use ease::Ease;
-pub use expression::{Expression, Slip};
+pub use expression::{Expression, FormulaError};
 pub use graph::{Graph, Node};
 pub use interval::Interval;
 pub use machine::{LANES, Lanes, Loaded, Outputs, Registers};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Slip;
+use super::FormulaError;
 use crate::base::color::Srgba;
 
 /// Longest first, so that `**` is not read as two of `*`.
@@ -31,14 +31,14 @@ fn is_in_name(c: char) -> bool {
 }
 
 /// Each token with its bytes. The last is `End`.
-pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Slip> {
+pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, FormulaError> {
     let mut all = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
         let start = text.len() - rest.len();
         let (len, token) = token(rest, first);
         let at = start..start + len;
-        all.push((token.map_err(|message| Slip { at: at.clone(), message })?, at));
+        all.push((token.map_err(|message| FormulaError { at: at.clone(), message })?, at));
         rest = rest[len..].trim_start();
     }
     let end = text.trim_end().len();

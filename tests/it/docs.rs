@@ -85,13 +85,23 @@ fn the_manuals_scenes_load_and_its_commands_succeed() {
 }
 
 #[test]
-fn every_link_in_the_manual_leads_to_a_file() {
+fn every_link_in_the_manual_leads_to_a_file_and_its_heading() {
+    let anchor_of = |line: &str| {
+        let title = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase();
+        let is_kept = |c: &char| c.is_alphanumeric() || "_- ".contains(*c);
+        Some(title.chars().filter(is_kept).collect::<String>().replace(' ', "-"))
+    };
     let mut links = 0;
     for (path, page) in pages() {
-        for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-            let exists =
-                target.starts_with("https://") || path.parent().unwrap().join(target).exists();
-            assert!(exists, "{}: {target}", path.display());
+        for link in page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_heading = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().filter_map(anchor_of).any(|found| found == anchor)
+            };
+            let leads = target.exists() && (anchor.is_empty() || has_heading());
+            assert!(leads || link.starts_with("https://"), "{}: {link}", path.display());
             links += 1;
         }
     }

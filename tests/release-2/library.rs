@@ -121,7 +121,8 @@ fn clips_are_encoded_to_files_and_to_memory() -> Result<()> {
     let _: [bool; 6] = [o.fast, o.trim, o.premultiplied, o.additive, o.reverse, o.ping_pong];
     let _: [bool; 4] = [o.sheet, o.power_of_two, o.dither, o.hard_alpha];
     let _: (Option<u64>, Option<PathBuf>, [u32; 2]) = (o.max_size, o.audio, [o.padding, o.extrude]);
-    let _: (Option<[u8; 3]>, Vec<[u8; 3]>, Option<[f64; 2]>) = (o.matte, o.palette, o.pivot);
+    let _: (Option<[u8; 3]>, Vec<[u8; 3]>) = (o.matte, o.palette);
+    let _: Option<[f64; 2]> = o.pivot;
 
     let renderer = Renderer::new(&dot()?, 1.0)?;
     let folder = tempfile::tempdir().unwrap();

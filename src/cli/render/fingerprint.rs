@@ -10,14 +10,7 @@ pub struct Fingerprint(String);
 
 impl Fingerprint {
     pub fn of(scene: &Scene, scale: f64, options: &OutputOptions) -> Result<Self> {
-        let keys = OutputOptions {
-            audio: None,
-            stdout_format: None,
-            pass: None,
-            trimmed: None,
-            ..options.clone()
-        };
-        Ok(Self::hash((release(), scene.identity()?, scale, format!("{keys:?}"))))
+        Ok(Self::hash((release(), scene.identity()?, scale, look_of(options))))
     }
 
     /// Of a job that also depends on `more`.
@@ -29,6 +22,18 @@ impl Fingerprint {
         let text = serde_json::to_vec(&all).expect("these are plain data");
         Self(format!("{:032x}", xxh3_128(&text)))
     }
+}
+
+/// The options that decide a frame's pixels and their coding.
+pub fn look_of(options: &OutputOptions) -> String {
+    let keys = OutputOptions {
+        audio: None,
+        stdout_format: None,
+        pass: None,
+        trimmed: None,
+        ..options.clone()
+    };
+    format!("{keys:?}")
 }
 
 /// Tells this program from those that may draw other pixels.

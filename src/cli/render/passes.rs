@@ -1,7 +1,7 @@
 //! `render --pass`: its flags, and the outputs of one job written side by side.
 
 use super::{
-    fingerprint::Fingerprint,
+    fingerprint::{Fingerprint, look_of},
     job::{Claim, Job},
     targets::Target,
 };
@@ -153,7 +153,7 @@ impl Job<'_> {
             let job = || {
                 let job = Fingerprint::of(&scene, run.scale(), &target.options)?;
                 // A palette or hard alpha can change the bounds that all passes are trimmed to.
-                let trim = color.trim.then_some(color);
+                let trim = color.trim.then(|| look_of(color));
                 Ok(if *pass == Pass::Color {
                     job
                 } else {

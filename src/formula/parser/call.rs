@@ -1,6 +1,6 @@
 //! Calls of functions.
 
-use super::{Parsed, Parser, slip};
+use super::{Parsed, Parser, refuse};
 use crate::base::limits;
 use crate::formula::functions::{self, Body, Function};
 use crate::formula::scope::Random;
@@ -12,7 +12,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn call(&mut self, first: usize, name: &str) -> Parsed<'a> {
         let Some(function) = Function::all().find(|function| function.name == name) else {
             let names: Vec<_> = Function::all().map(|function| function.name).collect();
-            return slip(self.since(first), self.scope.unknown_function(name, &names));
+            return refuse(self.since(first), self.scope.unknown_function(name, &names));
         };
         self.next += 1;
         if let (Body::Sample, Token::Quoted(file)) = (function.body, self.peek(0)) {
@@ -29,7 +29,7 @@ impl<'a> Parser<'a, '_> {
 
     /// The rest of `sample('file', point)`.
     fn image(&mut self, first: usize, file: &str) -> Parsed<'a> {
-        let image = self.scope.image(file).or_else(|why| slip(self.here(), why))?;
+        let image = self.scope.image(file).or_else(|why| refuse(self.here(), why))?;
         self.next += 1;
         self.expect(",", "`,` and a point, such as [u, v],")?;
         let point = self.nested(Self::either)?;

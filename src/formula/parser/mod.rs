@@ -4,7 +4,7 @@ mod call;
 
 use std::ops::Range;
 
-use super::Slip;
+use super::FormulaError;
 use super::functions::Function;
 use super::op::Binary;
 use super::scope::{Meaning, Part, Scope};
@@ -13,14 +13,14 @@ use super::token::{Token, tokens};
 use super::value::{Typed, Value};
 use crate::base::limits;
 
-type Parsed<'a> = Result<Value<'a>, Slip>;
+type Parsed<'a> = Result<Value<'a>, FormulaError>;
 
 const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 pub(super) fn parse<'a>(text: &'a str, terms: &'a Terms, scope: &mut dyn Scope) -> Parsed<'a> {
     let most = limits::FORMULA_LENGTH;
     if let Some((past, first)) = text.char_indices().nth(most) {
-        return slip(
+        return refuse(
             past..past + first.len_utf8(),
             format!("this formula passes the limit of {most} characters"),
         );
@@ -29,8 +29,8 @@ pub(super) fn parse<'a>(text: &'a str, terms: &'a Terms, scope: &mut dyn Scope) 
     Parser { text, tokens, next: 0, terms, scope, locals: Vec::new(), depth: 0, draws: 0 }.formula()
 }
 
-fn slip<T>(at: Range<usize>, message: impl Into<String>) -> Result<T, Slip> {
-    Err(Slip { at, message: message.into() })
+fn refuse<T>(at: Range<usize>, message: impl Into<String>) -> Result<T, FormulaError> {
+    Err(FormulaError { at, message: message.into() })
 }
 
 struct Parser<'a, 's> {
@@ -66,8 +66,8 @@ impl<'a> Parser<'a, '_> {
         signs.contains(&sign).then(|| self.next += 1).map(|()| sign)
     }
 
-    fn wanted<T>(&self, what: &str) -> Result<T, Slip> {
-        slip(
+    fn wanted<T>(&self, what: &str) -> Result<T, FormulaError> {
+        refuse(
             self.here(),
             match self.peek(0) {
                 Token::End => format!("the formula ends where {what} should be"),
@@ -77,20 +77,20 @@ impl<'a> Parser<'a, '_> {
         )
     }
 
-    fn expect(&mut self, sign: &str, what: &str) -> Result<(), Slip> {
+    fn expect(&mut self, sign: &str, what: &str) -> Result<(), FormulaError> {
         self.eat(&[sign]).map_or_else(|| self.wanted(what), |_| Ok(()))
     }
 
     /// Places a mistake of types on all that was read from the token `first` on.
-    fn placed<T>(&self, first: usize, result: Result<T, String>) -> Result<T, Slip> {
-        result.or_else(|message| slip(self.since(first), message))
+    fn placed<T>(&self, first: usize, result: Result<T, String>) -> Result<T, FormulaError> {
+        result.or_else(|message| refuse(self.since(first), message))
     }
 
     /// Every recursion passes through here.
     fn nested(&mut self, inner: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
         let most = limits::FORMULA_DEPTH;
         if self.depth == most {
-            return slip(
+            return refuse(
                 self.here(),
                 format!("this is nested deeper than the limit of {most} levels"),
             );
@@ -142,7 +142,7 @@ impl<'a> Parser<'a, '_> {
         let Some(sign) = self.eat(&COMPARISONS) else { return Ok(left) };
         let right = self.sum()?;
         if matches!(self.peek(0), Token::Sign(sign) if COMPARISONS.contains(&sign)) {
-            return slip(self.here(), "comparisons do not chain; write `a < b and b < c`");
+            return refuse(self.here(), "comparisons do not chain; write `a < b and b < c`");
         }
         self.placed(first, operate(left, sign, right))
     }
@@ -172,10 +172,13 @@ impl<'a> Parser<'a, '_> {
             let (kind, parts) = (value.kind(), value.kind().parts());
             value = match parts.iter().position(|part| *part == name) {
                 Some(index) => value.part(index).into(),
-                None if parts.is_empty() => return slip(self.here(), "a number has no parts"),
+                None if parts.is_empty() => return refuse(self.here(), "a number has no parts"),
                 None => {
                     let parts = parts.join(" .");
-                    return slip(self.here(), format!("{kind} has no `.{name}`; it has .{parts}"));
+                    return refuse(
+                        self.here(),
+                        format!("{kind} has no `.{name}`; it has .{parts}"),
+                    );
                 }
             };
             self.next += 1;
@@ -200,10 +203,10 @@ impl<'a> Parser<'a, '_> {
             Token::Sign("[") => {
                 let parts = self.list("]")?;
                 if !(2..=3).contains(&parts.len()) {
-                    return slip(self.since(first), "a vector is [x, y] or [x, y, z]");
+                    return refuse(self.since(first), "a vector is [x, y] or [x, y, z]");
                 }
                 let number =
-                    |(value, at): (Value<'a>, _)| value.number().or_else(|why| slip(at, why));
+                    |(value, at): (Value<'a>, _)| value.number().or_else(|why| refuse(at, why));
                 parts.into_iter().map(number).collect::<Result<_, _>>().map(Value)
             }
             _ => {
@@ -214,7 +217,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Values with commas between them, each with its bytes, up to `close`.
-    fn list(&mut self, close: &str) -> Result<Vec<(Value<'a>, Range<usize>)>, Slip> {
+    fn list(&mut self, close: &str) -> Result<Vec<(Value<'a>, Range<usize>)>, FormulaError> {
         let mut values = Vec::new();
         while self.eat(&[close]).is_none() {
             let first = self.next;
@@ -236,7 +239,7 @@ impl<'a> Parser<'a, '_> {
             match self.placed(first, meaning)? {
                 Meaning::Value(parts) => return Ok(self.value(parts)),
                 Meaning::Group => path.push(self.member(&path)?),
-                Meaning::Unknown => return slip(self.since(first), self.unknown(name)),
+                Meaning::Unknown => return refuse(self.since(first), self.unknown(name)),
             }
         }
     }
@@ -265,7 +268,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The `.name` or `['name']` that follows a group.
-    fn member(&mut self, group: &[&str]) -> Result<&'a str, Slip> {
+    fn member(&mut self, group: &[&str]) -> Result<&'a str, FormulaError> {
         let (name, taken) = match [0, 1, 2].map(|ahead| self.peek(ahead)) {
             [Token::Sign("."), Token::Name(name), _] => (name, 2),
             [Token::Sign("["), Token::Quoted(name), Token::Sign("]")] => (name, 3),

@@ -11,6 +11,7 @@ mod columns;
 pub mod context;
 mod digest;
 pub mod document;
+mod formula_error;
 #[cfg(any(feature = "cli", test))]
 pub mod help;
 mod identity;
@@ -29,7 +30,6 @@ pub mod read;
 mod reference;
 pub mod schema;
 pub(super) mod scope;
-mod slip;
 pub(super) mod source;
 mod stray;
 mod suggest;

@@ -60,7 +60,7 @@ impl Context<'_> {
         let mut scope = KeyScope { context: self, reach, at: node.at, inputs: IndexSet::new() };
         let parsed = Expression::parse(text, &mut scope);
         let inputs: Vec<Name> = scope.inputs.into_iter().collect();
-        let expression = parsed.map_err(|slip| self.source.place(node, slip))?;
+        let expression = parsed.map_err(|error| self.source.place(node, error))?;
         let Some(seed) = self.seed.filter(|_| reach == Reach::Constants) else {
             return Ok((expression, inputs));
         };

@@ -1,15 +1,15 @@
-//! Where in the scene's text a slip in a formula stands.
+//! Where in the scene's text an error in a formula stands.
 
 use super::{
     Source,
     document::{Mistake, Node, Place},
 };
-use crate::formula::Slip;
+use crate::formula::FormulaError;
 use std::ops::Range;
 
 impl Source {
     /// `node` is the formula.
-    pub(super) fn place(&self, node: &Node, Slip { at, message }: Slip) -> Mistake {
+    pub(super) fn place(&self, node: &Node, FormulaError { at, message }: FormulaError) -> Mistake {
         let text = node.formula().unwrap_or_default();
         if let Place::Text { start, end } = node.at
             && let Some(inside) =
