@@ -126,7 +126,7 @@ impl OutputArgs {
             max_side: self.max_side,
             pivot: self.pivot,
             trim: self.trim,
-            premultiplied: self.premultiplied || self.additive,
+            premultiplied: self.premultiplied,
             additive: self.additive,
             bit_depth: self.bit_depth,
             reverse: self.reverse,

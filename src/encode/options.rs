@@ -34,7 +34,7 @@ pub struct OutputOptions {
     pub trim: bool,
     /// Multiplies colours by their alpha.
     pub premultiplied: bool,
-    /// Beside `premultiplied`, gives added light no alpha, so that it is right over any backdrop.
+    /// The same, but added light gets no alpha, so that it is right over any backdrop.
     pub additive: bool,
     /// Bits in each channel of a PNG: 8, as when absent, or 16.
     pub bit_depth: Option<u32>,
@@ -176,8 +176,9 @@ impl OutputOptions {
         } else if self.colors.is_some() && !self.palette.is_empty() {
             format!("{} and {palette} both choose the colours; give one of them", flag("--colors"))
         } else if self.is_premultiplied() && self.matte.is_some() {
-            let (premultiplied, matte) = (flag("--premultiplied"), flag("--matte"));
-            format!("{premultiplied} has no effect beside {matte}, which leaves no alpha")
+            let given = flag(if self.additive { "--additive" } else { "--premultiplied" });
+            let matte = flag("--matte");
+            format!("{given} has no effect beside {matte}, which leaves no alpha")
         } else if self.reorders() && self.pass == Some(Pass::Motion) {
             let (reverse, ping_pong) = (flag("--reverse"), flag("--ping-pong"));
             format!("the `motion` pass points forward in time; leave out {reverse} and {ping_pong}")

@@ -35,6 +35,7 @@ impl OutputOptions {
             ("--palette", !self.palette.is_empty()),
             ("--dither", self.dither),
             ("--hard-alpha", self.hard_alpha),
+            ("--additive", self.additive),
             ("--premultiplied", self.premultiplied && !passes.iter().any(|pass| pass.is_six_way())),
         ];
         match first_given(&options).filter(|_| !passes.contains(&Pass::Color)) {

@@ -34,10 +34,7 @@ const KEYS: &[Fill] = &[
     |own, all| all.max_size = all.max_size.or(own.max_size.map(|size| size.0)),
     |own, all| all.plays = all.plays.or(own.plays),
     |own, all| all.premultiplied |= own.premultiplied,
-    |own, all| {
-        all.additive |= own.additive;
-        all.premultiplied |= own.additive;
-    },
+    |own, all| all.additive |= own.additive,
     |own, all| all.bit_depth = all.bit_depth.or(own.bit_depth),
     |own, all| all.reverse |= own.reverse,
     |own, all| all.ping_pong |= own.ping_pong,
