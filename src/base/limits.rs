@@ -28,8 +28,8 @@ pub const PATH_LENGTH: usize = 100_000;
 pub const SVG_BYTES: u64 = 32 << 20;
 /// Levels of an SVG's elements and references.
 pub const SVG_DEPTH: u32 = 64;
-/// Declarations times bytes of each of an SVG's styles, summed. The CSS parser takes that long.
-pub const SVG_STYLES: u64 = 4_000_000_000;
+/// The bytes before each declaration of an SVG's styles, summed. The CSS parser reads them all.
+pub const SVG_STYLES: u64 = 2_000_000_000;
 /// Points in the outlines of an SVG or a text.
 pub const DRAWING_POINTS: usize = 4_000_000;
 /// Times that an SVG paints over its own area.

@@ -39,11 +39,8 @@ impl Animation {
         if count < 2 {
             return None;
         }
-        let ends = match source {
-            Source::Video(_) => None,
-            _ => rate::even_rate(&stored_ends, None).map(|fps| even_ends(count, fps)),
-        };
-        let ends = ends.unwrap_or_else(|| stored_ends.clone());
+        let rate = rate::before_rounding(&stored_ends);
+        let ends = rate.map_or_else(|| stored_ends.clone(), |fps| even_ends(count, fps));
         Some(Self { source, path: path.into(), stored_ends, ends })
     }
 

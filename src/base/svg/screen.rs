@@ -79,12 +79,12 @@ pub fn document(xml: &Document, omissions: &mut Omissions) -> Result<(), String>
     let styles: Vec<String> =
         styles.map(|style| style.children().filter_map(|text| text.text()).collect()).collect();
     // At the end of each declaration, the CSS parser counts the lines before it.
-    let scanned = |css: &str| css.matches(':').count() as u64 * css.len() as u64;
+    let scanned = |css: &str| css.match_indices(':').map(|(at, _)| at as u64).sum::<u64>();
     let inline = xml.descendants().filter_map(|node| node.attribute("style").map(scanned));
     if styles.iter().map(|style| scanned(style)).chain(inline).sum::<u64>() > SVG_STYLES {
         return Err(format!(
-            "the SVG's styles pass the limit of {SVG_STYLES} declarations times bytes; save it with \
-             presentation attributes, and no style sheet"
+            "the SVG's styles pass the limit of {SVG_STYLES} bytes, counting for each declaration \
+             all that stands before it; save it with presentation attributes, and no style sheet"
         ));
     }
     let mut sheet = StyleSheet::new();
@@ -259,11 +259,11 @@ fn without_comments(css: &str) -> String {
 
 /// The CSS parser gives up at a declaration that it cannot read, where a browser goes on to the next.
 fn lost_paint(declarations: &str) -> Option<&'static str> {
-    const PAINTS: [&str; 5] = ["fill", "stroke", "stop-", "color", "opacity"];
-    let count = |css: &str| {
-        let all = DeclarationTokenizer::from(css);
-        all.filter(|one| PAINTS.iter().any(|paint| one.name.starts_with(paint))).count()
-    };
+    const FAMILIES: [&str; 3] = ["fill", "stroke", "stop-"];
+    const OTHERS: [&str; 5] = ["color", "opacity", "display", "visibility", "filter"];
+    let shows =
+        |name: &str| OTHERS.contains(&name) || FAMILIES.iter().any(|it| name.starts_with(it));
+    let count = |css: &str| DeclarationTokenizer::from(css).filter(|one| shows(one.name)).count();
     (declarations.split(';').map(count).sum::<usize>() > count(declarations)).then_some(
         "the rest of a style after a declaration that cannot be read, such as a variable's (remove that)",
     )

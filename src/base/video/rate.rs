@@ -21,14 +21,28 @@ pub fn even_rate(ends: &[Time], stated: Option<f64>) -> Option<f64> {
     stated.into_iter().chain(exact).chain([mean.round(), ntsc, mean]).find(fits)
 }
 
-/// That rate; or else the lowest at which every frame starts on time; or else the usual one that is
+/// That rate, if the delays differ by just what rounding to centiseconds or milliseconds leaves.
+pub fn before_rounding(ends: &[Time]) -> Option<f64> {
+    let spread = delays(ends).max()? - delays(ends).min()?;
+    let is_unit = |unit: i64| spread.0 == unit && ends.iter().all(|end| end.0 % unit == 0);
+    [100, 1000]
+        .iter()
+        .any(|parts| is_unit(Time::PER_SECOND / parts))
+        .then(|| even_rate(ends, None))?
+}
+
+fn delays(ends: &[Time]) -> impl Iterator<Item = Time> {
+    let starts = [Time::ZERO].into_iter().chain(ends.iter().copied());
+    starts.zip(ends).map(|(start, &end)| end - start)
+}
+
+/// The even rate; or else the lowest at which every frame starts on time; or else the usual one that is
 /// nearest to the quicker frames'.
 pub fn steady_rate(ends: &[Time], stated: Option<f64>) -> f64 {
     if let Some(rate) = even_rate(ends, stated) {
         return rate;
     }
-    let starts = [Time::ZERO].into_iter().chain(ends.iter().copied());
-    let mut delays: Vec<_> = starts.zip(ends).map(|(start, &end)| end - start).collect();
+    let mut delays: Vec<_> = delays(ends).collect();
     delays.sort();
     let is_grid = |&rate: &f64| {
         let miss = |end: &Time| (end.seconds() - (end.seconds() * rate).round() / rate).abs();
@@ -58,6 +72,14 @@ mod tests {
                 assert_eq!(even_rate(&ends(rounded), None), Some(rate), "in units of {unit} ms");
             }
         }
+    }
+
+    #[test]
+    fn only_delays_that_were_rounded_are_evened_out() {
+        assert_eq!(before_rounding(&ends([30.0, 70.0, 100.0])), Some(30.0));
+        assert_eq!(before_rounding(&ends([33.0, 67.0, 100.0])), Some(30.0));
+        assert_eq!(before_rounding(&ends([3000.0, 6000.0])), None);
+        assert_eq!(before_rounding(&ends([100.0, 204.0])), None);
     }
 
     #[test]
