@@ -50,23 +50,8 @@ need_conda() {
     echo "$*" >"$prefix/.specs"
 }
 
-# Puts first on the PATH the oldest Rust that Cargo.toml allows, with what other platforms need.
-need_oldest_rust() {
-    local version packages=(
-        rust rust-src
-        rust-std-{aarch64-unknown-linux-gnu,x86_64-pc-windows-msvc,x86_64-apple-darwin}
-    )
-    version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-    need_conda rust "${packages[@]/%/=$version.0}"
-    PATH=$TOOLS/rust/bin:$PATH
-}
-
 # Makes cargo build unoptimised from here on, in one folder, so that the dependencies compile once.
 UNOPTIMISED=$PWD/target/unoptimised
 unoptimised() {
     export CARGO_TARGET_DIR=$UNOPTIMISED CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0
-}
-
-cross_build() {
-    cargo build --quiet --locked --release "$@"
 }

@@ -1,8 +1,8 @@
 # The goldens of tests/pieces, and of a chaotic scene, hold on other CPUs, on another architecture,
 # on Windows, and unoptimised. So do the passes and other files that this CPU makes of some pieces.
 source .ci/lib.sh
-source .ci/wine.sh
-need_apt qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+source .ci/platforms.sh
+(need_platform_tools)
 
 # same_pixels LABEL THREADS PROGRAM…
 same_pixels() {
@@ -46,12 +46,9 @@ same_pixels "x86-64 with AVX2, without AVX-512" 2 \
 (unoptimised && cargo build --quiet --locked)
 same_pixels "unoptimised debug build" 7 "$UNOPTIMISED/debug/sparkreel"
 
-need_oldest_rust
-arm=aarch64-unknown-linux-gnu
-CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
-    cross_build --target $arm --target-dir target/aarch64
-same_pixels aarch64 2 qemu-aarch64 -L /usr/aarch64-linux-gnu target/aarch64/$arm/release/sparkreel
-same_swarms 2 qemu-aarch64 -L /usr/aarch64-linux-gnu target/aarch64/$arm/release/sparkreel
+build_aarch64
+same_pixels aarch64 2 qemu-aarch64 -L /usr/aarch64-linux-gnu "$SPARKREEL_AARCH64"
+same_swarms 2 qemu-aarch64 -L /usr/aarch64-linux-gnu "$SPARKREEL_AARCH64"
 
 need_windows_build
 same_pixels "Windows, under Wine" 2 wine "$SPARKREEL_EXE"

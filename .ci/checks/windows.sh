@@ -1,6 +1,6 @@
 # The Windows program, under Wine: wildcards, long paths, and outputs that another program has open.
 source .ci/lib.sh
-source .ci/wine.sh
+source .ci/platforms.sh
 need_windows_build
 x86_64-w64-mingw32-gcc -Wall -Wextra -Werror .ci/hold-open.c -o "$SCRATCH/hold-open.exe"
 mkdir "$SCRATCH/work"
