@@ -105,16 +105,16 @@ impl Effect {
     /// Adds these to the images, each once, and gives their places.
     pub(super) fn add_images(&mut self, pictures: &[Picture]) -> Vec<usize> {
         let mut places = Vec::new();
+        let mut taken: IndexSet<_> =
+            self.images.iter().map(|image| image.name.to_ascii_lowercase()).collect();
         for (index, picture) in pictures.iter().enumerate() {
             if let Some(earlier) = pictures[..index].iter().position(|other| other.is(picture)) {
                 places.push(places[earlier]);
                 continue;
             }
             let mut image = picture.file();
-            let is_free = |name: &String| {
-                self.images.iter().all(|other| !other.name.eq_ignore_ascii_case(name))
-            };
-            let name = Self::names_like(&image.name).find(is_free);
+            let claim = |name: &String| taken.insert(name.to_ascii_lowercase());
+            let name = Self::names_like(&image.name).find(claim);
             image.name = name.unwrap_or_default();
             places.push(self.images.len());
             self.images.push(image);
