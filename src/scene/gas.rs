@@ -23,7 +23,7 @@ table! {
         /// The width, height and depth of the box. The default is the canvas, and the default depth
         /// is the lesser of the other two.
         size: Vec3 [0, BIG] => "[1, 1]",
-        /// Cells along the longest side. Twice as many give finer detail for about 16 times the work.
+        /// Cells along the longest side. Twice as many give finer detail for 8 to 16 times the work.
         cells: u32 [16, limits::GAS_CELLS] = "128",
         /// Makes the bottom of the box solid ground. Smoke fades out before every other side.
         floor: bool = "false",

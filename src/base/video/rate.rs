@@ -11,24 +11,34 @@ const USUAL: [f64; 5] = [24.0, 25.0, 30.0, 50.0, 60.0];
 /// The rate of frames that all last as long, but for rounding. `ends` is not empty.
 pub fn even_rate(ends: &[Time], stated: Option<f64>) -> Option<f64> {
     let mean = ends.len() as f64 / ends[ends.len() - 1].seconds();
-    let error = |rate: f64| {
-        let errors = (1..).zip(ends).map(|(n, end)| (end.seconds() - f64::from(n) / rate).abs());
-        errors.fold(0.0, f64::max)
+    // How early and how late frames end, at most.
+    let errors = |rate: f64| {
+        let errors = (1..).zip(ends).map(|(n, end)| end.seconds() - f64::from(n) / rate);
+        errors
+            .fold([0.0; 2], |[early, late], error| [f64::max(early, -error), f64::max(late, error)])
     };
+    let error = |rate: f64| errors(rate).into_iter().fold(0.0, f64::max);
     let fits = |&rate: &f64| rate > 0.0 && error(rate) <= JITTER.min(0.4 / rate);
     let ntsc = (mean * 1.001).round() * 1000.0 / 1001.0;
     let exact = (error(mean) < 1e-7).then(|| (mean * 1e6).round() / 1e6);
-    stated.into_iter().chain(exact).chain([mean.round(), ntsc, mean]).find(fits)
+    let mut rates = stated.into_iter().chain(exact).chain([mean.round(), ntsc, mean]);
+    rates.clone().find(fits).or_else(|| {
+        // Times that were rounded down, or whose first frames were cut off, err to one side.
+        let unit = rounding_unit(ends)?.seconds();
+        rates.find(|&rate| rate > 0.0 && errors(rate).iter().sum::<f64>() < 0.99 * unit)
+    })
 }
 
-/// That rate, if the delays differ by just what rounding to centiseconds or milliseconds leaves.
+/// That rate, if the frames' delays were rounded from it.
 pub fn before_rounding(ends: &[Time]) -> Option<f64> {
+    rounding_unit(ends).and_then(|_| even_rate(ends, None))
+}
+
+/// A centisecond or a millisecond, if the delays differ by just what rounding to that leaves.
+fn rounding_unit(ends: &[Time]) -> Option<Time> {
     let spread = delays(ends).max()? - delays(ends).min()?;
-    let is_unit = |unit: i64| spread.0 == unit && ends.iter().all(|end| end.0 % unit == 0);
-    [100, 1000]
-        .iter()
-        .any(|parts| is_unit(Time::PER_SECOND / parts))
-        .then(|| even_rate(ends, None))?
+    let is_unit = [100, 1000].map(|parts| Time::PER_SECOND / parts).contains(&spread.0);
+    (is_unit && ends.iter().all(|end| end.0 % spread.0 == 0)).then_some(spread)
 }
 
 fn delays(ends: &[Time]) -> impl Iterator<Item = Time> {
@@ -78,6 +88,11 @@ mod tests {
     fn only_delays_that_were_rounded_are_evened_out() {
         assert_eq!(before_rounding(&ends([30.0, 70.0, 100.0])), Some(30.0));
         assert_eq!(before_rounding(&ends([33.0, 67.0, 100.0])), Some(30.0));
+        for first in [[30.0, 60.0, 100.0], [40.0, 70.0, 100.0]] {
+            let ends = ends((0..12).map(|n| first[n % 3] + 100.0 * (n / 3) as f64));
+            assert_eq!((before_rounding(&ends), steady_rate(&ends, None)), (Some(30.0), 30.0));
+        }
+        assert_eq!(before_rounding(&ends([30.0, 60.0, 90.0, 130.0, 170.0, 210.0])), None);
         assert_eq!(before_rounding(&ends([3000.0, 6000.0])), None);
         assert_eq!(before_rounding(&ends([100.0, 204.0])), None);
     }

@@ -180,15 +180,18 @@ fn choosers<'a>(all: &'a [Listed<'a>], path: &[&str]) -> Vec<&'a Listed<'a>> {
     all.iter().filter(chooses).collect()
 }
 
-/// What to try, after a path that ends in `last` and leads nowhere.
-fn hint(all: &[Listed], last: &str) -> String {
+/// What to try, after a path that leads nowhere from `table` to `last`.
+fn hint<'a>(all: &'a [Listed<'a>], table: &[&str], last: &str) -> String {
     let names = Vec::from_iter(all.iter().map(|it| it.key.name));
     if names.contains(&last) {
         return format!("`{last}` alone shows where it stands");
     }
+    let holders = if table.is_empty() { Vec::new() } else { look_up(all, table) };
+    let inner = holders.iter().find_map(|it| inner_table(&it.key.kind));
+    let keys = inner.map_or(&all[0].topic.keys[..], |(_, keys)| keys);
     match meant(last, &names) {
         Some(name) => format!("did you mean `{name}`?"),
-        None => suggest(last, all[0].topic.keys.iter().map(|key| key.name)),
+        None => suggest(last, keys.iter().map(|key| key.name)),
     }
 }
 
@@ -205,7 +208,8 @@ pub fn explain(query: &str) -> Result<String, String> {
     let path = Vec::from_iter(query.split('.').filter(|step| step.parse::<usize>().is_err()));
     let mut ways = [look_up, holders, choosers].into_iter().map(|find| find(&all, &path));
     let Some(found) = ways.find(|keys| !keys.is_empty()) else {
-        let hint = hint(&all, path.last().unwrap_or(&query));
+        let (last, table) = path.split_last().unwrap_or((&query, &[]));
+        let hint = hint(&all, table, last);
         return Err(format!("there is no key `{query}`; {hint}"));
     };
     let (mut shown, mut texts) = (Vec::new(), Vec::new());

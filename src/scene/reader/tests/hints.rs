@@ -54,6 +54,7 @@ fn explain_takes_names_words_and_the_parts_of_a_value() {
     }
     let refused = [
         ("camera.lens.yaw", "`yaw` alone shows where it stands"),
+        ("sun.azimuth", "choose from: angle, color, elevation, intensity"),
         ("layer.color", "`color` alone shows where it stands"),
     ];
     for (query, advice) in refused {
