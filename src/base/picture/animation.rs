@@ -33,15 +33,11 @@ enum Source {
 type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
 
 impl Animation {
-    /// Nothing, for a single frame.
-    fn new(source: Source, path: &Path, stored_ends: Vec<Time>) -> Option<Self> {
+    fn new(source: Source, path: &Path, stored_ends: Vec<Time>) -> Self {
         let count = stored_ends.len() as u32;
-        if count < 2 {
-            return None;
-        }
         let rate = rate::before_rounding(&stored_ends);
         let ends = rate.map_or_else(|| stored_ends.clone(), |fps| even_ends(count, fps));
-        Some(Self { source, path: path.into(), stored_ends, ends })
+        Self { source, path: path.into(), stored_ends, ends }
     }
 
     /// A video's first frame, and its animation if it has more.
@@ -49,14 +45,14 @@ impl Animation {
         let video = Video::open(path)?;
         let first = video.frames(0..1)?.next().expect("one was asked for")?;
         let ends = even_ends(video.frame_count, video.fps);
-        Ok((first, Self::new(Source::Video(video), path, ends)))
+        Ok((first, (ends.len() > 1).then(|| Self::new(Source::Video(video), path, ends))))
     }
 
     /// The same of a sprite sheet.
     pub fn of_sheet(frames: SheetFrames, path: &Path) -> Result<(Frame, Option<Self>)> {
         let (first, ends) = (frames.frame(0)?, frames.sheet().ends.clone());
         check_pixels(ends.len() as u64 * first.pixels().len() as u64, path)?;
-        Ok((first, Self::new(Source::Sheet(frames), path, ends)))
+        Ok((first, (ends.len() > 1).then(|| Self::new(Source::Sheet(frames), path, ends))))
     }
 
     /// A file's first frame, and its animation if it has one. Every frame is checked.
@@ -73,7 +69,8 @@ impl Animation {
             check_pixels(ends.len() as u64 * frame.pixels().len() as u64, path)?;
             first.get_or_insert(frame);
         }
-        let animation = Self::new(Source::Image(bytes.to_vec()), path, ends);
+        let animation =
+            (ends.len() > 1).then(|| Self::new(Source::Image(bytes.to_vec()), path, ends));
         Ok((first.expect("a file has a frame or an error"), animation))
     }
 

@@ -8,7 +8,11 @@ use super::{
     screen::Screen,
     shot::Shot,
 };
-use crate::{Result, base::memory, encode::rect::Rect};
+use crate::{
+    Result,
+    base::{memory, pool::on_pool},
+    encode::rect::Rect,
+};
 use rayon::prelude::*;
 
 /// What a [`Screen`] needs for each pixel.
@@ -68,7 +72,7 @@ impl Job<'_, '_> {
             advanced
         })?;
         let has_clear = pass.has_clear;
-        let attempts = rayon::scope(|_| pass.finish())?;
+        let attempts = on_pool(|| pass.finish())?;
         // Pillow shows no frame as transparent unless the first has such an index. Only a first
         // frame of just 256 colours goes without, and only when no clear pixel is in sight.
         let lacks_index = |one: &Attempt| one.container.opens_transparent == Some(false);
